@@ -1,0 +1,1 @@
+"""The built-in agents, and the loader that makes an agent of a name, a file or an object."""

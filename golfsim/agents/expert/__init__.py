@@ -1,0 +1,45 @@
+"""The strong heuristic. Read `judgement` for how it thinks, and `reading` for what it notices."""
+
+import functools
+import tomllib
+from pathlib import Path
+
+from golfsim.agents.base import CompiledAgent
+from golfsim.agents.expert.judgement import decide
+from golfsim.agents.expert.style import Style
+from golfsim.agents.gains import describe_geometry
+from golfsim.engine.policy import Policy
+from golfsim.engine.sight import OTHERS
+from golfsim.engine.simd import Memory
+from golfsim.rules.model import Rules
+from golfsim.rules.wording import nearest_preset
+
+TUNED_FILE = Path(__file__).with_name("tuned.toml")
+
+
+@functools.cache
+def _tuned() -> dict[str, dict[str, dict[str, float]]]:
+    return tomllib.loads(TUNED_FILE.read_text(encoding="utf-8"))
+
+
+def tuned_parameters(rules: Rules, players: int) -> dict[str, float]:
+    """Those of the preset that differs least from these rules, at the nearest table size."""
+    by_players = _tuned()[nearest_preset(rules)]
+    return by_players[min(by_players, key=lambda size: (abs(int(size) - players), -int(size)))]
+
+
+class Expert(CompiledAgent):
+    default_holes = 2_000_000
+
+    def compile(self, rules: Rules, players: int) -> Policy:
+        memory = Memory(Style)
+        style = memory.array[0]
+        for name, value in tuned_parameters(rules, players).items():
+            style[name] = value if self.parameters[name] is None else self.parameters[name]
+        values = [rules.values[rank] for rank in rules.ranks]
+        style["spread"] = max(max(values) - min(values), 1)
+        style["opening_order"][: rules.slots] = sorted(
+            range(rules.slots), key=lambda slot: slot % rules.columns if style["stack"] else slot
+        )
+        describe_geometry(rules, style["geometry"])
+        return Policy(decide, memory, OTHERS)

@@ -1,0 +1,26 @@
+"""The expert's settings. The catalogue says what each parameter means."""
+
+from golfsim.agents.gains import Geometry
+from golfsim.engine.simd import Struct, sized
+from golfsim.rules.limits import MAX_SLOTS
+
+
+class Style(Struct):
+    curiosity: float
+    tempo: float
+    hurry: float
+    pair_hope: float
+    spite: float
+    take_bias: float
+    close_at: float
+    chase: float
+    slack: float
+    impatience: float
+    stakes: float
+    trust: float
+    suspicion: float
+    stack: bool
+
+    spread: float  # strokes between the best card and the worst
+    opening_order: list[int] = sized(MAX_SLOTS)
+    geometry: Geometry

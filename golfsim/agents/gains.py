@@ -1,0 +1,158 @@
+"""What a card would gain in each slot of one's own grid, with unknown cards counting 0.
+
+Scoring the grid again for each slot is always right, and is the fallback. Where only whole lines
+match and the numbers fit in a byte, as in every preset, a gain follows from the lines through
+its slot alone, which is many times faster.
+"""
+
+from typing import Any
+
+from golfsim.engine.jit import inline, kernel
+from golfsim.engine.rulebook import Rulebook, match_groups
+from golfsim.engine.scoring import Working, column_rank, grid_strokes
+from golfsim.engine.simd import I8, I16, Byte, Mask, Struct, i8, i16, local, lookup, no_lanes, sized, where
+from golfsim.engine.state import Grid
+from golfsim.rules.limits import MAX_COLUMNS, MAX_RANKS, MAX_SLOTS
+from golfsim.rules.model import Rules
+
+_MAX_LINES_AT_A_SLOT = 4
+_LINES = {"column", "row", "diagonal"}
+
+
+class Line(Struct):
+    """A line as seen from one of its slots."""
+
+    others: int
+    other: list[int] = sized(MAX_COLUMNS - 1)
+
+
+class Geometry(Struct):
+    by_lines: bool  # whether the fast way holds
+    crossing: bool  # whether a card can be in two lines
+    saving: list[Byte] = sized(MAX_RANKS)  # what a line of each rank saves, where none cross
+    lines: list[int] = sized(MAX_SLOTS)
+    line: list[list[Line]] = sized(MAX_SLOTS, _MAX_LINES_AT_A_SLOT)  # a slot's column comes first
+
+
+class Gains(Struct):
+    slot: list[I16] = sized(MAX_SLOTS)
+
+
+class _Scratch(Struct):
+    grid: Grid = sized(MAX_SLOTS)
+    cover: list[I8] = sized(MAX_SLOTS)  # how many whole lines each card is in
+    working: Working
+
+
+def describe_geometry(rules: Rules, geometry: Any) -> None:
+    """Fills in a `Geometry` record."""
+    lines = [slots for kind, slots in match_groups(rules) if kind in _LINES]
+    for slot in range(rules.slots):
+        through = [[other for other in line if other != slot] for line in lines if slot in line]
+        geometry["lines"][slot] = len(through)
+        for line, others in zip(geometry["line"][slot], through, strict=False):
+            line["others"], line["other"][: len(others)] = len(others), others
+    values = [0, *(rules.values[rank] for rank in rules.ranks)]
+    bonuses = [0, *rules.multi_match.values()]
+    most_cards = 1 + int(geometry["line"]["others"].sum(axis=1).max())
+    widest_gain = (
+        most_cards * (max(values) - min(values))
+        + int(geometry["lines"].max()) * abs(rules.match_score)
+        + 2 * (max(bonuses) - min(bonuses))
+    )
+    only_lines = _LINES.issuperset(rules.matches) and ("column" in rules.matches or not rules.multi_match)
+    geometry["by_lines"] = only_lines and widest_gain < 2**7
+    geometry["crossing"] = geometry["lines"].max() > 1
+    for index, rank in enumerate(rules.ranks if geometry["by_lines"] else ()):
+        cancels = 0 if rank in rules.match_keeps else rules.values[rank]
+        geometry["saving"][index] = most_cards * cancels - rules.match_score
+
+
+@inline
+def find_gains(rules: Rulebook, geometry: Geometry, grid: Grid, card: I8, gains: Gains) -> None:
+    if not geometry.by_lines:
+        _by_scoring(rules, grid, card, gains)
+    elif geometry.crossing or rules.has_multi_match:
+        _by_lines(rules, geometry, grid, card, gains)
+    else:
+        _by_lone_lines(rules, geometry, grid, card, gains)
+
+
+@kernel
+def _by_scoring(rules: Rulebook, grid: Grid, card: I8, gains: Gains) -> None:
+    scratch = local(_Scratch)
+    for slot in range(rules.slots):
+        scratch.grid[slot] = grid[slot]
+    before = grid_strokes(rules, grid, scratch.working)
+    for slot in range(rules.slots):
+        scratch.grid[slot] = card
+        gains.slot[slot] = before - grid_strokes(rules, scratch.grid, scratch.working)
+        scratch.grid[slot] = grid[slot]
+
+
+@inline
+def wanted_rank(line: Line, grid: Grid) -> I8:
+    """The rank that would complete a line, or a negative number."""
+    rank = grid[line.other[0]]
+    for index in range(1, line.others):
+        rank = where(grid[line.other[index]] == rank, rank, -1)
+    return rank
+
+
+@inline
+def _by_lone_lines(rules: Rulebook, geometry: Geometry, grid: Grid, card: I8, gains: Gains) -> None:
+    """A card is in one line at most, so making or breaking it is worth the same everywhere."""
+    value = lookup(rules.value, card)
+    for slot in range(rules.slots):
+        gain = lookup(rules.value, grid[slot]) - value
+        if geometry.lines[slot]:
+            line = geometry.line[slot][0]
+            wanted = wanted_rank(line, grid)
+            saving = lookup(geometry.saving, wanted)
+            gain += where(wanted == card, saving, 0) - where(wanted == grid[slot], saving, 0)
+        gains.slot[slot] = i16(gain)
+
+
+@kernel
+def _by_lines(rules: Rulebook, geometry: Geometry, grid: Grid, card: I8, gains: Gains) -> None:
+    """A line saves the values of the cards that no other line has cancelled already."""
+    scratch = local(_Scratch)
+    for slot in range(rules.slots):
+        scratch.cover[slot] = 0
+        for index in range(geometry.lines[slot] if geometry.crossing else 0):
+            scratch.cover[slot] += i8(wanted_rank(geometry.line[slot][index], grid) == grid[slot])
+    filled = scratch.working.column_rank
+    for column in range(rules.columns if rules.has_multi_match else 0):
+        filled[column] = column_rank(rules, grid, column)
+    for slot in range(rules.slots):
+        old, gain = grid[slot], i8(0)
+        old_matched = card_matched = no_lanes()
+        for index in range(geometry.lines[slot]):
+            line = geometry.line[slot][index]
+            wanted = wanted_rank(line, grid)
+            breaks, makes = wanted == old, wanted == card
+            saving, cancels = i8(-rules.match_score), lookup(rules.cancels, wanted)
+            for place in range(line.others):
+                saving += where(scratch.cover[line.other[place]] <= i8(breaks), cancels, 0)
+            if rules.has_multi_match and index == 0:
+                saving -= _next_bonus(rules, filled, wanted, breaks)
+            saving = where(wanted >= 0, saving, 0)
+            gain += where(makes, saving, 0) - where(breaks, saving, 0)
+            old_matched |= breaks
+            card_matched |= makes
+        gain += _own_strokes(rules, old, old_matched) - _own_strokes(rules, card, card_matched)
+        gains.slot[slot] = i16(gain)
+
+
+@inline
+def _own_strokes(rules: Rulebook, card: I8, matched: Mask) -> I8:
+    return lookup(rules.value, card) - where(matched, lookup(rules.cancels, card), 0)
+
+
+@inline
+def _next_bonus(rules: Rulebook, filled: list[I8], rank: I8, fills_this_one: Mask) -> I8:
+    """What `multi_match` adds when a rank fills this column as well as the others that it fills."""
+    others = -i8(fills_this_one)
+    for column in range(rules.columns):
+        others += i8(filled[column] == rank)
+    return lookup(rules.multi_match, others + 1) - lookup(rules.multi_match, others)

@@ -1,0 +1,96 @@
+"""The baseline. It is specified exactly so that figures can be compared, and its moves never change."""
+
+import math
+from fractions import Fraction
+
+from golfsim.agents.base import CompiledAgent
+from golfsim.agents.estimate import deck_mean, scaled_estimate, scaled_limit
+from golfsim.agents.gains import Gains, Geometry, describe_geometry, find_gains
+from golfsim.engine.jit import inline
+from golfsim.engine.legality import face_down, may_discard, may_knock, may_open, may_skip_flip
+from golfsim.engine.policy import Policy
+from golfsim.engine.rulebook import KNOCK_INSTEAD, Rulebook
+from golfsim.engine.sight import Sight
+from golfsim.engine.simd import I8, I16, Memory, Struct, any_lane, at, i8, i16, local, maximum, where
+from golfsim.engine.state import DISCARD, DRAW, FLIP, KNOCK, KNOCKING, OPEN, PASS, PLACE, SLOT, STOCK, TAKE
+from golfsim.rules.cards import HIDDEN, REMOVED
+from golfsim.rules.model import Rules
+
+_NO_GAIN = -(2**15)
+
+
+class _Settings(Struct):
+    # A gain is a whole number, plus the deck's mean if the slot is unknown. Doubling it, with any
+    # fraction counted as a half, keeps the exact order of gains in a narrow integer.
+    doubled_mean: int
+    doubled_take_at: int
+    scaled_knock_at: int
+    patience: int
+    geometry: Geometry
+
+
+class Greedy(CompiledAgent):
+    """Values its grid by its estimate, and looks no further than the card in front of it.
+
+    It opens the first allowed slots, never pays to peek, and flips only when it must. It takes the
+    discard if that gains at least `take_at`, swaps wherever it gains most, and knocks on an estimate
+    of at most `knock_at`. After `patience` turns it closes as fast as it can.
+    """
+
+    def compile(self, rules: Rules, players: int) -> Policy:
+        memory = Memory(_Settings)
+        settings, mean = memory.array[0], deck_mean(rules, players)
+        take_at, doubled_mean = Fraction(str(self.parameters["take_at"])), math.floor(mean) + math.ceil(mean)
+        settings["doubled_mean"] = doubled_mean
+        settings["doubled_take_at"] = min(2 * math.ceil(take_at), 2 * math.ceil(take_at - mean) + doubled_mean)
+        settings["scaled_knock_at"] = scaled_limit(self.parameters["knock_at"], rules, players)
+        settings["patience"] = self.parameters["patience"]
+        describe_geometry(rules, settings["geometry"])
+        return Policy(decide, memory)
+
+
+def decide(rules_address: int, sight_address: int, settings_address: int) -> None:
+    rules, sight = at(Rulebook, rules_address, 0), at(Sight, sight_address, 0)
+    settings, phase = at(_Settings, settings_address, 0), sight.phase
+    impatient = sight.turns[0] >= settings.patience
+    action = i8(PASS)
+    if phase == DRAW or phase == PLACE:
+        gain, swap = _best_swap(rules, sight, settings, sight.top if phase == DRAW else sight.held)
+        if phase == DRAW:
+            action = where((gain >= settings.doubled_take_at) & ~impatient, TAKE, i8(STOCK))
+        else:
+            action = where((gain > 0) | ~may_discard(rules, sight), swap, DISCARD)
+            if any_lane(impatient & sight.asked):
+                action = where(impatient, _first_face_down(rules, sight), action)
+    elif phase == OPEN:
+        for slot in range(rules.slots - 1, -1, -1):
+            action = where(may_open(rules, sight, slot), SLOT + slot, action)
+    elif phase == FLIP:
+        action = where(may_skip_flip(rules, sight), PASS, _first_face_down(rules, sight))
+    if phase == KNOCKING or (phase == DRAW and rules.knock == KNOCK_INSTEAD):
+        low = scaled_estimate(rules, sight.cards[0]) <= settings.scaled_knock_at
+        action = where(may_knock(rules, sight) & (low | impatient), KNOCK, action)
+    sight.action = action
+
+
+@inline
+def _best_swap(rules: Rulebook, sight: Sight, settings: _Settings, card: I8) -> tuple[I16, I8]:
+    """The doubled gain of the card's best slot, and the action that swaps it there."""
+    gains, grid = local(Gains), sight.cards[0]
+    find_gains(rules, settings.geometry, grid, card, gains)
+    best, swap = i16(_NO_GAIN), i8(SLOT)
+    for slot in range(rules.slots):
+        gain = gains.slot[slot] * 2 + where(grid[slot] == HIDDEN, i16(settings.doubled_mean), 0)
+        if rules.remove_matches:
+            gain = where(grid[slot] == REMOVED, _NO_GAIN, gain)
+        swap = where(gain > best, SLOT + slot, swap)
+        best = maximum(gain, best)
+    return best, swap
+
+
+@inline
+def _first_face_down(rules: Rulebook, sight: Sight) -> I8:
+    action = i8(SLOT)
+    for slot in range(rules.slots - 1, -1, -1):
+        action = where(face_down(sight, 0, slot), SLOT + slot, action)
+    return action

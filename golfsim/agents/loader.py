@@ -1,0 +1,48 @@
+"""From a name, a file or an object to an agent that is ready to play."""
+
+import copy
+import importlib
+from typing import Any
+
+from golfsim.agents import users
+from golfsim.agents.base import Agent
+from golfsim.agents.catalogue import BUILT_IN, HABITS
+from golfsim.agents.habits import WithHabits
+from golfsim.agents.spec import AgentLike, Spec, parse_agent, read_parameters
+from golfsim.errors import unknown
+
+
+def load_agent(agent: AgentLike, /, **parameters: Any) -> Agent:
+    """An agent whose `act(view)` can be called, from anything that `simulate` accepts as one.
+
+    `load_agent("greedy", knock_at=6)` is `load_agent("greedy:knock_at=6")`.
+    """
+    spec = parse_agent(agent).with_parameters(**parameters)
+    loaded, others = _built_in(spec) if spec.built_in else _from_user(spec)
+    habits = read_parameters(spec.name, others, HABITS)
+    forget = habits.pop("forget", loaded.forget)
+    if habits:
+        loaded = WithHabits(loaded, **habits)
+    loaded.name, loaded.forget = spec.name, forget
+    return loaded
+
+
+def _built_in(spec: Spec) -> tuple[Agent, dict[str, Any]]:
+    listed = BUILT_IN[spec.source].parameters
+    own = {name: spec.parameters.get(name, parameter.default) for name, parameter in listed.items()}
+    module = importlib.import_module(f"golfsim.agents.{spec.source}")
+    (kind,) = (value for name, value in vars(module).items() if name.lower() == spec.source)
+    return kind(**own), {name: value for name, value in spec.parameters.items() if name not in listed}
+
+
+def _from_user(spec: Spec) -> tuple[Agent, dict[str, Any]]:
+    if isinstance(spec.source, Agent):
+        return copy.copy(spec.source), spec.parameters
+    target = users.find(spec)
+    names = users.parameter_names(target)
+    habits = {key: value for key, value in spec.parameters.items() if key in HABITS and key not in (names or ())}
+    own = {key: value for key, value in spec.parameters.items() if key not in habits}
+    for key in own:
+        if names is not None and key not in names:
+            raise unknown(f"parameter of {Spec(spec.source, spec.member).name}:", key, dict.fromkeys([*names, *HABITS]))
+    return users.build(spec.name, target, own), habits

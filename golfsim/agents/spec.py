@@ -1,0 +1,94 @@
+"""Agents as they are written: `SOURCE[:Name][:key=value,...]`."""
+
+import ast
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from golfsim.agents.catalogue import BUILT_IN, HABITS, Parameter
+from golfsim.errors import GolfError, quoted, unknown
+
+AgentLike = Any
+"""A built-in name or a file, with parameters; or a function, class or object with `act` or `choose`."""
+
+_FILE = re.compile(r"(?P<source>.+?\.py)\s*(?::(?P<rest>.*))?", re.IGNORECASE | re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Spec:
+    """An agent that has been checked as far as it can be without running anything."""
+
+    source: Any  # a built-in name, a path, or a user's object
+    member: str = ""
+    parameters: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def built_in(self) -> bool:
+        return isinstance(self.source, str) and self.source in BUILT_IN
+
+    @property
+    def name(self) -> str:
+        source = self.source
+        if not isinstance(source, str):
+            source = getattr(source, "name", None) or getattr(source, "__name__", type(source).__name__)
+        settings = ",".join(f"{key}={value}" for key, value in self.parameters.items())
+        return ":".join(filter(None, [str(source), self.member, settings]))
+
+    def with_parameters(self, **changes: Any) -> "Spec":
+        parameters = self.parameters | changes
+        if self.built_in:
+            parameters = read_parameters(self.source, parameters, HABITS | BUILT_IN[self.source].parameters)
+        return replace(self, parameters=parameters)
+
+
+def read_parameters(owner: str, given: Mapping[str, Any], known: Mapping[str, Parameter]) -> dict[str, Any]:
+    parameters = {}
+    for key, value in given.items():
+        if (name := key.lower()) not in known:
+            raise unknown(f"parameter of {owner}:", key, known)
+        parameters[name] = known[name].read(name, value)
+    return parameters
+
+
+def parse_agent(agent: AgentLike) -> Spec:
+    if isinstance(agent, Spec):
+        return agent
+    if not isinstance(agent, str | os.PathLike):
+        return Spec(agent)
+    text = os.fspath(agent).strip()
+    if file := _FILE.fullmatch(text):
+        source, rest = file["source"], file["rest"] or ""
+        if not os.path.isfile(source):
+            raise GolfError(f"There is no agent file {quoted(source)}. Check the path.")
+    else:
+        typed, _, rest = text.partition(":")
+        if (source := typed.strip().lower()) not in BUILT_IN:
+            raise GolfError(f"{unknown('agent', typed, BUILT_IN)} Or give the path of a .py file.")
+    member, _, settings = rest.partition(":")
+    if "=" in member or not file:
+        member, settings = "", rest
+    return Spec(source, member.strip()).with_parameters(**_parse_settings(settings))
+
+
+def _parse_settings(text: str) -> dict[str, Any]:
+    settings: dict[str, Any] = {}
+    for setting in filter(str.strip, re.split(r"[,:](?=\s*(?:[\w-]+\s*=|$))", text)):
+        key, equals, value = setting.partition("=")
+        key = key.strip().replace("-", "_")
+        if not equals or not key.isidentifier():
+            raise GolfError(f"Write an agent's parameters as key=value, such as epsilon=0.1, not {quoted(setting)}.")
+        if key in settings:
+            raise GolfError(f"The parameter {key} is given twice. Keep one.")
+        settings[key] = parse_value(value)
+    return settings
+
+
+def parse_value(text: str) -> Any:
+    """A number, a truth value or, failing those, the text itself."""
+    text = text.strip()
+    try:
+        return ast.literal_eval(text.capitalize() if text.lower() in ("true", "false") else text)
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return text

@@ -1,0 +1,152 @@
+"""Users' own agents: finding one in a file or an object, and saying where it went wrong."""
+
+import functools
+import inspect
+import itertools
+import sys
+import traceback
+import types
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from golfsim.agents.base import Agent
+from golfsim.agents.situation import Situation
+from golfsim.agents.spec import Spec
+from golfsim.engine.exchange import Ints
+from golfsim.engine.view import View, snapshot_of
+from golfsim.errors import GolfError, quoted, unknown
+from golfsim.files import open_text
+from golfsim.rules.moves import move_name, tidy_move
+
+_METHODS = ("act", "choose")
+_module_numbers = itertools.count()
+
+
+@contextmanager
+def _blaming(name: str, doing: str) -> Iterator[None]:
+    """Turns an exception in a user's code into one that names their file and line."""
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        frames = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
+        theirs = [frame for frame in frames if frame[0] not in (__file__, contextmanager.__code__.co_filename)]
+        # The deepest line of their own file, and not of a library that it called.
+        places = [frame for frame in theirs if frame[0] == theirs[0][0]]
+        detail = str(error)
+        if isinstance(error, SyntaxError):
+            places, detail = [(error.filename or name, error.lineno)], error.msg
+        place = " in {}, line {}".format(*places[-1]) if places else ""
+        raise GolfError(f"The agent {name} {doing}{place}: {type(error).__name__}: {detail}") from error
+
+
+class _BatchAgent(Agent):
+    default_holes = 200_000
+    fixed_batch = 32_768
+
+    def __init__(self, name: str, function: Callable[..., Any]) -> None:
+        self.name, self._function = name, function
+
+    def act(self, view: View) -> Ints:
+        snapshot = snapshot_of(view)
+        with _blaming(self.name, "failed"):
+            answer = self._function(view)
+        try:
+            return snapshot.checked(answer)
+        except GolfError as error:
+            raise GolfError(f"The agent {self.name} {error}") from None
+
+
+class _SimpleAgent(_BatchAgent):
+    default_holes = 10_000
+    fixed_batch = 512
+
+    def act(self, view: View) -> Ints:
+        with _blaming(self.name, "failed"):
+            moves = [self._function(Situation(view, index)) for index in range(view.n)]
+        legal = View(snapshot_of(view)).legal
+        by_name = {move_name(action, view.phase, view.rules.columns): action for action in range(legal.shape[1])}
+        actions = np.empty(view.n, np.int64)
+        for index, move in enumerate(moves):
+            action = by_name.get(tidy_move(move)) if isinstance(move, str) else None
+            if action is None or not legal[index, action]:
+                raise GolfError(f"The agent {self.name} chose the illegal move {quoted(move)}.\n{view.describe(index)}")
+            actions[index] = action
+        return actions
+
+
+def find(spec: Spec) -> Any:
+    """The function, class or object that a spec names. A file is run afresh, so seats share no memory."""
+    if not isinstance(spec.source, str):
+        return spec.source
+    module = _run_file(spec.source)
+    own = {
+        name: value
+        for name, value in vars(module).items()
+        if not name.startswith("_")
+        and (_method_of(value) or inspect.isfunction(value))
+        and getattr(value, "__module__", None) == module.__name__
+    }
+    if spec.member:
+        if not hasattr(module, spec.member):
+            raise unknown(f"name in {spec.source}:", spec.member, own)
+        return getattr(module, spec.member)
+    if _method_of(module):
+        return module
+    candidates = [name for name, value in own.items() if _method_of(value)]
+    if len(candidates) == 1:
+        return own[candidates[0]]
+    advice = f"Pick one, as in {spec.source}:{candidates[0]}" if candidates else "Define act(view) or choose(game)"
+    raise GolfError(f"{spec.source} has {' and '.join(candidates) or 'no agent'}. {advice}.")
+
+
+def _run_file(path: str) -> types.ModuleType:
+    with open_text(path) as file:
+        source = file.read()
+    module = types.ModuleType(f"golfsim_agent_{next(_module_numbers)}")
+    module.__file__, folder = str(Path(path).resolve()), str(Path(path).resolve().parent)
+    sys.modules[module.__name__] = module  # dataclasses look their module up
+    sys.path.append(folder)  # so that it can import its neighbours
+    try:
+        with _blaming(path, "could not be loaded"):
+            exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+    finally:
+        sys.path.remove(folder)
+    return module
+
+
+def _method_of(target: Any) -> str | None:
+    return next((method for method in _METHODS if callable(getattr(target, method, None))), None)
+
+
+def _configurable(target: Any) -> Callable[..., Any]:
+    """What takes the agent's parameters: a class, or else the function that moves."""
+    method = _method_of(target)
+    if not method and (inspect.isclass(target) or not callable(target)):
+        raise GolfError(f"{quoted(target)} is no agent: it needs a function act(view) or choose(game).")
+    return getattr(target, method) if method and not inspect.isclass(target) else target  # type: ignore[no-any-return]
+
+
+def parameter_names(target: Any) -> list[str] | None:
+    """The parameters that a user's agent takes, or None if it takes any."""
+    try:
+        parameters = list(inspect.signature(_configurable(target)).parameters.values())
+    except ValueError as error:
+        if isinstance(error, GolfError):
+            raise
+        return []
+    if any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters):
+        return None
+    return [parameter.name for parameter in parameters[0 if inspect.isclass(target) else 1 :]]
+
+
+def build(name: str, target: Any, parameters: dict[str, Any]) -> Agent:
+    if inspect.isclass(target):
+        with _blaming(name, "could not be made"):
+            target, parameters = target(**parameters), {}
+    function = _configurable(target)
+    simple = (_method_of(target) or getattr(target, "__name__", "")) == "choose"
+    return (_SimpleAgent if simple else _BatchAgent)(name, functools.partial(function, **parameters))

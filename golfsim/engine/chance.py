@@ -1,0 +1,99 @@
+"""Counter-based randomness, and drawing from the stock.
+
+A deal has two 64-bit keys, made from the seed and its number: one for its cards and one for the
+agents' noise. Nothing else feeds them, so a hole is the same in any lane, thread or run.
+"""
+
+import hashlib
+
+import numpy as np
+
+from golfsim.engine.jit import inline, kernel
+from golfsim.engine.rulebook import Rulebook
+from golfsim.engine.simd import I8, U8, U32, Mask, Struct, any_lane, i8, lane_of, u8, u32, where
+from golfsim.engine.state import NONE, Table
+
+GOLDEN = 0x9E3779B9  # the step between counters: 2**32 over the golden ratio
+_GOLDEN_64 = 0x9E3779B97F4A7C15 - 2**64
+_NO_PICK = 255  # no stock has a card at this place
+
+
+class Seeds(Struct):
+    cards: int
+    noise: int
+
+
+def stream_seed(seed: int, stream: str) -> int:
+    """64 bits for one use of a seed. They tell nothing of those for another use."""
+    return int.from_bytes(hashlib.blake2b(f"{stream} {seed}".encode(), digest_size=8).digest(), "little", signed=True)
+
+
+@inline
+def mix64(value: int) -> int:
+    """The SplitMix64 finaliser, a bijection that scrambles every bit."""
+    bits = np.uint64(value)
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return np.int64(bits ^ (bits >> np.uint64(31)))  # type: ignore[return-value]
+
+
+@inline
+def key_lane(table: Table, lane: int, seeds: Seeds) -> None:
+    """Gives a lane the keys of its deal."""
+    hole = lane_of(table, lane)
+    cards, noise = mix64(seeds.cards + hole.deal * _GOLDEN_64), mix64(seeds.noise + hole.deal * _GOLDEN_64)
+    hole.stock_key[0], hole.stock_key[1] = cards, cards >> 32
+    hole.noise_key[0], hole.noise_key[1] = noise, noise >> 32
+
+
+@inline
+def random_bits(counter: U32, key: U32) -> U32:
+    """A keyed hash. `counter` starts at the other half of the key, and steps by `GOLDEN`."""
+    bits = (counter ^ (counter >> 16)) * 0x21F0AAAD
+    bits = (bits ^ (bits >> 15) ^ key) * 0x735A2D97
+    bits = (bits ^ (bits >> 15)) * 0x846CA68B
+    return bits ^ (bits >> 16)
+
+
+@inline
+def below(bits: U32, limit: U8) -> U8:
+    """A number under `limit`. Each has the same chance, to within one part in 2**24."""
+    return u8(((bits >> 8) * u32(limit)) >> 24)
+
+
+@inline
+def noise(table: Table, seat: int, purpose: U32) -> U32:
+    """Bits that are fresh for each seat, turn and purpose (under 256), and unrelated to the cards."""
+    occasion = (u32(table.turns[seat]) << 11) | (purpose << 3) | seat
+    return random_bits(table.noise_key[0] + occasion * GOLDEN, table.noise_key[1])
+
+
+@inline
+def stock_size(rules: Rulebook, table: Table) -> U8:
+    return table.stock[rules.ranks - 1]
+
+
+@kernel
+def draw(rules: Rulebook, table: Table, lanes: Mask) -> I8:
+    """Takes the next card out of the stock."""
+    counter = table.stock_key[0]
+    table.stock_key[0] = where(lanes, counter + GOLDEN, counter)
+    pick = below(random_bits(counter, table.stock_key[1]), stock_size(rules, table))
+    if any_lane(lanes & (table.forced != NONE)):
+        lower = u8(0)
+        for rank in range(rules.ranks):
+            pick = where((table.forced == rank) & (table.stock[rank] > lower), lower, pick)
+            lower = table.stock[rank]
+        table.forced = where(lanes, NONE, table.forced)
+    return remove_from_stock(rules, table, where(lanes, pick, _NO_PICK))
+
+
+@inline
+def remove_from_stock(rules: Rulebook, table: Table, pick: U8) -> I8:
+    """Removes the card at a place in the sorted stock, and gives its rank."""
+    card = i8(rules.ranks)
+    for rank in range(rules.ranks):
+        reached = table.stock[rank] > pick
+        table.stock[rank] -= u8(reached)
+        card -= i8(reached)
+    return card

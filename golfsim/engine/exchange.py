@@ -1,0 +1,91 @@
+"""The kernels through which Python sees waiting holes and moves in them.
+
+A lane's number here counts across blocks: `block * LANES + lane`.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from golfsim.engine.jit import entry
+from golfsim.engine.legality import find_legal
+from golfsim.engine.policy import Settings
+from golfsim.engine.rulebook import Rulebook
+from golfsim.engine.sight import EVERYTHING, Sight, look
+from golfsim.engine.simd import LANES, any_lane, at, call, first_lane, lane_bits, lane_of
+from golfsim.engine.state import SLOT, Table
+
+Ints = NDArray[np.int64]
+
+
+@entry
+def count_waiting(tables: int, blocks: int, seat: int, phase: int) -> int:
+    """How many blocks have a lane that waits for this decision."""
+    waiting = 0
+    for block in range(blocks):
+        table = at(Table, tables, block)
+        waiting += any_lane((table.mover == seat) & (table.phase == phase))
+    return waiting
+
+
+@entry
+def observe(
+    rules_address: int, tables: int, blocks: int, seat: int, phase: int, sights: int, lanes: Ints, spots: Ints
+) -> int:
+    """Fills a sight for each waiting block, and lists each waiting lane among the tables and the sights."""
+    rules, filled, found = at(Rulebook, rules_address, 0), 0, 0
+    for block in range(blocks):
+        table = at(Table, tables, block)
+        asked = (table.mover == seat) & (table.phase == phase)
+        if not any_lane(asked):
+            continue
+        sight = at(Sight, sights, filled)
+        look(rules, table, seat, phase, asked, EVERYTHING, sight)
+        find_legal(rules, sight)
+        bits = lane_bits(asked)
+        while bits:
+            lanes[found], spots[found] = block * LANES + first_lane(bits), filled * LANES + first_lane(bits)
+            bits &= bits - 1
+            found += 1
+        filled += 1
+    return found
+
+
+@entry
+def gather(
+    memory: NDArray[np.uint8], stride: int, lanes: Ints, offsets: Ints, width: int, sign: int, out: Ints
+) -> None:
+    """Turns vectors into rows: `out[i, j]` is lane `i` of the vector at `offsets[j]`.
+
+    Elements are `width` bytes, low byte first, and `sign` is 128 if they are signed.
+    """
+    for row in range(len(lanes)):
+        start = lanes[row] // LANES * stride + lanes[row] % LANES * width
+        for column in range(len(offsets)):
+            highest = np.int64(memory[np.uint64(start + offsets[column] + width - 1)])
+            out[row, column] = (highest ^ sign) - sign
+        for byte in range(width - 2, -1, -1):
+            for column in range(len(offsets)):
+                out[row, column] = (out[row, column] << 8) | memory[np.uint64(start + offsets[column] + byte)]
+
+
+@entry
+def consult(rules_address: int, policy: int, settings: int, sights: int, blocks: int) -> None:
+    """Has a compiled policy answer each sight."""
+    for block in range(blocks):
+        call(policy, at(Rulebook, rules_address, 0), at(Sight, sights, block), at(Settings, settings, 0))
+
+
+@entry
+def first_illegal(sights: int, spots: Ints, actions: Ints, slots: int) -> int:
+    """The index of the first action that is not legal, or -1."""
+    for index in range(len(spots)):
+        sight, action = lane_of(at(Sight, sights, spots[index] // LANES), spots[index] % LANES), actions[index]
+        if not (0 <= action < SLOT + slots and sight.legal[action]):
+            return index
+    return -1
+
+
+@entry
+def hand_in(tables: int, lanes: Ints, actions: Ints) -> None:
+    for index in range(len(lanes)):
+        lane_of(at(Table, tables, lanes[index] // LANES), lanes[index] % LANES).action = actions[index]

@@ -1,0 +1,43 @@
+"""Whole games: running totals, who starts each hole, and when the game ends."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from golfsim.engine.exchange import Ints
+from golfsim.engine.queue import Tee
+from golfsim.engine.simd import Memory
+from golfsim.engine.state import HIGHEST_STARTS, NONE
+from golfsim.rules.limits import MAX_GAME_HOLES
+from golfsim.rules.model import Rules
+
+
+def first_tees(rules: Rules, games: Ints) -> Memory:
+    """The first hole of each game. Hole `h` of game `g` is deal `g * MAX_GAME_HOLES + h`."""
+    tees = Memory(Tee, len(games))
+    tees.array["deal"] = games * MAX_GAME_HOLES
+    tees.array["holes_left"] = NONE if rules.target else rules.game_holes - 1
+    tees.array["starter"] = HIGHEST_STARTS if rules.starter == "closer" else 0
+    return tees
+
+
+def next_starter(rules: Rules, players: int, starter: Any, closer: Any) -> Ints:
+    return np.where((rules.starter == "closer") & (closer != NONE), closer, (starter + 1) % players)
+
+
+def is_won(rules: Rules, holes_played: Any, totals: Any) -> NDArray[np.bool_]:
+    """Whether games with these totals, by seat, have come to the end that the rules give them."""
+    return np.asarray(totals.max(axis=-1) >= rules.target if rules.target else holes_played >= rules.game_holes)
+
+
+def next_tees(rules: Rules, players: int, tees: Any, outcomes: Any) -> Memory:
+    """The next hole of each game that goes on. One that never reaches its target is cut off."""
+    totals, holes_played = tees["totals"] + outcomes["strokes"], tees["deal"] % MAX_GAME_HOLES + 1
+    going = ~is_won(rules, holes_played, totals[:, :players]) & (holes_played < MAX_GAME_HOLES)
+    following = Memory(Tee, int(going.sum()))
+    following.array["deal"] = tees["deal"][going] + 1
+    following.array["totals"] = totals[going]
+    following.array["holes_left"] = np.maximum(tees["holes_left"][going] - 1, NONE)
+    following.array["starter"] = next_starter(rules, players, outcomes["starter"], outcomes["closer"])[going]
+    return following

@@ -1,0 +1,26 @@
+"""A compiled policy, as the loop calls it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from golfsim.engine.jit import address_of
+from golfsim.engine.simd import Memory, Struct
+
+
+class Settings(Struct):
+    """Stands for the struct of a policy's own settings."""
+
+    first: int
+
+
+@dataclass(frozen=True)
+class Policy:
+    """`decide` is given the addresses of the rulebook, a sight and `settings`, and sets `sight.action`."""
+
+    decide: Callable[[int, int, int], None]
+    settings: Memory
+    parts: int = 0  # of the sight
+
+    @property
+    def address(self) -> int:
+        return address_of(self.decide)

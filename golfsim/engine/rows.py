@@ -1,0 +1,31 @@
+"""Moving values between vectors, which have the lane last, and NumPy rows, which have it first."""
+
+import functools
+from typing import Any
+
+import numpy as np
+
+from golfsim.engine.exchange import Ints, gather
+from golfsim.engine.simd import LANES, Memory, Struct
+
+
+@functools.cache
+def _offsets(layout: type[Struct], field: str, shape: tuple[int, ...]) -> tuple[Ints, np.dtype[Any]]:
+    dtype, start = layout.dtype.fields[field][:2]  # type: ignore[index]
+    vectors = np.arange(dtype.itemsize, step=LANES * dtype.base.itemsize).reshape(dtype.shape[:-1])
+    return start + vectors[tuple(slice(length) for length in shape)].ravel(), dtype.base
+
+
+def read(memory: Memory, field: str, lanes: Ints, *shape: int) -> Ints:
+    """A fresh array of a field in some lanes, cut to `shape`. A mask reads as 0 or not 0."""
+    offsets, element = _offsets(memory.layout, field, shape)
+    rows = np.empty((len(lanes), len(offsets)), np.int64)
+    sign = 128 * (element.kind == "i")
+    gather(memory.bytes, memory.layout.dtype.itemsize, lanes, offsets, element.itemsize, sign, rows)
+    return rows.reshape(len(lanes), *shape)
+
+
+def write(memory: Memory, field: str, lanes: Ints, rows: Any) -> None:
+    """Sets a field in some lanes, from one value or from a row for each lane."""
+    inner = tuple(slice(length) for length in np.shape(rows)[1:]) or (...,)
+    memory.array[field][(lanes // LANES, *inner, lanes % LANES)] = rows

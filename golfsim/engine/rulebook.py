@@ -1,0 +1,133 @@
+"""A rule set and a player count, flattened into the numbers that kernels read."""
+
+import functools
+import itertools
+from typing import get_args
+
+from golfsim.engine.simd import Byte, Memory, Struct, sized
+from golfsim.rules.limits import MAX_COLUMNS, MAX_PLAYERS, MAX_RANKS, MAX_SLOTS
+from golfsim.rules.model import Rules
+from golfsim.rules.moves import Phase
+
+NEVER_FLIP, MAY_FLIP, MUST_FLIP, MUST_FLIP_BUT_LAST = range(4)
+NEVER_KNOCK, KNOCK_AFTER, KNOCK_INSTEAD = range(3)
+
+MAX_GROUPS = 7 + 12 + 66  # the lines, column pairs and pairs anywhere of a 3 by 4 grid
+_MAX_STEPS = MAX_PLAYERS * (MAX_SLOTS + 5)
+
+
+class Group(Struct):
+    """Slots that make a match when they hold one rank."""
+
+    size: int
+    slot: list[int] = sized(MAX_COLUMNS)
+
+
+class Step(Struct):
+    seat: int
+    phase: int
+
+
+class Rulebook(Struct):
+    players: int
+    rows: int
+    columns: int
+    slots: int
+    ranks: int
+    cards: int
+    points: int  # the strokes of all the cards together
+    count: list[int] = sized(MAX_RANKS)
+    value: list[Byte] = sized(MAX_RANKS)
+    cancels: list[Byte] = sized(MAX_RANKS)  # what a card sheds by being in a match
+
+    opens_face_up: bool
+    opening_cards: int
+    openable: list[bool] = sized(MAX_SLOTS)
+    places_face_up: bool
+    put_back: bool
+    flip: int
+    peek_cost: int
+    knock: int
+    last_lap: bool
+    turn_cap: int
+    remove_matches: bool
+
+    lines: int  # the first groups, which may overlap. The rest are pairs, which may not
+    groups: int
+    group: list[Group] = sized(MAX_GROUPS)
+    match_score: int
+    has_multi_match: bool
+    multi_match: list[Byte] = sized(MAX_RANKS)  # by the number of columns
+    penalty: int
+    doubles: bool
+    penalty_on_tie: bool
+
+    opening_steps: int  # the first steps
+    steps: int
+    step: list[Step] = sized(_MAX_STEPS)  # every decision that a round can hold, in order
+
+
+def match_groups(rules: Rules) -> list[tuple[str, tuple[int, ...]]]:
+    """Each possible match, as its kind and its slots, in the order in which they are scored."""
+    slots = range(rules.slots)
+    columns = [tuple(slots[first :: rules.columns]) for first in range(rules.columns)]
+    by_kind = {
+        "column": columns,
+        "row": [tuple(slots[first : first + rules.columns]) for first in slots[:: rules.columns]],
+        "diagonal": [tuple(slots[:: rules.columns + 1]), tuple(slots[rules.columns - 1 : -1 : rules.columns - 1])],
+        "column-pair": [pair for column in columns for pair in itertools.combinations(column, 2)],
+        "anywhere": list(itertools.combinations(slots, 2)),
+    }
+    return [(kind, group) for kind in rules.matches for group in by_kind[kind]]
+
+
+def round_steps(rules: Rules, players: int) -> list[tuple[int, Phase]]:
+    """The seats and phases to serve in turn. A phase that the rules lack is never visited."""
+    turn = [Phase.DRAW] * (2 if rules.peek_cost else 1) + [Phase.PLACE]
+    turn += [Phase.FLIP] * (rules.flip_on_discard != "never") + [Phase.KNOCK] * (rules.knock == "after-turn")
+    opening = [Phase.OPEN] * rules.opening_cards
+    return [(seat, phase) for phases in (opening, turn) for seat in range(players) for phase in phases]
+
+
+def _choice(rules: Rules, key: str) -> int:
+    return get_args(Rules.model_fields[key].annotation).index(getattr(rules, key))
+
+
+@functools.lru_cache(maxsize=256)
+def rulebook(rules: Rules, players: int) -> Memory:
+    counts, values = rules.counts(players), [rules.values[rank] for rank in rules.ranks]
+    groups, steps = match_groups(rules), round_steps(rules, players)
+    scalars = {
+        "players": players,
+        "ranks": len(counts),
+        "cards": sum(counts),
+        "points": sum(count * value for count, value in zip(counts, values, strict=True)),
+        "opens_face_up": rules.opening == "flip",
+        "places_face_up": rules.placed == "up",
+        "flip": _choice(rules, "flip_on_discard"),
+        "knock": _choice(rules, "knock"),
+        "lines": sum(kind in ("column", "row", "diagonal") for kind, _ in groups),
+        "groups": len(groups),
+        "has_multi_match": any(rules.multi_match.values()),
+        "penalty": rules.penalty if isinstance(rules.penalty, int) else 0,
+        "doubles": rules.penalty == "double",
+        "opening_steps": players * rules.opening_cards,
+        "steps": len(steps),
+    }
+    lists = {
+        "count": counts,
+        "value": values,
+        "cancels": [0 if rank in rules.match_keeps else rules.values[rank] for rank in rules.ranks],
+        "openable": [slot in rules.openable for slot in range(rules.slots)],
+        "group": [(len(slots), slots + (0,) * (MAX_COLUMNS - len(slots))) for _, slots in groups],
+        "multi_match": [rules.multi_match.get(str(count), 0) for count in range(MAX_COLUMNS + 1)],
+        "step": steps,
+    }
+    memory = Memory(Rulebook)
+    book = memory.array[0]
+    for name in Rulebook.__annotations__:
+        if name in lists:
+            book[name][: len(lists[name])] = lists[name]  # type: ignore[arg-type]
+        else:
+            book[name] = scalars[name] if name in scalars else getattr(rules, name)
+    return memory

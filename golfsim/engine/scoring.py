@@ -1,0 +1,122 @@
+"""Scoring a grid, and a finished hole."""
+
+from golfsim.engine.jit import entry, inline, kernel
+from golfsim.engine.rulebook import MAX_GROUPS, Rulebook
+from golfsim.engine.simd import (
+    I8,
+    I16,
+    Mask,
+    Struct,
+    at,
+    i8,
+    i16,
+    i32,
+    local,
+    lookup,
+    minimum,
+    no_lanes,
+    sized,
+    u8,
+    where,
+)
+from golfsim.engine.state import NONE, Grid, Table
+from golfsim.rules.limits import MAX_COLUMNS, MAX_SLOTS
+
+_WORST = 2**31 - 1
+
+
+class Working(Struct):
+    """How a grid came by its score."""
+
+    made: list[Mask] = sized(MAX_GROUPS)
+    matched: list[Mask] = sized(MAX_SLOTS)
+    column_rank: list[I8] = sized(MAX_COLUMNS)  # with multi_match: the rank that fills each column
+
+
+class Scoresheet(Struct):
+    grid: Grid = sized(MAX_SLOTS)
+    working: Working
+    strokes: I16
+
+
+@kernel
+def grid_strokes(rules: Rulebook, grid: Grid, working: Working) -> I16:
+    """The strokes of a grid, in which hidden and removed cards score 0 and match nothing."""
+    for slot in range(rules.slots):
+        working.matched[slot] = False
+    matches = i8(0)
+    for index in range(rules.groups):
+        group = rules.group[index]
+        rank = grid[group.slot[0]]
+        made = rank >= 0
+        for place in range(1, group.size):
+            made &= grid[group.slot[place]] == rank
+        if index >= rules.lines:
+            made &= ~(working.matched[group.slot[0]] | working.matched[group.slot[1]])
+        for place in range(group.size):
+            working.matched[group.slot[place]] |= made
+        working.made[index] = made
+        matches += i8(made)
+    strokes = i16(matches) * rules.match_score
+    for slot in range(rules.slots):
+        card = grid[slot]
+        strokes += i16(lookup(rules.value, card) - where(working.matched[slot], lookup(rules.cancels, card), 0))
+    if rules.has_multi_match:
+        strokes += _multi_match(rules, grid, working)
+    return strokes
+
+
+@inline
+def column_rank(rules: Rulebook, grid: Grid, column: int) -> I8:
+    """The rank that fills a column, or a negative number."""
+    rank = grid[column]
+    for row in range(1, rules.rows):
+        rank = where(grid[row * rules.columns + column] == rank, rank, NONE)
+    return rank
+
+
+@inline
+def _multi_match(rules: Rulebook, grid: Grid, working: Working) -> I16:
+    """Each filled column moves its rank one step up the scale of bonuses."""
+    bonus = i16(0)
+    for column in range(rules.columns):
+        rank = working.column_rank[column] = column_rank(rules, grid, column)
+        earlier = i8(0)
+        for other in range(column):
+            earlier += i8(working.column_rank[other] == rank)
+        step = lookup(rules.multi_match, earlier + 1) - lookup(rules.multi_match, earlier)
+        bonus += i16(where(rank >= 0, step, 0))
+    return bonus
+
+
+@kernel
+def score_hole(rules: Rulebook, table: Table) -> None:
+    """Scores every lane as it lies, with fees and the closer's penalty, and finds who won."""
+    working = local(Working)
+    closers, best_other = i32(0), i32(_WORST)
+    for seat in range(rules.players):
+        strokes = i32(grid_strokes(rules, table.card[seat], working)) + i32(table.fees[seat])
+        table.strokes[seat] = strokes
+        closed = table.closer == seat
+        closers = where(closed, strokes, closers)
+        best_other = minimum(best_other, where(closed, _WORST, strokes))
+    beaten = no_lanes()
+    if rules.doubles or rules.penalty:
+        beaten = (table.closer != NONE) & (best_other < closers + rules.penalty_on_tie)
+        penalty = where(closers > 0, closers, 0) if rules.doubles else i32(rules.penalty)
+        beaten &= penalty != 0
+        closers += where(beaten, penalty, 0)
+        for seat in range(rules.players):
+            table.strokes[seat] = where(table.closer == seat, closers, table.strokes[seat])
+    table.penalised = beaten
+    best = minimum(best_other, where(table.closer != NONE, closers, _WORST))
+    winners = u8(0)
+    for seat in range(rules.players):
+        winners |= where(table.strokes[seat] == best, u8(1 << seat), 0)
+    table.winners = winners
+
+
+@entry
+def score_sheet(rules_address: int, sheet_address: int) -> None:
+    sheet = at(Scoresheet, sheet_address, 0)
+    sheet.strokes = grid_strokes(at(Rulebook, rules_address, 0), sheet.grid, sheet.working)

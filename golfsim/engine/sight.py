@@ -1,0 +1,126 @@
+"""What the mover knows. A policy is handed this struct, and never the table."""
+
+from golfsim.engine.chance import noise, stock_size
+from golfsim.engine.jit import inline, kernel
+from golfsim.engine.rulebook import Rulebook
+from golfsim.engine.simd import I8, I16, I32, U8, U32, Mask, Struct, any_lane, i8, local, sized, u8, u32, where
+from golfsim.engine.state import NONE, PLACE, PUBLIC, REMEMBERED, RESHUFFLED, SLOT, Grid, Table
+from golfsim.rules.cards import HIDDEN
+from golfsim.rules.limits import MAX_PLAYERS, MAX_RANKS, MAX_SLOTS
+
+# The parts of a sight beyond the mover's own cards. A policy pays only for those it asks for.
+OTHERS, NOISE, HISTORY = 1, 2, 4
+EVERYTHING = OTHERS | NOISE | HISTORY
+
+
+class Sight(Struct):
+    """Players are counted from the mover, who is 0."""
+
+    phase: int
+    knock_barred: bool  # set by an agent that knocks on another's behalf
+    asked: Mask
+    action: I8  # the policy's answer
+    legal: list[Mask] = sized(SLOT + MAX_SLOTS)  # filled by `find_legal`
+
+    top: I8
+    held: I8
+    taken: Mask
+    closer: I8
+    looks: I8
+    turns: list[I16] = sized(MAX_PLAYERS)  # each list here has the other players only with OTHERS
+    cards: list[Grid] = sized(MAX_PLAYERS, MAX_SLOTS)
+    status: list[Grid] = sized(MAX_PLAYERS, MAX_SLOTS)
+
+    # OTHERS
+    unseen: list[U8] = sized(MAX_RANKS)
+    stock_size: U8
+    fees: list[I16] = sized(MAX_PLAYERS)
+
+    # NOISE
+    noise: U32
+
+    # HISTORY
+    under: I8
+    reshuffled: list[U8] = sized(MAX_RANKS)
+    last_take: list[I8] = sized(MAX_PLAYERS)
+    last_discard: list[I8] = sized(MAX_PLAYERS)
+    totals: list[I32] = sized(MAX_PLAYERS)
+    holes_left: I16
+    label: list[U32] = sized(2)
+
+
+class _Unknown(Struct):
+    card: list[I8] = sized(MAX_PLAYERS * MAX_SLOTS)
+
+
+@inline
+def _seat_of(rules: Rulebook, seat: int, player: int) -> int:
+    return seat + player - (rules.players if seat + player >= rules.players else 0)
+
+
+@inline
+def look(rules: Rulebook, table: Table, seat: int, phase: int, asked: Mask, parts: int, sight: Sight) -> None:
+    """Copies what `seat` knows into `sight`."""
+    sight.phase, sight.asked, sight.knock_barred = phase, asked, False
+    holding = asked & (table.phase == PLACE)
+    sight.top, sight.held, sight.taken = table.top, where(holding, table.held, NONE), holding & table.taken
+    closer = table.closer
+    sight.closer = where(closer == NONE, NONE, closer - seat + where(closer < seat, i8(rules.players), 0))
+    sight.looks, sight.turns[0] = table.looks, table.turns[seat]
+    for slot in range(rules.slots):
+        status = sight.status[0][slot] = table.status[seat][slot]
+        sight.cards[0][slot] = where((status & REMEMBERED) != 0, table.card[seat][slot], HIDDEN)
+    if parts & OTHERS:
+        _look_at_others(rules, table, seat, sight)
+    if parts & NOISE:
+        sight.noise = noise(table, seat, u32(table.looks) * 8 + phase)
+    if parts & HISTORY:
+        _recall(rules, table, seat, sight)
+
+
+@kernel
+def _look_at_others(rules: Rulebook, table: Table, seat: int, sight: Sight) -> None:
+    for player in range(rules.players):
+        other = _seat_of(rules, seat, player)
+        sight.turns[player], sight.fees[player] = table.turns[other], table.fees[other]
+        for slot in range(rules.slots if player else 0):
+            status = sight.status[player][slot] = table.status[other][slot] & ~REMEMBERED
+            sight.cards[player][slot] = where((status & PUBLIC) != 0, table.card[other][slot], HIDDEN)
+    sight.stock_size = stock_size(rules, table)
+    _count_unknown(rules, table, seat, sight, 0, sight.unseen)
+
+
+@kernel
+def _count_unknown(rules: Rulebook, table: Table, seat: int, sight: Sight, marks: int, counts: list[U8]) -> None:
+    """Counts by rank the stock, with the grid cards that the mover does not know and that bear `marks`.
+
+    This reads hidden cards, but gives only what the mover could work out from the cards gone.
+    """
+    unknown, cards = local(_Unknown), 0
+    for player in range(rules.players):
+        other = _seat_of(rules, seat, player)
+        for slot in range(rules.slots):
+            counted = (sight.cards[player][slot] == HIDDEN) & ((table.status[other][slot] & marks) == marks)
+            unknown.card[cards] = where(counted, table.card[other][slot], NONE)
+            cards += 1
+    lower = u8(0)
+    for rank in range(rules.ranks):
+        count, lower = table.stock[rank] - lower, table.stock[rank]
+        for index in range(cards):
+            count += u8(unknown.card[index] == rank)
+        counts[rank] = where(sight.asked, count, 0)
+
+
+@kernel
+def _recall(rules: Rulebook, table: Table, seat: int, sight: Sight) -> None:
+    for player in range(rules.players):
+        other = _seat_of(rules, seat, player)
+        sight.last_take[player], sight.last_discard[player] = table.last_take[other], table.last_discard[other]
+        sight.totals[player] = table.totals[other]
+    sight.holes_left = table.holes_left
+    sight.under = where(sight.taken, NONE, table.under)
+    sight.label[0], sight.label[1] = table.noise_key[0], table.noise_key[1]
+    if any_lane(sight.asked & table.reshuffled):
+        _count_unknown(rules, table, seat, sight, RESHUFFLED, sight.reshuffled)
+    for rank in range(rules.ranks):
+        sight.reshuffled[rank] = where(sight.asked & table.reshuffled, sight.reshuffled[rank], 0)

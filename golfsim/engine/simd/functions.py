@@ -1,0 +1,171 @@
+"""Operations on vectors that Python has no operator for.
+
+Each is a Numba intrinsic: given its arguments' types, it returns a signature and an emitter.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core.cgutils import get_or_insert_function
+
+from golfsim.engine.simd.structs import Reference, pointer_of, primitive
+from golfsim.engine.simd.vectors import (
+    LANES,
+    MASK,
+    Vector,
+    common_type,
+    compare,
+    from_bits,
+    shuffle,
+    to_bits,
+)
+
+_BYTES = Vector(np.int8)
+_TABLE = ir.VectorType(ir.IntType(8), 16)
+_AVX2_WIDTH = 32
+
+
+@primitive
+def where(context: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
+    """`chosen` in the lanes of `mask`, and `otherwise` in the rest. One may be a scalar."""
+    vector = common_type(chosen, otherwise)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        # By bits, as LLVM turns a select into masked stores, which are slow on AMD.
+        bits = ir.VectorType(ir.IntType(8 * signature.return_type.dtype.itemsize), LANES)
+        wide = builder.sext(values[0], bits)
+        first, second = (builder.bitcast(value, bits) for value in values[1:])
+        return builder.bitcast(builder.xor(second, builder.and_(wide, builder.xor(first, second))), values[1].type)
+
+    return vector and (vector(MASK, vector, vector), emit)
+
+
+def _extreme(symbol: str) -> Callable[..., Any]:
+    def extreme(context: Any, left: Any, right: Any) -> Any:
+        vector = common_type(left, right)
+        return vector and (
+            vector(vector, vector),
+            lambda _, builder, __, values: builder.select(compare(builder, vector, symbol, *values), *values),
+        )
+
+    return primitive(extreme)
+
+
+minimum = _extreme("<")
+maximum = _extreme(">")
+
+
+def _conversion(element: type[np.generic]) -> Callable[..., Any]:
+    """Spreads a scalar over the lanes, or converts a vector. A mask becomes 0 or 1."""
+    target = Vector(element)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        source, value = signature.args[0].dtype, values[0]
+        if source.kind == "b":
+            source, value = _BYTES.dtype, builder.neg(value)
+        if source.kind == target.dtype.kind == "f":
+            return value
+        if target.dtype.kind == "f":
+            return (builder.sitofp if source.kind == "i" else builder.uitofp)(value, target.llvm)
+        if source.kind == "f":
+            return builder.fptosi(value, target.llvm)
+        if source.itemsize > target.dtype.itemsize:
+            return builder.trunc(value, target.llvm)
+        if value.type == target.llvm:
+            return value
+        return (builder.sext if source.kind == "i" else builder.zext)(value, target.llvm)
+
+    def convert(context: Any, value: Any) -> Any:
+        return target(value if isinstance(value, Vector) else target), emit
+
+    return primitive(convert)
+
+
+i8 = _conversion(np.int8)
+u8 = _conversion(np.uint8)
+i16 = _conversion(np.int16)
+i32 = _conversion(np.int32)
+u32 = _conversion(np.uint32)
+f32 = _conversion(np.float32)
+
+
+@primitive
+def no_lanes(context: Any) -> Any:
+    return MASK(), lambda *_: MASK.llvm(None)
+
+
+def _packed(builder: Any, mask: Any) -> Any:
+    return builder.zext(builder.bitcast(to_bits(builder, mask), ir.IntType(LANES)), ir.IntType(64))
+
+
+@primitive
+def any_lane(context: Any, mask: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.icmp_signed("!=", _packed(builder, values[0]), ir.IntType(64)(0))
+
+    return types.boolean(MASK), emit
+
+
+@primitive
+def count_lanes(context: Any, mask: Any) -> Any:
+    return types.int64(MASK), lambda _, builder, __, values: builder.ctpop(_packed(builder, values[0]))
+
+
+@primitive
+def lane_bits(context: Any, mask: Any) -> Any:
+    """A bit for each lane. Visit them with `first_lane(bits)` and `bits &= bits - 1`."""
+    return types.int64(MASK), lambda _, builder, __, values: _packed(builder, values[0])
+
+
+@primitive
+def first_lane(context: Any, bits: Any) -> Any:
+    return types.int64(types.int64), lambda _, builder, __, values: builder.cttz(values[0], ir.IntType(1)(1))
+
+
+@primitive
+def lookup(context: Any, table: Any, index: Any) -> Any:
+    """Each lane's entry in a table of 16 bytes, or 0 where its index is negative."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        entries = builder.load(pointer_of(builder, values[0], _TABLE), align=1)
+        _, _, features = context.codegen().magic_tuple()
+        return (_lookup_by_shuffle if "+avx2" in features else _lookup_by_compare)(builder, entries, values[1])
+
+    is_table = isinstance(table, Reference) and table.dtype == np.dtype((np.int8, _TABLE.count))
+    return (_BYTES(table, _BYTES), emit) if is_table else None
+
+
+def _lookup_by_shuffle(builder: Any, entries: Any, index: Any) -> Any:
+    table = shuffle(builder, entries, entries, [*range(_TABLE.count)] * 2)
+    pshufb = get_or_insert_function(
+        builder.module, ir.FunctionType(table.type, [table.type] * 2), "llvm.x86.avx2.pshuf.b"
+    )
+    halves = [
+        builder.call(pshufb, [table, shuffle(builder, index, index, [*range(start, start + _AVX2_WIDTH)])])
+        for start in range(0, LANES, _AVX2_WIDTH)
+    ]
+    return shuffle(builder, halves[0], halves[-1], [*range(LANES)])
+
+
+def _lookup_by_compare(builder: Any, entries: Any, index: Any) -> Any:
+    found = _BYTES.llvm(None)
+    for entry in range(_TABLE.count):
+        here = from_bits(builder, builder.icmp_signed("==", index, _BYTES.llvm([entry] * LANES)))
+        found = builder.or_(found, builder.and_(here, shuffle(builder, entries, entries, [entry] * LANES)))
+    return found
+
+
+@primitive
+def call(context: Any, function: Any, first: Any, second: Any, third: Any) -> Any:
+    """Calls the C function at an address with the addresses of three structs."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        word = ir.IntType(64)
+        target = builder.inttoptr(values[0], ir.FunctionType(ir.VoidType(), [word] * 3).as_pointer())
+        builder.call(target, [builder.ptrtoint(pointer_of(builder, value, word), word) for value in values[1:]])
+        return context.get_dummy_value()
+
+    return types.none(types.int64, first, second, third), emit

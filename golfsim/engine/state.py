@@ -1,0 +1,64 @@
+"""What is on the table, for a block of holes with one in each lane."""
+
+from golfsim.engine.simd import I8, I16, I32, I64, U8, U32, Mask, Struct, sized
+from golfsim.rules.limits import MAX_PLAYERS, MAX_RANKS, MAX_SLOTS
+from golfsim.rules.moves import Action, Phase
+
+NONE = -1  # no card, seat or action
+HIGHEST_STARTS = -1  # as a starter: whoever shows the most strokes after the opening
+
+# Plain ints, which kernels handle better than enums.
+OPEN, DRAW, PLACE, FLIP, KNOCKING = map(int, Phase)
+STOCK, TAKE, DISCARD, KNOCK, PASS, SLOT = map(int, Action)
+
+# A lane's phase while it waits for no decision.
+TO_DEAL, OVER, SCORED = range(len(Phase), len(Phase) + 3)
+
+# The bits of a slot's status.
+FACE_UP = 1
+PUBLIC = 2  # everyone knows the card: it is face up, or came from the pile
+LOOKED_AT = 4  # face down, and its owner has seen it
+PLACED = 8  # face down, and its owner put it there
+RESHUFFLED = 16  # face down, and drawn in private since the latest reshuffle
+REMEMBERED = 32  # its owner knows it now. The only bit that others cannot see
+SHOWING = FACE_UP | PUBLIC | REMEMBERED
+
+Grid = list[I8]
+
+
+class Table(Struct):
+    phase: I8
+    mover: I8
+    looks: I8  # cards opened so far by the mover, or peeked at in this turn
+    action: I8  # the move that was handed in for a seat with no compiled policy
+    starter: I8
+    closer: I8
+
+    card: list[Grid] = sized(MAX_PLAYERS, MAX_SLOTS)
+    status: list[Grid] = sized(MAX_PLAYERS, MAX_SLOTS)
+    stock: list[U8] = sized(MAX_RANKS)  # cards of this rank or a lower one. Their order is not fixed yet
+    forced: I8  # the rank that the next draw must give, if the stock has it
+    reshuffled: Mask
+    held: I8
+    taken: Mask
+    # A take is always followed by a discard, so nobody reaches deeper than the second card.
+    # The rest of the pile is whatever is nowhere else.
+    top: I8
+    under: I8
+
+    last_take: list[I8] = sized(MAX_PLAYERS)
+    last_discard: list[I8] = sized(MAX_PLAYERS)
+    turns: list[I16] = sized(MAX_PLAYERS)
+    takes: list[I16] = sized(MAX_PLAYERS)
+    fees: list[I16] = sized(MAX_PLAYERS)
+
+    strokes: list[I32] = sized(MAX_PLAYERS)
+    winners: U8  # a bit for each seat
+    penalised: Mask
+
+    deal: I64
+    stock_key: list[U32] = sized(2)
+    noise_key: list[U32] = sized(2)
+    ticket: I32  # the hole's place in the queue
+    totals: list[I32] = sized(MAX_PLAYERS)
+    holes_left: I16

@@ -1,0 +1,114 @@
+"""Python's handle on blocks of holes: seat the policies, deal, and step."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from golfsim.engine import rows
+from golfsim.engine.chance import stream_seed
+from golfsim.engine.exchange import Ints, count_waiting, hand_in, observe
+from golfsim.engine.loop import CERTAIN, Course, advance
+from golfsim.engine.policy import Policy
+from golfsim.engine.queue import Outcome
+from golfsim.engine.rulebook import round_steps, rulebook
+from golfsim.engine.sight import Sight
+from golfsim.engine.simd import LANES, Memory
+from golfsim.engine.state import NONE, SCORED, TO_DEAL, Table
+from golfsim.engine.view import Snapshot, View
+from golfsim.rules.model import Rules
+from golfsim.rules.moves import Phase
+
+
+@dataclass(frozen=True)
+class Decision:
+    """The lanes that wait for one seat in one phase, and what that seat knows there."""
+
+    seat: int
+    lanes: Ints
+    snapshot: Snapshot
+
+    @property
+    def view(self) -> View:
+        return View(self.snapshot)
+
+
+class Tables:
+    """Lanes that each hold a hole. A seat with no policy has its moves handed in through `move`."""
+
+    def __init__(self, rules: Rules, players: int, lanes: int, seed: int, salt: int = 0) -> None:
+        """`salt` gives other labels to the same deals, so that a replayed deal looks new to an agent."""
+        self.rules, self.players, self.salt = rules, players, salt
+        self.blocks = -(-lanes // LANES)
+        self.memory = Memory(Table, self.blocks)
+        self.state = self.memory.array
+        self.state["phase"], self.state["action"], self.state["forced"] = SCORED, NONE, NONE
+        self._rulebook = rulebook(rules, players)
+        self._course = Memory(Course)
+        self._course.array["seeds"] = stream_seed(seed, "cards"), stream_seed(seed, "noise")
+        # The course holds bare addresses, so these keep their memory alive.
+        self._policies: list[Policy | None] = [None] * players
+        self._queued: tuple[Memory | None, ...] = ()
+
+    def seat(self, seat: int, policy: Policy | None, forget: float = 0) -> None:
+        self._policies[seat] = policy
+        compiled = (policy.address, policy.settings.address, policy.parts) if policy else (0, 0, 0)
+        self._course.array["seat"][0, seat] = (*compiled, round(forget * CERTAIN))
+
+    def queue(self, holes: int, first_deal: int = 0, tees: Memory | None = None) -> Any:
+        """Lines up holes for the free lanes. Gives the `Outcome` rows that they will fill."""
+        outcomes = Memory(Outcome, holes)
+        self._queued = (tees, outcomes)
+        self._course.array["queue"] = (holes, 0, first_deal, tees.address if tees else 0, outcomes.address)
+        return outcomes.array
+
+    def deal(self, lanes: Ints, deals: Any) -> None:
+        """Starts these deals in these lanes, and leaves the other lanes as they are."""
+        self.write("deal", lanes, deals)
+        self.write("phase", lanes, TO_DEAL)
+        self.advance()
+
+    def lay_out(self, lanes: Ints, grids: Ints, tops: Ints) -> None:
+        """Replaces the cards of holes just dealt. The rest of the deck becomes the stock."""
+        dealt = np.column_stack([grids.reshape(len(lanes), -1), tops])
+        stock = np.tile(self.rules.counts(self.players), (len(lanes), 1))
+        np.subtract.at(stock, (np.arange(len(lanes))[:, None], dealt), 1)
+        self.write("card", lanes, grids)
+        self.write("top", lanes, tops)
+        self.write("stock", lanes, stock.cumsum(axis=1))
+
+    def advance(self) -> None:
+        advance(self._rulebook.address, self._course.address, self.memory.address, self.blocks)
+
+    def waiting(self, seat: int, phase: Phase) -> Decision | None:
+        blocks = count_waiting(self.memory.address, self.blocks, seat, int(phase))
+        if not blocks:
+            return None
+        sights = Memory(Sight, blocks)
+        lanes, spots = np.empty((2, blocks * LANES), np.int64)
+        found = observe(
+            self._rulebook.address, self.memory.address, self.blocks, seat, int(phase), sights.address, lanes, spots
+        )
+        snapshot = Snapshot(self.rules, self.players, phase, sights, spots[:found], self.salt)
+        return Decision(seat, lanes[:found], snapshot)
+
+    def move(self, lanes: Ints, actions: Ints) -> None:
+        """Plays actions that are known to be legal, and whatever the compiled policies do next."""
+        hand_in(self.memory.address, lanes, actions)
+        self.advance()
+
+    def decisions(self) -> Iterator[Decision]:
+        """Plays every hole to its end. Answer each decision with `move` before taking the next."""
+        self.advance()
+        steps = [step for step in round_steps(self.rules, self.players) if not self._policies[step[0]]]
+        while steps and (self.state["phase"] != SCORED).any():
+            for seat, phase in steps:
+                if decision := self.waiting(seat, phase):
+                    yield decision
+
+    def read(self, field: str, lanes: Ints, *shape: int) -> Ints:
+        return rows.read(self.memory, field, lanes, *shape)
+
+    def write(self, field: str, lanes: Ints, values: Ints | Sequence[int] | int) -> None:
+        rows.write(self.memory, field, lanes, values)

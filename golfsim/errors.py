@@ -1,0 +1,35 @@
+"""The one exception for a user's mistake, and help with wording it."""
+
+import difflib
+from collections.abc import Iterable
+
+_LONGEST_QUOTE = 80
+
+
+class GolfError(ValueError):
+    """Bad input. The message names the cause and the fix, and is fit to show as it is."""
+
+
+def quoted(value: object) -> str:
+    """A user's value, short and free of control characters, for a message."""
+    text = repr(value)
+    return text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "..."
+
+
+def unknown(kind: str, name: object, choices: Iterable[str]) -> GolfError:
+    """The error for a name that is none of `choices`, with the nearest one suggested."""
+    known = list(choices)
+    nearest = difflib.get_close_matches(str(name).lower()[:_LONGEST_QUOTE], known, n=1, cutoff=0.5)
+    hint = f" Did you mean '{nearest[0]}'?" if nearest else ""
+    return GolfError(f"Unknown {kind} {quoted(name)}.{hint} Choose from: {', '.join(known)}.")
+
+
+def whole_number(name: str, value: object, lowest: int, highest: int) -> int:
+    """`value` as an int, if it is a whole number within the limits."""
+    try:
+        number = int(value)  # type: ignore[call-overload]
+    except (TypeError, ValueError, OverflowError):
+        number = None
+    if number is None or number != value or isinstance(value, bool) or not lowest <= number <= highest:
+        raise GolfError(f"{name} must be a whole number from {lowest:,} to {highest:,}, not {quoted(value)}.")
+    return int(number)

@@ -1,0 +1,80 @@
+"""Reading text as people save it, and writing files so that nothing is lost."""
+
+import codecs
+import io
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from golfsim.errors import GolfError
+
+StrPath = str | os.PathLike[str]
+
+
+@contextmanager
+def open_text(path: StrPath) -> Iterator[TextIO]:
+    """Opens UTF-8 or UTF-16 text, with or without a byte-order mark, and with any line ends.
+
+    A stray byte, such as an accent in a comment saved in a Windows code page, reads as U+FFFD.
+    """
+    try:
+        file = Path(path).open("rb")  # noqa: SIM115
+    except OSError as error:
+        raise GolfError(f"Cannot read {path}: {error.strerror}.") from None
+    with file:
+        start = file.peek(2)[:2]
+        if start in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+            encoding = "utf-16"
+        elif b"\0" in start:
+            encoding = "utf-16-be" if start[0] == 0 else "utf-16-le"
+        else:
+            encoding = "utf-8-sig"
+        yield io.TextIOWrapper(file, encoding=encoding, errors="replace")
+
+
+def check_writable(path: Path, overwrite: bool) -> None:
+    """Refuses, before any work is done, a file that could not or should not be written."""
+    if path.is_dir():
+        raise GolfError(f"{path} is a folder. Give the name of a file.")
+    if path.exists() and not path.is_file():
+        raise GolfError(f"{path} is not a plain file. Give the name of a file.")
+    if path.exists() and not overwrite:
+        raise GolfError(f"{path} already exists. Choose another name, or pass --overwrite.")
+    _check_folder(path.parent)
+
+
+def check_out_folder(folder: Path, overwrite: bool) -> None:
+    """Refuses, before any work is done, a results folder that is unusable or in use."""
+    _check_folder(folder)
+    if folder.is_dir() and any(folder.iterdir()) and not overwrite:
+        raise GolfError(f"{folder} is not empty. Choose another folder, or pass --overwrite.")
+
+
+def _check_folder(folder: Path) -> None:
+    nearest = next(place for place in (folder, *folder.absolute().parents) if os.path.exists(place))
+    if not nearest.is_dir():
+        raise GolfError(f"{nearest} is a file, so it cannot hold results. Choose a folder.")
+    if not os.access(nearest, os.W_OK):
+        raise GolfError(f"Cannot write in {nearest}. Choose another folder.")
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """Gives a temporary path to write, which becomes `path` only if the block succeeds."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.stem}.{secrets.token_hex(4)}.partial{path.suffix}")
+    try:
+        yield partial
+        with partial.open("r+b") as file:
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with atomic(path) as partial:
+        partial.write_text(text, encoding="utf-8", newline="\n")

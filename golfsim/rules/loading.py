@@ -1,0 +1,154 @@
+"""Building a rule set from a preset, a file and overrides."""
+
+import functools
+import os
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, get_args
+
+from pydantic import ValidationError
+
+from golfsim.errors import GolfError, quoted, unknown
+from golfsim.files import StrPath, open_text
+from golfsim.rules.cards import JOKER, rank_name
+from golfsim.rules.fields import Match, table, tidy_word
+from golfsim.rules.limits import MAX_STROKES
+from golfsim.rules.model import DEFAULT_PRESET, Rules, RulesLike
+from golfsim.rules.syntax import parse_setting, parse_toml
+
+RULES_FORMAT = 1
+PRESETS = (
+    "six-card",
+    "six-card-knock",
+    "four-card",
+    "four-card-blind",
+    "nine-card",
+    "nine-card-lines",
+    "skyjo",
+    "play-nine",
+)
+_PRESET_FOLDER = Path(__file__).with_name("presets")
+_LONGEST_FILE = 100_000
+_TABLES = ("deck", "values", "multi_match")
+
+
+def load(source: RulesLike, overrides: Mapping[str, Any]) -> Rules:
+    if isinstance(source, Rules):
+        rules = source
+    elif isinstance(source, str) and tidy_word(source) in PRESETS:
+        rules = preset(tidy_word(source))
+    elif not isinstance(source, str | os.PathLike):
+        raise GolfError(f"rules must be a preset's name, a file or a Rules object, not {quoted(source)}.")
+    elif isinstance(source, str) and not re.search(r"[./\\]", source) and not os.path.exists(source):
+        raise unknown("preset", source, PRESETS)
+    else:
+        rules = _read_file(source)
+    return _override(rules, overrides) if overrides else rules
+
+
+def with_settings(rules: Rules, settings: Iterable[str]) -> Rules:
+    """Applies `KEY=VALUE` settings. `TABLE.ENTRY=VALUE` changes that entry alone."""
+    changes: dict[str, Any] = {}
+    for setting in settings:
+        path, value = parse_setting(setting)
+        key, dot, entry = path.partition(".")
+        key = _key_name(key)
+        if dot and key not in _TABLES:
+            raise GolfError(f"{key} is not a table, so {quoted(path)} means nothing. Write {key}=VALUE.")
+        if dot or key == "values":
+            entries = {entry.strip("\"' "): value} if dot else value
+            before = changes.get(key, {} if key == "values" else getattr(rules, key))
+            value = _rank_table(key, before) | _rank_table(key, entries)
+        changes[key] = value
+    return load(rules, changes)
+
+
+@functools.cache
+def preset(name: str) -> Rules:
+    keys = parse_toml(_preset_text(name))
+    return validated(keys) if name == DEFAULT_PRESET else _from_keys(keys)
+
+
+def preset_summary(name: str) -> str:
+    """The comment that heads the preset's file."""
+    return _preset_text(name).partition("\n")[0].removeprefix("# ")
+
+
+def _preset_text(name: str) -> str:
+    return (_PRESET_FOLDER / f"{name}.toml").read_text(encoding="utf-8")
+
+
+def _read_file(path: StrPath) -> Rules:
+    with open_text(path) as file:
+        text = file.read(_LONGEST_FILE + 1)
+    try:
+        if len(text) > _LONGEST_FILE:
+            raise GolfError(f"A rule file has at most {_LONGEST_FILE:,} characters.")
+        if not (keys := parse_toml(text)):
+            raise GolfError("It holds no rules. For a file to start from, run: golfsim rules six-card")
+        return _from_keys(keys)
+    except GolfError as error:
+        raise GolfError(f"{path}: {error}") from None
+
+
+def _from_keys(typed: Mapping[str, Any]) -> Rules:
+    keys = table(typed, lambda key: _key_name(key, "format", "preset"))
+    if str(version := keys.pop("format", RULES_FORMAT)).strip() != str(RULES_FORMAT):
+        raise GolfError(f"It has format {quoted(version)}, and this golfsim reads {RULES_FORMAT}. Upgrade golfsim.")
+    name = tidy_word(keys.pop("preset", DEFAULT_PRESET))
+    if name not in PRESETS:
+        raise unknown("preset", name, PRESETS)
+    return _override(preset(name), keys)
+
+
+def _key_name(key: object, *others: str) -> str:
+    name = tidy_word(str(key)).replace("-", "_")
+    if name not in (known := [*Rules.model_fields, *others]):
+        raise unknown("rule key", key, known)
+    return str(name)
+
+
+def _rank_table(key: str, entries: Any) -> dict[str, Any]:
+    for entry in entries if isinstance(entries, Mapping) else ():
+        if tidy_word(str(entry)).replace("-", "_") in {*Rules.model_fields, "preset"} - {"jokers"}:
+            raise GolfError(f"{entry} comes after the [{key}] heading, so it is read as part of it. Move it above.")
+    try:
+        return table(entries, rank_name)
+    except GolfError as error:
+        raise GolfError(f"{key}: {error}") from None
+
+
+def _override(base: Rules, overrides: Mapping[str, Any]) -> Rules:
+    changes = table(overrides, _key_name)
+    changes |= {key: _rank_table(key, changes[key]) for key in _TABLES if key in changes}
+    keys = dict(base) | changes
+    printed = {rank: int(rank) for rank in keys["deck"] if not rank.isalpha() and abs(int(rank)) <= MAX_STROKES}
+    inherited = preset(DEFAULT_PRESET).values | printed | base.values
+    rules = validated(keys | {"values": inherited | changes.get("values", {})})
+    in_play = {rank: value for rank, value in rules.values.items() if rank in (*rules.deck, JOKER)}
+    for rank, value in rules.values.items():
+        # Leftovers are dropped, but a new value that could never count is a slip.
+        if rank not in in_play and value != inherited.get(rank):
+            raise GolfError(f"values has the rank {rank}, but deck does not: its ranks are {' '.join(rules.ranks)}.")
+    return validated(dict(rules) | {"values": in_play})
+
+
+def validated(keys: Any) -> Rules:
+    """A rule set from every one of its keys, with pydantic's first complaint as a sentence."""
+    try:
+        return Rules.model_validate(keys)
+    except ValidationError as failure:
+        error = failure.errors()[0]
+    key = ".".join(part for part in error["loc"] if isinstance(part, str))
+    if isinstance(cause := error.get("ctx", {}).get("error"), GolfError):
+        raise GolfError(f"{key}: {cause}" if key else str(cause))
+    if error["type"] == "literal_error":
+        choices = get_args(Match if key == "matches" else Rules.model_fields[key].annotation)
+        raise unknown(f"value for {key}:", error["input"], choices)
+    if error["type"] == "missing":
+        raise GolfError(f"The rule {key} is missing.")
+    if error["type"] == "extra_forbidden":
+        raise unknown("rule key", key, Rules.model_fields)
+    wanted = error["msg"].removeprefix("Input ").partition(",")[0]
+    raise GolfError(f"{key or 'rules'} {wanted}, not {quoted(error['input'])}.")

@@ -1,0 +1,140 @@
+"""A rule set in words: its name, a commented file to edit, and plain sentences."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from golfsim.rules.loading import PRESETS, RULES_FORMAT, preset
+from golfsim.rules.model import Rules
+
+_MATCHES = {
+    "column": "a whole column",
+    "row": "a whole row",
+    "diagonal": "a whole diagonal",
+    "column-pair": "a pair within a column",
+    "anywhere": "a pair anywhere in the grid",
+}
+_FLIPS = {
+    "never": "No card is turned after a discard.",
+    "optional": "After a discard, the player may turn up a face-down card.",
+    "forced": "After a discard, the player must turn up a face-down card.",
+    "forced-except-last": "After a discard, the player must turn up a face-down card, unless it is their last.",
+}
+_KNOCKS = {
+    "never": ". Nobody knocks",
+    "after-turn": ", or by knocking at the end of a turn",
+    "instead-of-turn": ", or by knocking instead of taking a turn",
+}
+
+
+def differences(rules: Rules, other: Rules) -> dict[str, Any]:
+    """The settings that would turn `other` into `rules`."""
+    changed = {key: value for key, value in rules if key != "values" and value != getattr(other, key)}
+    return changed | {
+        f"values.{rank}": value for rank, value in rules.values.items() if value != other.values.get(rank)
+    }
+
+
+def nearest_preset(rules: Rules) -> str:
+    return min(PRESETS, key=lambda name: len(differences(rules, preset(name))))
+
+
+def title(rules: Rules) -> str:
+    """A preset's name, followed by whatever differs from it."""
+    name = nearest_preset(rules)
+    changes = [f"{key} = {_toml(value)}" for key, value in differences(rules, preset(name)).items()]
+    return f"{name} with {', '.join(changes)}" if changes else name
+
+
+def to_toml(rules: Rules) -> str:
+    """A file with every key and its meaning, which loads back to the same rules."""
+    head = f"# Golf rules: {title(rules)}. Edit them, and play them with --rules FILE.\nformat = {RULES_FORMAT}\n"
+    keys = [f"# {Rules.model_fields[key].description}\n{key} = {_toml(value)}\n" for key, value in rules]
+    return "\n".join([head, *keys])
+
+
+def _toml(value: object) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key} = {entry}" for key, entry in value.items()) + "}"
+    return json.dumps(value)
+
+
+def describe(rules: Rules) -> list[str]:
+    """Short paragraphs that would teach the game."""
+    return [" ".join(part(rules)) for part in (_cards, _turn, _ending, _scoring, _game)]
+
+
+def listed(items: Sequence[str], word: str = "and") -> str:
+    return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (abs(count) != 1)}"
+
+
+def _cards(rules: Rules) -> Iterator[str]:
+    yield f"Each player is dealt {rules.slots} cards face down, in {rules.rows} rows of {rules.columns}."
+    by_count: dict[int, list[str]] = {}
+    for rank, count in rules.deck.items():
+        by_count.setdefault(count, []).append(rank)
+    pack = [f"{count} {'each ' * (len(ranks) > 1)}of {' '.join(ranks)}" for count, ranks in by_count.items()]
+    if rules.jokers:
+        pack.append(f"{counted(rules.jokers, 'joker')} (X)")
+    yield f"A pack has {listed(pack)}."
+    if rules.decks == "auto":
+        yield "Up to 4 players use one pack, and more use two."
+    else:
+        yield f"The game uses {counted(rules.decks, 'pack')}."
+    where = {"any": "", "bottom": " of the bottom row", "corners": " at the corners"}[rules.opening_slots]
+    how = "turns up" if rules.opening == "flip" else "looks in private at"
+    if rules.opening_cards:
+        yield f"Before play, each player {how} {counted(rules.opening_cards, 'card')}{where}."
+    else:
+        yield "Nobody sees a card before play."
+
+
+def _turn(rules: Rules) -> Iterator[str]:
+    yield "On a turn, a player draws from the stock or takes the top discard, then swaps it in or discards it."
+    yield f"A card taken from the pile {'may' if rules.put_back else 'may not'} be discarded again."
+    yield f"A card that replaces a face-down one lies face {rules.placed}."
+    yield _FLIPS[rules.flip_on_discard]
+    if rules.peek_cost:
+        yield f"Before drawing, a player may pay {counted(rules.peek_cost, 'stroke')} to look at one of their cards."
+    if rules.remove_matches:
+        yield "A face-up column of one rank leaves the grid for the discard pile."
+
+
+def _ending(rules: Rules) -> Iterator[str]:
+    yield f"A player closes the hole by having every card face up{_KNOCKS[rules.knock]}."
+    yield "Every other player then gets one more turn." if rules.last_lap else "The hole then ends at once."
+    yield f"If nobody closes, it ends after {counted(rules.turn_cap, 'turn')} each."
+    if rules.placed == "down" and rules.knock == rules.flip_on_discard == "never":
+        yield "Under these rules nobody can ever close, so every hole runs to that cap."
+
+
+def _scoring(rules: Rules) -> Iterator[str]:
+    yield f"Cards score: {', '.join(f'{rank} = {rules.values[rank]}' for rank in rules.ranks)}."
+    if rules.matches:
+        yield f"Cards of one rank score 0 when they make {listed([_MATCHES[kind] for kind in rules.matches], 'or')}."
+        if rules.match_keeps:
+            yield f"A matched {listed(rules.match_keeps, 'or')} keeps its value."
+        if rules.match_score:
+            yield f"Each match adds {rules.match_score}."
+    else:
+        yield "Nothing cancels."
+    for count, strokes in rules.multi_match.items():
+        yield f"A rank that fills {counted(int(count), 'column')} adds {strokes}."
+    if rules.penalty != "none":
+        cost = "has a positive score doubled" if rules.penalty == "double" else f"adds {rules.penalty}"
+        yield f"A closer whom someone beats{' or ties' * rules.penalty_on_tie} {cost}."
+
+
+def _game(rules: Rules) -> Iterator[str]:
+    if rules.target:
+        yield f"A game ends after the hole in which a total reaches {rules.target}, and the lowest total wins."
+    else:
+        yield f"A game is {counted(rules.game_holes, 'hole')}, and the lowest total wins."
+    if rules.starter == "rotate":
+        yield "The first move passes round the table from hole to hole."
+    else:
+        yield "The highest face-up cards start the first hole, and whoever closed a hole starts the next."
