@@ -1,0 +1,84 @@
+"""golfsim: a toolkit for research on the card game Golf.
+
+The names in `__all__` are the public API. Each is imported when first used, so that the command
+line need not wait for Numba or pandas.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from golfsim.version import __version__
+
+if TYPE_CHECKING:
+    from golfsim.agents.catalogue import list_agents
+    from golfsim.agents.loader import load_agent
+    from golfsim.agents.situation import Situation
+    from golfsim.arena.comparison import compare
+    from golfsim.arena.contract import check_agent
+    from golfsim.arena.hole import Hole
+    from golfsim.arena.replaying import load_records
+    from golfsim.arena.simulation import simulate
+    from golfsim.arena.sweeps import sweep
+    from golfsim.arena.tournaments import tournament
+    from golfsim.engine.scorecard import score
+    from golfsim.engine.view import View
+    from golfsim.errors import GolfError, Interrupted
+    from golfsim.rules.deal import Deal
+    from golfsim.rules.loading import list_presets
+    from golfsim.rules.model import Rules
+    from golfsim.rules.moves import Action, Phase
+
+__all__ = [
+    "Action",
+    "Deal",
+    "GolfError",
+    "Hole",
+    "Interrupted",
+    "Phase",
+    "Rules",
+    "Situation",
+    "View",
+    "__version__",
+    "check_agent",
+    "compare",
+    "list_agents",
+    "list_presets",
+    "load_agent",
+    "load_records",
+    "score",
+    "simulate",
+    "sweep",
+    "tournament",
+]
+
+_HOMES = {
+    "Action": "rules.moves",
+    "Deal": "rules.deal",
+    "GolfError": "errors",
+    "Hole": "arena.hole",
+    "Interrupted": "errors",
+    "Phase": "rules.moves",
+    "Rules": "rules.model",
+    "Situation": "agents.situation",
+    "View": "engine.view",
+    "check_agent": "arena.contract",
+    "compare": "arena.comparison",
+    "list_agents": "agents.catalogue",
+    "list_presets": "rules.loading",
+    "load_agent": "agents.loader",
+    "load_records": "arena.replaying",
+    "score": "engine.scorecard",
+    "simulate": "arena.simulation",
+    "sweep": "arena.sweeps",
+    "tournament": "arena.tournaments",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'golfsim' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"golfsim.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

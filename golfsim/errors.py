@@ -1,13 +1,22 @@
-"""The one exception for a user's mistake, and help with wording it."""
+"""The exceptions that users meet, and help with wording them."""
 
 import difflib
 from collections.abc import Iterable
+from typing import Any
 
 _LONGEST_QUOTE = 80
 
 
 class GolfError(ValueError):
     """Bad input. The message names the cause and the fix, and is fit to show as it is."""
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C during a run. `result` covers what was played, and is None if nothing was."""
+
+    def __init__(self, result: Any) -> None:
+        super().__init__()
+        self.result = result
 
 
 def quoted(value: object) -> str:

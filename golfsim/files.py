@@ -46,13 +46,6 @@ def check_writable(path: Path, overwrite: bool) -> None:
     _check_folder(path.parent)
 
 
-def check_out_folder(folder: Path, overwrite: bool) -> None:
-    """Refuses, before any work is done, a results folder that is unusable or in use."""
-    _check_folder(folder)
-    if folder.is_dir() and any(folder.iterdir()) and not overwrite:
-        raise GolfError(f"{folder} is not empty. Choose another folder, or pass --overwrite.")
-
-
 def _check_folder(folder: Path) -> None:
     nearest = next(place for place in (folder, *folder.absolute().parents) if os.path.exists(place))
     if not nearest.is_dir():

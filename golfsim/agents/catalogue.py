@@ -2,8 +2,13 @@
 
 import math
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 from golfsim.errors import GolfError, quoted, unknown
+from golfsim.frames import frame
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 AIMS = ("margin", "win", "strokes")
 _MOST_STROKES = 10_000
@@ -36,6 +41,10 @@ class Listing:
     parameters: dict[str, Parameter]
 
 
+def _weight(meaning: str, lowest: float = -20, highest: float = 20, whole: bool = False) -> Parameter:
+    return Parameter(meaning, None, lowest, highest, whole)
+
+
 HABITS = {
     "knock_at": Parameter("Knock exactly when the estimate of its own grid is at most this"),
     "epsilon": Parameter("The chance of a random legal move at each decision", 0, 0, 1),
@@ -55,29 +64,46 @@ BUILT_IN = {
     "expert": Listing(
         "A readable heuristic that counts cards and times the end of the hole; tuned for each preset",
         {
-            "curiosity": Parameter("Strokes that it pays to replace a card it does not know"),
-            "tempo": Parameter("Strokes that it pays to have one more card face up"),
-            "hurry": Parameter("More tempo for each stroke of its lead"),
-            "pair_hope": Parameter("The draws it expects to have for completing a match", lowest=0, highest=50),
-            "spite": Parameter("The share of the next player's gain from a discard that it counts as a loss"),
-            "take_bias": Parameter("Strokes by which the discard must beat an average draw"),
-            "close_at": Parameter("The estimate at which it would close against an opponent on 0"),
-            "chase": Parameter("How much higher it will close for each stroke of the opponents' estimate"),
-            "slack": Parameter("How much higher it will close for each face-down card of the nearest rival"),
-            "impatience": Parameter("How much higher it will close for each turn played"),
-            "stakes": Parameter("The worth of closing, for each stroke under that limit", lowest=0.01, highest=10),
-            "trust": Parameter("Strokes under the mean for a peeked card that an opponent has long kept"),
-            "suspicion": Parameter("The chance that a high card laid by a peeked one made a pair", lowest=0, highest=1),
-            "stack": Parameter("1 to open cards in one column, 0 to spread them", lowest=0, highest=1, whole=True),
+            "curiosity": _weight("Strokes it pays to replace an unknown card, for each turn it expects to have"),
+            "tempo": _weight("Strokes it pays to have one more card face up"),
+            "hurry": _weight("More tempo for each stroke of its lead", -1, 1),
+            "pair_hope": _weight("Its chances at a card that it needs, in each turn it expects to have", 0, 4),
+            "worth_pairing": _weight("The strokes that a line must hold before it hopes to match it", whole=True),
+            "spite": _weight("The share of the next player's gain from a discard that it counts as a loss", -1, 2),
+            "take_bias": _weight("Strokes by which the discard must beat an average draw"),
+            "close_at": _weight("The expected score under which it closes, before the next three add to it", -60, 60),
+            "chase": _weight("Added to that for each stroke that it expects of the opponents", -1, 3),
+            "threat": _weight("Added for each card under four that the nearest rival has face down"),
+            "impatience": _weight("Added for each turn played", -1, 2),
+            "stakes": _weight("The worth of closing, for each stroke under that limit", 0.2, 3),
+            "trust": _weight("Strokes under the mean for a peeked card that an opponent has long kept"),
+            "suspicion": _weight("The chance that a high card laid beside a peeked one made a pair", 0, 1),
+            "stack": _weight("1 to open cards in one column, 0 to spread them", 0, 1, whole=True),
         },
     ),
     "montecarlo": Listing(
         "Plays each move out on the same sampled cards, and picks the best",
         {
-            "rollouts": Parameter("Playouts to spend on a decision, over all its moves", 8192, 64, 10**8, whole=True),
+            "rollouts": Parameter("Playouts to spend on a decision, over all its moves", 16384, 64, 10**8, whole=True),
             "agent": Parameter("Who plays the playouts", "expert", choices=("expert", "greedy", "random")),
             "aim": Parameter("What it maximises", "margin", choices=AIMS),
             "reads": Parameter("1 to infer opponents' peeked cards from their play, 0 not to", 1, 0, 1, whole=True),
         },
     ),
 }
+
+
+def parameter_rows(parameters: dict[str, Parameter]) -> list[dict[str, Any]]:
+    return [{"name": name, "default": entry.default, "meaning": entry.meaning} for name, entry in parameters.items()]
+
+
+def agent_rows() -> list[dict[str, Any]]:
+    return [
+        {"name": name, "summary": listing.summary, "parameters": parameter_rows(listing.parameters)}
+        for name, listing in BUILT_IN.items()
+    ]
+
+
+def list_agents() -> "pd.DataFrame":
+    """A row for each built-in agent: its name, a summary and its own parameters."""
+    return frame(agent_rows())

@@ -63,7 +63,8 @@ class WithHabits(Agent):
             scaled_limit(self.knock_at or 0, rules, players),
             round(self.epsilon * CERTAIN),
         )
-        return _Wrapping(decide, habits, (inner.parts if inner else 0) | (NOISE if self.epsilon else 0), inner)
+        parts, effort = (inner.parts, inner.effort) if inner else (0, 1)
+        return _Wrapping(decide, habits, parts | (NOISE if self.epsilon else 0), effort, inner)
 
 
 def decide(rules_address: int, sight_address: int, habits_address: int) -> None:

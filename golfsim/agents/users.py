@@ -20,7 +20,8 @@ from golfsim.engine.exchange import Ints
 from golfsim.engine.view import View, snapshot_of
 from golfsim.errors import GolfError, quoted, unknown
 from golfsim.files import open_text
-from golfsim.rules.moves import move_name, tidy_move
+from golfsim.rules.cards import HIDDEN
+from golfsim.rules.moves import parse_move
 
 _METHODS = ("act", "choose")
 _module_numbers = itertools.count()
@@ -68,13 +69,15 @@ class _SimpleAgent(_BatchAgent):
         with _blaming(self.name, "failed"):
             moves = [self._function(Situation(view, index)) for index in range(view.n)]
         legal = View(snapshot_of(view)).legal
-        by_name = {move_name(action, view.phase, view.rules.columns): action for action in range(legal.shape[1])}
         actions = np.empty(view.n, np.int64)
         for index, move in enumerate(moves):
-            action = by_name.get(tidy_move(move)) if isinstance(move, str) else None
-            if action is None or not legal[index, action]:
+            try:
+                _, actions[index], card = parse_move(move, view.phase, view.rules)
+                allowed = card == HIDDEN and legal[index, actions[index]]
+            except GolfError:
+                allowed = False
+            if not allowed:
                 raise GolfError(f"The agent {self.name} chose the illegal move {quoted(move)}.\n{view.describe(index)}")
-            actions[index] = action
         return actions
 
 

@@ -1,6 +1,6 @@
 """The one loop that plays holes, for any policies."""
 
-from golfsim.engine.chance import Seeds, below, noise
+from golfsim.engine.chance import Seeds, below, noise, stock_size
 from golfsim.engine.dealing import deal
 from golfsim.engine.jit import entry, inline, kernel
 from golfsim.engine.moves import make_move
@@ -10,7 +10,6 @@ from golfsim.engine.rulebook import Rulebook
 from golfsim.engine.scoring import score_hole
 from golfsim.engine.sight import Sight, look
 from golfsim.engine.simd import (
-    LANES,
     Mask,
     Struct,
     any_lane,
@@ -18,18 +17,17 @@ from golfsim.engine.simd import (
     call,
     count_lanes,
     local,
+    no_lanes,
     sized,
     u8,
     u32,
     where,
 )
-from golfsim.engine.state import FACE_UP, NONE, OPEN, OVER, REMEMBERED, SCORED, TO_DEAL, Table
+from golfsim.engine.state import DRAW, FACE_UP, NONE, OPEN, OVER, PLACE, REMEMBERED, SCORED, TO_DEAL, Table
 from golfsim.rules.limits import MAX_PLAYERS
 
 CERTAIN = 2**24  # a chance of 1, as kernels compare it with 24 random bits
 
-# Scoring and dealing a block takes about as long as this many rounds, however few lanes need it.
-_REFILL_ROUNDS = 3
 _FORGET_WHETHER, _FORGET_WHICH = 254, 255
 
 
@@ -44,6 +42,7 @@ class Course(Struct):
     seeds: Seeds
     seat: list[Seat] = sized(MAX_PLAYERS)
     queue: Queue
+    refill_cost: int  # of scoring and dealing a block, however few lanes need it, in rounds of one lane
 
 
 @entry
@@ -56,7 +55,7 @@ def advance(rules_address: int, course_address: int, tables_address: int, blocks
             idle = count_lanes(table.phase >= TO_DEAL)
             idled += idle
             # Refill once waiting has cost as much as refilling would.
-            worth_refilling = idled >= _REFILL_ROUNDS * LANES and course.queue.started < course.queue.holes
+            worth_refilling = idled >= course.refill_cost and course.queue.started < course.queue.holes
             if idle and (worth_refilling or not moved):
                 moved |= _refill(rules, course, table)
                 idled = 0
@@ -84,19 +83,21 @@ def _refill(rules: Rulebook, course: Course, table: Table) -> bool:
 @inline
 def _play_round(rules: Rulebook, course: Course, table: Table, sight: Sight) -> bool:
     """Visits each seat and phase once, and serves the lanes that wait there. Says whether any moved."""
-    moved = False
+    moved, drew = False, no_lanes()
     for index in range(0 if any_lane(table.phase == OPEN) else rules.opening_steps, rules.steps):
         seat, phase = rules.step[index].seat, rules.step[index].phase
         player = course.seat[seat]
-        asked = (table.mover == seat) & (table.phase == phase) & ((table.action != NONE) | (player.policy != 0))
+        handed_in = table.action != NONE
+        asked = (table.mover == seat) & (table.phase == phase) & (handed_in | (player.policy != 0))
         if not any_lane(asked):
             continue
         if player.policy:
+            sight.follows_draw = phase == PLACE and not any_lane(asked & ~drew)
+            drew = asked & (stock_size(rules, table) != 0) & (phase == DRAW)
             look(rules, table, seat, phase, asked, player.parts, sight)
             call(player.policy, rules, sight, at(Settings, player.settings, 0))
-        else:
-            sight.action, table.action = table.action, where(asked, NONE, table.action)
-        done = make_move(rules, table, seat, phase, asked, sight.action)
+        action, table.action = where(handed_in, table.action, sight.action), where(asked, NONE, table.action)
+        done = make_move(rules, table, seat, phase, asked, action)
         if player.forgets:
             _forget(rules, table, seat, done, player.forgets)
         moved = True

@@ -3,11 +3,11 @@
 The moves are taken to be legal: `legality` says which are.
 """
 
-from golfsim.engine.chance import draw, stock_size
+from golfsim.engine.chance import GOLDEN, draw, stock_size
 from golfsim.engine.dealing import reshuffle, start_play
 from golfsim.engine.jit import inline, kernel
 from golfsim.engine.rulebook import KNOCK_AFTER, KNOCK_INSTEAD, NEVER_FLIP, Rulebook
-from golfsim.engine.simd import I8, Mask, any_lane, i8, i16, no_lanes, where
+from golfsim.engine.simd import I8, Mask, any_lane, i8, i16, no_lanes, u32, where
 from golfsim.engine.state import (
     DISCARD,
     DRAW,
@@ -94,6 +94,8 @@ def _draw(rules: Rulebook, table: Table, seat: int, lanes: Mask, action: I8) -> 
         reshuffle(rules, table, dry)
     top = table.top
     table.held = where(drawing, draw(rules, table, drawing), where(taking, top, table.held))
+    if any_lane(table.in_step):
+        table.stock_key[0] += where(taking & table.in_step, u32(GOLDEN), 0)
     table.taken = (table.taken & ~lanes) | taking
     table.top = where(taking, table.under, top)
     table.takes[seat] += i16(taking)

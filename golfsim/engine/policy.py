@@ -20,6 +20,7 @@ class Policy:
     decide: Callable[[int, int, int], None]
     settings: Memory
     parts: int = 0  # of the sight
+    effort: float = 1  # roughly how long its turn takes, against the simplest policies
 
     @property
     def address(self) -> int:

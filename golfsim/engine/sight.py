@@ -18,6 +18,9 @@ class Sight(Struct):
 
     phase: int
     knock_barred: bool  # set by an agent that knocks on another's behalf
+    # Set in the place phase if the policy has just chosen all these draws, and none reshuffled.
+    # Its notes are then as it left them, and the OTHERS part is still as it was before the draw.
+    follows_draw: bool
     asked: Mask
     action: I8  # the policy's answer
     legal: list[Mask] = sized(SLOT + MAX_SLOTS)  # filled by `find_legal`
@@ -48,6 +51,11 @@ class Sight(Struct):
     holes_left: I16
     label: list[U32] = sized(2)
 
+    notes: list[I8] = sized(128)  # room for a struct of the policy's own
+
+
+NOTES_OFFSET: int = Sight.dtype.fields["notes"][1]  # type: ignore[index]
+
 
 class _Unknown(Struct):
     card: list[I8] = sized(MAX_PLAYERS * MAX_SLOTS)
@@ -70,7 +78,7 @@ def look(rules: Rulebook, table: Table, seat: int, phase: int, asked: Mask, part
     for slot in range(rules.slots):
         status = sight.status[0][slot] = table.status[seat][slot]
         sight.cards[0][slot] = where((status & REMEMBERED) != 0, table.card[seat][slot], HIDDEN)
-    if parts & OTHERS:
+    if parts & OTHERS and not sight.follows_draw:
         _look_at_others(rules, table, seat, sight)
     if parts & NOISE:
         sight.noise = noise(table, seat, u32(table.looks) * 8 + phase)
@@ -102,7 +110,7 @@ def _count_unknown(rules: Rulebook, table: Table, seat: int, sight: Sight, marks
         for slot in range(rules.slots):
             counted = (sight.cards[player][slot] == HIDDEN) & ((table.status[other][slot] & marks) == marks)
             unknown.card[cards] = where(counted, table.card[other][slot], NONE)
-            cards += 1
+            cards += any_lane(counted & sight.asked)
     lower = u8(0)
     for rank in range(rules.ranks):
         count, lower = table.stock[rank] - lower, table.stock[rank]

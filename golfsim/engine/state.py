@@ -30,7 +30,7 @@ class Table(Struct):
     phase: I8
     mover: I8
     looks: I8  # cards opened so far by the mover, or peeked at in this turn
-    action: I8  # the move that was handed in for a seat with no compiled policy
+    action: I8  # a move that was handed in. It overrules a policy, and a seat with none waits for it
     starter: I8
     closer: I8
 
@@ -39,6 +39,9 @@ class Table(Struct):
     stock: list[U8] = sized(MAX_RANKS)  # cards of this rank or a lower one. Their order is not fixed yet
     forced: I8  # the rank that the next draw must give, if the stock has it
     reshuffled: Mask
+    # In a playout, a take uses up a random number too. Branches of one world then draw alike turn
+    # by turn, so far less luck is left in the difference between them.
+    in_step: Mask
     held: I8
     taken: Mask
     # A take is always followed by a discard, so nobody reaches deeper than the second card.

@@ -20,6 +20,9 @@ from golfsim.engine.view import Snapshot, View
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Phase
 
+_REFILL_ROUNDS = 3  # what a refill costs, in rounds of the simplest policies
+_PYTHON_EFFORT = 10
+
 
 @dataclass(frozen=True)
 class Decision:
@@ -55,6 +58,8 @@ class Tables:
         self._policies[seat] = policy
         compiled = (policy.address, policy.settings.address, policy.parts) if policy else (0, 0, 0)
         self._course.array["seat"][0, seat] = (*compiled, round(forget * CERTAIN))
+        efforts = [policy.effort if policy else _PYTHON_EFFORT for policy in self._policies]
+        self._course.array["refill_cost"] = _REFILL_ROUNDS * LANES * self.players / sum(efforts)
 
     def queue(self, holes: int, first_deal: int = 0, tees: Memory | None = None) -> Any:
         """Lines up holes for the free lanes. Gives the `Outcome` rows that they will fill."""
@@ -69,7 +74,7 @@ class Tables:
         self.write("phase", lanes, TO_DEAL)
         self.advance()
 
-    def lay_out(self, lanes: Ints, grids: Ints, tops: Ints) -> None:
+    def lay_out(self, lanes: Ints, grids: Ints, tops: Ints, starters: Ints | int) -> None:
         """Replaces the cards of holes just dealt. The rest of the deck becomes the stock."""
         dealt = np.column_stack([grids.reshape(len(lanes), -1), tops])
         stock = np.tile(self.rules.counts(self.players), (len(lanes), 1))
@@ -77,6 +82,11 @@ class Tables:
         self.write("card", lanes, grids)
         self.write("top", lanes, tops)
         self.write("stock", lanes, stock.cumsum(axis=1))
+        self.write("starter", lanes, starters)
+        if not self.rules.opening_cards:
+            # With no card showing, seat 0 wins the tie for the highest.
+            self.write("starter", lanes, np.maximum(starters, 0))
+            self.write("mover", lanes, np.maximum(starters, 0))
 
     def advance(self) -> None:
         advance(self._rulebook.address, self._course.address, self.memory.address, self.blocks)

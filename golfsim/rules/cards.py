@@ -45,11 +45,11 @@ def rank_order(name: str) -> float:
 
 
 def rank_index(text: object, ranks: Sequence[str]) -> int:
-    name = rank_name(text)
+    name = text if text in ranks else rank_name(text)
     if name not in ranks:
         hint = " To add jokers, set jokers = 2." if name == JOKER else ""
         raise GolfError(f"There is no {name} in this deck, whose ranks are {' '.join(ranks)}.{hint}")
-    return ranks.index(name)
+    return ranks.index(str(name))
 
 
 def parse_grid(text: str, ranks: Sequence[str], rows: int, columns: int) -> list[int]:

@@ -5,17 +5,21 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 from pydantic import ValidationError
 
 from golfsim.errors import GolfError, quoted, unknown
 from golfsim.files import StrPath, open_text
+from golfsim.frames import frame
 from golfsim.rules.cards import JOKER, rank_name
 from golfsim.rules.fields import Match, table, tidy_word
 from golfsim.rules.limits import MAX_STROKES
 from golfsim.rules.model import DEFAULT_PRESET, Rules, RulesLike
-from golfsim.rules.syntax import parse_setting, parse_toml
+from golfsim.rules.syntax import parse_toml
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 RULES_FORMAT = 1
 PRESETS = (
@@ -47,11 +51,10 @@ def load(source: RulesLike, overrides: Mapping[str, Any]) -> Rules:
     return _override(rules, overrides) if overrides else rules
 
 
-def with_settings(rules: Rules, settings: Iterable[str]) -> Rules:
-    """Applies `KEY=VALUE` settings. `TABLE.ENTRY=VALUE` changes that entry alone."""
+def with_changes(rules: Rules, settings: Iterable[tuple[str, Any]]) -> Rules:
+    """Applies keys and their values. The key `TABLE.ENTRY` changes that entry alone."""
     changes: dict[str, Any] = {}
-    for setting in settings:
-        path, value = parse_setting(setting)
+    for path, value in settings:
         key, dot, entry = path.partition(".")
         key = _key_name(key)
         if dot and key not in _TABLES:
@@ -67,12 +70,21 @@ def with_settings(rules: Rules, settings: Iterable[str]) -> Rules:
 @functools.cache
 def preset(name: str) -> Rules:
     keys = parse_toml(_preset_text(name))
-    return validated(keys) if name == DEFAULT_PRESET else _from_keys(keys)
+    return validated(keys) if name == DEFAULT_PRESET else from_keys(keys)
 
 
-def preset_summary(name: str) -> str:
-    """The comment that heads the preset's file."""
-    return _preset_text(name).partition("\n")[0].removeprefix("# ")
+def preset_rows() -> list[dict[str, Any]]:
+    """A preset's summary is the comment that heads its file."""
+    summaries = {name: _preset_text(name).partition("\n")[0].removeprefix("# ") for name in PRESETS}
+    return [
+        {"name": name, "rows": preset(name).rows, "columns": preset(name).columns, "summary": summary}
+        for name, summary in summaries.items()
+    ]
+
+
+def list_presets() -> "pd.DataFrame":
+    """A row for each preset: its name, its grid and a summary."""
+    return frame(preset_rows())
 
 
 def _preset_text(name: str) -> str:
@@ -87,12 +99,12 @@ def _read_file(path: StrPath) -> Rules:
             raise GolfError(f"A rule file has at most {_LONGEST_FILE:,} characters.")
         if not (keys := parse_toml(text)):
             raise GolfError("It holds no rules. For a file to start from, run: golfsim rules six-card")
-        return _from_keys(keys)
+        return from_keys(keys)
     except GolfError as error:
         raise GolfError(f"{path}: {error}") from None
 
 
-def _from_keys(typed: Mapping[str, Any]) -> Rules:
+def from_keys(typed: Mapping[str, Any]) -> Rules:
     keys = table(typed, lambda key: _key_name(key, "format", "preset"))
     if str(version := keys.pop("format", RULES_FORMAT)).strip() != str(RULES_FORMAT):
         raise GolfError(f"It has format {quoted(version)}, and this golfsim reads {RULES_FORMAT}. Upgrade golfsim.")

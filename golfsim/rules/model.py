@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from golfsim.errors import GolfError, whole_number
 from golfsim.files import StrPath
 from golfsim.rules import limits
-from golfsim.rules.cards import JOKER, rank_order
+from golfsim.rules.cards import JOKER
 from golfsim.rules.fields import (
     Deck,
     Decks,
@@ -99,7 +99,7 @@ class Rules(BaseModel):
     @property
     def ranks(self) -> tuple[str, ...]:
         """The names of the ranks in play. Arrays hold a rank as its index here."""
-        return tuple(sorted({*self.deck, *([JOKER] if self.jokers else [])}, key=rank_order))
+        return (*self.deck, JOKER) if self.jokers and JOKER not in self.deck else tuple(self.deck)
 
     @property
     def openable(self) -> list[int]:
@@ -141,9 +141,7 @@ class Rules(BaseModel):
                 f"is {limits.MAX_SLOTS}. Lower one of them."
             )
         if len(self.ranks) > limits.MAX_RANKS:
-            raise GolfError(
-                f"deck and jokers give {len(self.ranks)} ranks, and the limit is {limits.MAX_RANKS}."
-            )
+            raise GolfError(f"deck and jokers give {len(self.ranks)} ranks, and the limit is {limits.MAX_RANKS}.")
         if missing := [rank for rank in self.ranks if rank not in self.values]:
             raise GolfError(f"deck has the rank {missing[0]}, but values gives it no strokes. Add them.")
         self.counts(limits.MIN_PLAYERS)

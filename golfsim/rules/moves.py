@@ -1,9 +1,11 @@
 """Phases, actions, and their notation."""
 
-import re
+import functools
 from enum import IntEnum
 
 from golfsim.errors import GolfError, quoted
+from golfsim.rules.cards import HIDDEN, rank_index
+from golfsim.rules.model import Rules
 
 
 class Phase(IntEnum):
@@ -41,8 +43,22 @@ def move_name(action: int, phase: int, columns: int) -> str:
     return f"{_SLOT_VERBS.get(Phase(phase), 'slot')} {slot_name(action - Action.SLOT, columns)}"
 
 
-def tidy_move(text: object) -> str:
-    """A typed move, spelt as `move_name` spells it."""
+def parse_move(text: str, phase: Phase, rules: Rules) -> tuple[str, int, int]:
+    """A typed move's standard spelling, its action, and the card that it names or `HIDDEN`.
+
+    Only `stock` may name a card. The move suits the phase, but may still be illegal.
+    """
     if not isinstance(text, str):
         raise GolfError(f"A move is text such as 'swap b2', not {quoted(text)}.")
-    return re.sub(r"\s+", " ", text.strip().lower())
+    words = text.lower().split()
+    if len(words) == 2 and words[0] == "stock":
+        card = rank_index(words[1], rules.ranks)
+        return f"stock {rules.ranks[card]}", int(Action.STOCK), card
+    if (move := " ".join(words)) not in (actions := _actions(phase, rules.columns, rules.slots)):
+        raise GolfError(f"{quoted(text)} is not a legal move here.")
+    return move, actions[move], HIDDEN
+
+
+@functools.cache
+def _actions(phase: Phase, columns: int, slots: int) -> dict[str, int]:
+    return {move_name(action, phase, columns): action for action in range(Action.SLOT + slots)}

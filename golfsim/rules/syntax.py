@@ -13,7 +13,7 @@ _TOKEN = re.compile(r""""[^"\n]*"|'[^'\n]*'|#.*|(?<=[=\[,])(?P<space>\s*)(?P<wor
 
 def parse_toml(text: str) -> dict[str, Any]:
     """Reads TOML, allowing for curly quotes, `True` and words that lack their quotes."""
-    text = plain_text(text)
+    text = plain_text(text) + "\n"
     try:
         try:
             return tomllib.loads(text)
@@ -31,7 +31,11 @@ def parse_toml(text: str) -> dict[str, Any]:
 def _quote_words(line: str) -> str:
     if "=" not in line:
         return line
-    return _TOKEN.sub(lambda token: f'{token["space"]}"{token["word"]}"' if token["word"] else token[0], line)
+    return _TOKEN.sub(lambda token: f'{token["space"]}"{token["word"]}"' if _is_word(token["word"]) else token[0], line)
+
+
+def _is_word(text: str | None) -> bool:
+    return bool(text) and not re.fullmatch(r"[\d_]+|true|false", text or "")
 
 
 def parse_setting(setting: str) -> tuple[str, Any]:

@@ -14,6 +14,7 @@ from golfsim.engine.simd import Memory
 from golfsim.rules.model import Rules
 from golfsim.rules.wording import nearest_preset
 
+_WIDEST_SCORE = 4000  # in units, which leaves room in 16 bits to add and subtract scores
 TUNED_FILE = Path(__file__).with_name("tuned.toml")
 
 
@@ -38,8 +39,10 @@ class Expert(CompiledAgent):
             style[name] = value if self.parameters[name] is None else self.parameters[name]
         values = [rules.values[rank] for rank in rules.ranks]
         style["spread"] = max(max(values) - min(values), 1)
+        bonuses = rules.columns * max(map(abs, [rules.match_score, *rules.multi_match.values()]))
+        style["unit"] = min(max(_WIDEST_SCORE // (rules.slots * max(1, *map(abs, values)) + bonuses), 1), 32)
         style["opening_order"][: rules.slots] = sorted(
             range(rules.slots), key=lambda slot: slot % rules.columns if style["stack"] else slot
         )
         describe_geometry(rules, style["geometry"])
-        return Policy(decide, memory, OTHERS)
+        return Policy(decide, memory, OTHERS, effort=5)

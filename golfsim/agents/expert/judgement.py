@@ -1,19 +1,18 @@
-"""How the expert chooses. Every move gets a merit in strokes, and the highest wins.
+"""How the expert chooses. Every move gets a merit, and the highest wins.
 
 A swap's merit is what it takes off the grid now, plus the chance of a match that it opens, plus
 the worth of turning a card up, less what the card that it throws would give the next player. A
 move that closes the hole also gains or loses by how the scores stand.
 """
 
-from golfsim.agents.expert.reading import Reading, read_table, unseen_of
+from golfsim.agents.expert.reading import Reading, closing_worth, in_units, read_table, share
 from golfsim.agents.expert.style import Style
 from golfsim.agents.gains import Gains, find_gains, wanted_rank
 from golfsim.engine.jit import inline, kernel
 from golfsim.engine.legality import face_down, may_discard, may_knock, may_open, may_skip_flip
 from golfsim.engine.rulebook import KNOCK_AFTER, KNOCK_INSTEAD, MUST_FLIP, NEVER_FLIP, Rulebook
-from golfsim.engine.sight import Sight
+from golfsim.engine.sight import NOTES_OFFSET, Sight
 from golfsim.engine.simd import (
-    F32,
     I8,
     I16,
     Mask,
@@ -26,27 +25,36 @@ from golfsim.engine.simd import (
     lookup,
     maximum,
     minimum,
+    no_lanes,
     sized,
+    u8,
     where,
 )
-from golfsim.engine.state import DISCARD, DRAW, FLIP, KNOCK, KNOCKING, NONE, OPEN, PASS, SLOT, STOCK, TAKE
+from golfsim.engine.state import DISCARD, DRAW, FLIP, KNOCK, KNOCKING, NONE, OPEN, PASS, SLOT, STOCK, TAKE, Grid
 from golfsim.rules.cards import HIDDEN, REMOVED
 from golfsim.rules.limits import MAX_SLOTS
 
-_NEVER = -1e9
-_LONGEST_LEAD = 20  # that still adds to the hurry
+_NEVER = -24_000
 _NEXT_PLAYER = 1
+_HOPE_SHIFT = 3  # a hope's weight is small, so it is kept this many bits finer
+_MOST_COUNTED = 30
 
 
 class _Plan(Struct):
-    """The parts of the merits that do not depend on the card in hand."""
+    """The merits, as far as they do not depend on the card in hand."""
 
-    replace: list[F32] = sized(MAX_SLOTS)  # of giving up each slot's card
+    reading: Reading
+    give_up: list[I16] = sized(MAX_SLOTS)  # each slot's card
     closes: list[Mask] = sized(MAX_SLOTS)  # whether a swap there would go out
-    discard: F32
-    hope: F32  # for each unseen card that would complete a line, and each stroke that it would save
-    spite: F32
+    discard: I16
+    hope: I16  # for each unseen card that would complete a line, and each stroke that it would save
+    spite: I16  # for each stroke that the next player would gain
+    more_of: list[I8] = sized(MAX_SLOTS)  # unseen cards of each slot's rank
+    value: list[I8] = sized(MAX_SLOTS)  # what each slot's card would shed in a match
     their_wish: list[I8] = sized(MAX_SLOTS)  # ranks that would complete a line for the next player
+
+
+assert _Plan.dtype.itemsize <= Sight.dtype["notes"].itemsize
 
 
 def decide(rules_address: int, sight_address: int, style_address: int) -> None:
@@ -56,154 +64,162 @@ def decide(rules_address: int, sight_address: int, style_address: int) -> None:
             slot = style.opening_order[place]
             sight.action = where(may_open(rules, sight, slot), SLOT + slot, sight.action)
         return
-    reading, plan = local(Reading), local(_Plan)
-    read_table(rules, sight, style, reading)
-    closing = _closing_worth(rules, sight, style, reading, f32(0))
+    plan = at(_Plan, sight_address + NOTES_OFFSET, 0)
+    reading = plan.reading
+    if not sight.follows_draw:
+        read_table(rules, sight, style, reading)
     if sight.phase == KNOCKING:
-        sight.action = where(may_knock(rules, sight) & (closing > 0), KNOCK, i8(PASS))
+        worth = closing_worth(rules, style, reading, i16(0))
+        sight.action = where(may_knock(rules, sight) & (worth > 0), KNOCK, i8(PASS))
     elif sight.phase == FLIP:
-        holds_back = (reading.face_down == 1) & (sight.closer == NONE) & (closing <= 0)
-        sight.action = where(may_skip_flip(rules, sight) & holds_back, PASS, _card_to_flip(rules, sight, style))
+        unready = _would_close(sight, reading) & (closing_worth(rules, style, reading, i16(0)) <= 0)
+        sight.action = where(may_skip_flip(rules, sight) & unready, PASS, _card_to_flip(rules, sight, style))
     else:
-        _make_plan(rules, sight, style, reading, plan)
+        if not sight.follows_draw:
+            _make_plan(rules, sight, style, reading, plan)
         merit, swap = _best_swap(rules, sight, style, reading, plan, sight.top if sight.phase == DRAW else sight.held)
         if sight.phase == DRAW:
-            average = _average_draw(rules, sight, style, reading, plan) + style.take_bias
-            sight.action = where(merit > average, TAKE, i8(STOCK))
+            stock = _average_draw(rules, sight, style, reading, plan) + in_units(style, style.take_bias)
+            sight.action = where(merit > stock, TAKE, i8(STOCK))
             if rules.knock == KNOCK_INSTEAD:
-                sight.action = where(may_knock(rules, sight) & (closing > maximum(merit, average)), KNOCK, sight.action)
+                ready = closing_worth(rules, style, reading, i16(0)) > maximum(merit, stock)
+                sight.action = where(may_knock(rules, sight) & ready, KNOCK, sight.action)
         else:
-            discard = plan.discard - f32(_gift(rules, style, reading, plan, sight.held)) * plan.spite
+            discard = plan.discard - _gift(rules, reading, plan, sight.held)
             sight.action = where(may_discard(rules, sight) & (discard >= merit), DISCARD, swap)
 
 
-@kernel
-def _closing_worth(rules: Rulebook, sight: Sight, style: Style, reading: Reading, gain: F32) -> F32:
-    """What closing now, after shedding `gain` strokes, is worth over playing on.
-
-    Closing pays when the opponents have more left to shed than we have. Against that stands the
-    penalty, whose chance falls from a half, with the scores level, as our lead grows.
-    """
-    mine = reading.mine - gain
-    limit = reading.theirs * style.chase + reading.rival_face_down * style.slack + style.close_at
-    worth = (limit + f32(sight.turns[0]) * style.impatience - mine) * style.stakes
-    if rules.doubles or rules.penalty:
-        beaten = minimum(maximum((mine - reading.best_rival) * (0.4 / style.spread) + 0.5, 0), 1)
-        worth -= beaten * (maximum(mine, 0) if rules.doubles else f32(rules.penalty))
-    return worth
+@inline
+def _would_close(sight: Sight, reading: Reading) -> Mask:
+    """Whether turning up one more card would close the hole."""
+    return (reading.face_down == 1) & (sight.closer == NONE)
 
 
 @inline
-def _going_out(rules: Rulebook, sight: Sight, style: Style, reading: Reading, gain: F32) -> F32:
-    """Where we could knock after any move, going out adds nothing but takes that choice away."""
-    worth = _closing_worth(rules, sight, style, reading, gain)
+def _going_out(rules: Rulebook, style: Style, reading: Reading, gain: I16) -> I16:
+    """Where we could knock after any move, going out adds nothing, and takes that choice away."""
+    worth = closing_worth(rules, style, reading, gain)
     return minimum(worth, 0) if rules.knock == KNOCK_AFTER else worth
 
 
 @kernel
 def _make_plan(rules: Rulebook, sight: Sight, style: Style, reading: Reading, plan: _Plan) -> None:
-    grid, unclosed = sight.cards[0], sight.closer == NONE
-    plan.hope = reading.per_card * reading.future * style.pair_hope
-    next_moves = unclosed | (sight.closer != _NEXT_PLAYER)
-    plan.spite = where(next_moves, f32(style.spite / (rules.players - 1)), 0)
+    grid, theirs, future = sight.cards[0], sight.cards[_NEXT_PLAYER], i16(reading.future)
+    plan.hope = future * i16(reading.per_card * (style.pair_hope * (style.unit << _HOPE_SHIFT)))
+    plan.spite = where(sight.closer != _NEXT_PLAYER, i16(in_units(style, style.spite)), 0)
     for slot in range(rules.slots):
-        theirs, plan.their_wish[slot] = sight.cards[_NEXT_PLAYER], NONE
+        plan.more_of[slot] = _unseen_of(rules, reading, grid[slot])
+        plan.value[slot] = where(grid[slot] == HIDDEN, reading.mean_strokes, lookup(rules.cancels, grid[slot]))
+        plan.their_wish[slot] = NONE
         if style.geometry.lines[slot]:
             wish = wanted_rank(style.geometry.line[slot][0], theirs)
             plan.their_wish[slot] = where(wish == theirs[slot], NONE, wish)
 
-    on_last = unclosed & (reading.face_down == 1)
-    lead = minimum(maximum(reading.theirs - reading.mine, -_LONGEST_LEAD), _LONGEST_LEAD)
-    tempo = where(unclosed & ~on_last, lead * style.hurry + style.tempo, 0)
-    unknown = reading.mean + reading.future * style.curiosity
+    on_last = _would_close(sight, reading)
+    tempo = share(reading.theirs - reading.mine, style.hurry) + in_units(style, style.tempo) + reading.overdue
+    tempo = where((sight.closer == NONE) & ~on_last, tempo, 0)
+    unknown = reading.mean + future * in_units(style, style.curiosity)
     for slot in range(rules.slots):
-        card = grid[slot]
-        turns_up = face_down(sight, 0, slot) & (rules.places_face_up != 0)
-        merit = where(card == HIDDEN, unknown, 0) + where(turns_up, tempo, 0)
-        merit -= f32(_hope(rules, style, sight, slot, card, i16(unseen_of(rules, sight, card)))) * plan.hope
-        plan.replace[slot] = merit - f32(_gift(rules, style, reading, plan, card)) * plan.spite
+        card, turns_up = grid[slot], face_down(sight, 0, slot) & (rules.places_face_up != 0)
+        merit = where(card == HIDDEN, unknown, 0) + where(turns_up, tempo, 0) - _gift(rules, reading, plan, card)
+        plan.give_up[slot] = merit - _hope(style, plan, grid, slot, card, plan.value[slot], plan.more_of[slot])
         plan.closes[slot] = turns_up & on_last
         if rules.remove_matches:
-            plan.replace[slot] = where(card == REMOVED, _NEVER, plan.replace[slot])
+            plan.give_up[slot] = where(card == REMOVED, _NEVER, plan.give_up[slot])
 
-    plan.discard = f32(0)
+    plan.discard = i16(0)
     if rules.flip != NEVER_FLIP:
-        going_out = _going_out(rules, sight, style, reading, f32(0))
+        going_out = _going_out(rules, style, reading, i16(0))
         plan.discard = where(on_last, going_out if rules.flip == MUST_FLIP else maximum(going_out, 0), tempo)
 
 
 @inline
-def _hope(rules: Rulebook, style: Style, sight: Sight, slot: int, card: I8, unseen: I16) -> I16:
-    """The strokes riding on lines that this card leaves one short, times the cards that would fill them.
-
-    Completing a line turns that hope into a real gain, so it then counts against.
-    """
-    grid, lines = sight.cards[0], i8(0)
-    for index in range(style.geometry.lines[slot]):
-        line = style.geometry.line[slot][index]
-        lacking = i8(line.others)
-        for place in range(line.others):
-            lacking -= i8(grid[line.other[place]] == card)
-        lines += i8(lacking == 1) - i8(lacking == 0)
-    return i16(lines * maximum(lookup(rules.cancels, card), 0)) * minimum(unseen, 50)
+def _unseen_of(rules: Rulebook, reading: Reading, card: I8) -> I8:
+    count = u8(0)
+    for rank in range(rules.ranks):
+        count |= where(card == rank, reading.unseen[rank], 0)
+    return i8(minimum(count, _MOST_COUNTED))
 
 
 @inline
-def _gift(rules: Rulebook, style: Style, reading: Reading, plan: _Plan, card: I8) -> I8:
-    """Roughly what the next player would gain by taking this card: it is low, or it makes a match."""
-    wished = card != card
+def _hope(style: Style, plan: _Plan, grid: Grid, slot: int, card: I8, value: I8, more: I8) -> I16:
+    """The worth of the matches that would be one card away, with this card in this slot."""
+    hope = i16(0)
+    for index in range(style.geometry.lines[slot]):
+        line = style.geometry.line[slot][index]
+        wanted, lacking, saving = wanted_rank(line, grid), i8(line.others), value - int(style.worth_pairing)
+        for place in range(line.others):
+            lacking -= i8(grid[line.other[place]] == card)
+            saving += plan.value[line.other[place]]
+        outs = where(lacking == 1, more, 0) + where((wanted >= 0) & (wanted != card), plan.more_of[line.other[0]], 0)
+        hope += i16(u8(outs)) * i16(u8(maximum(saving, 0)))
+    return (hope * plan.hope) >> _HOPE_SHIFT
+
+
+@inline
+def _gift(rules: Rulebook, reading: Reading, plan: _Plan, card: I8) -> I16:
+    """The cost of throwing a card that the next player would like: a low one, or one that matches."""
+    wished = no_lanes()
     for slot in range(rules.slots):
         wished |= plan.their_wish[slot] == card
     value = lookup(rules.value, card)
-    gain = i8(reading.mean) + where(wished, lookup(rules.cancels, card) * 2 - value, -value)
-    return where(card >= 0, maximum(gain, 0), 0)
+    gain = reading.mean_strokes + where(wished, value, -value)
+    return i16(u8(where(card >= 0, maximum(gain, 0), 0))) * plan.spite
 
 
 @kernel
-def _best_swap(rules: Rulebook, sight: Sight, style: Style, reading: Reading, plan: _Plan, card: I8) -> tuple[F32, I8]:
-    grid, gains, unseen = sight.cards[0], local(Gains), i16(unseen_of(rules, sight, card))
+def _best_swap(rules: Rulebook, sight: Sight, style: Style, reading: Reading, plan: _Plan, card: I8) -> tuple[I16, I8]:
+    grid, gains = sight.cards[0], local(Gains)
     find_gains(rules, style.geometry, grid, card, gains)
-    closing_gain, closes_unknown = i16(0), card != card
+    going_out = _going_out(rules, style, reading, _closing_gain(rules, sight, style, reading, plan, gains))
+    value, more = (
+        lookup(rules.cancels, card),
+        _unseen_of(rules, reading, card) - i8((sight.held == card) & ~sight.taken),
+    )
+    best, swap = i16(-(2**15)), i8(NONE)
     for slot in range(rules.slots):
-        closing_gain |= where(plan.closes[slot], gains.slot[slot], 0)
-        closes_unknown |= plan.closes[slot] & (grid[slot] == HIDDEN)
-    going_out = _going_out(rules, sight, style, reading, f32(closing_gain) + where(closes_unknown, reading.mean, 0))
-
-    best, swap = f32(2 * _NEVER), i8(SLOT)
-    for slot in range(rules.slots):
-        merit = plan.replace[slot] + f32(gains.slot[slot]) + where(plan.closes[slot], going_out, 0)
-        merit += f32(_hope(rules, style, sight, slot, card, unseen)) * plan.hope
-        swap = where(merit > best, SLOT + slot, swap)
-        best = maximum(best, merit)
+        merit = plan.give_up[slot] + gains.slot[slot] * style.unit + where(plan.closes[slot], going_out, 0)
+        merit += _hope(style, plan, grid, slot, card, value, more)
+        better = ((merit > best) | (swap == NONE)) & (grid[slot] != REMOVED)
+        best, swap = where(better, merit, best), where(better, SLOT + slot, swap)
     return best, swap
 
 
+@inline
+def _closing_gain(rules: Rulebook, sight: Sight, style: Style, reading: Reading, plan: _Plan, gains: Gains) -> I16:
+    """The gain in the one slot where a swap would go out."""
+    gain, unknown = i16(0), no_lanes()
+    for slot in range(rules.slots):
+        gain |= where(plan.closes[slot], gains.slot[slot], 0)
+        unknown |= plan.closes[slot] & (sight.cards[0][slot] == HIDDEN)
+    return gain * style.unit + where(unknown, reading.mean, 0)
+
+
 @kernel
-def _average_draw(rules: Rulebook, sight: Sight, style: Style, reading: Reading, plan: _Plan) -> F32:
-    """The mean merit of a card from the stock: over the worst card, to go out, to match, or thrown."""
+def _average_draw(rules: Rulebook, sight: Sight, style: Style, reading: Reading, plan: _Plan) -> I16:
+    """The mean merit of a card from the stock, used to replace the worst, to go out, to match, or not at all."""
     grid, gains = sight.cards[0], local(Gains)
     find_gains(rules, style.geometry, grid, i8(HIDDEN), gains)
-    staying, closing, shed = f32(_NEVER), f32(_NEVER), f32(0)
-    for slot in range(rules.slots):
-        relief = f32(gains.slot[slot])
-        merit = plan.replace[slot] + relief
-        staying = maximum(staying, where(plan.closes[slot], _NEVER, merit))
-        closing = where(plan.closes[slot], merit, closing)
-        shed = where(plan.closes[slot], relief + where(grid[slot] == HIDDEN, reading.mean, 0), shed)
-    closing += _going_out(rules, sight, style, reading, shed - reading.mean) + reading.mean * style.stakes
-
-    total = f32(0)
-    for rank in range(rules.ranks):
-        value = rules.value[rank]
-        merit = maximum(maximum(staying - value, closing - value * (1 + style.stakes)), plan.discard)
-        total += merit * f32(sight.unseen[rank])
+    staying = closing = i16(_NEVER)
     matches = i16(0)
     for slot in range(rules.slots):
+        merit = plan.give_up[slot] + gains.slot[slot] * style.unit
+        staying = maximum(staying, where(plan.closes[slot], _NEVER, merit))
+        closing = where(plan.closes[slot], merit, closing)
         for index in range(style.geometry.lines[slot]):
-            wanted = wanted_rank(style.geometry.line[slot][index], grid)
-            saving = maximum(i16(lookup(rules.cancels, where(wanted == grid[slot], NONE, wanted))), 0)
-            matches += saving * i16(unseen_of(rules, sight, wanted))
-    return (total + f32(matches) * 1.5) * reading.per_card
+            line = style.geometry.line[slot][index]
+            wanted = wanted_rank(line, grid)
+            outs = where((wanted >= 0) & (wanted != grid[slot]), plan.more_of[line.other[0]], 0)
+            matches += i16(u8(outs)) * i16(u8(maximum(plan.value[line.other[0]] + plan.value[slot], 0)))
+    closing += _going_out(rules, style, reading, _closing_gain(rules, sight, style, reading, plan, gains))
+
+    over_discarding = i16(0)
+    for rank in range(rules.ranks):
+        value = rules.value[rank]
+        merit = maximum(staying - value * style.unit, closing - in_units(style, value * (1 + style.stakes)))
+        over_discarding += (maximum(merit - plan.discard, 0) >> _HOPE_SHIFT) * i16(reading.unseen[rank])
+    total = f32(over_discarding) * (1 << _HOPE_SHIFT) + f32(matches) * (0.7 * style.unit)
+    return plan.discard + i16(total * reading.per_card)
 
 
 @inline

@@ -7,75 +7,133 @@ from golfsim.engine.legality import count_face_down
 from golfsim.engine.rulebook import Rulebook
 from golfsim.engine.scoring import Working, grid_strokes
 from golfsim.engine.sight import Sight
-from golfsim.engine.simd import F32, I8, U8, Struct, f32, i8, i16, local, lookup, maximum, minimum, u8, where
+from golfsim.engine.simd import (
+    F32,
+    I8,
+    I16,
+    U8,
+    Struct,
+    f32,
+    i8,
+    i16,
+    i32,
+    local,
+    lookup,
+    maximum,
+    minimum,
+    sized,
+    u8,
+    where,
+)
 from golfsim.engine.state import LOOKED_AT, NONE
 from golfsim.rules.cards import HIDDEN
+from golfsim.rules.limits import MAX_RANKS
 
 _TURNS_TO_TRUST = 4  # by then, an opponent has had the chance to replace a bad peeked card
-_CARDS_OF_NO_THREAT = 4  # a rival with this many face down is far from going out
+_FAR_FROM_OUT = 4  # face-down cards
+_PATIENCE, _LONGEST_WAIT = 3, 100  # turns for each card of the grid, and turns in all
+_MOST_MERIT = 4000  # so that a few merits still add up in 16 bits
 
 
 class Reading(Struct):
+    """How things stood before this turn's draw. Scores are in the style's units."""
+
+    unseen: list[U8] = sized(MAX_RANKS)
     per_card: F32  # the chance that a draw is one particular unseen card
-    mean: F32  # of the unseen cards
-    mine: F32  # my expected strokes
-    theirs: F32  # the opponents' mean
-    best_rival: F32  # the lowest of them
-    rival_face_down: F32  # the fewest that an opponent has
-    future: F32  # from 1 with time in hand, to 0 on the last turn
+    mean: I16  # of the unseen cards
+    mean_strokes: I8
+    mine: I16  # my expected score
+    theirs: I16  # the opponents' mean
+    best_rival: I16  # the lowest of them
+    limit: I16  # the expected score under which closing pays
+    overdue: I16  # a stroke for each turn beyond its patience, as two careful players could wait for ever
     face_down: I8
+    future: I8  # the fewest face-down cards of a rival, up to four; 0 on the last turn
+
+
+@inline
+def _bounded(units: I16) -> I16:
+    return minimum(maximum(units, -_MOST_MERIT), _MOST_MERIT)
+
+
+@inline
+def share(units: I16, fraction: float) -> I16:
+    """The product, to within four units, for a fraction between -4 and 4."""
+    return i16((i32(units << 1) * i32(i16(int(fraction * 2**13)))) >> 16) << 2
+
+
+@inline
+def in_units(style: Style, strokes: float) -> int:
+    return int(strokes * style.unit + (0.5 if strokes > 0 else -0.5))
 
 
 @kernel
 def read_table(rules: Rulebook, sight: Sight, style: Style, reading: Reading) -> None:
-    cards, points = u8(0), i16(0)
+    cards, points, drawn = u8(0), i16(0), where(sight.taken, NONE, sight.held)
     for rank in range(rules.ranks):
-        cards += sight.unseen[rank]
-        points += i16(sight.unseen[rank]) * rules.value[rank]
+        count = reading.unseen[rank] = sight.unseen[rank] + u8(drawn == rank)
+        cards, points = cards + count, points + i16(count) * rules.value[rank]
     reading.per_card = 1 / f32(maximum(cards, 1))
-    reading.mean = f32(points) * reading.per_card
+    mean = f32(points) * reading.per_card
+    reading.mean, reading.mean_strokes = i16(mean * style.unit), i8(mean)
 
+    reading.mine = _expected_score(rules, sight, style, reading, 0)
     reading.face_down = count_face_down(rules, sight, 0)
-    reading.theirs, reading.best_rival, fewest = f32(0), f32(1e9), i8(rules.slots)
-    for player in range(rules.players):
-        expected = _expected_strokes(rules, sight, style, reading, player)
-        if player == 0:
-            reading.mine = expected
-        else:
-            reading.theirs += expected * (1 / (rules.players - 1))
-            reading.best_rival = minimum(reading.best_rival, expected)
-            fewest = minimum(fewest, count_face_down(rules, sight, player))
-    reading.rival_face_down = f32(fewest)
-    time_left = where(sight.closer == NONE, minimum(fewest, _CARDS_OF_NO_THREAT), 0)
-    reading.future = f32(time_left) * (1 / _CARDS_OF_NO_THREAT)
+    theirs, best, fewest = f32(0), i16(2**15 - 1), i8(_FAR_FROM_OUT)
+    for player in range(1, rules.players):
+        expected = _expected_score(rules, sight, style, reading, player)
+        theirs, best = theirs + f32(expected), minimum(best, expected)
+        fewest = minimum(fewest, count_face_down(rules, sight, player))
+    reading.theirs = best if rules.players == 2 else i16(theirs * (1 / (rules.players - 1)))
+    reading.best_rival, reading.future = best, where(sight.closer == NONE, fewest, 0)
+
+    # Closing pays when the opponents have more left to shed than we have, and the more so when
+    # one of them is about to close anyway.
+    urgency = i16(_FAR_FROM_OUT - reading.future) * in_units(style, style.threat)
+    turns = minimum(sight.turns[0], _LONGEST_WAIT)
+    reading.overdue = maximum(turns - _PATIENCE * rules.slots, 0) * style.unit
+    urgency += turns * in_units(style, style.impatience) + 2 * reading.overdue
+    reading.limit = share(reading.theirs, style.chase) + urgency + in_units(style, style.close_at)
 
 
-@inline
-def _expected_strokes(rules: Rulebook, sight: Sight, style: Style, reading: Reading, player: int) -> F32:
+@kernel
+def _expected_score(rules: Rulebook, sight: Sight, style: Style, reading: Reading, player: int) -> I16:
     """Unknown cards count as the unseen mean, less if their owner has seen them and kept them."""
     grid, unknown = sight.cards[player], i8(0)
     for slot in range(rules.slots):
         unknown += i8(grid[slot] == HIDDEN)
-    expected = f32(grid_strokes(rules, grid, local(Working)) + sight.fees[player]) + f32(unknown) * reading.mean
+    known = grid_strokes(rules, grid, local(Working))
+    if rules.peek_cost:
+        known += minimum(sight.fees[player], _MOST_MERIT // style.unit)
+    expected = known * style.unit + i16(unknown) * reading.mean
     if player == 0 or (rules.opens_face_up and rules.places_face_up and not rules.peek_cost):
         return expected
 
     # A high card that was laid beside a peeked one was most likely laid there to pair it.
-    mean, kept, likely_pairs = i8(reading.mean), i8(0), i16(0)
+    kept, likely_pairs = i8(0), i16(0)
     for slot in range(rules.slots):
         secret = (grid[slot] == HIDDEN) & ((sight.status[player][slot] & LOOKED_AT) != 0)
         kept += i8(secret)
         if style.geometry.lines[slot]:
             beside = lookup(rules.cancels, wanted_rank(style.geometry.line[slot][0], grid))
-            likely_pairs += i16(where(secret & (beside > mean), beside + mean, 0))
+            likely_pairs += i16(where(secret & (beside > reading.mean_strokes), beside + reading.mean_strokes, 0))
     chances = i8(minimum(sight.turns[player], _TURNS_TO_TRUST))
-    return expected - f32(kept * chances) * (style.trust / _TURNS_TO_TRUST) - f32(likely_pairs) * style.suspicion
+    expected -= i16(kept * chances) * in_units(style, style.trust / _TURNS_TO_TRUST)
+    return expected - likely_pairs * in_units(style, style.suspicion)
 
 
 @inline
-def unseen_of(rules: Rulebook, sight: Sight, card: I8) -> U8:
-    """How many more of a card's rank could turn up."""
-    count = u8(0)
-    for rank in range(rules.ranks):
-        count |= where(card == rank, sight.unseen[rank], 0)
-    return count
+def closing_worth(rules: Rulebook, style: Style, reading: Reading, gain: I16) -> I16:
+    """What closing after shedding `gain` is worth, over playing on.
+
+    The chance of the penalty is a half with the scores level, and falls as our lead grows.
+    """
+    mine = reading.mine - gain
+    worth = share(_bounded(reading.limit - mine), style.stakes)
+    if rules.doubles or rules.penalty:
+        doubt = int(1.25 * style.spread * style.unit)
+        behind = minimum(maximum(mine - reading.best_rival + doubt, 0), 2 * doubt)
+        if rules.doubles:
+            return worth - i16(f32(behind) * f32(maximum(mine, 0)) * (0.5 / doubt))
+        worth -= share(behind, max(min(rules.penalty * style.unit * 0.5 / doubt, 3.9), -3.9))
+    return worth

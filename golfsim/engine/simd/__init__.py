@@ -9,6 +9,7 @@ from golfsim.engine.simd.functions import (
     call,
     count_lanes,
     f32,
+    f64,
     first_lane,
     i8,
     i16,
@@ -23,10 +24,11 @@ from golfsim.engine.simd.functions import (
     where,
 )
 from golfsim.engine.simd.structs import Byte, Int16, Int32, Memory, Struct, at, lane_of, local, sized
-from golfsim.engine.simd.vectors import F32, I8, I16, I32, I64, LANES, U8, U32, Mask
+from golfsim.engine.simd.vectors import F32, F64, I8, I16, I32, I64, LANES, U8, U32, Mask
 
 __all__ = [
     "F32",
+    "F64",
     "I8",
     "I16",
     "I32",
@@ -45,6 +47,7 @@ __all__ = [
     "call",
     "count_lanes",
     "f32",
+    "f64",
     "first_lane",
     "i8",
     "i16",

@@ -59,14 +59,14 @@ maximum = _extreme(">")
 
 
 def _conversion(element: type[np.generic]) -> Callable[..., Any]:
-    """Spreads a scalar over the lanes, or converts a vector. A mask becomes 0 or 1."""
+    """Spreads a scalar over the lanes, or converts a vector (but not between float widths). A mask becomes 0 or 1."""
     target = Vector(element)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         source, value = signature.args[0].dtype, values[0]
         if source.kind == "b":
             source, value = _BYTES.dtype, builder.neg(value)
-        if source.kind == target.dtype.kind == "f":
+        if source == target.dtype:
             return value
         if target.dtype.kind == "f":
             return (builder.sitofp if source.kind == "i" else builder.uitofp)(value, target.llvm)
@@ -90,6 +90,7 @@ i16 = _conversion(np.int16)
 i32 = _conversion(np.int32)
 u32 = _conversion(np.uint32)
 f32 = _conversion(np.float32)
+f64 = _conversion(np.float64)
 
 
 @primitive

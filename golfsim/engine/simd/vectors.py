@@ -26,6 +26,7 @@ I32 = Annotated[Any, np.dtype((np.int32, LANES))]
 U32 = Annotated[Any, np.dtype((np.uint32, LANES))]
 I64 = Annotated[Any, np.dtype((np.int64, LANES))]
 F32 = Annotated[Any, np.dtype((np.float32, LANES))]
+F64 = Annotated[Any, np.dtype((np.float64, LANES))]
 
 SCALARS = (types.Integer, types.Float, types.Boolean)
 
@@ -39,8 +40,8 @@ class Vector(types.Type):  # type: ignore[misc]
 
     @property
     def llvm(self) -> Any:
-        element = ir.FloatType() if self.dtype.kind == "f" else ir.IntType(8 * self.dtype.itemsize)
-        return ir.VectorType(element, LANES)
+        floats = {"f": ir.FloatType(), "d": ir.DoubleType()}
+        return ir.VectorType(floats.get(self.dtype.char, ir.IntType(8 * self.dtype.itemsize)), LANES)
 
     def can_convert_from(self, context: Any, other: Any) -> Any:
         is_whole = isinstance(other, types.Integer | types.Boolean)

@@ -1,0 +1,154 @@
+"""Every speed and memory figure in docs/performance.md.
+
+    python experiments/benchmark.py [SECTION ...]
+
+Each figure is a ratio of things measured in turn within this run, or is measured in a fresh
+process. A shared machine's speed wanders, so each side is run several times and its best is kept.
+It needs a C compiler for the baseline, and a POSIX system for peak memory.
+"""
+
+import json
+import os
+import platform
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import golfsim
+
+ROOT = Path(__file__).parent.parent
+SCRATCH = tempfile.TemporaryDirectory()
+GOLFSIM = [sys.executable, "-m", "golfsim"]
+ROUNDS = 15
+
+
+def report(measure: str, figure: str) -> None:
+    print(f"| {measure} | {figure} |", flush=True)
+
+
+def best_rates(*runs: Callable[[], float], rounds: int = ROUNDS) -> list[float]:
+    """The best of each run's rates, with the runs interleaved so that they meet the same conditions."""
+    return [max(rates) for rates in zip(*([run() for run in runs] for _ in range(rounds)), strict=True)]
+
+
+def baseline() -> float:
+    """Holes a second of the hard-wired scalar C program."""
+    program = Path(SCRATCH.name, "baseline")
+    if not program.exists():
+        source = ROOT / "experiments" / "baseline.c"
+        subprocess.run([os.environ.get("CC", "cc"), "-O3", "-march=native", source, "-o", program, "-lm"], check=True)
+    return json.loads(subprocess.check_output([program, "500000"]))["holes_per_second"]
+
+
+def simulation(
+    agents: object = "greedy", holes: int = 1_500_000, turns: bool = False, **options: object
+) -> Callable[[], float]:
+    """A run of the real `simulate`, timed from outside. It gives holes, or turns, a second."""
+
+    def run() -> float:
+        started = time.perf_counter()
+        result = golfsim.simulate(agents, holes=holes, seed=1, **{"threads": 1} | options)
+        return holes * (result.turns if turns else 1) / (time.perf_counter() - started)
+
+    return run
+
+
+def engine() -> None:
+    c, one, two = best_rates(baseline, simulation(), simulation(holes=4_000_000, threads=2))
+    report("C baseline", f"{c / 1e6:.2f}M holes/s")
+    report("Two `greedy`, `six-card`, one thread", f"{one / 1e6:.2f}M holes/s, {one / c:.2f} times the baseline")
+    report("Two threads", f"{two / 1e6:.2f}M holes/s, {two / one:.2f} times one thread")
+
+
+def presets() -> None:
+    rule_sets = {name: golfsim.Rules.load(name) for name in golfsim.list_presets()["name"]}
+    rule_sets['matches = ["anywhere"]'] = golfsim.Rules.load(matches=["anywhere"])
+    rates = best_rates(*(simulation(holes=300_000, turns=True, rules=rules) for rules in rule_sets.values()))
+    costs = [1e9 / (rate * rules.slots) for rate, rules in zip(rates, rule_sets.values(), strict=True)]
+    for name, cost in zip(rule_sets, costs, strict=True):
+        report(f"A turn, for each card in a grid: `{name}`", f"{cost:.2f} ns, {cost / costs[0]:.2f} times `six-card`")
+
+    def games() -> float:
+        started = time.perf_counter()
+        return golfsim.simulate(games=100_000, seed=1, threads=1).holes / (time.perf_counter() - started)
+
+    single, whole = best_rates(simulation(), games)
+    report("Holes in whole games", f"{whole / single:.2f} times the speed of single holes")
+
+
+def agents() -> None:
+    for rules in ("six-card", "six-card-knock"):
+        runs = [
+            simulation(agent, holes, True, rules=rules) for agent, holes in (("greedy", 10**6), ("expert", 300_000))
+        ]
+        greedy, expert = best_rates(*runs)
+        report(
+            f"`expert` against itself, `{rules}`", f"{expert / 1e6:.1f}M turns/s, {expert / greedy:.2f} times `greedy`"
+        )
+        style = golfsim.tournament(["montecarlo", "expert"], rules=rules, holes=4, seed=1, threads=1).agents
+        seconds = style.set_index("agent")["seconds_per_move"]["montecarlo"]
+        report(f"A `montecarlo` decision, `{rules}`", f"{1e3 * seconds:.1f} ms")
+    c, batch = best_rates(baseline, simulation([ROOT / "agents" / "improved_heuristic.py", "greedy"], 150_000))
+    report("A NumPy agent file against `greedy`", f"{batch / 1e6:.2f}M holes/s, {batch / c:.2f} times the baseline")
+
+
+def command(*words: str, **environment: str) -> tuple[float, float, str]:
+    """The seconds, peak megabytes and output of a command in a fresh process."""
+    started = time.perf_counter()
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen(words, env=os.environ | environment, text=True, **pipes) as process:
+        output, (_, status, usage) = process.stdout.read(), os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"Failed: {' '.join(words)}")
+    return time.perf_counter() - started, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3), output
+
+
+def start() -> None:
+    cache = {"GOLFSIM_CACHE_DIR": str(Path(SCRATCH.name, "first"))}
+    tiny = [*GOLFSIM, "simulate", "--holes", "1000"]
+    report("The first run, which compiles", f"{command(*tiny, **cache)[0]:.1f} s")
+    report("A tiny run", f"{min(command(*tiny, **cache)[0] for _ in range(5)):.2f} s")
+    report("A tiny run under new rules", f"{command(*tiny, '--rules', 'skyjo', '--players', '5', **cache)[0]:.2f} s")
+    report("`--help`", f"{min(command(*GOLFSIM, '--help')[0] for _ in range(5)):.2f} s")
+    peaks = [command(*GOLFSIM, "simulate", "--holes", holes, **cache)[1] for holes in ("10M", "100M")]
+    report("Peak memory, 10M and 100M holes", f"{peaks[0]:.0f} MB and {peaks[1]:.0f} MB")
+
+
+def targets() -> None:
+    """Other processors' instruction sets, each compiled afresh so that its assembly can be read."""
+    choices = {"This processor": {}, "`generic`": {"NUMBA_CPU_NAME": "generic"}}
+    if platform.machine() == "x86_64":
+        choices["AVX2 (`haswell`)"] = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2"}
+    for number, (name, environment) in enumerate(choices.items()):
+        cache = str(Path(SCRATCH.name, f"target{number}"))
+        report(name, command(sys.executable, __file__, "one_target", GOLFSIM_CACHE_DIR=cache, **environment)[2].strip())
+
+
+def one_target() -> None:
+    from golfsim.engine.loop import advance
+
+    c, rate = best_rates(baseline, simulation(holes=500_000))
+    instructions = re.findall(r"^\t[a-z].*", advance.inspect_asm(advance.signatures[0]), re.MULTILINE)
+    share = sum(bool(re.search(r"[xyz]mm|\bv\d+\.", line)) for line in instructions) / len(instructions)
+    widest = next((kind for kind in ("zmm", "ymm", "xmm") if any(kind in line for line in instructions)), "vector")
+    strokes = golfsim.simulate(holes=100_000, seed=1).summary["strokes"].mean()
+    print(
+        f"{rate / c:.2f} times the baseline; {share:.0%} of instructions on vectors ({widest}); {strokes:.6f} strokes"
+    )
+
+
+SECTIONS = {section.__name__: section for section in (engine, presets, agents, start, targets)}
+
+if __name__ == "__main__":
+    if sys.argv[1:] == ["one_target"]:
+        one_target()
+    elif set(sys.argv[1:]) - set(SECTIONS):
+        sys.exit(f"The sections are: {', '.join(SECTIONS)}.")
+    else:
+        print("| Measure | Figure |\n|---|---|")
+        for chosen in sys.argv[1:] or SECTIONS:
+            SECTIONS[chosen]()

@@ -1,0 +1,3 @@
+from golfsim.cli.app import main
+
+main()

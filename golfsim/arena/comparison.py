@@ -1,0 +1,179 @@
+"""`compare`: one agent against another, on duplicate deals."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from golfsim.agents.spec import AgentLike, parse_agent
+from golfsim.arena import tally
+from golfsim.arena.duplicate import Duplicate, deals_for
+from golfsim.arena.estimates import Estimate, with_interval
+from golfsim.arena.folder import check_folder, save_folder
+from golfsim.arena.playing import Score
+from golfsim.arena.request import MAX_COUNT, Progress, Setting, check_count, check_precision
+from golfsim.errors import Interrupted
+from golfsim.files import StrPath
+from golfsim.frames import frame
+from golfsim.rules.model import DEFAULT_PRESET, RulesLike
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_SUMMARY_FILE = "summary.csv"
+_MOST_DEFAULT_HOLES = 2_000_000
+_PILOT_DEALS = 2000  # enough for a fair first guess at the spread, unless an agent is slow
+_FEWEST_FOR_A_VERDICT = 10
+
+
+@dataclass(frozen=True, repr=False)
+class Comparison:
+    """The result of `compare`. Every figure is the first agent's."""
+
+    _setting: Setting
+    agents: list[str]
+    _score: Score
+    precision: float | None
+    interrupted: bool
+
+    def _estimate(self, measure: int, agent: int = 0) -> Estimate:
+        # Over whole games, it is games that are won.
+        games = self._score.games
+        return (games if games and measure == tally.WIN else self._score.holes).estimate(agent, measure)
+
+    @property
+    def holes(self) -> int:
+        return self._score.holes.holes
+
+    @property
+    def games(self) -> int | None:
+        return self._score.counts().get("games")
+
+    @property
+    def seed(self) -> int:
+        return self._setting.seed
+
+    @property
+    def margin(self) -> float:
+        """Strokes a hole by which it beat the other."""
+        return self._estimate(tally.MARGIN).mean
+
+    @property
+    def margin_se(self) -> float:
+        return self._estimate(tally.MARGIN).se
+
+    @property
+    def win(self) -> float:
+        """The share of holes won or, over whole games, of games."""
+        return self._estimate(tally.WIN).mean
+
+    @property
+    def win_se(self) -> float:
+        return self._estimate(tally.WIN).se
+
+    @property
+    def verdict(self) -> str:
+        margin, (first, second) = self._estimate(tally.MARGIN), self.agents
+        if margin.samples < _FEWEST_FOR_A_VERDICT:
+            return f"Too few deals to judge {first} against {second}. Play more."
+        if margin.mean == margin.se == 0:
+            return f"No difference: {first} and {second} came out level on every deal."
+        if abs(margin.mean) <= margin.half_width:
+            found = with_interval(margin.mean, margin.half_width, signed=True)
+            return f"Too close to call: {first}'s margin over {second} is {found} strokes a hole."
+        better = "better" if margin.mean > 0 else "worse"
+        return (
+            f"{first} is {better} than {second} by {with_interval(abs(margin.mean), margin.half_width)} strokes a hole."
+        )
+
+    @cached_property
+    def summary(self) -> "pd.DataFrame":
+        """A row for each of the two agents."""
+        return frame(self._rows())
+
+    def _figures(self, agent: int) -> dict[str, float]:
+        figures = {}
+        for name, measure in (("margin", tally.MARGIN), ("win", tally.WIN), ("strokes", tally.STROKES)):
+            figures |= self._estimate(measure, agent).columns(name)
+        if self._score.games:
+            figures |= self._score.holes.estimate(agent, tally.WIN).columns("hole_win")
+            figures |= self._score.games.estimate(agent, tally.MARGIN).columns("game_margin")
+        return figures
+
+    def _rows(self) -> list[dict[str, Any]]:
+        return [{"agent": name, "holes": self.holes} | self._figures(agent) for agent, name in enumerate(self.agents)]
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        reached = self.precision and self._estimate(tally.MARGIN).half_width <= self.precision
+        return {
+            **self._setting.to_dict(),
+            "agents": self.agents,
+            **self._score.counts(),
+            "samples": self._score.holes.samples,
+            **self._figures(0),
+            "verdict": self.verdict,
+            "summary": self._rows(),
+            **({"precision": self.precision, "precision_reached": reached} if self.precision else {}),
+            "interrupted": self.interrupted,
+        }
+
+    def __repr__(self) -> str:
+        return f"<Comparison: {self.verdict} {self.holes:,} holes; {self._setting}>"
+
+
+def compare(
+    first: AgentLike,
+    second: AgentLike,
+    *,
+    rules: RulesLike = DEFAULT_PRESET,
+    players: int = 2,
+    holes: int | None = None,
+    games: int | None = None,
+    precision: float | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    out: StrPath | None = None,
+    overwrite: bool = False,
+    progress: Progress | None = None,
+) -> Comparison:
+    """Plays `first` among copies of `second`, once in each seat of every deal.
+
+    `holes` or `games` counts all that are played, and is rounded up to whole rotations. With
+    `precision`, play goes on until the margin's 95% interval is at most that many strokes either
+    way, and the count is only a limit.
+    """
+    specs = [parse_agent(first), parse_agent(second)]
+    setting, count = Setting.checked(rules, players, seed, threads), check_count(holes, games)
+    check_precision(precision)
+    if out is not None:
+        check_folder(out, overwrite, [_SUMMARY_FILE])
+    table = Duplicate(setting, specs, [0] + [1] * (setting.players - 1), whole_games=games is not None)
+    interrupted = False
+    try:
+        if precision:
+            _play_to_precision(table, precision, deals_for(count or MAX_COUNT, setting.players), progress)
+        else:
+            holes = count or min(table.default_holes, _MOST_DEFAULT_HOLES)
+            table.play(range(deals_for(holes, setting.players)), progress)
+    except KeyboardInterrupt:
+        interrupted = True
+    if table.score is None:
+        raise Interrupted(None)
+    result = Comparison(setting, [spec.name for spec in specs], table.score, precision, interrupted)
+    if out is not None:
+        save_folder(out, {"command": "compare", **result.to_dict()}, {_SUMMARY_FILE: result.summary}, overwrite)
+    if interrupted:
+        raise Interrupted(result)
+    return result
+
+
+def _play_to_precision(table: Duplicate, precision: float, most_deals: int, progress: Progress | None) -> None:
+    """Each stage is sized by the spread so far, and never by the margin, so stopping does not bias it."""
+    played, wanted = 0, min(_PILOT_DEALS, table.default_holes // 2, most_deals)
+    while played < wanted:
+        shown = progress and (lambda done, _, start=played, end=wanted: progress(start + done, end))
+        margin = table.play(range(played, wanted), shown).holes.estimate(0, tally.MARGIN)
+        played = wanted
+        if margin.half_width > precision:
+            wanted = min(math.ceil(1.02 * played * (margin.half_width / precision) ** 2), most_deals)

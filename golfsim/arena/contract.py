@@ -1,0 +1,58 @@
+"""A check that users can run on their own agent."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from golfsim.agents.loader import load_agent
+from golfsim.agents.spec import AgentLike, Spec, parse_agent
+from golfsim.engine.tables import Tables
+from golfsim.errors import GolfError, whole_number
+from golfsim.rules.loading import PRESETS
+from golfsim.rules.model import Rules, RulesLike
+from golfsim.rules.wording import title
+
+_MOST_HOLES = 100_000
+
+
+def check_agent(
+    agent: AgentLike,
+    *,
+    rules: RulesLike | Iterable[RulesLike] = PRESETS,
+    players: int | Iterable[int] = (2, 3, 8),
+    holes: int = 20,
+) -> None:
+    """Raises `GolfError` unless the agent keeps the contract, under each rule set and player count.
+
+    It must give a legal move in every position, against wayward opponents too, and the same moves
+    when it meets the same holes again, so that a seed repeats a result.
+    """
+    spec, holes = parse_agent(agent), whole_number("holes", holes, 1, _MOST_HOLES)
+    for source in rules if isinstance(rules, list | tuple) else [rules]:
+        loaded = Rules.load(source)
+        for count in players if isinstance(players, Iterable) else [players]:
+            try:
+                first, second = (_moves(spec, loaded, count, holes, salt) for salt in range(2))
+                if first != second:
+                    raise GolfError(
+                        f"The agent {spec.name} played the same holes in two ways, so a seed would not repeat its "
+                        "results. Take any randomness from view.noise, and keep memory by view.hole_id."
+                    )
+            except GolfError as error:
+                raise GolfError(f"Under {title(loaded)}, with {count} players: {error}") from error.__cause__
+
+
+def _moves(spec: Spec, rules: Rules, players: int, holes: int, salt: int) -> list[int]:
+    """The agent's moves in the last seat, where it also meets holes that others have closed."""
+    agent, opponent = load_agent(spec), load_agent("greedy:epsilon=0.2")
+    tables = Tables(rules, players, holes, seed=0, salt=salt)
+    for seat in range(players - 1):
+        tables.seat(seat, opponent.policy(rules, players))
+    tables.seat(players - 1, None, agent.forget)
+    tables.queue(holes)
+    moves: list[int] = []
+    for decision in tables.decisions():
+        actions = agent.act(decision.view)
+        moves += np.asarray(actions).tolist()
+        tables.move(decision.lanes, actions)
+    return moves

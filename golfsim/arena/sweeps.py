@@ -1,0 +1,107 @@
+"""`sweep`: one parameter or rule over a range, on common deals."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from golfsim.agents.spec import AgentLike, parse_agent
+from golfsim.arena import tally
+from golfsim.arena.duplicate import Duplicate, deals_for, shifted
+from golfsim.arena.folder import check_folder, save_folder
+from golfsim.arena.request import Progress, Setting, check_count
+from golfsim.arena.variation import points
+from golfsim.files import StrPath
+from golfsim.frames import frame
+from golfsim.rules.model import DEFAULT_PRESET, RulesLike
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+_FILES = ("sweep.csv", "sweep.png")
+_MOST_DEFAULT_HOLES = 400_000
+_MEASURES = {
+    "margin": tally.MARGIN,
+    "win": tally.WIN,
+    "strokes": tally.STROKES,
+    "penalised": tally.PENALISED,
+    "turns": tally.TABLE_TURNS,
+}
+
+
+@dataclass(frozen=True, repr=False)
+class Sweep:
+    """The result of `sweep`. Every figure is the first agent's."""
+
+    _setting: Setting
+    agents: list[str]
+    key: str
+    _rows: list[dict[str, Any]]
+
+    @property
+    def seed(self) -> int:
+        return self._setting.seed
+
+    @cached_property
+    def summary(self) -> "pd.DataFrame":
+        """A row for each value."""
+        return frame(self._rows)
+
+    def plot(self) -> "Figure":
+        """The margin against the value or, where both sides play alike, the strokes."""
+        from golfsim.arena.plots import plot_sweep
+
+        note = f"{self._rows[0]['holes']:,} holes for each value, on the same deals; {self._setting}"
+        return plot_sweep(self.summary, self.key, self.agents, note)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        counts = {name: sum(row[name] for row in self._rows) for name in ("holes", "capped")}
+        return self._setting.to_dict() | {"agents": self.agents, "key": self.key, **counts, "points": self._rows}
+
+    def __repr__(self) -> str:
+        return f"<Sweep of {self.key} over {len(self._rows)} values: {self._setting}>"
+
+
+def sweep(
+    key: str,
+    values: Iterable[Any],
+    agent: AgentLike = "greedy",
+    opponent: AgentLike | None = None,
+    *,
+    rules: RulesLike = DEFAULT_PRESET,
+    players: int = 2,
+    holes: int | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    out: StrPath | None = None,
+    overwrite: bool = False,
+    progress: Progress | None = None,
+) -> Sweep:
+    """Compares `agent` with `opponent`, by default its unchanged self, for each value of `key`.
+
+    The key is a parameter of the agent, a rule such as `penalty` or `values.X`, or `players`.
+    `holes` is for each value.
+    """
+    first, second = parse_agent(agent), parse_agent(agent if opponent is None else opponent)
+    setting, count = Setting.checked(rules, players, seed, threads), check_count(holes)
+    varied = points(setting, first, key, values)
+    if out is not None:
+        check_folder(out, overwrite, _FILES)
+    tables = [
+        Duplicate(point.setting, [point.agent, second], [0] + [1] * (point.setting.players - 1)) for point in varied
+    ]
+    count = count or min(_MOST_DEFAULT_HOLES, *(table.default_holes for table in tables))
+    rows = []
+    for number, (point, table) in enumerate(zip(varied, tables, strict=True)):
+        score = table.play(range(deals_for(count, point.setting.players)), shifted(progress, number, len(tables)))
+        row = {"value": point.value, **score.counts()}
+        for name, measure in _MEASURES.items():
+            row |= score.holes.estimate(0, measure).columns(name)
+        rows.append(row)
+    result = Sweep(setting, [first.name, second.name], key, rows)
+    if out is not None:
+        contents = dict(zip(_FILES, (result.summary, result.plot()), strict=True))
+        save_folder(out, {"command": "sweep", **result.to_dict()}, contents, overwrite)
+    return result

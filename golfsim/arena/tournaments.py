@@ -1,0 +1,188 @@
+"""`tournament`: many agents, in every pairing or at mixed tables."""
+
+import itertools
+import math
+import random
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from golfsim.agents.loader import load_agent
+from golfsim.agents.spec import AgentLike, Spec
+from golfsim.arena import tally
+from golfsim.arena.duplicate import Duplicate, deals_for, shifted
+from golfsim.arena.estimates import Estimate
+from golfsim.arena.folder import check_folder, save_folder
+from golfsim.arena.request import Progress, Setting, check_count, check_entrants
+from golfsim.arena.tally import Tally
+from golfsim.engine.tables import Tables
+from golfsim.files import StrPath
+from golfsim.frames import frame
+from golfsim.rules.model import DEFAULT_PRESET, RulesLike
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+_FILES = ("agents.csv", "pairs.csv", "ranking.png", "pairs.png")
+_MOST_ORDERS = 24
+_MOST_DEFAULT_HOLES = 200_000
+_MOST_TIMED_HOLES = 2048
+_MEASURES = {
+    "margin": tally.MARGIN,
+    "win": tally.WIN,
+    "strokes": tally.STROKES,
+    "takes": tally.TAKES,
+    "closes": tally.CLOSES,
+    "penalised": tally.PENALISED,
+}
+
+Results = list[tuple[tuple[int, ...], Tally]]  # each table's entrants, in the order of its tally
+
+
+@dataclass(frozen=True, repr=False)
+class Tournament:
+    """The result of `tournament`."""
+
+    _setting: Setting
+    _agents: list[dict[str, Any]]
+    _pairs: list[dict[str, Any]]
+    holes: int
+    capped: int
+
+    @property
+    def seed(self) -> int:
+        return self._setting.seed
+
+    @cached_property
+    def agents(self) -> "pd.DataFrame":
+        """A row for each agent, best first, with its results and its style."""
+        return frame(self._agents)
+
+    @cached_property
+    def pairs(self) -> "pd.DataFrame":
+        """A row for each pair: the strokes a hole by which the higher ranked beat the other."""
+        return frame(self._pairs)
+
+    def plot(self) -> "Figure":
+        """The heat map of every pairing."""
+        from golfsim.arena.plots import plot_pairs
+
+        return plot_pairs(self.agents, self.pairs, f"{self.holes:,} holes; {self._setting}")
+
+    def plot_ranking(self) -> "Figure":
+        from golfsim.arena.plots import plot_ranking
+
+        return plot_ranking(self.agents, f"{self.holes:,} holes; {self._setting}")
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        counts = {"holes": self.holes, "capped": self.capped}
+        return self._setting.to_dict() | counts | {"agents": self._agents, "pairs": self._pairs}
+
+    def __repr__(self) -> str:
+        return f"<Tournament won by {self._agents[0]['agent']}: {self.holes:,} holes; {self._setting}>"
+
+
+def tournament(
+    agents: Sequence[AgentLike],
+    *,
+    rules: RulesLike = DEFAULT_PRESET,
+    players: int = 2,
+    holes: int | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    out: StrPath | None = None,
+    overwrite: bool = False,
+    progress: Progress | None = None,
+) -> Tournament:
+    """Plays every group of agents that can share a table, and ranks them by their mean margin.
+
+    `holes` is for each group. Agents repeat where there are fewer of them than seats.
+    """
+    setting, count = Setting.checked(rules, players, seed, threads), check_count(holes)
+    specs = check_entrants(agents, setting.players)
+    if out is not None:
+        check_folder(out, overwrite, _FILES)
+    everyone = tuple(range(len(specs))) * (setting.players // len(specs))
+    groups = [everyone + extra for extra in itertools.combinations(range(len(specs)), setting.players % len(specs))]
+    tables = [(order, len(orders)) for group in groups for orders in [_orders(group, setting.seed)] for order in orders]
+    speeds = [_seconds_per_move(spec, setting) for spec in specs]
+
+    results: Results = []
+    next_deal = 0  # no two tables share a deal, so their errors are independent
+    for number, (order, orders) in enumerate(tables):
+        entrants = tuple(sorted(set(order)))
+        table = Duplicate(setting, [specs[entrant] for entrant in entrants], [entrants.index(who) for who in order])
+        deals = max(deals_for(count or min(table.default_holes, _MOST_DEFAULT_HOLES), setting.players * orders), 2)
+        score = table.play(range(next_deal, next_deal + deals), shifted(progress, number, len(tables)))
+        results.append((entrants, score.holes))
+        next_deal += deals
+
+    result = _ranked(setting, _distinct_names(specs), results, speeds)
+    if out is not None:
+        contents = dict(zip(_FILES, (result.agents, result.pairs, result.plot_ranking(), result.plot()), strict=True))
+        save_folder(out, {"command": "tournament", **result.to_dict()}, contents, overwrite)
+    return result
+
+
+def _orders(group: tuple[int, ...], seed: int) -> list[tuple[int, ...]]:
+    """The ways round the table, as it matters whose discards one gets. A large table gets a sample."""
+    ways = {
+        min(order[turn:] + order[:turn] for turn in range(len(order)))
+        for order in {(group[0], *rest) for rest in itertools.permutations(group[1:])}
+    }
+    if len(ways) <= _MOST_ORDERS:
+        return sorted(ways)
+    sample = random.Random(f"{seed} {group}").sample(sorted(ways), _MOST_ORDERS // 2)
+    return sample + [order[::-1] for order in sample]
+
+
+def _distinct_names(specs: Sequence[Spec]) -> list[str]:
+    names = [spec.name for spec in specs]
+    return [
+        f"{name} #{names[:index].count(name) + 1}" if name in names[:index] else name
+        for index, name in enumerate(names)
+    ]
+
+
+def _seconds_per_move(spec: Spec, setting: Setting) -> float:
+    """Times the agent's answers alone, on one thread, with a batch of holes against `greedy`."""
+    agent, rules, players = load_agent(spec), setting.rules, setting.players
+    holes = min(max(agent.default_holes // 100, 2), _MOST_TIMED_HOLES)
+    tables = Tables(rules, players, holes, setting.seed, salt=players)
+    for seat in range(1, players):
+        tables.seat(seat, load_agent("greedy").policy(rules, players))
+    tables.queue(holes, first_deal=-holes)
+    seconds, moves = 0.0, 0
+    for number, decision in enumerate(tables.decisions()):
+        started = time.perf_counter()
+        actions = agent.act(decision.view)
+        # The first call may load or compile, and the last few are for a handful of stragglers.
+        if number and (4 * len(actions) >= holes):
+            seconds, moves = seconds + time.perf_counter() - started, moves + len(actions)
+        tables.move(decision.lanes, actions)
+    return seconds / moves if moves else math.nan
+
+
+def _ranked(setting: Setting, names: list[str], results: Results, speeds: list[float]) -> Tournament:
+    rows: list[dict[str, Any]] = []
+    for entrant, name in enumerate(names):
+        played = [(sums, entrants.index(entrant)) for entrants, sums in results if entrant in entrants]
+        row = {"agent": name, "holes": sum(sums.holes for sums, _ in played)}
+        for column, measure in _MEASURES.items():
+            row |= Estimate.average([sums.estimate(place, measure) for sums, place in played]).columns(column)
+        rows.append(row | {"seconds_per_move": speeds[entrant]})
+    order = sorted(range(len(names)), key=lambda entrant: -rows[entrant]["margin"])
+
+    pairs = []
+    for one, other in itertools.combinations(order, 2):
+        met = [(sums, both.index(one), both.index(other)) for both, sums in results if {one, other} <= set(both)]
+        pair = {"agent": names[one], "opponent": names[other], "holes": sum(sums.holes for sums, _, _ in met)}
+        pair |= Estimate.average([sums.gap(mine, theirs) for sums, mine, theirs in met]).columns("margin")
+        pairs.append(pair | Estimate.average([sums.estimate(mine, tally.WIN) for sums, mine, _ in met]).columns("win"))
+    ranked = [{"rank": rank} | rows[entrant] for rank, entrant in enumerate(order, start=1)]
+    holes, capped = sum(sums.holes for _, sums in results), sum(sums.capped for _, sums in results)
+    return Tournament(setting, ranked, pairs, holes, capped)

@@ -1,0 +1,60 @@
+"""What a sweep varies, checked before anything is played."""
+
+import difflib
+import itertools
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from typing import Any
+
+from golfsim.agents.spec import Spec, parse_value
+from golfsim.arena.request import Setting
+from golfsim.errors import GolfError, quoted
+from golfsim.rules.loading import with_changes
+from golfsim.rules.model import Rules
+from golfsim.rules.syntax import parse_setting
+
+MAX_VALUES = 1000
+_NUMBER = r"\s*([+-]?(?:\d{1,9}(?:\.\d{1,9})?|\.\d{1,9}))\s*"
+
+
+@dataclass(frozen=True)
+class Point:
+    value: Any
+    setting: Setting
+    agent: Spec
+
+
+def parse_range(text: str) -> tuple[str, list[Any]]:
+    """`KEY=0..20`, `KEY=0..1:0.25` or `KEY=none,10,double`. A range includes both its ends."""
+    key, _, values = text.partition("=")
+    if ends := re.fullmatch(rf"{_NUMBER}\.\.{_NUMBER}(?::{_NUMBER})?", values):
+        start, stop, step = (Decimal(number or 1) for number in ends.groups())
+        if step <= 0 or not 0 <= (stop - start) / step < MAX_VALUES:
+            raise GolfError(f"{quoted(values)} must rise by a step above 0, through at most {MAX_VALUES:,} values.")
+        return key.strip(), [parse_value(str(start + step * count)) for count in range(int((stop - start) / step) + 1)]
+    if not key.strip() or not values.strip() or re.search(r"\.\.|:", values):
+        raise GolfError(f"Write what to vary as KEY=0..20, KEY=0..1:0.25 or KEY=a,b,c, not {quoted(text)}.")
+    listed = parse_setting(f"{key}=[{values}]")[1]
+    return key.strip(), listed if isinstance(listed, list) else [parse_value(value) for value in values.split(",")]
+
+
+def points(setting: Setting, agent: Spec, key: str, values: Iterable[Any]) -> list[Point]:
+    """The setting and the agent for each value of a rule key, `players`, or a parameter of the agent."""
+    listed = [value.item() if hasattr(value, "item") else value for value in itertools.islice(values, MAX_VALUES + 1)]
+    if not 1 <= len(listed) <= MAX_VALUES:
+        raise GolfError(f"A sweep takes 1 to {MAX_VALUES:,} values.")
+    name = key.strip().replace("-", "_")
+    if name.lower() == "players":
+        return [Point(n, Setting.checked(setting.rules, n, setting.seed, setting.threads), agent) for n in listed]
+    if name.partition(".")[0].lower() in Rules.model_fields:
+        varied = [replace(setting, rules=with_changes(setting.rules, [(key, value)])) for value in listed]
+        for other in varied:
+            other.rules.counts(other.players)
+        return [Point(value, other, agent) for value, other in zip(listed, varied, strict=True)]
+    try:
+        return [Point(value, setting, agent.with_parameters(**{name: value})) for value in listed]
+    except GolfError as error:
+        similar = difflib.get_close_matches(name, Rules.model_fields, n=1, cutoff=0.8)
+        raise GolfError(f"{error} Or did you mean the rule '{similar[0]}'?" if similar else str(error)) from None

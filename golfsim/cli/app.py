@@ -1,0 +1,63 @@
+"""The `golfsim` command, and the one place where errors become messages and exit statuses."""
+
+import contextlib
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from golfsim.cli import agents, check, compare, replay, rules, score, simulate, sweep, tournament
+from golfsim.cli.output import complain
+from golfsim.errors import GolfError
+from golfsim.version import __version__
+
+_MISTAKE, _FAILURE = 2, 1
+
+app = typer.Typer(
+    help="Play millions of holes of the card game Golf: benchmark strategies, and learn when to knock.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,  # Rich's help pages would double the wait
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for _command in (simulate.simulate, compare.compare, tournament.tournament, sweep.sweep):
+    app.command()(_command)
+# A grid may start with a minus sign, which is not an option.
+app.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})(score.score)
+for _other in (rules.rules, agents.agents, check.check, replay.replay):
+    app.command()(_other)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"golfsim {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    # BLAS threads would spin beside ours, and take a while to start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        app(prog_name="golfsim")
+    except GolfError as error:
+        complain(f"Error: {error}")
+        sys.exit(_MISTAKE)
+    except OSError as error:
+        with contextlib.suppress(OSError):
+            complain(f"Error: {error.filename or 'A file'} could not be used: {error.strerror or error}.")
+        sys.exit(_MISTAKE if error.filename else _FAILURE)

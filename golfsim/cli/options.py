@@ -1,0 +1,51 @@
+"""The options that commands share."""
+
+import re
+from decimal import Decimal
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from golfsim.errors import quoted
+
+if TYPE_CHECKING:
+    from golfsim.rules.model import Rules
+
+_SUFFIXES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9}
+_COUNT = re.compile(r"(-?(?:\d{1,3}(?:,\d{3})+|\d[\d_]{0,30})(?:\.\d{1,20})?(?:e\+?\d{1,2})?) ?([kmbg]?)")
+
+
+def parse_count(text: str) -> int:
+    parts = _COUNT.fullmatch(str(text).strip().lower())
+    count = Decimal(re.sub("[,_]", "", parts[1])) * _SUFFIXES[parts[2]] if parts else None
+    # Where a point separates thousands, 1.000 is not 1.
+    if count is None or count != int(count) or re.fullmatch(r"\d+\.000", str(text).strip()):
+        raise typer.BadParameter(f"{quoted(text)} is not a count. Write it as 1000000, 1_000_000, 1e6 or 1M.")
+    return int(count)
+
+
+def count_option(text: str) -> typer.models.OptionInfo:
+    return typer.Option(parser=parse_count, metavar="N", help=text, show_default=False)  # type: ignore[no-any-return]
+
+
+RulesOption = Annotated[str, typer.Option("--rules", metavar="PRESET|FILE", help="A preset, or a TOML rule file.")]
+SetOption = Annotated[
+    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a rule, as in jokers=2. Repeatable.")
+]
+PlayersOption = Annotated[int, typer.Option(metavar="N", help="Players at the table, 2 to 8.")]
+SeedOption = Annotated[int | None, count_option("Repeats a run. Without it, one is drawn and reported.")]
+ThreadsOption = Annotated[int | None, typer.Option(metavar="N", help="Threads to use.  [default: all cores]")]
+OutOption = Annotated[Path | None, typer.Option(metavar="DIR", help="Write tables, plots and a manifest here.")]
+OverwriteOption = Annotated[bool, typer.Option("--overwrite", help="Replace earlier results.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object, and nothing else.")]
+
+AGENT_HELP = "A built-in name or a .py file, with any parameters: greedy:knock_at=6, mine.py:Bold."
+
+
+def load_rules(source: str, settings: list[str] | None) -> "Rules":
+    from golfsim.rules.loading import with_changes
+    from golfsim.rules.model import Rules
+    from golfsim.rules.syntax import parse_setting
+
+    return with_changes(Rules.load(source), map(parse_setting, settings or ()))

@@ -1,0 +1,102 @@
+"""Printing. Users' text is shown as it is, never as markup or control codes."""
+
+import contextlib
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import typer
+
+from golfsim.errors import Interrupted
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+_INTERRUPTED = 130
+_CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_WIDTH_OF_A_PIPE = 120
+
+
+def safe(text: object) -> str:
+    return _CONTROL.sub(lambda found: repr(found[0])[1:-1], str(text))
+
+
+def complain(text: str) -> None:
+    print(safe(text), file=sys.stderr)
+
+
+def _console() -> "Console":
+    from rich.console import Console
+
+    return Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else _WIDTH_OF_A_PIPE)
+
+
+def say(text: str = "", style: str | None = None) -> None:
+    _console().print(safe(text), style=style, soft_wrap=not sys.stdout.isatty())
+
+
+def show_json(value: Mapping[str, Any]) -> None:
+    from golfsim.arena.folder import to_json
+
+    print(to_json(value))
+
+
+def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]], text_columns: int = 1) -> None:
+    """The first columns are text, which may wrap. The rest are figures, which may not."""
+    from rich import box
+    from rich.table import Table
+
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=False)
+    for index, heading in enumerate(headings):
+        if index < text_columns:
+            table.add_column(safe(heading), overflow="fold")
+        else:
+            table.add_column(safe(heading), justify="right", no_wrap=True)
+    for row in rows:
+        table.add_row(*map(safe, row))
+    _console().print(table)
+
+
+def sample_note(result: Mapping[str, Any]) -> str:
+    games = f"{result['games']:,} games, " if "games" in result else ""
+    note = f"{games}{result['holes']:,} holes ({result['capped']:,} capped). ± is the 95% interval."
+    if result.get("games_cut_off"):
+        from golfsim.rules.limits import MAX_GAME_HOLES
+
+        note += (
+            f" {result['games_cut_off']:,} games never reached the target, "
+            f"and were cut off and scored after {MAX_GAME_HOLES:,} holes."
+        )
+    return note
+
+
+@contextlib.contextmanager
+def _progress_bar(label: str) -> Iterator[Callable[[int, int], None] | None]:
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(label, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def run_and_show(label: str, run: Callable[[Any], Any], show: Callable[[Any], None], as_json: bool) -> None:
+    """Runs a job with a progress bar, and prints its result, or as much as there is after Ctrl-C."""
+    stopped = False
+    try:
+        # Whatever a user's agent prints must not end up inside the JSON.
+        with _progress_bar(label) as progress, contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout):
+            result = run(progress)
+    except KeyboardInterrupt as interruption:
+        stopped, result = True, interruption.result if isinstance(interruption, Interrupted) else None
+        complain("Interrupted. Here is what was played." if result else "Interrupted before there was a result.")
+    if result and as_json:
+        show_json(result.to_dict())
+    elif result:
+        show(result)
+    if stopped:
+        raise typer.Exit(_INTERRUPTED)

@@ -1,0 +1,156 @@
+import itertools
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from golfsim import Action, Deal, Hole, Phase, Rules, compare, load_agent
+from golfsim.agents.search.beliefs import doubts_of
+from golfsim.agents.search.exact import enumerate_moves
+from golfsim.agents.search.playouts import play_out, race
+from golfsim.engine.rulebook import rulebook
+from golfsim.engine.tables import Tables
+from golfsim.engine.view import snapshot_of
+from golfsim.engine.worlds import imagine
+from tests import oracle
+from tests.support import VIEW_FIELDS, dealt, move_of, wander
+
+SMALL = Rules.load("four-card", deck={"A": 3, "5": 3, "9": 3, "Q": 3, "K": 2}, opening_slots="any")
+
+
+def last_turn(rules):
+    """Seat 0 has knocked with two cards unseen, and seat 1, who is to draw, has two unknown."""
+    hole = Hole(rules, deal=Deal(["9 A / 5 K", "Q 5 / 9 A"], "Q"))
+    hole.play(*["open a2", "open b2"] * 2, "stock A", "swap a1", "pass", "stock Q", "discard", "pass")
+    hole.play("stock 5", "swap a2", "knock")
+    return hole
+
+
+def brute_force(rules, view, aim):
+    """Each draw's expected margin, strokes and win, over every order of the unseen cards."""
+    unseen = [rank for rank, count in zip(view.ranks, view.unseen[0], strict=True) for _ in range(count)]
+    known = [view.ranks[card] if card >= 0 else None for card in view.cards[0].ravel()]
+    worlds = Counter(itertools.permutations(unseen, known.count(None) + 1))
+
+    def results(world, card, slot, fee):
+        hidden = iter(world)
+        cards = [rank or next(hidden) for rank in known]
+        cards[slot : slot + 1] = [card] * (slot < 4) or cards[slot : slot + 1]
+        grids = [oracle.grid_score(rules, cards[:4]) + fee, oracle.grid_score(rules, cards[4:])]
+        mine, theirs = oracle.with_penalty(rules, grids, closer=1)
+        return np.array([theirs - mine, mine, (mine < theirs) + (mine == theirs) / 2]) * worlds[world]
+
+    def best(options):
+        return max(options, key=lambda sums: {"margin": sums[0], "strokes": -sums[1], "win": sums[2]}[aim])
+
+    def place(some, card, slots, fee):
+        return best([sum((results(world, card, slot, fee) for world in some), np.zeros(3)) for slot in slots])
+
+    def draws(some, fee):
+        stock = sum(place([world for world in some if world[-1] == card], card, range(5), fee) for card in set(unseen))
+        return [stock, place(some, view.ranks[view.top[0]], range(4 + rules.put_back), fee)]
+
+    values = dict(enumerate(draws(worlds, 0)))
+    for slot in range(2 if rules.peek_cost else 0):
+        by_card = [[world for world in worlds if world[slot] == card] for card in set(unseen)]
+        values[Action.SLOT + slot] = sum(best(draws(some, rules.peek_cost)) for some in by_card)
+    return {action: sums / worlds.total() for action, sums in values.items()}
+
+
+@pytest.mark.parametrize("aim", ["margin", "strokes", "win"])
+@pytest.mark.parametrize("changes", [{}, {"penalty": "double", "put_back": True, "peek_cost": 1}])
+def test_the_last_turn_is_valued_exactly(changes, aim):
+    rules = Rules.load(SMALL, decks=2, **changes)
+    view = last_turn(rules).view()
+    position, aimed = snapshot_of(view), ["margin", "strokes", "win"].index(aim)
+    found = {move.action: move.results for move in enumerate_moves(position, doubts_of(position, None), aim)}
+    assert sorted(found) == np.flatnonzero(view.legal[0]).tolist()
+    for action, expected in brute_force(rules, view, aim).items():
+        assert found[action][aimed] == pytest.approx(expected[aimed], abs=1e-9)
+
+
+def test_the_last_draw_from_an_empty_stock_comes_from_the_pile():
+    rules = Rules.load("four-card", deck={"K": 4, "9": 4, "A": 1, "Q": 1}, opening_cards=4, opening_slots="any")
+    hole = Hole(rules, deal=Deal(["K K / K K", "9 9 / 9 Q"], "A"))
+    hole.play(*["open a1", "open b1", "open a2", "open b2"] * 2, "stock 9", "discard", "knock")
+    position = snapshot_of(hole.view())
+    strokes = {move.action: move.results[1] for move in enumerate_moves(position, doubts_of(position, None), "strokes")}
+    assert strokes == pytest.approx({Action.TAKE: 0, Action.STOCK: 10})
+
+
+def test_playouts_agree_with_the_exact_values():
+    hole = last_turn(Rules.load(SMALL, decks=2))
+    hole.play("stock K")
+    position = snapshot_of(hole.view())
+    doubts = doubts_of(position, None)
+    exact = enumerate_moves(position, doubts, "margin")
+    sampled = play_out(position, doubts, [move.action for move in exact], load_agent("greedy"), 0, blocks=200)
+    errors = sampled.std(axis=1) / np.sqrt(sampled.shape[1])
+    assert (np.abs(sampled.mean(axis=1) - [move.results for move in exact]) <= 4 * errors).all()
+
+
+def test_candidates_share_their_worlds_and_hopeless_ones_are_dropped():
+    hole = Hole(deal=Deal(["2 K 5 / 5 6 6", "3 3 4 / 7 7 8"], "9"))
+    hole.play(*["open a1", "open b1"] * 2, "stock Q")
+    position, expert = snapshot_of(hole.view()), load_agent("expert")
+    doubts = doubts_of(position, None)
+    twice = play_out(position, doubts, [Action.DISCARD] * 2, expert, 0, blocks=2)
+    assert twice[0].std() > 0
+    assert np.array_equal(twice[0], twice[1])
+    left = race(position, doubts, np.flatnonzero(hole.view().legal[0]).tolist(), expert, "margin", 20_000)
+    assert Action.SLOT not in [move.action for move in left]
+
+
+@pytest.mark.parametrize("placed", ["up", "down"])
+def test_an_imagined_world_looks_like_the_real_one(placed):
+    rules, generator, reshuffles = (
+        Rules.load(SMALL, placed=placed, knock="never", turn_cap=9),
+        np.random.default_rng(1),
+        0,
+    )
+    game = dealt(rules, 2, 4)
+    for decision in game.decisions():
+        view, worlds = decision.view[0], Tables(rules, 2, 64, 0)
+        position, doubts = snapshot_of(view), doubts_of(snapshot_of(view), None)
+        imagine(
+            rulebook(rules, 2).address,
+            position.sights.address,
+            position.spots[0],
+            doubts.address,
+            worlds.memory.address,
+            1,
+            0,
+        )
+        seen = worlds.waiting(0, view.phase).view
+        for field in set(VIEW_FIELDS) - {"noise", "hole_id", "last_take", "last_discard"}:
+            assert (getattr(seen, field) == getattr(view, field)).all(), field
+        reshuffles += view.reshuffled.any()
+        game.move(decision.lanes, wander(decision.view, generator))
+    assert reshuffles
+
+
+def test_kept_cards_are_believed_low_and_a_high_neighbour_a_pair():
+    hole = Hole("six-card-knock", deal=Deal(["7 7 7 / 5 6 6", "3 3 4 / Q A 8"], "9"))
+    hole.play(*["open a2", "open b2"] * 2, "stock 9", "discard", "pass", "stock Q", "swap a1", "pass")
+    hole.play(*["stock 8", "discard", "pass", "stock 4", "discard", "pass"], "stock J", "discard", "pass")
+    hole.play("stock 2", "swap c1", "pass")
+    view = hole.view()
+    assert view.phase == Phase.DRAW
+    doubts = doubts_of(snapshot_of(view), load_agent("expert")).array["card"][0]
+    beliefs = {int(card["slot"]): card["likelihood"][:13] * view.unseen[0] for card in doubts[:2]}
+    assert beliefs[3][view.ranks.index("Q")] / beliefs[3].sum() > 0.5
+    assert beliefs[4] @ view.values / beliefs[4].sum() < view.unseen[0] @ view.values / view.unseen.sum() - 0.5
+
+
+def test_the_aim_changes_the_move():
+    """Far behind on the last turn, a sure small gain is best for the margin, but only a gamble can win."""
+    rules = Rules.load("four-card", opening_cards=4, opening_slots="any")
+    hole = Hole(rules, deal=Deal(["9 9 / 9 9", "Q 4 / K 4"], "J"))
+    hole.play(*["open a1", "open b1", "open a2", "open b2"] * 2)
+    hole.play("stock 3", "discard", "knock")
+    assert (move_of("montecarlo:aim=strokes", hole), move_of("montecarlo:aim=win", hole)) == ("take", "stock")
+
+
+def test_montecarlo_improves_on_its_playout_agent():
+    result = compare("montecarlo:agent=greedy,rollouts=1024", "greedy", holes=200, seed=1)
+    assert result.margin > 3 * result.margin_se

@@ -1,0 +1,148 @@
+import json
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+import golfsim
+from golfsim.cli.app import main
+from golfsim.cli.options import parse_count
+
+
+@pytest.fixture
+def run(folder, monkeypatch, capsys):
+    def run(*words, status=0):
+        monkeypatch.setattr(sys, "argv", ["golfsim", *words])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        printed = capsys.readouterr()
+        assert stop.value.code == status, printed.err
+        return json.loads(printed.out) if "--json" in words and not status else printed.out + printed.err
+
+    return run
+
+
+def test_simulate(run, folder):
+    result = run("simulate", "expert", "greedy", "--holes", "2k", "--seed", "1", "--set", "jokers=2", "--json")
+    direct = golfsim.simulate(["expert", "greedy"], rules=golfsim.Rules.load(jokers=2), holes=2000, seed=1)
+    assert [result[key] for key in ("holes", "seed", "turns", "capped")] == [2000, 1, direct.turns, 0]
+    assert result["seats"] == direct.summary.to_dict("records")
+    assert "holes a second" in run("simulate", "--holes", "100").splitlines()[-1]
+    assert not list(folder.iterdir())
+
+
+def test_one_hole_has_no_standard_error(run):
+    assert run("simulate", "--holes", "1", "--json")["seats"][0]["strokes_se"] is None
+    assert "± ?" in run("simulate", "--holes", "1", "--out", "run")
+
+
+def test_games_and_replay(run, folder):
+    result = run("simulate", "--games", "2", "--record", "r.jsonl", "--json")
+    assert (result["games"], result["holes"], run("replay", "r.jsonl", "--json")["holes"]) == (2, 18, 18)
+    assert "Turn 1: seat 1" in run("replay", "r.jsonl", "--hole", "2")
+    assert "holes 1 to 18" in run("replay", "r.jsonl", "--hole", "19", status=2)
+    (folder / "r.jsonl").write_bytes((folder / "r.jsonl").read_bytes()[:-40])
+    assert "line 18 is cut off" in run("replay", "r.jsonl")
+
+
+def test_evaluation(run):
+    assert {"holes", "margin", "margin_se", "win", "win_se"} <= run(
+        "compare", "expert", "greedy", "--holes", "100", "--json"
+    ).keys()
+    assert "expert is better" in run("compare", "expert", "random", "--games", "50")
+    assert len(run("tournament", "expert", "greedy", "random", "--holes", "100", "--json")["pairs"]) == 3
+    assert "Takes discard" in run("tournament", "expert", "greedy", "--holes", "100", "--players", "3")
+    assert len(run("sweep", "epsilon=0..0.2:0.1", "--holes", "100", "--json")["points"]) == 3
+    assert "Margin" in run("sweep", "jokers=0,2", "expert", "greedy", "--holes", "100")
+    assert "keeps the contract" in run("check", "greedy", "--rules", "skyjo")
+
+
+@pytest.mark.parametrize(
+    "grid",
+    [["-2 1 3 0 / -2 4 3 5 / -2 0 6 1"], ["-2", "1", "3", "0", "/", "-2", "4", "3", "5", "/", "-2", "0", "6", "1"], ["-2h,1,3,0/-2,4,3,5/-2,0,6,1"]],
+)
+def test_a_grid_may_start_with_a_minus_sign(run, grid):
+    assert run("score", *grid, "--rules", "skyjo", "--json")["strokes"] == 23
+    assert "The -2s at a1, a2 and a3 make a column" in run("score", "--rules", "skyjo", *grid)
+
+
+def test_rules_and_agents(run, folder):
+    assert "play-nine" in run("rules")
+    assert len(run("rules", "--json")["presets"]) == 8
+    (folder / "mine.toml").write_text(run("rules", "skyjo", "--set", "target=150"))
+    assert run("rules", "mine.toml", "--json")["name"] == "skyjo with target = 150"
+    assert "a total reaches 150" in " ".join(run("rules", "mine.toml").split())
+    assert "take_at" in run("agents")
+    assert len(run("agents", "--json")["agents"]) == len(golfsim.list_agents())
+    assert run("--version") == f"golfsim {golfsim.__version__}\n"
+
+
+def test_what_an_agent_prints_stays_out_of_the_json(run, folder):
+    (folder / "chatty.py").write_text("print('hello')\ndef choose(game):\n    print(game)\n    return game.legal[-1]\n")
+    assert run("compare", "chatty.py", "greedy", "--holes", "2", "--json")["holes"] == 2
+
+
+def test_users_text_stays_text(run, folder):
+    (folder / "[red]\x1b[2J.py").write_text("def choose(game):\n    return game.legal[-1]\n")
+    assert r"[red]\x1b[2J.py" in run("simulate", "[red]\x1b[2J.py", "--holes", "2")
+
+
+def test_counts():
+    assert {
+        parse_count(text) for text in ("1000000", "1_000_000", "1,000,000", "1e6", "1M", "1m", "1000k", "0.001B")
+    } == {10**6}
+
+
+MISTAKES = [
+    (["simulate", "--rules", "six-crad"], "Did you mean 'six-card'"),
+    (["simulate", "--rules", "missing.toml"], "Cannot read missing.toml"),
+    (["simulate", "gredy"], "Did you mean 'greedy'"),
+    (["simulate", "--players", "1"], "from 2 to 8"),
+    (["simulate", "--players", "9"], "from 2 to 8"),
+    (["simulate", "--holes", "0"], "from 1 to"),
+    (["simulate", "--holes", "1.5"], "not a count"),
+    (["simulate", "--holes", "1.000"], "not a count"),
+    (["simulate", "--set", "decks=1", "--players", "8", "--rules", "nine-card"], "Too few cards"),
+    (["simulate", "--set", "jokers"], "KEY=VALUE"),
+    (["simulate", "--record", "."], "is a folder"),
+    (["compare", "greedy", "expert:tempi=1"], "Did you mean 'tempo'"),
+    (["compare", "greedy", "expert", "--precision", "0"], "precision must be"),
+    (["tournament", "greedy"], "2 to 40 agents"),
+    (["sweep", "jokres=0..2"], "the rule 'jokers'"),
+    (["score", "5 K / 5 3 7"], "2 rows of 3"),
+    (["score", "5 K 7 / 5 3 7", "--jsn"], "no option '--jsn'"),
+    (["replay", "missing.jsonl"], "Cannot read"),
+]
+
+
+@pytest.mark.parametrize(("words", "cause"), MISTAKES)
+def test_a_mistake_gets_status_2_and_a_sentence(run, words, cause):
+    assert cause in run(*words, status=2)
+
+
+def test_help_rules_and_mistakes_load_nothing_slow(folder):
+    script = f"""
+import contextlib, sys
+from golfsim.cli.app import main
+for words in {[["--help"], ["rules"], ["rules", "skyjo"], ["agents"], *(words for words, _ in MISTAKES)]}:
+    sys.argv[1:] = words
+    with contextlib.suppress(SystemExit):
+        main()
+    assert not {{"numba", "numpy", "pandas", "matplotlib"}} & set(sys.modules), words
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
+def test_ctrl_c_reports_what_was_played(folder):
+    command = [sys.executable, "-m", "golfsim", "simulate", "--holes", "1B", "--record", "r.jsonl", "--json"]
+    restore = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, preexec_fn=restore) as process:
+        while process.poll() is None and not (folder / "r.jsonl").exists():
+            time.sleep(0.05)
+        process.send_signal(signal.SIGINT)
+        result = json.loads(process.stdout.read())
+    assert (process.returncode, result["interrupted"]) == (130, True)
+    assert result["holes"] == len((folder / "r.jsonl").read_text().splitlines())

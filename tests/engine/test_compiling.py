@@ -1,0 +1,36 @@
+"""Each of these starts a new process, which compiles afresh."""
+
+import json
+import os
+import subprocess
+import sys
+
+import golfsim
+
+SCRIPT = "import golfsim, json; print(json.dumps(golfsim.simulate(rules='play-nine', holes=3000, seed=1).to_dict()['seats']))"
+
+
+def run(script, **environment):
+    command = [sys.executable, "-c", script]
+    return subprocess.run(command, env=os.environ | environment, capture_output=True, text=True, check=True)
+
+
+def test_a_processor_with_no_wide_vectors_gets_the_same_result():
+    expected = golfsim.simulate(rules="play-nine", holes=3000, seed=1).to_dict()["seats"]
+    assert json.loads(run(SCRIPT, NUMBA_CPU_NAME="generic").stdout) == expected
+
+
+def test_it_runs_where_the_cache_cannot_be_written(tmp_path):
+    (tmp_path / "file").touch()
+    done = run(
+        "import golfsim; print(golfsim.score('5 K 7 / 5 3 7'))", GOLFSIM_CACHE_DIR=str(tmp_path / "file" / "cache")
+    )
+    assert done.stdout == "3\n"
+    assert "cannot be written" in done.stderr
+
+
+def test_it_says_when_it_compiles_and_new_rules_need_no_compile(tmp_path):
+    first = run("import golfsim; golfsim.score('5 K 7 / 5 3 7')", GOLFSIM_CACHE_DIR=str(tmp_path))
+    second = run("import golfsim; golfsim.score('5 K / 5 3', 'four-card')", GOLFSIM_CACHE_DIR=str(tmp_path))
+    assert "Compiling" in first.stderr
+    assert second.stderr == ""

@@ -1,0 +1,280 @@
+"""Golf in plain, slow Python, written to be read. It shares no code with the engine."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+OPEN, DRAW, PLACE, FLIP, KNOCKING = range(5)
+STOCK, TAKE, DISCARD, KNOCK, PASS, SLOT = range(6)
+
+
+def full_deck(rules, players):
+    packs = (1 if players <= 4 else 2) if rules.decks == "auto" else rules.decks
+    pack = Counter(rules.deck) + Counter(X=rules.jokers)
+    return Counter({rank: count * packs for rank, count in pack.items()})
+
+
+def columns_of(rules):
+    return [[row * rules.columns + column for row in range(rules.rows)] for column in range(rules.columns)]
+
+
+def grid_score(rules, ranks):
+    """The strokes of a list of ranks, in which None is no card."""
+
+    def alike(slots):
+        return ranks[slots[0]] is not None and len({ranks[slot] for slot in slots}) == 1
+
+    columns, size = columns_of(rules), rules.rows
+    lines = {
+        "column": columns,
+        "row": [list(row) for row in zip(*columns, strict=True)],
+        "diagonal": [[n * size + n for n in range(size)], [n * size + size - 1 - n for n in range(size)]],
+    }
+    matches = [
+        line for kind, kinds_lines in lines.items() if kind in rules.matches for line in kinds_lines if alike(line)
+    ]
+    for kind, areas in (("column-pair", columns), ("anywhere", [range(len(ranks))])):
+        for area in areas if kind in rules.matches else []:
+            for rank in set(ranks) - {None}:
+                free = [slot for slot in area if ranks[slot] == rank and not any(slot in match for match in matches)]
+                matches += zip(free[::2], free[1::2], strict=False)
+
+    strokes = len(matches) * rules.match_score
+    for slot, rank in enumerate(ranks):
+        if rank is not None and (rank in rules.match_keeps or not any(slot in match for match in matches)):
+            strokes += rules.values[rank]
+    filled = Counter(ranks[column[0]] for column in columns if alike(column))
+    return strokes + sum(rules.multi_match.get(str(count), 0) for count in filled.values())
+
+
+def with_penalty(rules, strokes, closer):
+    strokes = list(strokes)
+    if closer is not None:
+        best_other = min(strokes[:closer] + strokes[closer + 1 :])
+        if best_other < strokes[closer] or (rules.penalty_on_tie and best_other == strokes[closer]):
+            strokes[closer] += {"none": 0, "double": max(strokes[closer], 0)}.get(rules.penalty, rules.penalty)
+    return strokes
+
+
+@dataclass
+class Card:
+    rank: str | None  # None once its column is removed
+    face_up: bool = False
+    looked_at: bool = False
+    known_to: set = field(default_factory=set)
+    from_reshuffle: bool = False
+
+
+class Hole:
+    def __init__(self, rules, grids, discard, starter=0):
+        """`starter` None leaves it to the highest face-up cards."""
+        self.rules, self.players, self.starter = rules, len(grids), starter
+        self.everyone = set(range(self.players))
+        self.grids = [[Card(rank) for rank in grid] for grid in grids]
+        self.pile = [discard]
+        self.stock = full_deck(rules, self.players)
+        self.stock.subtract([discard, *(rank for grid in grids for rank in grid)])
+        assert min(self.stock.values()) >= 0
+        self.reshuffles = 0
+        self.held, self.taken, self.has_peeked = None, False, False
+        self.turns, self.takes, self.fees = ([0] * self.players for _ in range(3))
+        self.last_take, self.last_discard = ([None] * self.players for _ in range(2))
+        self.closer, self.over, self.mover, self.phase, self.opened = None, False, 0, OPEN, 0
+        if rules.opening_cards == 0:
+            self.start_play()
+
+    @property
+    def grid(self):
+        return self.grids[self.mover]
+
+    def face_down(self):
+        return [slot for slot, card in enumerate(self.grid) if not card.face_up]
+
+    def legal(self):
+        rules, face_down = self.rules, [SLOT + slot for slot in self.face_down()]
+        if self.phase == OPEN:
+            return [SLOT + slot for slot in self.face_down() if self.may_open(slot)]
+        if self.phase == DRAW:
+            knock = rules.knock == "instead-of-turn" and self.closer is None
+            return [STOCK, TAKE] + [KNOCK] * knock + face_down * (rules.peek_cost > 0 and not self.has_peeked)
+        if self.phase == PLACE:
+            swaps = [SLOT + slot for slot, card in enumerate(self.grid) if card.rank is not None]
+            return [DISCARD] * (rules.put_back or not self.taken) + swaps
+        if self.phase == FLIP:
+            on_last = rules.flip_on_discard == "forced-except-last" and len(face_down) == 1
+            return [PASS] * (rules.flip_on_discard == "optional" or on_last) + face_down
+        return [KNOCK, PASS]
+
+    def may_open(self, slot):
+        row, column = divmod(slot, self.rules.columns)
+        bottom = row == self.rules.rows - 1
+        corner = (row == 0 or bottom) and column in (0, self.rules.columns - 1)
+        allowed = {"any": True, "bottom": bottom, "corners": corner}[self.rules.opening_slots]
+        return allowed and not self.grid[slot].looked_at
+
+    def play(self, action, drawn=None):
+        """`drawn` is the rank that the stock gives."""
+        assert not self.over
+        assert action in self.legal()
+        card = self.grid[action - SLOT] if action >= SLOT else None
+        if self.phase == OPEN:
+            self.open(card)
+        elif self.phase == DRAW:
+            self.draw(action, card, drawn)
+        elif self.phase == PLACE:
+            self.place(action, card)
+        elif self.phase == FLIP:
+            if card:
+                self.turn_up(card)
+            self.after_placing()
+        else:
+            self.closer = self.mover if action == KNOCK else None
+            self.finish_turn()
+
+    def turn_up(self, card):
+        card.face_up, card.looked_at, card.known_to = True, False, set(self.everyone)
+
+    def look_at(self, card):
+        card.looked_at = True
+        card.known_to.add(self.mover)
+
+    def open(self, card):
+        (self.turn_up if self.rules.opening == "flip" else self.look_at)(card)
+        self.opened += 1
+        if self.opened == self.rules.opening_cards:
+            self.remove_columns()
+            self.opened, self.mover = 0, self.mover + 1
+            if self.mover == self.players:
+                self.start_play()
+
+    def start_play(self):
+        if self.starter is None:
+            showing = [sum(self.rules.values[c.rank] for c in grid if c.face_up and c.rank) for grid in self.grids]
+            self.starter = showing.index(max(showing))
+        self.mover, self.phase = self.starter, DRAW
+
+    def draw(self, action, card, drawn):
+        if card:
+            self.look_at(card)
+            self.fees[self.mover] += self.rules.peek_cost
+            self.has_peeked = True
+            return
+        self.last_take[self.mover] = self.pile[-1] if action == TAKE else None
+        if action == KNOCK:
+            self.closer, self.last_discard[self.mover] = self.mover, None
+            self.finish_turn()
+            return
+        self.phase, self.taken = PLACE, action == TAKE
+        if self.taken:
+            self.held = Card(self.pile.pop(), known_to=set(self.everyone))
+            self.takes[self.mover] += 1
+            return
+        if self.stock.total() == 0:
+            self.stock, self.pile = Counter(self.pile[:-1]), self.pile[-1:]
+            self.reshuffles += 1
+            for other in (other for grid in self.grids for other in grid):
+                other.from_reshuffle = False
+        assert self.stock[drawn] > 0
+        self.stock[drawn] -= 1
+        self.held = Card(drawn, known_to={self.mover}, from_reshuffle=self.reshuffles > 0)
+
+    def place(self, action, old):
+        held, self.held, self.taken = self.held, None, False
+        if old:
+            self.grid[action - SLOT] = held
+            (self.turn_up if old.face_up or self.rules.placed == "up" else self.look_at)(held)
+        self.pile.append((old or held).rank)
+        self.last_discard[self.mover] = self.pile[-1]
+        if not old and self.rules.flip_on_discard != "never" and self.face_down():
+            self.phase = FLIP
+        else:
+            self.after_placing()
+
+    def remove_columns(self):
+        for column in columns_of(self.rules) if self.rules.remove_matches else []:
+            cards = [self.grid[slot] for slot in column]
+            if cards[0].rank and all(card.face_up and card.rank == cards[0].rank for card in cards):
+                self.pile += [card.rank for card in cards]
+                for card in cards:
+                    card.rank = None
+
+    def after_placing(self):
+        self.remove_columns()
+        self.last_discard[self.mover] = self.pile[-1]
+        if self.closer is None and not self.face_down():
+            self.closer = self.mover
+        if self.closer is None and self.rules.knock == "after-turn":
+            self.phase = KNOCKING
+        else:
+            self.finish_turn()
+
+    def finish_turn(self):
+        self.turns[self.mover] += 1
+        self.mover, self.phase, self.has_peeked = (self.mover + 1) % self.players, DRAW, False
+        if self.closer is None:
+            self.over = self.turns[self.mover] >= self.rules.turn_cap
+        else:
+            self.over = not self.rules.last_lap or self.mover == self.closer
+
+    def strokes(self):
+        grids = [grid_score(self.rules, [card.rank for card in grid]) for grid in self.grids]
+        return with_penalty(self.rules, [a + b for a, b in zip(grids, self.fees, strict=True)], self.closer)
+
+    def view(self):
+        """What the mover knows, in the form of one game of a `View`."""
+        ranks, me = list(self.rules.ranks), self.mover
+        order = [(me + step) % self.players for step in range(self.players)]
+        grids = [self.grids[seat] for seat in order]
+        cards = [card for grid in grids for card in grid] + [self.held] * bool(self.held)
+
+        def index(rank):
+            return -1 if rank is None else ranks.index(rank)
+
+        unseen = full_deck(self.rules, self.players)
+        unseen.subtract(self.pile + [card.rank for card in cards if me in card.known_to and card.rank])
+        reshuffled = Counter(card.rank for card in cards if card.from_reshuffle and me not in card.known_to)
+        reshuffled += self.stock if self.reshuffles else Counter()
+        return {
+            "legal": [action in self.legal() for action in range(SLOT + len(self.grid))],
+            "cards": [
+                [-2 if not c.rank else index(c.rank) if me in c.known_to else -1 for c in grid] for grid in grids
+            ],
+            "face_up": [[card.face_up for card in grid] for grid in grids],
+            "peeked": [[card.looked_at for card in grid] for grid in grids],
+            "top": index(self.pile[-1] if self.pile else None),
+            "held": index(self.held and self.held.rank),
+            "taken": self.taken,
+            "unseen": [unseen[rank] for rank in ranks],
+            "stock_size": self.stock.total(),
+            "reshuffled": [reshuffled[rank] for rank in ranks],
+            "last_take": [index(self.last_take[seat]) for seat in order],
+            "last_discard": [index(self.last_discard[seat]) for seat in order],
+            "fees": [self.fees[seat] for seat in order],
+            "closer": -1 if self.closer is None else order.index(self.closer),
+            "turn": self.turns[me],
+        }
+
+
+def estimate(hole, new_card=None, slot=None):
+    """The mover's estimate, with a card put in a slot if one is given."""
+    deck = full_deck(hole.rules, hole.players)
+    mean = Fraction(sum(hole.rules.values[rank] * count for rank, count in deck.items()), deck.total())
+    known = [hole.mover in card.known_to or place == slot for place, card in enumerate(hole.grid)]
+    ranks = [new_card if place == slot else card.rank if known[place] else None for place, card in enumerate(hole.grid)]
+    return grid_score(hole.rules, ranks) + known.count(False) * mean
+
+
+def greedy(hole, take_at=3, knock_at=10, patience=30):
+    legal, impatient = hole.legal(), hole.turns[hole.mover] >= patience
+    if KNOCK in legal and (impatient or estimate(hole) <= knock_at):
+        return KNOCK
+    if hole.phase not in (DRAW, PLACE):
+        return PASS if PASS in legal else legal[0]
+    if impatient:
+        return STOCK if hole.phase == DRAW else SLOT + hole.face_down()[0]
+    card, before = hole.pile[-1] if hole.phase == DRAW else hole.held.rank, estimate(hole)
+    gains = {slot: before - estimate(hole, card, slot) for slot, old in enumerate(hole.grid) if old.rank}
+    best = max(gains, key=gains.get)
+    if hole.phase == DRAW:
+        return TAKE if gains[best] >= take_at else STOCK
+    return SLOT + best if gains[best] > 0 or DISCARD not in legal else DISCARD

@@ -1,0 +1,147 @@
+"""What the tests share: rule sets from the whole space, and play beside the oracle."""
+
+from pathlib import Path
+
+import numpy as np
+from hypothesis import assume
+from hypothesis import strategies as st
+
+from golfsim import GolfError, Rules, load_agent
+from golfsim.engine.state import RESHUFFLED, SCORED
+from golfsim.engine.tables import Tables
+from tests import oracle
+
+ROOT = Path(__file__).parent.parent
+SAMPLES = ROOT / "tests" / "samples"
+VIEW_FIELDS = [*oracle.Hole(Rules.load(), ["AAAA22", "333344"], "K").view(), "totals", "holes_left", "hole_id", "noise"]
+STANDARD_RANKS = list(Rules.load(jokers=1).ranks)
+
+
+@st.composite
+def tables(draw, max_players=8, max_turns=25):
+    """A rule set and a player count. Decks are often tight, so that matches and reshuffles are common."""
+    rows = draw(st.integers(2, 3))
+    columns, players = draw(st.integers(2, 12 // rows)), draw(st.integers(2, max_players))
+    names = draw(st.sampled_from([STANDARD_RANKS, [str(number) for number in range(-3, 12)]]))
+    ranks = draw(st.lists(st.sampled_from(names), min_size=1, max_size=15, unique=True))
+    cards = players * rows * columns + 2 + draw(st.sampled_from([0, 0, 3, 30, 100]))
+    strokes = draw(st.sampled_from([st.integers(-3, 10), st.integers(-50, 50), st.sampled_from([-50, 50])]))
+    kinds = ["column", "row", "column-pair", "anywhere"] + ["diagonal"] * (rows == columns)
+    scoring = {"remove_matches": True, "matches": ["column"]}
+    if draw(st.integers(0, 4)):
+        scoring = {
+            "matches": draw(
+                st.lists(st.sampled_from(draw(st.sampled_from([kinds, kinds[:2] + kinds[4:]]))), unique=True)
+            ),
+            "match_score": draw(st.just(0) | strokes),
+            "match_keeps": draw(st.lists(st.sampled_from(ranks), max_size=2)),
+            "multi_match": draw(st.dictionaries(st.integers(1, columns), strokes, max_size=3)),
+        }
+    slots, opening = draw(st.sampled_from(["any", "bottom", "corners"])), draw(st.sampled_from(["flip", "peek"]))
+    most = min({"any": 12, "bottom": columns, "corners": 4}[slots], rows * columns - (opening == "flip"))
+    try:
+        rules = Rules.load(
+            rows=rows,
+            columns=columns,
+            deck={rank: -(-cards // len(ranks)) for rank in ranks},
+            decks=draw(st.sampled_from([1, 1, "auto", 2])),
+            jokers=draw(st.sampled_from([0, 0, 2])),
+            values={rank: draw(strokes) for rank in [*ranks, "X"]},
+            opening=opening,
+            opening_cards=draw(st.integers(0, most)),
+            opening_slots=slots,
+            placed=draw(st.sampled_from(["up", "down"])),
+            put_back=draw(st.booleans()),
+            flip_on_discard=draw(st.sampled_from(["never", "optional", "forced", "forced-except-last"])),
+            peek_cost=draw(st.sampled_from([0, 0, 1, 50])),
+            knock=draw(st.sampled_from(["never", "after-turn", "instead-of-turn"])),
+            last_lap=draw(st.booleans()),
+            penalty=draw(st.sampled_from(["none", "double"]) | strokes),
+            penalty_on_tie=draw(st.booleans()),
+            game_holes=draw(st.integers(1, 4)),
+            target=draw(st.sampled_from([0, 0, 30])),
+            starter=draw(st.sampled_from(["rotate", "closer"])),
+            turn_cap=draw(st.integers(1, max_turns)),
+            **scoring,
+        )
+        rules.counts(players)
+    except GolfError:
+        assume(False)
+    return rules, players
+
+
+def dealt(rules, players, holes, seed=1, starters=0):
+    """Tables with a hole just dealt in each lane, and every move to be handed in."""
+    table, lanes = Tables(rules, players, holes, seed), np.arange(holes)
+    table.write("starter", lanes, starters)
+    table.deal(lanes, lanes)
+    return table
+
+
+def wander(view, generator):
+    """Random legal moves that seldom knock or go out, so that holes last."""
+    weights = view.legal * generator.random(view.legal.shape)
+    weights[:, oracle.KNOCK] *= 0.25
+    weights[:, oracle.DISCARD] *= 1.5
+    return weights.argmax(axis=1)
+
+
+def play_beside_oracle(rules, players, holes, choose, seed=1):
+    """Checks every view and result. `choose(view, oracles)` gives the moves. Returns the oracles."""
+    lanes = np.arange(holes)
+    starters = lanes % (players + 1) - 1
+    table, names = dealt(rules, players, holes, seed, starters), np.array(rules.ranks)
+    deals = zip(
+        names[table.read("card", lanes, players, rules.slots)], names[table.read("top", lanes)], starters, strict=True
+    )
+    oracles = [
+        oracle.Hole(rules, grids.tolist(), str(top), None if first < 0 else int(first)) for grids, top, first in deals
+    ]
+    for decision in table.decisions():
+        view, waiting = decision.view, [oracles[lane] for lane in decision.lanes]
+        for index, hole in enumerate(waiting):
+            assert (hole.over, hole.mover, hole.phase) == (False, decision.seat, view.phase)
+            expected = hole.view()
+            assert {field: getattr(view, field)[index].tolist() for field in expected} == expected
+        actions = np.asarray(choose(view, waiting))
+        table.move(decision.lanes, actions)
+        for hole, action, held in zip(waiting, actions.tolist(), table.read("held", decision.lanes), strict=True):
+            hole.play(action, rules.ranks[held])
+    assert (table.read("phase", lanes) == SCORED).all()
+    assert all(hole.over for hole in oracles)
+    assert table.read("strokes", lanes, players).tolist() == [hole.strokes() for hole in oracles]
+    assert table.read("turns", lanes, players).tolist() == [hole.turns for hole in oracles]
+    assert table.read("takes", lanes, players).tolist() == [hole.takes for hole in oracles]
+    assert table.read("closer", lanes).tolist() == [-1 if hole.closer is None else hole.closer for hole in oracles]
+    winners = [sum(2**seat for seat, s in enumerate(hole.strokes()) if s == min(hole.strokes())) for hole in oracles]
+    assert table.read("winners", lanes).tolist() == winners
+    return oracles
+
+
+def redeal(table, decision, generator):
+    """A copy of the tables, with all that the mover does not know shuffled. Says if any card moved."""
+    rules, players, view = table.rules, table.players, decision.view
+    twin = Tables(rules, players, table.blocks * 64, seed=0)
+    twin.memory.bytes[:] = table.memory.bytes
+    cards, status = (table.read(field, decision.lanes, players, rules.slots) for field in ("card", "status"))
+    stocks = np.diff(table.read("stock", decision.lanes, len(rules.ranks)), prepend=0)
+    hidden, before = np.roll(view.cards == -1, decision.seat, axis=1), cards.copy()
+    for game, reshuffled in enumerate(table.read("reshuffled", decision.lanes)):
+        # After a reshuffle, the stock can only trade cards with the slots that were filled from it.
+        with_stock = hidden[game] & ((status[game] & RESHUFFLED != 0) | (not reshuffled))
+        stock = np.repeat(np.arange(len(rules.ranks)), stocks[game])
+        pool = generator.permutation(np.concatenate([cards[game][with_stock], stock]))
+        cards[game][with_stock] = pool[: with_stock.sum()]
+        stocks[game] = np.bincount(pool[with_stock.sum() :], minlength=len(rules.ranks))
+        apart = hidden[game] & ~with_stock
+        cards[game][apart] = generator.permutation(cards[game][apart])
+    twin.write("card", decision.lanes, cards)
+    twin.write("stock", decision.lanes, stocks.cumsum(axis=1))
+    twin.write("stock_key", decision.lanes, generator.integers(2**32, size=(len(cards), 2)))
+    return twin.waiting(decision.seat, view.phase), bool((cards != before).any())
+
+
+def move_of(agent, hole):
+    """The move that an agent would make in a `Hole`."""
+    view = hole.view()
+    return hole.legal_moves[int(view.legal[0, : load_agent(agent).act(view)[0]].sum())]
