@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from golfsim.agents.spec import AgentLike, parse_agent
-from golfsim.arena import tally
+from golfsim.arena import summing
 from golfsim.arena.duplicate import Duplicate, deals_for
 from golfsim.arena.estimates import Estimate, with_interval
 from golfsim.arena.folder import check_folder, save_folder
@@ -39,7 +39,7 @@ class Comparison:
     def _estimate(self, measure: int, agent: int = 0) -> Estimate:
         # Over whole games, it is games that are won.
         games = self._score.games
-        return (games if games and measure == tally.WIN else self._score.holes).estimate(agent, measure)
+        return (games if games and measure == summing.WIN else self._score.holes).estimate(agent, measure)
 
     @property
     def holes(self) -> int:
@@ -56,24 +56,24 @@ class Comparison:
     @property
     def margin(self) -> float:
         """Strokes a hole by which it beat the other."""
-        return self._estimate(tally.MARGIN).mean
+        return self._estimate(summing.MARGIN).mean
 
     @property
     def margin_se(self) -> float:
-        return self._estimate(tally.MARGIN).se
+        return self._estimate(summing.MARGIN).se
 
     @property
     def win(self) -> float:
         """The share of holes won or, over whole games, of games."""
-        return self._estimate(tally.WIN).mean
+        return self._estimate(summing.WIN).mean
 
     @property
     def win_se(self) -> float:
-        return self._estimate(tally.WIN).se
+        return self._estimate(summing.WIN).se
 
     @property
     def verdict(self) -> str:
-        margin, (first, second) = self._estimate(tally.MARGIN), self.agents
+        margin, (first, second) = self._estimate(summing.MARGIN), self.agents
         if margin.samples < _FEWEST_FOR_A_VERDICT:
             return f"Too few deals to judge {first} against {second}. Play more."
         if margin.mean == margin.se == 0:
@@ -92,12 +92,12 @@ class Comparison:
         return frame(self._rows())
 
     def _figures(self, agent: int) -> dict[str, float]:
-        figures = {}
-        for name, measure in (("margin", tally.MARGIN), ("win", tally.WIN), ("strokes", tally.STROKES)):
+        figures: dict[str, float] = {}
+        for name, measure in (("margin", summing.MARGIN), ("win", summing.WIN), ("strokes", summing.STROKES)):
             figures |= self._estimate(measure, agent).columns(name)
         if self._score.games:
-            figures |= self._score.holes.estimate(agent, tally.WIN).columns("hole_win")
-            figures |= self._score.games.estimate(agent, tally.MARGIN).columns("game_margin")
+            figures |= self._score.holes.estimate(agent, summing.WIN).columns("hole_win")
+            figures |= self._score.games.estimate(agent, summing.MARGIN).columns("game_margin")
         return figures
 
     def _rows(self) -> list[dict[str, Any]]:
@@ -105,7 +105,7 @@ class Comparison:
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
-        reached = self.precision and self._estimate(tally.MARGIN).half_width <= self.precision
+        reached = self.precision and self._estimate(summing.MARGIN).half_width <= self.precision
         return {
             **self._setting.to_dict(),
             "agents": self.agents,
@@ -171,9 +171,13 @@ def compare(
 def _play_to_precision(table: Duplicate, precision: float, most_deals: int, progress: Progress | None) -> None:
     """Each stage is sized by the spread so far, and never by the margin, so stopping does not bias it."""
     played, wanted = 0, min(_PILOT_DEALS, table.default_holes // 2, most_deals)
+
+    def show(done: int, _: int) -> None:
+        if progress:
+            progress(played + done, wanted)
+
     while played < wanted:
-        shown = progress and (lambda done, _, start=played, end=wanted: progress(start + done, end))
-        margin = table.play(range(played, wanted), shown).holes.estimate(0, tally.MARGIN)
+        margin = table.play(range(played, wanted), show).holes.estimate(0, summing.MARGIN)
         played = wanted
         if margin.half_width > precision:
             wanted = min(math.ceil(1.02 * played * (margin.half_width / precision) ** 2), most_deals)

@@ -201,5 +201,5 @@ class _Replay:
             hole.steps.append((decision.seat, view.phase.name.lower(), move))
         self._tables.write("forced", decision.lanes, cards)
         self._tables.move(decision.lanes, actions)
-        for index in np.flatnonzero((cards != NONE) & (self._tables.read("held", decision.lanes) != cards)):
+        for index in np.flatnonzero((cards != NONE) & (self._tables.read("held", decision.lanes) != cards)).tolist():
             self._fault(lanes[index], f"the stock has no {view.ranks[cards[index]]} left to draw.", 0)

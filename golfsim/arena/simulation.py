@@ -13,7 +13,7 @@ import numpy as np
 
 from golfsim.agents.loader import load_agent
 from golfsim.agents.spec import AgentLike
-from golfsim.arena import tally
+from golfsim.arena import summing
 from golfsim.arena.chunks import run_chunks
 from golfsim.arena.folder import save_folder
 from golfsim.arena.playing import Match, Played, Score
@@ -28,7 +28,8 @@ from golfsim.arena.request import (
     check_outputs,
     seating,
 )
-from golfsim.arena.tally import Histogram, Tally
+from golfsim.arena.tally import Tally, histogram, strokes_bound
+from golfsim.engine.exchange import Ints
 from golfsim.engine.jit import address_of
 from golfsim.engine.queue import Outcome
 from golfsim.engine.simd import Memory
@@ -44,13 +45,13 @@ if TYPE_CHECKING:
 
 _STREAMED_DEFAULT = 10_000  # holes, where each one is recorded
 _SEAT_MEASURES = {
-    "strokes": tally.STROKES,
-    "win": tally.WIN,
-    "margin": tally.MARGIN,
-    "closes": tally.CLOSES,
-    "penalised": tally.PENALISED,
+    "strokes": summing.STROKES,
+    "win": summing.WIN,
+    "margin": summing.MARGIN,
+    "closes": summing.CLOSES,
+    "penalised": summing.PENALISED,
 }
-_GAME_MEASURES = {"total": tally.STROKES, "game_win": tally.WIN}
+_GAME_MEASURES = {"total": summing.STROKES, "game_win": summing.WIN}
 
 
 @dataclass(frozen=True, repr=False)
@@ -60,7 +61,7 @@ class Simulation:
     _setting: Setting
     agents: list[str]
     _score: Score
-    _histogram: Histogram
+    _histogram: Ints
     seconds: float
     interrupted: bool
 
@@ -79,7 +80,7 @@ class Simulation:
     @property
     def turns(self) -> float:
         """The mean for a hole, all players' together."""
-        return self._score.holes.estimate(0, tally.TABLE_TURNS).mean
+        return self._score.holes.estimate(0, summing.TABLE_TURNS).mean
 
     @property
     def capped(self) -> int:
@@ -93,9 +94,13 @@ class Simulation:
     @cached_property
     def distribution(self) -> "pd.DataFrame":
         """How many holes each seat finished on each number of strokes."""
-        seats, places = np.nonzero(self._histogram.counts)
-        holes = self._histogram.counts[seats, places]
-        columns = {"seat": seats, "agent": np.array(self.agents)[seats], "strokes": places + self._histogram.lowest}
+        seats, places = np.nonzero(self._histogram)
+        holes = self._histogram[seats, places]
+        columns = {
+            "seat": seats,
+            "agent": np.array(self.agents)[seats],
+            "strokes": places - strokes_bound(self._setting.rules),
+        }
         return frame(columns | {"holes": holes, "share": holes / self.holes})
 
     def plot(self) -> "Figure":
@@ -110,7 +115,7 @@ class Simulation:
             **self._setting.to_dict(),
             "agents": self.agents,
             **self._score.counts(),
-            **self._score.holes.estimate(0, tally.TABLE_TURNS).columns("turns"),
+            **self._score.holes.estimate(0, summing.TABLE_TURNS).columns("turns"),
             "seats": self._seats(),
             "interrupted": self.interrupted,
             "seconds": self.seconds,
@@ -165,7 +170,9 @@ def simulate(
             writers.append(files.enter_context(parquet_writer(Path(out) / PARQUET_FILE, setting, names)))
         result = _run(match, count, writers, progress)
     if out is not None:
-        contents = dict(zip(SIMULATION_FILES, (result.summary, result.distribution, result.plot()), strict=True))
+        contents: dict[str, Any] = dict(
+            zip(SIMULATION_FILES, (result.summary, result.distribution, result.plot()), strict=True)
+        )
         save_folder(out, {"command": "simulate", **result.to_dict()}, contents, overwrite, [PARQUET_FILE] * parquet)
     if result.interrupted:
         raise Interrupted(result)
@@ -174,18 +181,18 @@ def simulate(
 
 def _run(match: Match, count: int, writers: list[Callable[[Played], None]], progress: Progress | None) -> Simulation:
     setting = match.setting
-    sums: list[tuple[Score, Histogram]] = []
+    sums: list[tuple[Score, Ints]] = []
 
-    def work(span: range, stop: threading.Event) -> tuple[Played, Score, Histogram]:
+    def work(span: range, stop: threading.Event) -> tuple[Played, Score, Ints]:
         played = match.play(span, stop)
         score = Score.of(setting, [played], range(setting.players))
-        return played, score, Histogram.of(played.outcomes, setting.players)
+        return played, score, histogram(played.outcomes, setting.rules, setting.players)
 
-    def fold(chunk: tuple[Played, Score, Histogram]) -> None:
-        played, score, histogram = chunk
+    def fold(chunk: tuple[Played, Score, Ints]) -> None:
+        played, score, counts = chunk
         for write in writers:
             write(played)
-        sums[:] = [(sums[0][0] + score, sums[0][1] + histogram) if sums else (score, histogram)]
+        sums[:] = [(sums[0][0] + score, sums[0][1] + counts) if sums else (score, counts)]
         if progress:
             progress(played.span.stop, count)
 
@@ -210,4 +217,4 @@ def _warm_up(match: Match) -> None:
     Tables(setting.rules, setting.players, 1, setting.seed).advance()
     blank = Memory(Outcome).array
     Tally.of([blank], range(setting.players))
-    Histogram.of(blank, setting.players)
+    histogram(blank, setting.rules, setting.players)

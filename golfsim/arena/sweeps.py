@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from golfsim.agents.spec import AgentLike, parse_agent
-from golfsim.arena import tally
+from golfsim.arena import summing
 from golfsim.arena.duplicate import Duplicate, deals_for, shifted
 from golfsim.arena.folder import check_folder, save_folder
 from golfsim.arena.request import Progress, Setting, check_count
@@ -22,11 +22,11 @@ if TYPE_CHECKING:
 _FILES = ("sweep.csv", "sweep.png")
 _MOST_DEFAULT_HOLES = 400_000
 _MEASURES = {
-    "margin": tally.MARGIN,
-    "win": tally.WIN,
-    "strokes": tally.STROKES,
-    "penalised": tally.PENALISED,
-    "turns": tally.TABLE_TURNS,
+    "margin": summing.MARGIN,
+    "win": summing.WIN,
+    "strokes": summing.STROKES,
+    "penalised": summing.PENALISED,
+    "turns": summing.TABLE_TURNS,
 }
 
 
@@ -102,6 +102,6 @@ def sweep(
         rows.append(row)
     result = Sweep(setting, [first.name, second.name], key, rows)
     if out is not None:
-        contents = dict(zip(_FILES, (result.summary, result.plot()), strict=True))
+        contents: dict[str, Any] = dict(zip(_FILES, (result.summary, result.plot()), strict=True))
         save_folder(out, {"command": "sweep", **result.to_dict()}, contents, overwrite)
     return result

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from golfsim.agents.loader import load_agent
 from golfsim.agents.spec import AgentLike, Spec
-from golfsim.arena import tally
+from golfsim.arena import summing
 from golfsim.arena.duplicate import Duplicate, deals_for, shifted
 from golfsim.arena.estimates import Estimate
 from golfsim.arena.folder import check_folder, save_folder
@@ -31,12 +31,12 @@ _MOST_ORDERS = 24
 _MOST_DEFAULT_HOLES = 200_000
 _MOST_TIMED_HOLES = 2048
 _MEASURES = {
-    "margin": tally.MARGIN,
-    "win": tally.WIN,
-    "strokes": tally.STROKES,
-    "takes": tally.TAKES,
-    "closes": tally.CLOSES,
-    "penalised": tally.PENALISED,
+    "margin": summing.MARGIN,
+    "win": summing.WIN,
+    "strokes": summing.STROKES,
+    "takes": summing.TAKES,
+    "closes": summing.CLOSES,
+    "penalised": summing.PENALISED,
 }
 
 Results = list[tuple[tuple[int, ...], Tally]]  # each table's entrants, in the order of its tally
@@ -123,7 +123,9 @@ def tournament(
 
     result = _ranked(setting, _distinct_names(specs), results, speeds)
     if out is not None:
-        contents = dict(zip(_FILES, (result.agents, result.pairs, result.plot_ranking(), result.plot()), strict=True))
+        contents: dict[str, Any] = dict(
+            zip(_FILES, (result.agents, result.pairs, result.plot_ranking(), result.plot()), strict=True)
+        )
         save_folder(out, {"command": "tournament", **result.to_dict()}, contents, overwrite)
     return result
 
@@ -182,7 +184,9 @@ def _ranked(setting: Setting, names: list[str], results: Results, speeds: list[f
         met = [(sums, both.index(one), both.index(other)) for both, sums in results if {one, other} <= set(both)]
         pair = {"agent": names[one], "opponent": names[other], "holes": sum(sums.holes for sums, _, _ in met)}
         pair |= Estimate.average([sums.gap(mine, theirs) for sums, mine, theirs in met]).columns("margin")
-        pairs.append(pair | Estimate.average([sums.estimate(mine, tally.WIN) for sums, mine, _ in met]).columns("win"))
+        pairs.append(
+            pair | Estimate.average([sums.estimate(mine, summing.WIN) for sums, mine, _ in met]).columns("win")
+        )
     ranked = [{"rank": rank} | rows[entrant] for rank, entrant in enumerate(order, start=1)]
     holes, capped = sum(sums.holes for _, sums in results), sum(sums.capped for _, sums in results)
     return Tournament(setting, ranked, pairs, holes, capped)

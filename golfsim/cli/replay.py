@@ -44,8 +44,7 @@ def replay(
         return
     if story:
         say("\n".join(story) + "\n")
-    say(
-        f"Checked {counted(holes, 'hole')} ({capped:,} capped) and {counted(moves, 'move')}: all legal, and rightly scored."
-    )
+    checked_in_all = f"{counted(holes, 'hole')} ({capped:,} capped) and {counted(moves, 'move')}"
+    say(f"Checked {checked_in_all}: all legal, and rightly scored.")
     if not story:
         say("To see one turn by turn, add --hole 1.")

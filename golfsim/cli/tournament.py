@@ -43,9 +43,7 @@ def tournament(
 def _duration(seconds: float) -> str:
     if math.isnan(seconds):
         return "?"
-    unit, size = next(
-        pair for pair in (("ms", 1e-3), ("us", 1e-6), ("ns", 1e-9)) if seconds >= pair[1] or pair[0] == "ns"
-    )
+    unit, size = ("ms", 1e-3) if seconds >= 1e-3 else ("us", 1e-6) if seconds >= 1e-6 else ("ns", 1e-9)
     return f"{seconds / size:.{int(seconds < 10 * size)}f} {unit}"
 
 

@@ -54,18 +54,20 @@ def observe(
 def gather(
     memory: NDArray[np.uint8], stride: int, lanes: Ints, offsets: Ints, width: int, sign: int, out: Ints
 ) -> None:
-    """Turns vectors into rows: `out[i, j]` is lane `i` of the vector at `offsets[j]`.
+    """Sets `out[j, i]` to lane `lanes[i]` of the vector at `offsets[j]`. The last row is scratch.
 
     Elements are `width` bytes, low byte first, and `sign` is 128 if they are signed.
     """
+    starts = out[len(offsets)]
     for row in range(len(lanes)):
-        start = lanes[row] // LANES * stride + lanes[row] % LANES * width
-        for column in range(len(offsets)):
-            highest = np.int64(memory[np.uint64(start + offsets[column] + width - 1)])
-            out[row, column] = (highest ^ sign) - sign
+        starts[row] = lanes[row] // LANES * stride + lanes[row] % LANES * width
+    for column in range(len(offsets)):
+        offset, values = offsets[column], out[column]
+        for row in range(len(lanes)):
+            values[row] = (np.int64(memory[np.uint64(starts[row] + offset + width - 1)]) ^ sign) - sign
         for byte in range(width - 2, -1, -1):
-            for column in range(len(offsets)):
-                out[row, column] = (out[row, column] << 8) | memory[np.uint64(start + offsets[column] + byte)]
+            for row in range(len(lanes)):
+                values[row] = (values[row] << 8) | memory[np.uint64(starts[row] + offset + byte)]
 
 
 @entry

@@ -23,7 +23,8 @@ def first_tees(rules: Rules, games: Ints) -> Memory:
 
 
 def next_starter(rules: Rules, players: int, starter: Any, closer: Any) -> Ints:
-    return np.where((rules.starter == "closer") & (closer != NONE), closer, (starter + 1) % players)
+    following = np.where(starter + 1 < players, starter + 1, 0)
+    return np.where((rules.starter == "closer") & (closer != NONE), closer, following)
 
 
 def is_won(rules: Rules, holes_played: Any, totals: Any) -> NDArray[np.bool_]:
@@ -37,7 +38,7 @@ def next_tees(rules: Rules, players: int, tees: Any, outcomes: Any) -> Memory:
     going = ~is_won(rules, holes_played, totals[:, :players]) & (holes_played < MAX_GAME_HOLES)
     following = Memory(Tee, int(going.sum()))
     following.array["deal"] = tees["deal"][going] + 1
-    following.array["totals"] = totals[going]
+    following.array["totals"] = totals if going.all() else totals[going]
     following.array["holes_left"] = np.maximum(tees["holes_left"][going] - 1, NONE)
     following.array["starter"] = next_starter(rules, players, outcomes["starter"], outcomes["closer"])[going]
     return following

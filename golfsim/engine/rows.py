@@ -19,10 +19,11 @@ def _offsets(layout: type[Struct], field: str, shape: tuple[int, ...]) -> tuple[
 def read(memory: Memory, field: str, lanes: Ints, *shape: int) -> Ints:
     """A fresh array of a field in some lanes, cut to `shape`. A mask reads as 0 or not 0."""
     offsets, element = _offsets(memory.layout, field, shape)
-    rows = np.empty((len(lanes), len(offsets)), np.int64)
+    rows = np.empty((len(offsets) + 1, len(lanes)), np.int64)
     sign = 128 * (element.kind == "i")
     gather(memory.bytes, memory.layout.dtype.itemsize, lanes, offsets, element.itemsize, sign, rows)
-    return rows.reshape(len(lanes), *shape)
+    # The lanes stay adjacent in memory, which is how NumPy works fastest on short rows.
+    return rows[:-1].reshape(*shape, len(lanes)).transpose(-1, *range(len(shape)))
 
 
 def write(memory: Memory, field: str, lanes: Ints, rows: Any) -> None:

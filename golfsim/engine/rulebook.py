@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+from collections.abc import Sequence
 from typing import get_args
 
 from golfsim.engine.simd import Byte, Memory, Struct, sized
@@ -71,7 +72,7 @@ def match_groups(rules: Rules) -> list[tuple[str, tuple[int, ...]]]:
     """Each possible match, as its kind and its slots, in the order in which they are scored."""
     slots = range(rules.slots)
     columns = [tuple(slots[first :: rules.columns]) for first in range(rules.columns)]
-    by_kind = {
+    by_kind: dict[str, Sequence[tuple[int, ...]]] = {
         "column": columns,
         "row": [tuple(slots[first : first + rules.columns]) for first in slots[:: rules.columns]],
         "diagonal": [tuple(slots[:: rules.columns + 1]), tuple(slots[rules.columns - 1 : -1 : rules.columns - 1])],

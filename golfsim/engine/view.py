@@ -180,7 +180,7 @@ class View:
         """(n): a label that stays the same through a hole. It tells nothing of the cards."""
         low, high = self._snapshot.read("label", 2).astype(np.uint64).T
         label = (low | high << np.uint64(32)) + np.uint64(self._snapshot.salt)
-        return (label * _LABEL_MIXER >> np.uint64(1)).astype(np.int64)
+        return np.asarray(label * _LABEL_MIXER >> np.uint64(1), np.int64)
 
     @cached_property
     def closer(self) -> Ints:

@@ -39,7 +39,8 @@ def test_objects_of_every_form(agent):
         ("def choose(game):\n    return game.legal[0]\n", "mine.py"),
         ("def act(view, pick=5):\n    return view.legal.argmax(axis=pick)\n", "mine.py:pick=1"),
         (
-            "from dataclasses import dataclass\n@dataclass\nclass A:\n    n: int\n    def act(s, v): return v.legal.argmax(s.n)\n",
+            "from dataclasses import dataclass\n@dataclass\n"
+            "class A:\n    n: int\n    def act(s, v): return v.legal.argmax(s.n)\n",
             "mine.py:n=1",
         ),
         ("class A:\n    act = print\nclass B:\n    def act(s, v): return v.legal.argmax(1)\n", "mine.py:B:epsilon=0"),

@@ -10,6 +10,8 @@ import golfsim
 from golfsim.cli.app import main
 from golfsim.cli.options import parse_count
 
+SKYJO_GRID = "-2 1 3 0 / -2 4 3 5 / -2 0 6 1"
+
 
 @pytest.fixture
 def run(folder, monkeypatch, capsys):
@@ -61,7 +63,7 @@ def test_evaluation(run):
 
 @pytest.mark.parametrize(
     "grid",
-    [["-2 1 3 0 / -2 4 3 5 / -2 0 6 1"], ["-2", "1", "3", "0", "/", "-2", "4", "3", "5", "/", "-2", "0", "6", "1"], ["-2h,1,3,0/-2,4,3,5/-2,0,6,1"]],
+    [[SKYJO_GRID], SKYJO_GRID.split(), ["-2h,1,3,0/-2,4,3,5/-2,0,6,1"]],
 )
 def test_a_grid_may_start_with_a_minus_sign(run, grid):
     assert run("score", *grid, "--rules", "skyjo", "--json")["strokes"] == 23

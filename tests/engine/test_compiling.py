@@ -7,7 +7,10 @@ import sys
 
 import golfsim
 
-SCRIPT = "import golfsim, json; print(json.dumps(golfsim.simulate(rules='play-nine', holes=3000, seed=1).to_dict()['seats']))"
+SCRIPT = """
+import golfsim, json
+print(json.dumps(golfsim.simulate(rules="play-nine", holes=3000, seed=1).to_dict()["seats"]))
+"""
 
 
 def run(script, **environment):

@@ -10,7 +10,16 @@ from golfsim.rules.loading import PRESETS
 from golfsim.rules.wording import describe, title, to_toml
 from tests.support import SAMPLES, tables
 
-CLEAN = 'preset = "six-card-knock"\njokers = 2\npenalty = "double"\nput_back = true\nmatches = ["column", "row"]\n\n[values]\nX = -5\nQ = 12\n'
+CLEAN = """preset = "six-card-knock"
+jokers = 2
+penalty = "double"
+put_back = true
+matches = ["column", "row"]
+
+[values]
+X = -5
+Q = 12
+"""
 HOUSE = Rules.load(
     "six-card-knock", jokers=2, penalty="double", put_back=True, matches=["column", "row"], values={"X": -5, "Q": 12}
 )

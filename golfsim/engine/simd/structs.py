@@ -55,7 +55,7 @@ class Struct(metaclass=_Layout):
     def __init_subclass__(cls) -> None:
         formats, offsets, end, widest = [], [], 0, 1
         for name, hint in cls.__annotations__.items():
-            while get_origin(hint) is list:
+            while getattr(hint, "__origin__", None) is list:
                 (hint,) = get_args(hint)
             item = _dtype_of(hint)
             alignment = min(_CACHE_LINE, item.itemsize & -item.itemsize)
@@ -78,7 +78,7 @@ class Memory:
     def __init__(self, layout: type[Struct], count: int = 1) -> None:
         size = count * layout.dtype.itemsize
         room = np.zeros(size + _CACHE_LINE, np.uint8)
-        start = room.__array_interface__["data"][0]
+        start = room.ctypes.data
         skipped = -start % _CACHE_LINE
         self.layout = layout
         self.address: int = start + skipped

@@ -1,0 +1,112 @@
+"""The kernels that sum outcomes, with one sample in each lane.
+
+Floats hold a chunk's whole numbers exactly, so the order of adding changes nothing.
+"""
+
+import math
+
+from golfsim.engine.exchange import Ints
+from golfsim.engine.jit import entry, inline, kernel
+from golfsim.engine.queue import Outcome
+from golfsim.engine.simd import F64, I8, I16, I32, LANES, Mask, Struct, at, f64, i16, i32, lane_of, local, sized, where
+from golfsim.rules.limits import MAX_PLAYERS
+
+HOLES, STROKES, MARGIN, WIN, CLOSES, PENALISED, TABLE_TURNS, TURNS, TAKES = range(9)
+MEASURES = TAKES + 1
+SUM, SQUARE, BY_BASE = range(3)  # the base is what a measure is a mean over: turns for takes, or else holes
+WHOLE_WIN = math.lcm(*range(1, MAX_PLAYERS + 1))  # so that any tie shares it exactly
+
+
+class Sums(Struct):
+    """One agent's."""
+
+    moment: list[list[F64]] = sized(3, MEASURES)
+    product: list[F64] = sized(MAX_PLAYERS)  # of its strokes with each agent's
+
+
+class _Holes(Struct):
+    present: Mask
+    strokes: list[I32] = sized(MAX_PLAYERS)
+    takes: list[I16] = sized(MAX_PLAYERS)
+    turns: list[I16] = sized(MAX_PLAYERS)
+    closer: I8
+    penalised: I8
+    winners: I8
+
+
+class _Samples(Struct):
+    value: list[list[F64]] = sized(MAX_PLAYERS, MEASURES)
+
+
+@entry
+def sum_samples(addresses: Ints, bounds: Ints, owners: Ints, agents: int, sums_address: int) -> None:
+    """Each rotation has its rows at an address, and an agent owning each seat.
+
+    Sample `i` is rows `bounds[rotation, i]` to `bounds[rotation, i + 1]`.
+    """
+    holes, samples, (rotations, players) = local(_Holes), local(_Samples), owners.shape
+    for first in range(0, bounds.shape[1] - 1, LANES):
+        for agent in range(agents):
+            for measure in range(MEASURES):
+                samples.value[agent][measure] = 0
+        for rotation in range(rotations):
+            hole, more = 0, True
+            while more:
+                more = _load(addresses[rotation], bounds[rotation], first, hole, players, holes)
+                _add_holes(holes, owners[rotation], samples)
+                hole += 1
+        for agent in range(agents):
+            sums, value = at(Sums, sums_address, agent), samples.value[agent]
+            for measure in range(MEASURES):
+                x = value[measure]
+                sums.moment[SUM][measure] += x
+                sums.moment[SQUARE][measure] += x * x
+                sums.moment[BY_BASE][measure] += x * value[TURNS if measure == TAKES else HOLES]
+            for other in range(agents if rotations > 1 else 0):
+                sums.product[other] += value[STROKES] * samples.value[other][STROKES]
+
+
+@inline
+def _load(outcomes: int, bounds: Ints, first: int, hole: int, players: int, holes: _Holes) -> bool:
+    """Loads one hole of each sample from `first`. Says whether any sample has more."""
+    holes.present, more = False, False
+    for sample in range(first, min(first + LANES, len(bounds) - 1)):
+        row, end = bounds[sample] + hole, bounds[sample + 1]
+        if row < end:
+            lane, outcome = lane_of(holes, sample - first), at(Outcome, outcomes, row)
+            lane.present, lane.closer = -1, outcome.closer
+            lane.penalised, lane.winners = outcome.penalised, outcome.winners
+            for seat in range(players):
+                lane.strokes[seat] = outcome.strokes[seat]
+                lane.takes[seat], lane.turns[seat] = outcome.takes[seat], outcome.turns[seat]
+            more |= row + 1 < end
+    return more
+
+
+@kernel
+def _add_holes(holes: _Holes, owners: Ints, samples: _Samples) -> None:
+    players, present = len(owners), holes.present
+    strokes, turns, winners, share = i32(0), i16(0), i16(0), i16(0)
+    for seat in range(players):
+        strokes, turns = strokes + holes.strokes[seat], turns + holes.turns[seat]
+        winners += (i16(holes.winners) >> seat) & 1
+    for count in range(1, players + 1):
+        share = where(winners == count, WHOLE_WIN // count, share)
+    for seat in range(players):
+        value, closed = samples.value[owners[seat]], present & (holes.closer == seat)
+        value[HOLES] += f64(present)
+        value[STROKES] += f64(where(present, holes.strokes[seat], 0))
+        value[MARGIN] += f64(where(present, strokes - holes.strokes[seat] * players, 0))
+        value[WIN] += f64(where(present, share * ((i16(holes.winners) >> seat) & 1), 0))
+        value[CLOSES] += f64(closed)
+        value[PENALISED] += f64(closed & (holes.penalised != 0))
+        value[TABLE_TURNS] += f64(where(present, turns, 0))
+        value[TURNS] += f64(where(present, holes.turns[seat], 0))
+        value[TAKES] += f64(where(present, holes.takes[seat], 0))
+
+
+@entry
+def count_strokes(outcomes: int, holes: int, lowest: int, counts: Ints) -> None:
+    for row in range(holes):
+        for seat in range(len(counts)):
+            counts[seat, at(Outcome, outcomes, row).strokes[seat] - lowest] += 1
