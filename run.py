@@ -21,7 +21,9 @@ def set_up(extras: str) -> None:
     """Installs the project, unless this version of pyproject.toml has been installed from this folder."""
     wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()
     stamp = VENV / f"installed{extras}"
-    if PYTHON.exists() and any(done.read_text() == wanted for done in (stamp, VENV / "installed[dev]") if done.exists()):
+    if PYTHON.exists() and any(
+        done.read_text() == wanted for done in (stamp, VENV / "installed[dev]") if done.exists()
+    ):
         return
     print(f"Installing golfsim{extras} in {VENV}. This happens once.", file=sys.stderr)
     if not any(VENV.glob("installed*")) or not PYTHON.exists():

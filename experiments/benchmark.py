@@ -18,11 +18,15 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+import gymnasium
+import numpy as np
+
 import golfsim
 
 ROOT = Path(__file__).parent.parent
 SCRATCH = tempfile.TemporaryDirectory()
 GOLFSIM = [sys.executable, "-m", "golfsim"]
+GOLF = "golfsim.envs:Golf-v0"
 ROUNDS = 15
 
 
@@ -96,6 +100,60 @@ def agents() -> None:
     report("A NumPy agent file against `greedy`", f"{batch / 1e6:.2f}M holes/s, {batch / c:.2f} times the baseline")
 
 
+def stepping(name: str, games: int, steps: int, **options: object) -> Callable[[], float]:
+    """Steps a second of a vector environment, counting only the time inside `step`."""
+    env, generator = gymnasium.make_vec(name, games, **options), np.random.default_rng(1)
+    info = env.reset(seed=1)[1]
+
+    def run() -> float:
+        nonlocal info
+        seconds = 0.0
+        for _ in range(steps):
+            mask = info.get("action_mask", np.ones((games, 2), np.int8))
+            actions = (mask * generator.integers(1, 127, mask.shape, np.int8)).argmax(axis=1)
+            started = time.perf_counter()
+            info = env.step(actions)[4]
+            seconds += time.perf_counter() - started
+        return games * steps / seconds
+
+    return run
+
+
+def single_stepping(name: str) -> Callable[[], float]:
+    """Steps a second of a single environment, counting the time inside `step` and `reset`."""
+    env = gymnasium.make(name)
+
+    def run() -> float:
+        info, seconds, steps = env.reset(seed=1)[1], 0.0, 3000
+        for _ in range(steps):
+            action = env.action_space.sample(info.get("action_mask"))
+            started = time.perf_counter()
+            _, _, terminated, truncated, info = env.step(action)
+            if terminated or truncated:
+                info = env.reset()[1]
+            seconds += time.perf_counter() - started
+        return steps / seconds
+
+    return run
+
+
+def environments() -> None:
+    golf, pole = best_rates(stepping(GOLF, 1024, 200, threads=1), stepping("CartPole-v1", 1024, 200))
+    report("Vector environment, 1,024 games", f"{golf / 1e6:.2f}M steps/s, {golf / pole:.2f} times vector CartPole")
+    _, megabytes, output = command(sys.executable, __file__, "a_million_games")
+    report("1,000,000 games", f"{output.strip()}; {megabytes / 1000:.1f} GB at peak")
+    golf, pole = best_rates(single_stepping(GOLF), single_stepping("CartPole-v1"))
+    report("Single environment", f"{golf / 1e3:.0f}k steps/s, {golf / pole:.2f} times CartPole")
+
+
+def a_million_games() -> None:
+    runs = [stepping(GOLF, 1024, 200, threads=1), stepping(GOLF, 10**6, 3, threads=1)]
+    few, many = best_rates(*runs, rounds=8)
+    del runs
+    (threaded,) = best_rates(stepping(GOLF, 10**6, 3, threads=2), rounds=8)
+    print(f"{many / few:.2f} times that rate on one thread, and {threaded / few:.2f} times on two")
+
+
 def command(*words: str, **environment: str) -> tuple[float, float, str]:
     """The seconds, peak megabytes and output of a command in a fresh process."""
     started = time.perf_counter()
@@ -141,11 +199,12 @@ def one_target() -> None:
     )
 
 
-SECTIONS = {section.__name__: section for section in (engine, presets, agents, start, targets)}
+SECTIONS = {section.__name__: section for section in (engine, presets, agents, environments, start, targets)}
+IN_A_FRESH_PROCESS = {part.__name__: part for part in (one_target, a_million_games)}
 
 if __name__ == "__main__":
-    if sys.argv[1:] == ["one_target"]:
-        one_target()
+    if sys.argv[1:] and sys.argv[1] in IN_A_FRESH_PROCESS:
+        IN_A_FRESH_PROCESS[sys.argv[1]]()
     elif set(sys.argv[1:]) - set(SECTIONS):
         sys.exit(f"The sections are: {', '.join(SECTIONS)}.")
     else:

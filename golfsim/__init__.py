@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from golfsim.rules.loading import list_presets
     from golfsim.rules.model import Rules
     from golfsim.rules.moves import Action, Phase
+    from golfsim.studies.running import card, study
 
 __all__ = [
     "Action",
@@ -39,6 +40,7 @@ __all__ = [
     "Situation",
     "View",
     "__version__",
+    "card",
     "check_agent",
     "compare",
     "list_agents",
@@ -47,6 +49,7 @@ __all__ = [
     "load_records",
     "score",
     "simulate",
+    "study",
     "sweep",
     "tournament",
 ]
@@ -61,6 +64,7 @@ _HOMES = {
     "Rules": "rules.model",
     "Situation": "agents.situation",
     "View": "engine.view",
+    "card": "studies.running",
     "check_agent": "arena.contract",
     "compare": "arena.comparison",
     "list_agents": "agents.catalogue",
@@ -69,6 +73,7 @@ _HOMES = {
     "load_records": "arena.replaying",
     "score": "engine.scorecard",
     "simulate": "arena.simulation",
+    "study": "studies.running",
     "sweep": "arena.sweeps",
     "tournament": "arena.tournaments",
 }

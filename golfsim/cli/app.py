@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from golfsim.cli import agents, check, compare, replay, rules, score, simulate, sweep, tournament
+from golfsim.cli import agents, card, check, compare, replay, rules, score, simulate, study, sweep, tournament
 from golfsim.cli.output import complain
 from golfsim.errors import GolfError
 from golfsim.version import __version__
@@ -23,7 +23,7 @@ app = typer.Typer(
     rich_markup_mode=None,  # Rich's help pages would double the wait
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for _command in (simulate.simulate, compare.compare, tournament.tournament, sweep.sweep):
+for _command in (simulate.simulate, compare.compare, tournament.tournament, sweep.sweep, study.study, card.card):
     app.command()(_command)
 # A grid may start with a minus sign, which is not an option.
 app.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})(score.score)

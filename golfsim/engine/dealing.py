@@ -20,10 +20,23 @@ def deal(rules: Rulebook, table: Table, lanes: Mask, seeds: Seeds) -> None:
             table.card[seat][slot] = where(lanes, draw(rules, table, lanes), table.card[seat][slot])
             table.status[seat][slot] = where(lanes, 0, table.status[seat][slot])
     table.top = where(lanes, draw(rules, table, lanes), table.top)
-    table.mover = where(lanes, 0, table.mover)
+    if any_lane(lanes & (table.dealt_first != 0)):
+        _pass_grids_on(rules, table, lanes)
+    table.mover = where(lanes, table.dealt_first, table.mover)
     table.phase = where(lanes, OPEN, table.phase)
     if not rules.opening_cards:
         start_play(rules, table, lanes)
+
+
+@kernel
+def _pass_grids_on(rules: Rulebook, table: Table, lanes: Mask) -> None:
+    """Moves the grids round the table until the first is at `dealt_first`."""
+    for steps in range(1, rules.players):
+        passing = lanes & (table.dealt_first >= steps)
+        for slot in range(rules.slots):
+            card = table.card[rules.players - 1][slot]
+            for seat in range(rules.players):
+                card, table.card[seat][slot] = table.card[seat][slot], where(passing, card, table.card[seat][slot])
 
 
 @kernel
@@ -42,6 +55,7 @@ def _clear(rules: Rulebook, table: Table, lanes: Mask) -> None:
     table.looks = where(lanes, 0, table.looks)
     table.closer = where(lanes, NONE, table.closer)
     table.under = where(lanes, NONE, table.under)
+    table.forced = where(lanes, NONE, table.forced)
     table.reshuffled &= ~lanes
 
 
@@ -56,6 +70,8 @@ def start_play(rules: Rulebook, table: Table, lanes: Mask) -> None:
             for slot in range(rules.slots):
                 face_up = (table.status[seat][slot] & FACE_UP) != 0
                 showing += i16(lookup(rules.value, where(face_up, table.card[seat][slot], NONE)))
+            # A tie goes to whoever was dealt to first.
+            showing = showing * 2 + i16(table.dealt_first <= seat)
             table.starter = where(undecided & (showing > highest), seat, table.starter)
             highest = where(showing > highest, showing, highest)
     table.mover = where(lanes, table.starter, table.mover)

@@ -71,6 +71,18 @@ def gather(
 
 
 @entry
+def copy_lanes(source: NDArray[np.uint8], target: NDArray[np.uint8], stride: int, lanes: Ints, parts: Ints) -> None:
+    """Packs some lanes into the first ones of `target`. `parts` has each vector's offset and width."""
+    for index in range(len(lanes)):
+        block, lane = lanes[index] // LANES * stride, lanes[index] % LANES
+        new_block, new_lane = index // LANES * stride, index % LANES
+        for part in range(len(parts)):
+            offset, width = parts[part, 0], parts[part, 1]
+            for byte in range(offset, offset + width):
+                target[np.uint64(new_block + new_lane * width + byte)] = source[np.uint64(block + lane * width + byte)]
+
+
+@entry
 def consult(rules_address: int, policy: int, settings: int, sights: int, blocks: int) -> None:
     """Has a compiled policy answer each sight."""
     for block in range(blocks):

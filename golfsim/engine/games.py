@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from golfsim.engine.exchange import Ints
 from golfsim.engine.queue import Tee
 from golfsim.engine.simd import Memory
-from golfsim.engine.state import HIGHEST_STARTS, NONE
+from golfsim.engine.state import HIGHEST_STARTS, NONE, TO_DEAL
+from golfsim.engine.tables import Tables
 from golfsim.rules.limits import MAX_GAME_HOLES
 from golfsim.rules.model import Rules
 
@@ -32,10 +33,31 @@ def is_won(rules: Rules, holes_played: Any, totals: Any) -> NDArray[np.bool_]:
     return np.asarray(totals.max(axis=-1) >= rules.target if rules.target else holes_played >= rules.game_holes)
 
 
+def goes_on(rules: Rules, deals: Any, totals: Any) -> NDArray[np.bool_]:
+    """Whether another hole follows these, which left these totals. A game that never ends is cut off."""
+    holes_played = deals % MAX_GAME_HOLES + 1
+    return np.asarray(~is_won(rules, holes_played, totals) & (holes_played < MAX_GAME_HOLES))
+
+
+def continue_games(tables: Tables, lanes: Ints) -> Ints:
+    """Readies the next hole in those of these scored lanes whose games go on, and lists them."""
+    rules, players, deals = tables.rules, tables.players, tables.read("deal", lanes)
+    totals = tables.read("totals", lanes, players) + tables.read("strokes", lanes, players)
+    going = goes_on(rules, deals, totals)
+    lanes = lanes[going]
+    starters = next_starter(rules, players, tables.read("starter", lanes), tables.read("closer", lanes))
+    tables.write("starter", lanes, starters)
+    tables.write("totals", lanes, totals[going])
+    tables.write("holes_left", lanes, np.maximum(tables.read("holes_left", lanes) - 1, NONE))
+    tables.write("deal", lanes, deals[going] + 1)
+    tables.write("phase", lanes, TO_DEAL)
+    return lanes
+
+
 def next_tees(rules: Rules, players: int, tees: Any, outcomes: Any) -> Memory:
-    """The next hole of each game that goes on. One that never reaches its target is cut off."""
-    totals, holes_played = tees["totals"] + outcomes["strokes"], tees["deal"] % MAX_GAME_HOLES + 1
-    going = ~is_won(rules, holes_played, totals[:, :players]) & (holes_played < MAX_GAME_HOLES)
+    """The next hole of each game that goes on."""
+    totals = tees["totals"] + outcomes["strokes"]
+    going = goes_on(rules, tees["deal"], totals[:, :players])
     following = Memory(Tee, int(going.sum()))
     following.array["deal"] = tees["deal"][going] + 1
     following.array["totals"] = totals if going.all() else totals[going]

@@ -69,10 +69,9 @@ def _open(rules: Rulebook, table: Table, seat: int, lanes: Mask, slot: I8) -> Ma
     table.looks = where(done, 0, table.looks)
     if rules.remove_matches:
         _remove_columns(rules, table, seat, done)
-    if seat + 1 < rules.players:
-        table.mover = where(done, seat + 1, table.mover)
-    else:
-        start_play(rules, table, done)
+    following = seat + 1 if seat + 1 < rules.players else 0
+    table.mover = where(done, following, table.mover)
+    start_play(rules, table, done & (table.dealt_first == following))
     return done
 
 

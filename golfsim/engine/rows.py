@@ -1,11 +1,12 @@
 """Moving values between vectors, which have the lane last, and NumPy rows, which have it first."""
 
 import functools
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from golfsim.engine.exchange import Ints, gather
+from golfsim.engine.exchange import Ints, copy_lanes, gather
 from golfsim.engine.simd import LANES, Memory, Struct
 
 
@@ -30,3 +31,12 @@ def write(memory: Memory, field: str, lanes: Ints, rows: Any) -> None:
     """Sets a field in some lanes, from one value or from a row for each lane."""
     inner = tuple(slice(length) for length in np.shape(rows)[1:]) or (...,)
     memory.array[field][(lanes // LANES, *inner, lanes % LANES)] = rows
+
+
+def copy(source: Memory, target: Memory, lanes: Ints, shapes: Mapping[str, tuple[int, ...]]) -> None:
+    """Packs some lanes into the first lanes of `target`. `shapes` cuts fields to the part in use."""
+    layout, parts = source.layout, []
+    for field in layout.__annotations__:
+        offsets, element = _offsets(layout, field, shapes.get(field, ()))
+        parts += [(offset, element.itemsize) for offset in offsets.tolist()]
+    copy_lanes(source.bytes, target.bytes, layout.dtype.itemsize, lanes, np.array(parts))

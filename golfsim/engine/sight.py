@@ -58,7 +58,7 @@ NOTES_OFFSET: int = Sight.dtype.fields["notes"][1]  # type: ignore[index]
 
 
 class _Unknown(Struct):
-    card: list[I8] = sized(MAX_PLAYERS * MAX_SLOTS)
+    card: list[I8] = sized(1 + MAX_PLAYERS * MAX_SLOTS)
 
 
 @inline
@@ -70,7 +70,7 @@ def _seat_of(rules: Rulebook, seat: int, player: int) -> int:
 def look(rules: Rulebook, table: Table, seat: int, phase: int, asked: Mask, parts: int, sight: Sight) -> None:
     """Copies what `seat` knows into `sight`."""
     sight.phase, sight.asked, sight.knock_barred = phase, asked, False
-    holding = asked & (table.phase == PLACE)
+    holding = asked & (table.phase == PLACE) & (table.mover == seat)
     sight.top, sight.held, sight.taken = table.top, where(holding, table.held, NONE), holding & table.taken
     closer = table.closer
     sight.closer = where(closer == NONE, NONE, closer - seat + where(closer < seat, i8(rules.players), 0))
@@ -104,7 +104,9 @@ def _count_unknown(rules: Rulebook, table: Table, seat: int, sight: Sight, marks
 
     This reads hidden cards, but gives only what the mover could work out from the cards gone.
     """
-    unknown, cards = local(_Unknown), 0
+    unknown = local(_Unknown)
+    in_other_hand = sight.asked & (table.phase == PLACE) & (table.mover != seat) & ~table.taken
+    unknown.card[0], cards = where(in_other_hand, table.held, NONE), int(any_lane(in_other_hand))
     for player in range(rules.players):
         other = _seat_of(rules, seat, player)
         for slot in range(rules.slots):

@@ -15,7 +15,7 @@ from golfsim.engine.queue import Outcome
 from golfsim.engine.rulebook import round_steps, rulebook
 from golfsim.engine.sight import Sight
 from golfsim.engine.simd import LANES, Memory
-from golfsim.engine.state import NONE, SCORED, TO_DEAL, Table
+from golfsim.engine.state import HIGHEST_STARTS, NONE, SCORED, TO_DEAL, Table
 from golfsim.engine.view import Snapshot, View
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Phase
@@ -42,7 +42,7 @@ class Tables:
 
     def __init__(self, rules: Rules, players: int, lanes: int, seed: int, salt: int = 0) -> None:
         """`salt` gives other labels to the same deals, so that a replayed deal looks new to an agent."""
-        self.rules, self.players, self.salt = rules, players, salt
+        self.rules, self.players, self.seed, self.salt = rules, players, seed, salt
         self.blocks = -(-lanes // LANES)
         self.memory = Memory(Table, self.blocks)
         self.state = self.memory.array
@@ -53,6 +53,13 @@ class Tables:
         # The course holds bare addresses, so these keep their memory alive.
         self._policies: list[Policy | None] = [None] * players
         self._queued: tuple[Memory | None, ...] = ()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy has the same holes, but no policies and no queue."""
+        return Tables, (self.rules, self.players, self.blocks * LANES, self.seed, self.salt), self.memory
+
+    def __setstate__(self, memory: Memory) -> None:
+        self.memory.bytes[:] = memory.bytes
 
     def seat(self, seat: int, policy: Policy | None, forget: float = 0) -> None:
         self._policies[seat] = policy
@@ -84,9 +91,19 @@ class Tables:
         self.write("stock", lanes, stock.cumsum(axis=1))
         self.write("starter", lanes, starters)
         if not self.rules.opening_cards:
-            # With no card showing, seat 0 wins the tie for the highest.
-            self.write("starter", lanes, np.maximum(starters, 0))
-            self.write("mover", lanes, np.maximum(starters, 0))
+            # With no card showing, the tie for the highest goes to whoever was dealt to first.
+            starters = np.where(starters == HIGHEST_STARTS, self.read("dealt_first", lanes), starters)
+            self.write("starter", lanes, starters)
+            self.write("mover", lanes, starters)
+
+    def fork(self, lanes: Ints, salt: int) -> "Tables":
+        """New tables, with no policies, whose first lanes are copies of these that draw in step."""
+        fork = Tables(self.rules, self.players, len(lanes), self.seed, salt)
+        by_seat = ("last_take", "last_discard", "turns", "takes", "fees", "totals")
+        shapes = dict.fromkeys(by_seat, (self.players,)) | {"strokes": (0,), "stock": (len(self.rules.ranks),)}
+        rows.copy(self.memory, fork.memory, lanes, shapes | dict.fromkeys(("card", "status"), (self.players, self.rules.slots)))
+        fork.state["in_step"].view(np.int8)[:] = -1
+        return fork
 
     def advance(self) -> None:
         advance(self._rulebook.address, self._course.address, self.memory.address, self.blocks)
@@ -108,11 +125,12 @@ class Tables:
         hand_in(self.memory.address, lanes, actions)
         self.advance()
 
-    def decisions(self) -> Iterator[Decision]:
-        """Plays every hole to its end. Answer each decision with `move` before taking the next."""
+    def decisions(self, first_seat: int = 0) -> Iterator[Decision]:
+        """Plays on until only seats before `first_seat` are waited for. Answer each decision with `move`."""
         self.advance()
-        steps = [step for step in round_steps(self.rules, self.players) if not self._policies[step[0]]]
-        while steps and (self.state["phase"] != SCORED).any():
+        steps = round_steps(self.rules, self.players)
+        steps = [(seat, phase) for seat, phase in steps if seat >= first_seat and not self._policies[seat]]
+        while steps and ((self.state["phase"] != SCORED) & (self.state["mover"] >= first_seat)).any():
             for seat, phase in steps:
                 if decision := self.waiting(seat, phase):
                     yield decision

@@ -1,0 +1,36 @@
+"""Environments for reinforcement learning. Importing this registers `Golf-v0` with Gymnasium."""
+
+import importlib
+from types import ModuleType
+from typing import Any
+
+import gymnasium
+
+from golfsim.envs.observation import encode, observation_layout
+from golfsim.envs.single import GolfEnv
+from golfsim.envs.vector import GolfVectorEnv
+
+__all__ = ["GolfEnv", "GolfVectorEnv", "aec_env", "encode", "observation_layout", "sb3_vec_env"]
+
+gymnasium.register("Golf-v0", entry_point="golfsim.envs:GolfEnv", vector_entry_point="golfsim.envs:GolfVectorEnv")
+
+
+def aec_env(**options: Any) -> Any:
+    """A PettingZoo AEC environment, with a learner in every seat. It needs the `pettingzoo` extra."""
+    return _extra("aec", "pettingzoo", "pettingzoo").make(**options)
+
+
+def sb3_vec_env(num_envs: int = 1, **options: Any) -> Any:
+    """The vector environment as a Stable-Baselines3 `VecEnv`. It needs the `sb3` extra."""
+    return _extra("sb3", "sb3", "stable-baselines3 sb3-contrib").GolfVecEnv(num_envs, **options)
+
+
+def _extra(module: str, extra: str, packages: str) -> ModuleType:
+    try:
+        return importlib.import_module(f"golfsim.envs.{module}")
+    except ModuleNotFoundError as error:
+        raise ModuleNotFoundError(
+            f"This needs golfsim's {extra} extra, as {error.name} is not installed. "
+            f'Run: pip install {packages} (or, in a clone of golfsim: pip install ".[{extra}]")',
+            name=error.name,
+        ) from error

@@ -1,0 +1,135 @@
+"""The natively batched Gymnasium environment."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from gymnasium.vector import AutoresetMode, VectorEnv
+
+from golfsim.agents.spec import AgentLike
+from golfsim.arena.request import Setting
+from golfsim.engine.state import SLOT
+from golfsim.envs.core import Core, Report
+from golfsim.envs.episodes import CAPPED, ILLEGAL, TERMINATED, TRUNCATED, Flags, Masks
+from golfsim.envs.observation import Observations, observation_space
+from golfsim.envs.options import RENDER_MODES, Task, as_seeds, one_of, table_size
+from golfsim.envs.rendering import render
+from golfsim.errors import GolfError, whole_number
+from golfsim.rules.model import DEFAULT_PRESET, RulesLike
+
+MAX_ENVS = 2**24
+_MOST_RENDERED = 256
+_MODES = {"nextstep": AutoresetMode.NEXT_STEP, "samestep": AutoresetMode.SAME_STEP}
+
+
+class GolfVectorEnv(VectorEnv[Observations, Any, Any]):
+    """`num_envs` games of `GolfEnv` at once. Game `i` with seed `s` is the single one with seed `s + i`."""
+
+    metadata = {"render_modes": list(RENDER_MODES), "render_fps": 2, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        rules: RulesLike = DEFAULT_PRESET,
+        players: int | None = None,
+        opponents: AgentLike | Sequence[AgentLike] = "greedy",
+        *,
+        seat: int | None = None,
+        episode: str = "hole",
+        reward: str = "margin",
+        strict: bool = False,
+        render_mode: str | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        max_episode_steps: int | None = None,
+        threads: int | None = None,
+    ) -> None:
+        task = Task.checked(rules, table_size(players, opponents), episode, reward, strict, seat, max_episode_steps)
+        self.rules, self.players = task.rules, task.players
+        self.num_envs = whole_number("num_envs", num_envs, 1, MAX_ENVS)
+        self.render_mode = render_mode and one_of("render mode", render_mode, RENDER_MODES)
+        if render_mode and self.num_envs > _MOST_RENDERED:
+            raise GolfError(
+                f"At most {_MOST_RENDERED} games can be rendered. Lower num_envs, or leave render_mode out."
+            )
+        mode = str(getattr(autoreset_mode, "value", autoreset_mode)).lower().replace("_", "").replace("-", "")
+        self.metadata = self.metadata | {"autoreset_mode": _MODES[one_of("autoreset mode", mode, list(_MODES))]}
+        self.single_observation_space = observation_space(task.rules, task.players)
+        self.single_action_space = spaces.Discrete(SLOT + task.rules.slots)
+        self.observation_space = _RepeatedBox(self.single_observation_space, self.num_envs)
+        self.action_space = spaces.MultiDiscrete(np.full(self.num_envs, SLOT + task.rules.slots))
+        self._core = Core(task, self.num_envs, opponents, Setting.checked(task.rules, task.players, 0, threads).threads)
+
+    def reset(
+        self, *, seed: int | Sequence[int] | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observations, dict[str, Any]]:
+        seeds = None
+        if isinstance(seed, int | np.integer):
+            seeds = as_seeds([seed]) + np.arange(self.num_envs)
+            super().reset(seed=int(seed))
+        elif seed is not None and len(seeds := as_seeds(seed)) != self.num_envs:
+            raise GolfError(f"{len(seeds)} seeds cannot start {self.num_envs} games. Give one for each, or one int.")
+        report = self._core.reset(seeds, options)
+        return report.observations, self._finish(report)
+
+    def step(self, actions: Any) -> tuple[Observations, Any, Flags, Flags, dict[str, Any]]:
+        actions = np.asarray(actions)
+        if actions.dtype.kind not in "iu" or actions.shape != (self.num_envs,):
+            raise GolfError(
+                f"Actions are integers of shape ({self.num_envs},), not {actions.dtype} of shape {actions.shape}."
+            )
+        report = self._core.step(np.require(actions, np.int64, ["C", "W"]))
+        terminated, truncated, final = report.flags[TERMINATED], report.flags[TRUNCATED], {}
+        if self.metadata["autoreset_mode"] is AutoresetMode.SAME_STEP and (ended := terminated | truncated).any():
+            last = np.empty(self.num_envs, object)
+            last[ended] = np.fromiter(report.observations[ended], object)
+            last_info = _with_marks({key: value.copy() for key, value in _facts(report).items()}, ended)
+            final = _with_marks({"final_obs": last, "final_info": last_info}, ended)
+            self._core.restart_ended(report)
+            report.flags[CAPPED], report.facts[ended, 1:] = False, 0
+        return report.observations, report.rewards, terminated, truncated, self._finish(report) | final
+
+    def _finish(self, report: Report) -> dict[str, Any]:
+        if self.render_mode == "human":
+            self.render()
+        return _with_marks(_facts(report), np.ones(self.num_envs, bool))
+
+    def action_masks(self) -> Masks:
+        """(num_envs, actions): 1 for each legal action."""
+        return self._core.masks.copy()
+
+    def set_opponents(self, opponents: AgentLike | Sequence[AgentLike]) -> None:
+        """Replaces the opponents in every game, from their next move on."""
+        self._core.set_opponents(opponents)
+
+    def render(self) -> Any:
+        if self.render_mode is None:
+            return None
+        self.action_masks()  # refuses before a reset
+        return tuple(render(self.render_mode, self._core.shards[0].tables, game, 0) for game in range(self.num_envs))
+
+
+def _facts(report: Report) -> dict[str, Any]:
+    flags = {"capped": report.flags[CAPPED], "illegal_action": report.flags[ILLEGAL]}
+    return {"action_mask": report.masks, **flags, "seat": report.facts[:, 0], "strokes": report.facts[:, 1:]}
+
+
+def _with_marks(info: dict[str, Any], present: Flags) -> dict[str, Any]:
+    """Gymnasium pairs each key with one that says which games have it."""
+    return info | {f"_{key}": present.copy() for key in info}
+
+
+class _RepeatedBox(spaces.Box):
+    """A batch of one box, whose bounds are views. Copies would take gigabytes for a million games."""
+
+    def __init__(self, single: spaces.Box, count: int) -> None:
+        super().__init__(single.low, single.high, dtype=np.float32)
+        self._single, self._shape = single, (count, *single.shape)
+        for name in ("low", "high", "bounded_below", "bounded_above"):
+            setattr(self, name, np.broadcast_to(getattr(single, name), self._shape))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _RepeatedBox, (self._single, self.shape[0])
+
+    def __repr__(self) -> str:
+        return f"Box({self._single.low.min()}, {self._single.high.max()}, {self.shape}, {self.dtype})"
