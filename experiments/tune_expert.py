@@ -1,10 +1,11 @@
 """Tunes `expert` for each preset with CMA-ES, and writes the package's tuned.toml.
 
-    python experiments/tune_expert.py [PRESET ...]
+    python experiments/tune_expert.py [PRESET[:PLAYERS] ...]
 
 A candidate meets `greedy`, the best parameters so far, and an earlier best. Against `greedy` alone
 it would learn never to knock, and wait for `greedy` to earn the penalty. Against itself alone it
-would forget how to meet a bolder player.
+would forget how to meet a bolder player. It is also charged for long holes against itself, as
+careful players can settle into never closing.
 The file is saved after each table, and a preset starts from what it holds for two players.
 """
 
@@ -22,6 +23,7 @@ from golfsim.files import write_text
 TABLE_SIZES = (2, 4)
 GENERATIONS, POPULATION, NEW_RIVAL_EVERY = 48, 16, 6
 TURNS_FOR_A_CANDIDATE = 200_000
+BRISK_TURNS_FOR_A_CARD, DAWDLING_COST = 1.7, 3
 SEED = 1000  # each generation adds 1. No published figure uses these seeds
 FIRST_STEPS = {
     "curiosity": 0.3,
@@ -66,7 +68,10 @@ def tune(rules: golfsim.Rules, players: int, start: dict[str, float]) -> dict[st
     def fitness(candidate: dict[str, float], seed: int) -> float:
         others = ("greedy", rivals[-1], rivals[seed % len(rivals)])
         against = [margin(candidate, other, rules, players, seed) for other in others]
-        return greedy_weight * against[0] + (1 - greedy_weight) * float(np.mean(against[1:]))
+        itself = golfsim.load_agent("expert", **candidate)
+        turns = golfsim.simulate(itself, rules=rules, players=players, holes=400, seed=seed, threads=1).turns / players
+        dawdling = max(turns / rules.slots - BRISK_TURNS_FOR_A_CARD, 0) * DAWDLING_COST
+        return greedy_weight * against[0] + (1 - greedy_weight) * float(np.mean(against[1:])) - dawdling
 
     search = cma.CMAEvolutionStrategy([0] * len(names), 1, {"seed": SEED, "popsize": POPULATION, "verbose": -9})
     for generation in range(GENERATIONS):
@@ -92,9 +97,10 @@ def save(preset: str, players: int, parameters: dict[str, float]) -> None:
 
 
 if __name__ == "__main__":
-    for preset in sys.argv[1:] or golfsim.list_presets()["name"]:
+    for chosen in sys.argv[1:] or golfsim.list_presets()["name"]:
+        preset, _, size = chosen.partition(":")
         found = tuned_parameters(golfsim.Rules.load(preset), TABLE_SIZES[0])
-        for players in TABLE_SIZES:
+        for players in [int(size)] if size else TABLE_SIZES:
             found = tune(golfsim.Rules.load(preset), players, dict(found))
             save(preset, players, found)
             expert = golfsim.load_agent("expert", **found)

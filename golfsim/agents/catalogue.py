@@ -74,7 +74,7 @@ BUILT_IN = {
             "close_at": _weight("The expected score under which it closes, before the next three add to it", -60, 60),
             "chase": _weight("Added to that for each stroke that it expects of the opponents", -1, 3),
             "threat": _weight("Added for each card under four that the nearest rival has face down"),
-            "impatience": _weight("Added for each turn played", -1, 2),
+            "impatience": _weight("Added for each turn played", -2, 2),
             "stakes": _weight("The worth of closing, for each stroke under that limit", 0.2, 3),
             "trust": _weight("Strokes under the mean for a peeked card that an opponent has long kept"),
             "suspicion": _weight("The chance that a high card laid beside a peeked one made a pair", 0, 1),

@@ -33,6 +33,7 @@ class Pace:
     first: int
     largest: int
     fixed: bool  # they grow by a set schedule instead, and run on one thread
+    smallest: int = 1
 
 
 def run_chunks(work: Work[T], fold: Callable[[T], None], samples: range, threads: int, pace: Pace) -> None:
@@ -52,7 +53,7 @@ def run_chunks(work: Work[T], fold: Callable[[T], None], samples: range, threads
         started = time.perf_counter()
         result = work(span, stop)
         room = _GROWTH if pace.fixed else _CHUNK_SECONDS / max(time.perf_counter() - started, 1e-6)
-        size = min(max(int(len(span) * min(room, _GROWTH)), size // 2, 1), pace.largest)
+        size = min(max(int(len(span) * min(room, _GROWTH)), size // 2, pace.smallest), pace.largest)
         return result
 
     results = map(timed, spans()) if pace.fixed or threads == 1 else _on_threads(timed, spans(), threads)

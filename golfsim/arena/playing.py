@@ -85,7 +85,8 @@ class Match:
         rules, players = self.setting.rules, self.setting.players
         seated = [self.agents[(seat - self.rotation) % players] for seat in range(players)]
         policies = [None if self.transcribed else agent.policy(rules, players) for agent in seated]
-        lanes = holes if self.transcribed else LANES if all(policies) else min(holes, _PYTHON_LANES)
+        compiled = all(policy and not policy.leaves for policy in policies)
+        lanes = holes if self.transcribed else LANES if compiled else min(holes, _PYTHON_LANES)
         tables = Tables(rules, players, lanes, self.setting.seed, salt=self.rotation)
         for seat, agent in enumerate(seated):
             tables.seat(seat, policies[seat], agent.forget)

@@ -32,7 +32,8 @@ _FORGET_WHETHER, _FORGET_WHICH = 254, 255
 
 
 class Seat(Struct):
-    policy: int  # the address of a function of (rulebook, sight, settings), or 0 if moves are handed in
+    policy: int  # the address of a function of (rulebook, sight, settings)
+    phases: int  # a bit for each that the policy decides. In the rest, moves are handed in
     settings: int
     parts: int  # of the sight
     forgets: int  # the chance in each turn, out of CERTAIN
@@ -87,15 +88,15 @@ def _play_round(rules: Rulebook, course: Course, table: Table, sight: Sight) -> 
     for index in range(0 if any_lane(table.phase == OPEN) else rules.opening_steps, rules.steps):
         seat, phase = rules.step[index].seat, rules.step[index].phase
         player = course.seat[seat]
-        handed_in = table.action != NONE
-        asked = (table.mover == seat) & (table.phase == phase) & (handed_in | (player.policy != 0))
+        handed_in, compiled = table.action != NONE, (player.phases >> phase) & 1 != 0
+        asked = (table.mover == seat) & (table.phase == phase) & (handed_in | compiled)
         if not any_lane(asked):
             continue
-        if player.policy:
+        if compiled:
             sight.follows_draw = phase == PLACE and not any_lane(asked & ~drew)
-            drew = asked & (stock_size(rules, table) != 0) & (phase == DRAW)
             look(rules, table, seat, phase, asked, player.parts, sight)
             call(player.policy, rules, sight, at(Settings, player.settings, 0))
+        drew = asked & (stock_size(rules, table) != 0) & (compiled and phase == DRAW)
         action, table.action = where(handed_in, table.action, sight.action), where(asked, NONE, table.action)
         done = make_move(rules, table, seat, phase, asked, action)
         if player.forgets:

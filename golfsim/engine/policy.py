@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from golfsim.engine.jit import address_of
 from golfsim.engine.simd import Memory, Struct
+from golfsim.rules.moves import Phase
 
 
 class Settings(Struct):
@@ -21,6 +22,7 @@ class Policy:
     settings: Memory
     parts: int = 0  # of the sight
     effort: float = 1  # roughly how long its turn takes, against the simplest policies
+    leaves: frozenset[Phase] = frozenset()  # the phases in which it waits for a move to be handed in
 
     @property
     def address(self) -> int:

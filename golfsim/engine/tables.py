@@ -63,10 +63,15 @@ class Tables:
 
     def seat(self, seat: int, policy: Policy | None, forget: float = 0) -> None:
         self._policies[seat] = policy
-        compiled = (policy.address, policy.settings.address, policy.parts) if policy else (0, 0, 0)
+        phases = sum(1 << phase for phase in Phase if self._is_compiled(seat, phase))
+        compiled = (policy.address, phases, policy.settings.address, policy.parts) if policy else (0, 0, 0, 0)
         self._course.array["seat"][0, seat] = (*compiled, round(forget * CERTAIN))
         efforts = [policy.effort if policy else _PYTHON_EFFORT for policy in self._policies]
         self._course.array["refill_cost"] = _REFILL_ROUNDS * LANES * self.players / sum(efforts)
+
+    def _is_compiled(self, seat: int, phase: Phase) -> bool:
+        policy = self._policies[seat]
+        return policy is not None and phase not in policy.leaves
 
     def queue(self, holes: int, first_deal: int = 0, tees: Memory | None = None) -> Any:
         """Lines up holes for the free lanes. Gives the `Outcome` rows that they will fill."""
@@ -101,7 +106,12 @@ class Tables:
         fork = Tables(self.rules, self.players, len(lanes), self.seed, salt)
         by_seat = ("last_take", "last_discard", "turns", "takes", "fees", "totals")
         shapes = dict.fromkeys(by_seat, (self.players,)) | {"strokes": (0,), "stock": (len(self.rules.ranks),)}
-        rows.copy(self.memory, fork.memory, lanes, shapes | dict.fromkeys(("card", "status"), (self.players, self.rules.slots)))
+        rows.copy(
+            self.memory,
+            fork.memory,
+            lanes,
+            shapes | dict.fromkeys(("card", "status"), (self.players, self.rules.slots)),
+        )
         fork.state["in_step"].view(np.int8)[:] = -1
         return fork
 
@@ -129,7 +139,7 @@ class Tables:
         """Plays on until only seats before `first_seat` are waited for. Answer each decision with `move`."""
         self.advance()
         steps = round_steps(self.rules, self.players)
-        steps = [(seat, phase) for seat, phase in steps if seat >= first_seat and not self._policies[seat]]
+        steps = [(seat, phase) for seat, phase in steps if seat >= first_seat and not self._is_compiled(seat, phase)]
         while steps and ((self.state["phase"] != SCORED) & (self.state["mover"] >= first_seat)).any():
             for seat, phase in steps:
                 if decision := self.waiting(seat, phase):

@@ -63,7 +63,7 @@ class GolfVectorEnv(VectorEnv[Observations, Any, Any]):
     def reset(
         self, *, seed: int | Sequence[int] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, dict[str, Any]]:
-        seeds = None
+        seeds: Any = None
         if isinstance(seed, int | np.integer):
             seeds = as_seeds([seed]) + np.arange(self.num_envs)
             super().reset(seed=int(seed))

@@ -31,7 +31,8 @@ from golfsim.rules.limits import MAX_RANKS
 
 _TURNS_TO_TRUST = 4  # by then, an opponent has had the chance to replace a bad peeked card
 _FAR_FROM_OUT = 4  # face-down cards
-_PATIENCE, _LONGEST_WAIT = 3, 100  # turns for each card of the grid, and turns in all
+_PATIENCE = 3  # turns for each card of the grid
+_MOST_OVERDUE = 60  # turns
 _MOST_MERIT = 4000  # so that a few merits still add up in 16 bits
 
 
@@ -46,7 +47,7 @@ class Reading(Struct):
     theirs: I16  # the opponents' mean
     best_rival: I16  # the lowest of them
     limit: I16  # the expected score under which closing pays
-    overdue: I16  # a stroke for each turn beyond its patience, as two careful players could wait for ever
+    overdue: I16  # two strokes for each turn beyond its patience, as two careful players could wait for ever
     face_down: I8
     future: I8  # the fewest face-down cards of a rival, up to four; 0 on the last turn
 
@@ -90,9 +91,9 @@ def read_table(rules: Rulebook, sight: Sight, style: Style, reading: Reading) ->
     # Closing pays when the opponents have more left to shed than we have, and the more so when
     # one of them is about to close anyway.
     urgency = i16(_FAR_FROM_OUT - reading.future) * in_units(style, style.threat)
-    turns = minimum(sight.turns[0], _LONGEST_WAIT)
-    reading.overdue = maximum(turns - _PATIENCE * rules.slots, 0) * style.unit
-    urgency += turns * in_units(style, style.impatience) + 2 * reading.overdue
+    patient_turns = minimum(sight.turns[0], _PATIENCE * rules.slots)
+    reading.overdue = minimum(sight.turns[0] - patient_turns, _MOST_OVERDUE) * (2 * style.unit)
+    urgency += patient_turns * in_units(style, style.impatience)
     reading.limit = share(reading.theirs, style.chase) + urgency + in_units(style, style.close_at)
 
 
@@ -129,7 +130,7 @@ def closing_worth(rules: Rulebook, style: Style, reading: Reading, gain: I16) ->
     The chance of the penalty is a half with the scores level, and falls as our lead grows.
     """
     mine = reading.mine - gain
-    worth = share(_bounded(reading.limit - mine), style.stakes)
+    worth = share(_bounded(reading.limit - mine), style.stakes) + reading.overdue
     if rules.doubles or rules.penalty:
         doubt = int(1.25 * style.spread * style.unit)
         behind = minimum(maximum(mine - reading.best_rival + doubt, 0), 2 * doubt)

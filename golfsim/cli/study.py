@@ -1,0 +1,63 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import golfsim
+from golfsim.cli import options
+from golfsim.cli.output import run_and_show, say
+
+if TYPE_CHECKING:
+    from golfsim.studies.report import Report
+
+AgentOption = Annotated[str, typer.Option("--agent", metavar="AGENT", help=f"Who plays. {options.AGENT_HELP}")]
+HolesOption = Annotated[int | None, options.count_option("Holes for each experiment. More buy precision.")]
+
+
+def study(
+    name: Annotated[str, typer.Argument(help="knock, source, claims or table.")],
+    rules: Annotated[
+        str | None,
+        typer.Option("--rules", metavar="PRESET|FILE", help="A preset or a file.  [default: the study's own]"),
+    ] = None,
+    settings: options.SetOption = None,
+    players: options.PlayersOption = 2,
+    agent: AgentOption = "expert",
+    holes: HolesOption = None,
+    seed: options.SeedOption = None,
+    threads: options.ThreadsOption = None,
+    out: options.OutOption = None,
+    overwrite: options.OverwriteOption = False,
+    as_json: options.JsonOption = False,
+) -> None:
+    """Answer a question of strategy, such as when to knock."""
+    from golfsim.studies.request import DEFAULT_RULES, check_study, request
+
+    name = check_study(name)
+    loaded = options.load_rules(rules or DEFAULT_RULES[name], settings) if rules or settings else None
+    asked = request(name, loaded, players, agent, holes, seed, threads, out, overwrite)
+    run_and_show(
+        "Studying",
+        lambda progress: golfsim.study(
+            name,
+            rules=loaded,
+            players=players,
+            seed=seed,
+            threads=threads,
+            agent=agent,
+            holes=holes,
+            out=out,
+            overwrite=overwrite,
+            progress=progress,
+        ),
+        lambda report: show_report(report, out and out / "report.html"),
+        as_json,
+    )
+
+
+def show_report(report: "Report", page: Path | None) -> None:
+    say(report.title, "bold")
+    for line in report.answer.splitlines():
+        say(f"\n{line}")
+    say(f"\n± is the 95% interval. {report.method}")
+    say(f"Wrote {page}" if page else "For the page with its tables, add --out DIR.")

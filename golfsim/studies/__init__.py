@@ -1,0 +1,1 @@
+"""Questions about strategy, each answered with tables, figures and a report."""

@@ -1,0 +1,70 @@
+"""One printable page of advice for a rule set, from the other studies' measurements."""
+
+from golfsim.rules.wording import listed, title
+from golfsim.studies import source
+from golfsim.studies.closing import verb
+from golfsim.studies.knock import add_thumb
+from golfsim.studies.lab import Lab, Ledger
+from golfsim.studies.report import Findings, Section, said
+from golfsim.studies.request import can_close
+from golfsim.studies.table import opening, why_no_opening_choice
+from golfsim.studies.thresholds import CURVE_POINTS, FITTING_DUELS, fit_thumb, threshold_curve
+
+DEFAULT_HOLES = 120_000
+
+
+def run(lab: Lab) -> Findings:
+    rules = lab.setting.rules
+    findings = Findings(f"Strategy card: {title(rules)}, {lab.setting.players} players")
+    lab.plan(CURVE_POINTS + FITTING_DUELS + 5)
+    by_value = sorted(rules.ranks, key=rules.values.__getitem__)
+    findings.sections.append(
+        Section("The cards", rows=[{"Rank": "Strokes"} | {rank: rules.values[rank] for rank in by_value}])
+    )
+    if not why_no_opening_choice(rules):
+        spread, stacked = (lab.duel(opening(stack), lab.holes)["margin"] for stack in (False, True))
+        gain = spread.minus(stacked)
+        advice = (
+            "in different columns" if gain.interval[0] > 0 else "in one column" if gain.interval[1] < 0 else "anywhere"
+        )
+        _add(findings, "How to open", [f"Open cards {advice}. Spreading them gains {said(gain, True)} strokes a hole."])
+
+    ledger = source.watch_choices(lab, 2 * lab.holes)
+    rows = findings.tables["cut_offs"] = source.cut_offs(rules, ledger)
+    take = [
+        *_matches_worth_taking(lab, ledger),
+        "Take any other discard that scores no more than this, and otherwise draw.",
+    ]
+    _add(findings, "What to take", take, source.cut_off_table(rows, {"take": "Take up to"}))
+    replace = [
+        "Complete a match if that lowers your score. Otherwise replace an unknown card or your highest known one. "
+        "Sooner than discard a drawn card, put it on an unknown one if it scores no more than this."
+    ]
+    _add(findings, "What to replace", replace, source.cut_off_table(rows, {"place": "Keep up to"}))
+
+    if can_close(rules):
+        closing = Findings("")
+        add_thumb(closing, lab, fit_thumb(lab, lab.holes / 3, threshold_curve(lab, lab.holes / 4).best))
+        findings.tables |= closing.tables
+        _add(findings, f"When to {verb(rules)}", [f"Matched cards count 0. {closing.answer[0]}", closing.answer[1]])
+    return findings
+
+
+def _matches_worth_taking(lab: Lab, ledger: Ledger) -> list[str]:
+    if "take" not in ledger or not ledger["take"][1].size:
+        return []
+    gains = {rank: ledger["take"][1, index].pooled().estimate() for index, rank in enumerate(lab.setting.rules.ranks)}
+    poor = [rank for rank, gain in gains.items() if gain.interval[1] < 0]
+    unless = f", unless it is {listed(poor, 'or')}" * bool(poor)
+    average = said(ledger["take"][1].pooled().estimate(), signed=True)
+    return [f"Take a discard that completes a match{unless}. On average that gains {average} strokes."]
+
+
+def _add(findings: Findings, heading: str, advice: list[str], rows: list[dict[str, object]] | None = None) -> None:
+    findings.sections.append(Section(heading, advice, rows=rows or ()))
+    by_turn = [", ".join(f"turn {turn}: {cell}" for turn, cell in list(row.items())[1:]) for row in rows or ()]
+    findings.answer.append(
+        " ".join([f"{heading}.", *advice, *(f"By {text}." for text in by_turn if text)]).replace(
+            "turn last", "last lap"
+        )
+    )

@@ -1,0 +1,135 @@
+"""Folk advice, put to the test. `folklore` has the claims, and `verdicts` says how they are judged."""
+
+from collections import Counter
+from typing import Any
+
+from matplotlib.figure import Figure
+
+from golfsim.arena.estimates import shown
+from golfsim.arena.request import Setting
+from golfsim.figures import MUTED, styled
+from golfsim.rules.model import Rules
+from golfsim.rules.wording import listed, title
+from golfsim.studies import charts, source
+from golfsim.studies.claims import verdicts
+from golfsim.studies.claims.folklore import CLAIMS, GAMES, NEEDS, UNTESTABLE, Claim, Trial
+from golfsim.studies.claims.trials import NO_DIFFERENCE, InapplicableError
+from golfsim.studies.lab import Lab
+from golfsim.studies.report import Findings, Section
+
+DEFAULT_HOLES = 200_000
+_CUT_OFF_CLAIM = 4
+
+
+def _plan(lab: Lab, claim: Claim) -> list[tuple[Setting, Trial]]:
+    settings = [lab.setting] if lab.chosen_rules else [lab.under(Rules.load(GAMES[game])) for game in claim.games]
+    return [
+        (setting, trial)
+        for setting in settings
+        for trial in (claim.trials(setting.rules) if callable(claim.trials) else claim.trials)
+    ]
+
+
+def _try(lab: Lab, claim: Claim, setting: Setting, trial: Trial, trials: int) -> dict[str, Any]:
+    row = {"rules": title(setting.rules), "case": trial.when, "decides": trial.decides}
+    try:
+        for need in claim.needs:
+            met, reason = NEEDS[need]
+            if not met(setting.rules):
+                raise InapplicableError(reason)
+        result = trial.experiment(lab, setting)
+    except InapplicableError as reason:
+        return row | {"verdict": verdicts.INAPPLICABLE, "reason": str(reason)}
+    joint = dict(zip(("joint_low", "joint_high"), verdicts.joint_interval(result, trials), strict=True))
+    row |= {"verdict": verdicts.judge(result, trials), "reason": "", "unit": result.unit, "samples": result.samples}
+    return row | result.effect.columns("effect") | joint
+
+
+def run(lab: Lab) -> Findings:
+    findings = Findings("Which folk advice is true?")
+    if not lab.chosen_rules:
+        findings.setting = str(lab.setting).replace(GAMES["S"], listed(list(GAMES.values())), 1)
+    plans = [_plan(lab, claim) for claim in CLAIMS]
+    count = sum(map(len, plans))
+    lab.plan(int(1.6 * count))
+    claims, trials = (findings.tables.setdefault(name, []) for name in ("claims", "trials"))
+    details = []
+    for number, (claim, plan) in enumerate(zip(CLAIMS, plans, strict=True), start=1):
+        rows: list[dict[str, Any]] = [
+            {"claim": number} | _try(lab, claim, setting, trial, count) for setting, trial in plan
+        ]
+        deciding = [row for row in rows if row["decides"] and "effect" in row]
+        verdict = verdicts.combine([(row["rules"], row["case"], row["verdict"]) for row in deciding])
+        claims.append({"claim": number, "text": claim.text, "reading": claim.reading, "verdict": verdict})
+        trials += rows
+        effects = ", ".join(shown(row, "effect", signed=True) for row in deciding) or rows[0]["reason"]
+        findings.answer.append(f"{number}. {claim.text}: {verdict} ({effects}).")
+        details.append(
+            Section(
+                f"{number}. {claim.text}",
+                [f"Verdict: {verdict}.", claim.reading],
+                rows=[_readable(row) for row in rows],
+            )
+        )
+        if number == _CUT_OFF_CLAIM:
+            details.append(_true_cut_off(lab, findings, plan[0][0]))
+
+    kinds = Counter(
+        "holds only in part" if row["verdict"].startswith("holds only") else row["verdict"] for row in claims
+    )
+    headline = (
+        f"Verdicts on {len(claims)} claims: {', '.join(f'{kind} {times}' for kind, times in kinds.most_common())}"
+    )
+    findings.answer = [f"{headline}. A positive effect supports the claim.", *findings.answer, UNTESTABLE]
+    method = (
+        "In most trials, one player is made to follow the advice wherever it applies, and then to do the opposite, "
+        f"among copies of {lab.spec.name} on the same deals. The effect is the difference in its margin. A trial "
+        f"holds or is wrong if its whole interval lies beyond ±{NO_DIFFERENCE}, makes no difference if it lies "
+        f"within, and is otherwise unsure. Those intervals are widened so that all {count} hold together 95 times in "
+        "100. A claim with any unsure trial is unsure."
+    )
+    findings.sections = [Section("How the claims were judged", [method], "effects"), *details]
+    findings.drawings["effects"] = lambda note: _draw(trials, headline, note)
+    return findings
+
+
+def _readable(row: dict[str, Any]) -> dict[str, object]:
+    measured = "effect" in row
+    return {
+        "Rules": row["rules"],
+        "Case": (row["case"] or "all") + " (an aside)" * (not row["decides"]),
+        "Effect": shown(row, "effect", signed=True) if measured else "",
+        "In": row.get("unit", ""),
+        "Sample": f"{row['samples']:,}" if measured else "",
+        "Verdict": row["verdict"] + f": {row['reason']}" * (not measured),
+    }
+
+
+def _true_cut_off(lab: Lab, findings: Findings, setting: Setting) -> Section:
+    rows = source.cut_offs(setting.rules, source.watch_choices(lab, lab.holes / 3, setting))
+    findings.tables["cut_offs"] = [row for row in rows if row["choice"] == "place"]
+    words = "The highest drawn card, in strokes, that is better put on an unknown card than discarded."
+    return Section("The true cut-off", [words], rows=source.cut_off_table(rows, {"place": "Up to"}))
+
+
+def _draw(trials: list[dict[str, Any]], headline: str, note: str) -> Figure:
+    rows = [row for row in trials if row.get("unit") == "strokes a hole" and row["decides"]]
+    games = list(dict.fromkeys(row["rules"] for row in rows))
+    key = (
+        "The scale is linear within ±0.1, and logarithmic beyond. Lines are 95% intervals, and the grey band is "
+        f"±{NO_DIFFERENCE}. {note}"
+    )
+    with styled(headline, key, 9, 2.2 + 0.2 * len(rows)) as figure:
+        axes = figure.subplots()
+        labels = [
+            f"{row['claim']}. {row['case']}{f' ({row_game})' * (len(games) > 1)}"
+            for row in rows
+            for row_game in [row["rules"]]
+        ]
+        charts.dots(axes, rows, labels, "effect")
+        axes.axvspan(-NO_DIFFERENCE, NO_DIFFERENCE, color=MUTED, alpha=0.2, linewidth=0)
+        axes.set_xscale("symlog", linthresh=0.1, linscale=0.6)
+        axes.xaxis.set_major_formatter("{x:g}")
+        axes.tick_params(axis="y", labelsize=8)
+        axes.set(xlabel="Effect (strokes a hole)", ylabel="Claim")
+    return figure

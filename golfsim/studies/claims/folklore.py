@@ -1,0 +1,418 @@
+"""The claims, each with the reading that is put to the test. S is the standard game, and K the knocking one."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from golfsim.engine.view import Flags
+from golfsim.rules.cards import HIDDEN
+from golfsim.rules.model import Rules
+from golfsim.rules.moves import Action, Phase
+from golfsim.studies.claims import advice
+from golfsim.studies.claims.advice import (
+    HIGH,
+    LOW,
+    MIDDLING,
+    TEN,
+    Games,
+    Slots,
+    best_gain,
+    draws,
+    keeps_out_of,
+    kings,
+    loose,
+    plain,
+    swaps_into,
+    unknown,
+)
+from golfsim.studies.claims.trials import Experiment, dealt, fewer_strokes, more_skill, no_skill, observed, versus
+from golfsim.studies.closing import Chance, closes_when
+from golfsim.studies.lab import Moment, overruled, unchanged
+from golfsim.studies.position import Position
+
+GAMES = {"S": "six-card", "K": "six-card-knock"}
+NEEDS: dict[str, tuple[Callable[[Rules], object], str]] = {
+    "knock": (lambda rules: rules.knock != "never", "nobody knocks"),
+    "no knock": (
+        lambda rules: rules.knock == "never" and rules.placed == "up",
+        "it is about games that end by going out",
+    ),
+    "peek": (lambda rules: rules.opening == "peek" and rules.opening_cards, "no cards are peeked at"),
+    "kings": (lambda rules: "K" in rules.ranks, "there are no Kings"),
+    "pairs": (lambda rules: rules.rows == 2 and "column" in rules.matches, "pairs in a column do not cancel"),
+}
+UNTESTABLE = (
+    "Two more claims cannot be simulated: that an opponent's hesitation gives their card away, and that the game is "
+    "most fun with 3 to 6 players."
+)
+
+
+@dataclass(frozen=True)
+class Trial:
+    when: str  # the case that it tests, to follow "holds only"; empty if it is the whole claim
+    experiment: Experiment
+    decides: bool = True  # or is only an aside
+
+
+@dataclass(frozen=True)
+class Claim:
+    games: str
+    text: str
+    reading: str
+    trials: Callable[[Rules], list[Trial]] | list[Trial]
+    needs: tuple[str, ...] = ()
+
+
+def placing(slots: Slots, games: Games = advice.everywhere, takes: bool = False) -> Experiment:
+    return versus(swaps_into(slots, games, takes), keeps_out_of(slots, games))
+
+
+def sparing(slots: Slots, games: Games = advice.everywhere) -> Experiment:
+    return versus(keeps_out_of(slots, games), swaps_into(slots, games))
+
+
+def closing(rules: Rules, within: Callable[[Chance], Any], advised: bool = True) -> Experiment:
+    always, never = closes_when(rules, lambda c: c.games, within), closes_when(rules, lambda c: ~c.games, within)
+    return versus(always, never) if advised else versus(never, always)
+
+
+def knocks_when(sign: Callable[[Chance], Any]) -> Callable[[Rules], list[Trial]]:
+    return lambda rules: [
+        Trial("with a lead of 20 or more", closing(rules, lambda chance: sign(chance) & (chance.lead >= 20))),
+        Trial("with a smaller lead", closing(rules, lambda chance: sign(chance) & (chance.lead < 20))),
+    ]
+
+
+def holding(lowest: float, highest: float) -> Games:
+    return lambda position: (lowest <= position.card_value) & (position.card_value <= highest) & plain(position)
+
+
+def pairing(lowest: float, highest: float) -> Slots:
+    return lambda p: p.pairing & ((lowest <= p.card_value) & (p.card_value <= highest))[:, None] & advice.staying_in(p)
+
+
+def by_value(rules: Rules) -> list[str]:
+    return sorted(rules.ranks, key=rules.values.__getitem__)
+
+
+def _true_values(moment: Moment) -> Any:
+    return moment.position.view.values[np.maximum(moment.true_cards(), 0)]
+
+
+def _unknown_less_six(moment: Moment) -> tuple[Flags, Any]:
+    return moment.position.unknown, _true_values(moment)[:, 0] - 6
+
+
+def _kept_card_under_mean(moment: Moment) -> tuple[Flags, Any]:
+    view = moment.position.view
+    kept = (view.cards[:, 1] == HIDDEN) & view.peeked[:, 1] & (view.turn >= 3)[:, None]
+    return kept, moment.position.mean - _true_values(moment)[:, 1]
+
+
+def _takes_to_pair(lowest: float, highest: float) -> Experiment:
+    def measure(moment: Moment) -> tuple[Flags, Any]:
+        position = moment.position
+        counted = position.view.taken & (lowest <= position.card_value) & (position.card_value <= highest)
+        return counted[:, None], (position.pairing & position.usual_slot).any(axis=1, keepdims=True) - 0.5
+
+    return observed(Phase.PLACE, measure, "share of takes, less a half")
+
+
+def _risky_stock(position: Position) -> Flags:
+    view = position.view
+    return np.asarray(view.unseen @ view.values > (position.mean + 0.25) * view.unseen.sum(axis=1))
+
+
+def _taking_when_risky(lowest: float, highest: float) -> Experiment:
+    def games(position: Position) -> Flags:
+        return np.asarray(_risky_stock(position) & (lowest < best_gain(position)) & (best_gain(position) <= highest))
+
+    return versus(draws(Action.TAKE, games), draws(Action.STOCK, games))
+
+
+def _mostly_zeros(chance: Chance) -> Any:
+    return (kings(chance.position) | chance.position.paired).mean(axis=1) > 0.5
+
+
+def _few_low_cards(chance: Chance) -> Any:
+    view = chance.position.view
+    low, deck = view.values <= LOW, np.array(view.rules.counts(view.players))
+    return view.unseen @ low < 0.8 * view.unseen.sum(axis=1) * (deck @ low) / deck.sum()
+
+
+def _late(position: Position) -> Flags:
+    return np.asarray((position.rival_face_down <= 1) & holding(LOW + 1, MIDDLING)(position))
+
+
+def _thrown_low_card(position: Position) -> Flags:
+    return np.asarray(holding(1, LOW)(position) & (position.usual == Action.DISCARD))
+
+
+def _grids(rules: Rules) -> list[Trial]:
+    four, six, nine = ({"rows": rows, "columns": columns} for rows, columns in ((2, 2), (2, 3), (3, 3)))
+    return [
+        Trial("for four cards against six", more_skill(six, four)),
+        Trial("for nine cards against six", more_skill(nine, six)),
+        Trial("for no peeking", no_skill(opening_cards=0)),
+    ]
+
+
+CLAIMS = [
+    Claim(
+        "SK",
+        "The best card to hold is a 2 in the standard game, and a King in the knocking one. Jacks and Queens are the "
+        "first to get rid of",
+        "The deal is random, so compare the margins of players by the card that they open: the lowest card against "
+        "the next lowest, and a 9 against a Jack or Queen. A 10 scores the same as those.",
+        [
+            Trial("for the best card", dealt(lambda rules: by_value(rules)[:1], lambda rules: by_value(rules)[1:2])),
+            Trial("for Jacks and Queens", dealt(lambda _: ["9"], lambda _: ["J", "Q"])),
+        ],
+    ),
+    Claim(
+        "K",
+        "A King should never be given up, except to make a pair",
+        "Never replacing a King with a low card that would otherwise be thrown, against doing so. Then giving one up "
+        "for a pair of middling or high cards, against never doing so.",
+        [
+            Trial("for keeping Kings", sparing(kings, _thrown_low_card)),
+            Trial("for the pair", placing(lambda p: kings(p) & pairing(LOW + 1, np.inf)(p), takes=True)),
+        ],
+        ("kings", "pairs"),
+    ),
+    Claim(
+        "K",
+        "An unknown card is worth about 6",
+        "The true strokes of a player's own unknown cards at each draw, less 6. Within half a stroke counts as about.",
+        [Trial("", observed(Phase.DRAW, _unknown_less_six, "strokes a card", close_enough=0.5))],
+    ),
+    Claim(
+        "K",
+        "An A, 2 or 3 should replace an unknown card",
+        "Always putting a card of 1 to 3 strokes that makes no pair on an unknown one, against never. The true "
+        "cut-off is below.",
+        [Trial("", placing(unknown, holding(1, LOW)))],
+    ),
+    Claim(
+        "K",
+        "High peeked cards should be replaced first, and low ones protected",
+        "With a card of up to 7 that makes no pair: replacing a peeked 8 or more, against an unknown card. Then never "
+        "replacing a low peeked card, against doing so with any lower one.",
+        [
+            Trial(
+                "for high cards",
+                versus(
+                    swaps_into(loose(HIGH, face_down=True), holding(-np.inf, MIDDLING)),
+                    swaps_into(
+                        unknown, lambda p: holding(-np.inf, MIDDLING)(p) & loose(HIGH, face_down=True)(p).any(axis=1)
+                    ),
+                ),
+            ),
+            Trial("for low cards", sparing(loose(highest=LOW, face_down=True), plain)),
+        ],
+        ("peek",),
+    ),
+    Claim(
+        "K",
+        "Making a pair comes first, even of tens",
+        "Always taking and placing a card that makes a pair, against never making that pair.",
+        [
+            Trial("for cards of up to 1 stroke", placing(pairing(-np.inf, 1), takes=True)),
+            Trial("for cards of 2 to 9", placing(pairing(2, TEN - 1), takes=True)),
+            Trial("for tens", placing(pairing(TEN, np.inf), takes=True)),
+        ],
+        ("pairs",),
+    ),
+    Claim(
+        "K",
+        "A pair should not be broken, except for Kings",
+        "Never breaking a pair for a low card that would otherwise be thrown, against doing so. Then breaking one "
+        "for a King, against never.",
+        [
+            Trial("for keeping pairs", sparing(lambda p: p.paired, _thrown_low_card)),
+            Trial(
+                "for the Kings", placing(lambda p: p.paired & ~kings(p), lambda p: p.card == p.view.ranks.index("K"))
+            ),
+        ],
+        ("kings", "pairs"),
+    ),
+    Claim(
+        "S",
+        "Keeping high cards in hope of a pair loses holes",
+        "With a card of up to 7 that makes no pair: replacing a known 8 or more, against keeping it.",
+        [
+            Trial(
+                "while unknown cards could be replaced instead",
+                placing(loose(HIGH), lambda p: holding(-np.inf, MIDDLING)(p) & unknown(p).any(axis=1)),
+            ),
+            Trial(
+                "once no unknown card can be replaced without going out",
+                placing(loose(HIGH), lambda p: holding(-np.inf, MIDDLING)(p) & ~unknown(p).any(axis=1)),
+            ),
+        ],
+        ("pairs",),
+    ),
+    Claim(
+        "S",
+        "Late in a hole, swapping a ten for a middling card beats waiting for its pair",
+        "Once an opponent has at most one card face down: putting a 4 to 7 on an unpaired ten, against keeping the "
+        "ten.",
+        [Trial("", placing(loose(TEN), _late))],
+        ("pairs",),
+    ),
+    Claim(
+        "SK",
+        "Counting the low cards that have gone, and the ranks that you need, pays",
+        "The agent as it is, against itself when told that every card not now in sight is still to come.",
+        [Trial("", versus(unchanged, advice.not_counting))],
+    ),
+    Claim(
+        "SK",
+        "A rank that an opponent is collecting should not be discarded",
+        "For a card that would pair a 4 or more of the next player's: avoiding it against preferring it, where that "
+        "costs up to 2 strokes. Then avoiding it at any cost, against free play.",
+        [
+            Trial("when it costs little", versus(advice.feeding(True, 2), advice.feeding(False, 2))),
+            Trial("whatever it costs", versus(advice.feeding(True, 1000))),
+        ],
+        ("pairs",),
+    ),
+    Claim(
+        "S",
+        "Taking the discard gives your plan away, so it needs a clear gain",
+        "Drawing when the discard would gain under 3 strokes, against taking it. This tests the advice and not its "
+        "reason, as a card that is placed face up is seen anyway.",
+        [
+            Trial(
+                "",
+                versus(
+                    *(
+                        draws(source, lambda p: (best_gain(p) > 0) & (best_gain(p) < 3))
+                        for source in (Action.STOCK, Action.TAKE)
+                    )
+                ),
+            )
+        ],
+    ),
+    Claim(
+        "S",
+        "When the stock looks risky, the known discard is better",
+        "When the unseen cards average a quarter of a stroke over the deck's mean: taking a discard that gains, "
+        "against drawing.",
+        [
+            Trial("when the discard gains over 5 strokes", _taking_when_risky(5, np.inf)),
+            Trial("when it gains less", _taking_when_risky(0, 5)),
+        ],
+    ),
+    Claim(
+        "S",
+        "Going out early leaves you behind players who were still improving",
+        "While every opponent has two or more cards face down: never going out, against doing so at once.",
+        lambda rules: [
+            Trial(
+                "with a lead of under 10",
+                closing(rules, lambda c: (c.position.rival_face_down >= 2) & (c.lead < 10), advised=False),
+            ),
+            Trial(
+                "with a larger lead",
+                closing(rules, lambda c: (c.position.rival_face_down >= 2) & (c.lead >= 10), advised=False),
+            ),
+        ],
+        ("no knock",),
+    ),
+    Claim(
+        "K",
+        "Knock cautiously: opponents gain a lot on their last turn",
+        "With an apparent lead of 0 to 15: never knocking, against always.",
+        lambda rules: [
+            Trial("", closing(rules, lambda chance: (chance.lead >= 0) & (chance.lead < 15), advised=False))
+        ],
+        ("knock",),
+    ),
+    Claim(
+        "K",
+        "Knock when your visible score is under 10",
+        "When the cards that a player knows score under 10: always knocking, against never.",
+        knocks_when(lambda chance: chance.known < 10),
+        ("knock",),
+    ),
+    Claim(
+        "K",
+        "Knock when you hold mostly Kings and pairs",
+        "When over half of the grid is known to be Kings or paired: always knocking, against never.",
+        knocks_when(_mostly_zeros),
+        ("knock", "kings", "pairs"),
+    ),
+    Claim(
+        "K",
+        "Knock when opponents show high cards",
+        "When every opponent shows 15 strokes or more: always knocking, against never.",
+        knocks_when(lambda chance: chance.position.known[:, 1:].min(axis=1) >= 15),
+        ("knock",),
+    ),
+    Claim(
+        "K",
+        "Knock when few low cards are left in the deck",
+        "When low cards are a fifth scarcer among the unseen than in the deck: always knocking, against never.",
+        knocks_when(_few_low_cards),
+        ("knock",),
+    ),
+    Claim(
+        "K",
+        "A face-down card that an opponent keeps leaving alone is a good one",
+        "The deck's mean, less the true strokes of a peeked card that the next player has kept for three turns or "
+        "more.",
+        [Trial("", observed(Phase.DRAW, _kept_card_under_mean, "strokes a card"))],
+        ("peek",),
+    ),
+    Claim(
+        "K",
+        "An opponent who takes the discard is probably building a pair",
+        "The share of taken cards that go straight into a pair, less a half.",
+        [
+            Trial("for a card of 4 or more", _takes_to_pair(LOW + 1, np.inf)),
+            Trial("for a low card", _takes_to_pair(-np.inf, LOW)),
+        ],
+        ("pairs",),
+    ),
+    Claim(
+        "K",
+        "A swap made to learn a card can be right even when it does not lower your score",
+        "In the first three turns: putting a card that is up to 2 strokes over the mean on an unknown one, against "
+        "never.",
+        [Trial("", placing(unknown, lambda p: holding(p.mean, p.mean + 2)(p) & (p.view.turn < 3)))],
+    ),
+    Claim(
+        "SK",
+        "Memory matters: forgetting your own cards is costly",
+        "Perfect memory, against forgetting a face-down card on one turn in five. As an aside, with peek_cost = 1: "
+        "paying for one look on the first turn, against free play.",
+        [
+            Trial("", versus(unchanged, advice.forgetting(0.2))),
+            Trial(
+                "a look is worth a point",
+                versus(overruled(advice.pays_to_look, Phase.DRAW), peek_cost=1),
+                decides=False,
+            ),
+        ],
+    ),
+    Claim(
+        "SK",
+        "Four-card is more luck than six-card, nine-card is more skill, and with no peeking it is pure luck",
+        "Skill is the agent's margin over a weaker one, with two games scaled to the same spread of results. With no "
+        "cards opened, pure luck would make that margin 0.",
+        _grids,
+    ),
+    Claim(
+        "SK",
+        "Jokers lower scores, and house rules change the right strategy",
+        "Mean strokes with no jokers, less those with two. Then, with pairs allowed anywhere: knowing that rule, "
+        "against playing as usual.",
+        lambda rules: [
+            Trial("for jokers", fewer_strokes({"jokers": 2}, than={"jokers": 0})),
+            Trial("for strategy", versus(unchanged, advice.believing(rules), matches=["anywhere"])),
+        ],
+    ),
+]

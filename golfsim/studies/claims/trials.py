@@ -1,0 +1,146 @@
+"""The few kinds of experiment that claims are made of. Each gives an effect that is positive if the claim is right."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from golfsim.agents.search.values import MARGIN
+from golfsim.arena.estimates import Estimate
+from golfsim.arena.request import Setting
+from golfsim.engine.view import Flags
+from golfsim.errors import GolfError
+from golfsim.rules.model import Rules
+from golfsim.rules.moves import Phase
+from golfsim.studies.batches import estimate_of
+from golfsim.studies.lab import Change, Lab, Ledger, Moment, unchanged
+
+NO_DIFFERENCE = 0.05
+
+
+class InapplicableError(Exception):
+    """The trial means nothing under these rules. The message says why."""
+
+
+@dataclass(frozen=True)
+class Result:
+    effect: Estimate
+    samples: int  # holes, or cards where those are what was counted
+    unit: str = "strokes a hole"
+    close_enough: float | None = None  # set where the claim is that the effect is about 0
+
+
+Experiment = Callable[[Lab, Setting], Result]
+
+
+def versus(following: Change, contrary: Change = unchanged, **changes: Any) -> Experiment:
+    """One player's margin with the advice, less that without, against the free agent on the same deals."""
+
+    def experiment(lab: Lab, setting: Setting) -> Result:
+        setting = _under(lab, setting, changes)
+        # The free agent has exactly no margin over itself, so it need not be played.
+        margins = [
+            (sign, lab.duel(change, lab.holes, setting)["margin"])
+            for sign, change in ((1, following), (-1, contrary))
+            if change is not unchanged
+        ]
+        signs, parts = zip(*margins, strict=True)
+        return Result(estimate_of(lambda *means: sum(map(np.multiply, signs, means)), *parts), parts[0].size)
+
+    return experiment
+
+
+def observed(
+    phase: Phase, measure: Callable[[Moment], tuple[Flags, Any]], unit: str, close_enough: float | None = None
+) -> Experiment:
+    """The mean of something in the free agent's play. `measure` gives (n, k) flags and values."""
+
+    def observe(moment: Moment) -> None:
+        counted, values = measure(moment)
+        moment.note("it", np.nonzero(counted)[0], np.broadcast_to(values, counted.shape)[counted])
+
+    def experiment(lab: Lab, setting: Setting) -> Result:
+        noted = lab.watch(observe, [phase], lab.holes / 4, setting).get("it")
+        if noted is None or not noted.size:
+            raise InapplicableError("the situation never came up")
+        return Result(noted.estimate(), noted.size, unit, close_enough)
+
+    return experiment
+
+
+def dealt(better: Callable[[Rules], list[str]], worse: Callable[[Rules], list[str]]) -> Experiment:
+    """The margin of players who happen to open one kind of card, less that of those who open another."""
+
+    def observe(moment: Moment) -> None:
+        position, view = moment.position, moment.position.view
+        games = (view.turn == 0) & ~position.unknown.all(axis=1)
+        (results,) = moment.play_out(games, position.usual)
+        opened = position.mine[games] >= 0
+        rows = np.nonzero(opened)[0]
+        moment.note(
+            "it",
+            np.flatnonzero(games)[rows],
+            results[rows, MARGIN],
+            (position.mine[games][opened],),
+            (len(view.ranks),),
+        )
+
+    def experiment(lab: Lab, setting: Setting) -> Result:
+        rules = setting.rules
+        if not (
+            rules.opening_cards and better(rules) and worse(rules) and {*better(rules), *worse(rules)} <= {*rules.ranks}
+        ):
+            raise InapplicableError("these cards are never opened")
+        by_rank = lab.remembered("dealt", setting, lambda: lab.watch(observe, [Phase.DRAW], 2 * lab.holes, setting))[
+            "it"
+        ]
+        first, second = (by_rank[np.isin(rules.ranks, kind(rules))].pooled() for kind in (better, worse))
+        return Result(first.minus(second), first.size + second.size)
+
+    return experiment
+
+
+def _under(lab: Lab, setting: Setting, changes: dict[str, Any]) -> Setting:
+    try:
+        return lab.under(Rules.load(setting.rules, **changes), setting.players)
+    except GolfError as error:
+        raise InapplicableError(f"the rules that it needs contradict these ({error})") from None
+
+
+def _edge(lab: Lab, setting: Setting, changes: dict[str, Any]) -> Ledger:
+    setting, weaker = _under(lab, setting, changes), "random" if lab.spec.name == "greedy" else "greedy"
+    return lab.remembered("edge", setting, lambda: lab.duel(unchanged, lab.holes, setting, opponent=weaker))
+
+
+def more_skill(skilful: dict[str, Any], lucky: dict[str, Any]) -> Experiment:
+    """The difference in the agent's edge over a weaker one, with both games scaled to the first one's spread."""
+
+    def gap(mean: Any, square: Any, other_mean: Any, other_square: Any) -> Any:
+        return mean - other_mean * np.sqrt((square - mean**2) / np.maximum(other_square - other_mean**2, 1e-12))
+
+    def experiment(lab: Lab, setting: Setting) -> Result:
+        parts = [
+            _edge(lab, setting, changes)[name] for changes in (skilful, lucky) for name in ("margin", "margin_squared")
+        ]
+        return Result(estimate_of(gap, *parts), parts[0].size)
+
+    return experiment
+
+
+def no_skill(**changes: Any) -> Experiment:
+    def experiment(lab: Lab, setting: Setting) -> Result:
+        edge = _edge(lab, setting, changes)["margin"]
+        return Result(edge.estimate(), edge.size, close_enough=NO_DIFFERENCE)
+
+    return experiment
+
+
+def fewer_strokes(changes: dict[str, Any], than: dict[str, Any]) -> Experiment:
+    def experiment(lab: Lab, setting: Setting) -> Result:
+        after, before = (
+            lab.duel(unchanged, lab.holes, _under(lab, setting, rules))["strokes"] for rules in (changes, than)
+        )
+        return Result(before.minus(after), after.size)
+
+    return experiment

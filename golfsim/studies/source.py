@@ -1,0 +1,287 @@
+"""Discard or stock: what taking really gains, and the highest cards worth keeping."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from golfsim.agents.search.values import MARGIN, WIN
+from golfsim.arena.estimates import Estimate
+from golfsim.arena.request import Setting
+from golfsim.figures import styled
+from golfsim.rules.model import Rules
+from golfsim.rules.moves import Action, Phase
+from golfsim.studies import charts
+from golfsim.studies.batches import Batched
+from golfsim.studies.lab import Lab, Ledger, Moment
+from golfsim.studies.report import Findings, Section, said
+
+DEFAULT_HOLES = 600_000
+TURNS = ("1", "2", "3", "4", "5", "6", "7+", "last")  # the last is after someone has closed
+CHOICES = {"take": "Highest discard worth taking", "place": "Highest drawn card worth putting on an unknown one"}
+_STAGES = {
+    "turns 1 and 2": slice(0, 2),
+    "turns 3 to 5": slice(2, 5),
+    "later turns": slice(5, 7),
+    "the last lap": slice(7, 8),
+}
+_ENOUGH = 100
+
+
+def run(lab: Lab) -> Findings:
+    findings = Findings("Discard or stock?")
+    lab.plan(1)
+    ledger = watch_choices(lab, lab.holes)
+    add_cut_offs(findings, lab.setting.rules, ledger)
+    _add_gains(findings, lab, ledger)
+    return findings
+
+
+def watch_choices(lab: Lab, holes: float, setting: Setting | None = None) -> Ledger:
+    return lab.watch(_value_choices, (Phase.DRAW, Phase.PLACE), holes, setting)
+
+
+def _value_choices(moment: Moment) -> None:
+    position, view = moment.position, moment.position.view
+    turn = np.where(view.closer >= 0, len(TURNS) - 1, np.minimum(view.turn, len(TURNS) - 2))
+    cells, shape = (position.pairs.astype(int), position.card, turn), (2, len(view.ranks), len(TURNS))
+
+    def note(name: str, games: Any, values: Any) -> None:
+        moment.note(name, games, values, tuple(cell[games] for cell in cells), shape)
+
+    if position.drawing:
+        games = (position.usual == Action.TAKE) | (position.usual == Action.STOCK)
+        taking, drawing = moment.play_out(games, Action.TAKE, Action.STOCK)
+        took = position.usual == Action.TAKE
+        note("take", games, (taking - drawing)[:, MARGIN])
+        note("take_win", games, (taking - drawing)[:, WIN])
+        note("won_after_take", games & took, taking[took[games], WIN])
+        note("won_after_stock", games & ~took, drawing[~took[games], WIN])
+    else:
+        # Going out is a question of its own.
+        unknown = position.unknown & ~position.closing_slot
+        games = ~view.taken & unknown.any(axis=1) & ~position.pairs
+        placing, discarding = moment.play_out(games, position.best_swap(unknown), Action.DISCARD)
+        note("place", games, (placing - discarding)[:, MARGIN])
+
+
+def cut_offs(rules: Rules, ledger: Ledger) -> list[dict[str, Any]]:
+    """For cards that make no match: the value up to which a choice gains, surely gains, and may gain."""
+    values, rows = np.array([rules.values[rank] for rank in rules.ranks]), []
+    for choice in CHOICES:
+        for turn, label in enumerate(TURNS if choice in ledger else ()):
+            cells = {int(value): ledger[choice][0, values == value, turn].pooled() for value in np.unique(values)}
+            gains = {value: cell.estimate() for value, cell in cells.items() if cell.size >= _ENOUGH}
+            if len(gains) < 2:
+                continue
+            bounds = {"value": {value: gain.mean for value, gain in gains.items()}}
+            bounds |= {
+                f"value_{end}": {value: gain.interval[side] for value, gain in gains.items()}
+                for side, end in enumerate(("low", "high"))
+            }
+            highest = {name: _highest_gaining(by_value) for name, by_value in bounds.items()}
+            rows.append(
+                {"choice": choice, "turn": label, "positions": sum(cell.size for cell in cells.values()), **highest}
+            )
+    return rows
+
+
+def _highest_gaining(gains: dict[int, float]) -> float:
+    """The last value before the first that does not gain, or not a number if that is the lowest."""
+    losing = min((value for value, gain in gains.items() if not gain > 0), default=np.inf)
+    return max((value for value in gains if value < losing), default=np.nan)
+
+
+def cut_off_words(row: dict[str, Any]) -> str:
+    value, low, high = ("none" if np.isnan(row[key]) else str(row[key]) for key in ("value", "value_low", "value_high"))
+    return value + f" ({low} to {high})" * (low != high)
+
+
+def cut_off_table(rows: list[dict[str, Any]], choices: dict[str, str]) -> list[dict[str, object]]:
+    found = {(row["choice"], row["turn"]): cut_off_words(row) for row in rows}
+    turns = [turn for turn in TURNS if any((choice, turn) in found for choice in choices)]
+    return [
+        {"Your turn": heading} | {turn: found.get((choice, turn), "") for turn in turns}
+        for choice, heading in choices.items()
+    ]
+
+
+def add_cut_offs(findings: Findings, rules: Rules, ledger: Ledger) -> None:
+    rows = findings.tables["cut_offs"] = cut_offs(rules, ledger)
+    advice = {
+        "take": "take a discard that makes no match",
+        "place": "put a drawn card on an unknown one, sooner than discard it,",
+    }
+    for choice, words in advice.items():
+        if by_turn := [
+            f"{cut_off_words(row)} on {_turn_words(row['turn'])}" for row in rows if row["choice"] == choice
+        ]:
+            findings.answer.append(f"{words.capitalize()} if it scores at most: {', '.join(by_turn)}.")
+    method = (
+        "These are card values in strokes, for cards that complete no match. Each is averaged over the grids that "
+        "come up in play, so a grid with a high card to replace takes more. Brackets give the range that the data "
+        "cannot rule out. Swaps that would go out are left aside."
+    )
+    findings.sections.append(Section("The cut-offs, turn by turn", [method], "cut_offs", cut_off_table(rows, CHOICES)))
+
+    def draw(note: str) -> Figure:
+        first = next((row for row in rows if row["choice"] == "take"), None)
+        title = (
+            f"On {_turn_words(first['turn'])}, take a discard of up to {cut_off_words(first)}"
+            if first
+            else "Too few positions"
+        )
+        with styled(
+            title,
+            f"For cards that complete no match. Bands cover the values that the data cannot rule out. {note}",
+            8,
+            4.2,
+        ) as figure:
+            axes = figure.subplots()
+            for choice, label in CHOICES.items():
+                placed = [row | {"place": TURNS.index(row["turn"])} for row in rows if row["choice"] == choice]
+                charts.band(axes, placed, "place", "value", label=label)
+            shown = sorted({TURNS.index(row["turn"]) for row in rows})
+            axes.set_xticks(shown, [TURNS[place].replace("last", "last lap") for place in shown])
+            axes.set(
+                xlabel="Your turn",
+                ylabel="Card value (strokes)",
+                ylim=(min(rules.values[rank] for rank in rules.ranks), None),
+            )
+            axes.yaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
+            axes.legend(loc="lower left")
+        return figure
+
+    findings.drawings["cut_offs"] = draw
+
+
+def _turn_words(turn: str) -> str:
+    return "the last lap" if turn == "last" else f"turn {turn}"
+
+
+def _row(parts: dict[str, Batched]) -> dict[str, Any]:
+    took, drew = parts["won_after_take"], parts["won_after_stock"]
+    return (
+        {"positions": parts["take"].size, "takes": took.size}
+        | took.estimate(share=True).columns("win_after_take")
+        | drew.estimate(share=True).columns("win_after_stock")
+        | took.minus(drew).columns("observed_win_gap")
+        | parts["take_win"].estimate().columns("true_win_gain")
+        | parts["take"].estimate().columns("true_margin_gain")
+    )
+
+
+def _add_gains(findings: Findings, lab: Lab, ledger: Ledger) -> None:
+    rules = lab.setting.rules
+    if "take" not in ledger:
+        return
+
+    def cell(pairs: Any, rank: Any, turns: Any) -> dict[str, Batched]:
+        return {
+            name: ledger[name][pairs, rank, turns].pooled()
+            for name in ("take", "take_win", "won_after_take", "won_after_stock")
+        }
+
+    every, rows = slice(None), []
+    for pairs in (False, True):
+        for rank, name in enumerate(rules.ranks):
+            for stage, turns in {"all": every, **_STAGES}.items():
+                if (parts := cell(int(pairs), rank, turns))["take"].size:
+                    rows.append(
+                        {"top": name, "value": rules.values[name], "makes_pair": pairs, "stage": stage} | _row(parts)
+                    )
+    findings.tables["choices"] = rows
+
+    overall, pairing = cell(every, every, every), cell(1, every, every)["take"]
+    took, drew = overall["won_after_take"].estimate(True), overall["won_after_stock"].estimate(True)
+    true_gain = overall["take_win"].estimate()
+    if pairing.size >= _ENOUGH:
+        findings.answer.append(
+            f"Taking a discard that completes a match gains {said(pairing.estimate(), True)} strokes over drawing."
+        )
+    points = said(Estimate(100 * true_gain.mean, 100 * true_gain.se, true_gain.samples), signed=True)
+    contrast = (
+        f"{lab.spec.name} won {said(took)} of holes after taking the discard, and {said(drew)} after drawing. But "
+        "that is no effect of taking: on the same cards, taking every time would change the chance of winning by "
+        f"{points} points."
+    )
+    findings.answer.append(contrast)
+    why = (
+        "The observed rates compare different positions. A player takes the discard when it suits their grid, so those "
+        "positions were better before the choice was made; and for one rank, it is taken by players with a bad card to "
+        "replace, who are behind. The true gain plays both choices out from the same position, on the same cards."
+    )
+    table = [
+        {"Stage": stage, "The discard": "completes a match" if pairs else "does not"}
+        | {
+            "Won after taking": said(parts["won_after_take"].estimate(True)),
+            "Won after drawing": said(parts["won_after_stock"].estimate(True)),
+        }
+        | {
+            "True gain of taking (strokes)": said(parts["take"].estimate(), True),
+            "Positions": f"{parts['take'].size:,}",
+        }
+        for stage, turns in _STAGES.items()
+        for pairs in (0, 1)
+        if (parts := cell(pairs, every, turns))["take"].size
+    ]
+    findings.sections += [
+        Section(
+            "What taking really gains", ["Both choices were played out from every draw, on the same cards."], "gains"
+        ),
+        Section("Observed win rates mislead", [contrast, why], "observed", table),
+    ]
+    findings.drawings["gains"] = lambda note: _draw_gains(rules, rows, note)
+    findings.drawings["observed"] = lambda note: _draw_observed(rules, rows, note)
+
+
+def _by_rank(rules: Rules, rows: list[dict[str, Any]], pairs: bool, stage: str) -> list[dict[str, Any]]:
+    order = sorted(rules.ranks, key=rules.values.__getitem__)
+    chosen = [
+        row for row in rows if (row["makes_pair"], row["stage"]) == (pairs, stage) and row["positions"] >= _ENOUGH
+    ]
+    return sorted((row | {"place": order.index(row["top"])} for row in chosen), key=lambda row: row["place"])
+
+
+def _label_ranks(axes: Any, rules: Rules, ylabel: str) -> None:
+    axes.set_xticks(range(len(rules.ranks)), sorted(rules.ranks, key=rules.values.__getitem__))
+    axes.set(xlabel="Top discard, from fewest strokes to most", ylabel=ylabel)
+    charts.zero_line(axes)
+
+
+def _draw_gains(rules: Rules, rows: list[dict[str, Any]], note: str) -> Figure:
+    plain, pairing = (_by_rank(rules, rows, pairs, "all") for pairs in (False, True))
+    good, good_pairs = ([row["top"] for row in part if row["true_margin_gain_low"] > 0] for part in (plain, pairing))
+    title = (
+        f"Taking pays for {' '.join(good) or 'no rank'}"
+        + f", and for {len(good_pairs)} of {len(pairing)} ranks when they complete a match" * bool(pairing)
+    )
+    with styled(title, f"Bands are 95% intervals. {note}", 9, 4.4) as figure:
+        panels = figure.subplots(1, 1 + bool(pairing), sharey=True, squeeze=False)[0]
+        for pairs, axes in enumerate(panels):
+            for stage in _STAGES:
+                if chosen := _by_rank(rules, rows, bool(pairs), stage):
+                    charts.band(axes, chosen, "place", "true_margin_gain", label=stage.capitalize())
+            _label_ranks(axes, rules, "" if pairs else "Gain from taking (strokes of margin)")
+            axes.set_title("It completes a match" if pairs else "It completes no match")
+        if plain:
+            panels[0].legend(*panels[0].get_legend_handles_labels())
+    return figure
+
+
+def _draw_observed(rules: Rules, rows: list[dict[str, Any]], note: str) -> Figure:
+    plain = _by_rank(rules, rows, False, "all")
+    both = [row for row in plain if min(row["takes"], row["positions"] - row["takes"]) >= _ENOUGH]
+    miss = max((abs(row["observed_win_gap"] - row["true_win_gain"]) for row in both), default=0)
+    title = (
+        f"Observed win rates miss the true effect of taking by up to {100 * miss:.0f} points"
+        if both
+        else "The true effect of taking"
+    )
+    with styled(title, f"For discards that complete no match. Bands are 95% intervals. {note}", 8, 4.4) as figure:
+        axes = figure.subplots()
+        charts.band(axes, plain, "place", "true_win_gain", 100, "True gain, on the same cards")
+        charts.band(axes, both, "place", "observed_win_gap", 100, "Observed: won after taking, less won after drawing")
+        _label_ranks(axes, rules, "Change in holes won (percentage points)")
+        axes.legend()
+    return figure

@@ -1,0 +1,102 @@
+import json
+import re
+
+import nbformat
+import pandas as pd
+import pytest
+from nbclient import NotebookClient
+
+from golfsim import GolfError, Rules, card, load_agent, study
+from golfsim.arena.folder import to_json
+from tests.support import ROOT
+
+
+def test_the_knock_study(folder):
+    report = study("knock", rules="four-card", holes=3000, seed=1, out="run")
+    curve, cells, variations = (report.tables[name] for name in ("thresholds", "map", "variations"))
+    assert curve["penalised"].iloc[0] < curve["penalised"].iloc[-1]
+    assert curve.loc[curve["best"], "margin"].item() == curve["margin"].max()
+    assert cells["enough"].equals(cells["positions"] >= 200)
+    by_turn = cells[(cells["by"] == "turn") & (cells["level"] == "1") & cells["enough"]]["gain"]
+    assert by_turn.iloc[0] < 0 < by_turn.iloc[-1] - by_turn.iloc[0]
+    assert set(variations["value"]) == {*"2345678", "none", "+10", "doubled"}
+    leads = variations[variations["aim"] == "total"].set_index("value")["lead"]
+    assert leads["none"] < leads["+10"]
+
+    page, files = (folder / "run" / "report.html").read_text(), json.loads((folder / "run" / "manifest.json").read_text())["files"]
+    assert {"thresholds.csv", "thresholds.png", "map.csv", "map.png", "rule_of_thumb.csv"} <= set(files)
+    assert page.index("Add up your cards") < page.index("<img")
+    assert all(source.startswith("data:") for source in re.findall(r'(?:src|href)="([^"]*)', page))
+
+
+def test_the_source_study_is_the_same_on_any_threads():
+    first, second = (study("source", holes=40_000, seed=1, threads=threads) for threads in (1, 2))
+    assert to_json(first.to_dict()) == to_json(second.to_dict())
+    gains = first.tables["choices"].query("stage == 'all'").set_index(["top", "makes_pair"])["true_margin_gain"]
+    assert gains["Q", False] < 0 < gains["K", False] < gains["2", False]
+    assert gains["Q", True] > 0
+    assert first.tables["cut_offs"]["value"].between(0, 10).all()
+
+
+def test_the_table_study():
+    rows = study("table", agent="greedy", holes=40_000, seed=1).tables["by_players"].set_index("players")
+    assert list(rows.index) == list(range(2, 9))
+    assert rows.loc[2, "first_seat"] == pytest.approx(1.249, abs=3 * rows.loc[2, "first_seat_se"])
+    assert rows.loc[2, "turns_each"] == pytest.approx(14.192 / 2, abs=3 * rows.loc[2, "turns_each_se"])
+    assert (rows["luck_in_nine"] < rows["luck_in_a_hole"]).all()
+
+
+def test_a_second_seed_gives_the_same_verdicts_or_is_unsure():
+    first, second = (study("claims", holes=3000, seed=seed) for seed in (1, 2))
+    verdicts = pd.concat([report.tables["claims"]["verdict"] for report in (first, second)], axis=1, keys="ab")
+    settled = verdicts[(verdicts != "unsure").all(axis=1)]
+    assert len(verdicts) == 25
+    assert len(settled) >= 8
+    assert settled["a"].equals(settled["b"])
+    assert "hesitation" in first.answer
+
+
+def test_what_does_not_apply_says_why():
+    with pytest.raises(GolfError, match=r"does not apply.*never chooses when to close"):
+        study("knock", rules=Rules.load(placed="down"))
+    assert "only the bottom row may be opened" in study("table", rules="four-card", holes=100, seed=1).answer
+    claims = study("claims", rules="play-nine", agent="greedy", holes=100, seed=1)
+    assert "does not apply (there are no Kings)" in claims.answer
+    assert "does not apply (nobody knocks)" in claims.answer
+
+
+@pytest.mark.parametrize(
+    ("name", "rules", "players"),
+    [
+        ("knock", "skyjo", 2),
+        ("knock", Rules.load("four-card", knock="never", placed="down", flip_on_discard="optional", decks=1), 3),
+        ("source", Rules.load("four-card-blind", peek_cost=1), 8),
+        ("source", Rules.load(columns=2, deck={"5": 20}, turn_cap=2), 2),
+        ("table", Rules.load("nine-card", decks=1), 4),
+        ("claims", Rules.load("four-card-blind", opening_cards=0, turn_cap=9), 3),
+    ],
+)
+def test_any_rules_at_the_smallest_size(name, rules, players):
+    report = study(name, rules=rules, players=players, agent="greedy", holes=100, seed=1)
+    assert not re.search(r"\bnan\b", re.sub("base64,[^\"]*", "", report.html()))
+
+
+def test_a_card_and_a_users_name_as_text(folder):
+    agent = load_agent("greedy")
+    agent.name = "=<script>$a^{$"
+    report = card(rules="four-card", agent=agent, holes=2000, seed=1, out="run")
+    page = (folder / "run" / "card.html").read_text()
+    assert all(heading in page and heading in report.answer for heading in ("What to take", "What to replace", "When to knock"))
+    assert "<script>" not in page
+    assert "=&lt;script&gt;" in page
+    assert study("source", agent=agent, holes=100, seed=1).html().count("<script>") == 0
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "notebooks").glob("*.ipynb")), ids=lambda path: path.stem)
+def test_the_notebooks_run_at_a_small_size(path, folder):
+    notebook = nbformat.read(path, as_version=4)
+    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    assert any(cell.outputs for cell in code)
+    code[0].source, replaced = re.subn(r"(?m)^SCALE = .*", "SCALE = 0.01", code[0].source)
+    assert replaced == 1
+    NotebookClient(notebook, resources={"metadata": {"path": str(folder)}}).execute()
