@@ -76,11 +76,13 @@ def account(folder: str) -> str:
     body = [f"- {line}" for line in answer]
     if name == "claims":
         body = [f"{answer[0]} Effects are in strokes a hole, unless stated.", "", *claims_table(folder), "", answer[-1]]
-    command = f"golfsim {'card' if name == 'card' else f'study {name}'}{f' --rules {rules}' * bool(rules)} --seed {SEED}"
+    command = (
+        f"golfsim {'card' if name == 'card' else f'study {name}'}{f' --rules {rules}' * bool(rules)} --seed {SEED}"
+    )
     page = f"{folder}/{'card' if name == 'card' else 'report'}.html"
     source = (
-        f"`{command}`: {manifest['holes_played']:,} holes ({manifest['capped']:,} capped), golfsim {manifest['version']}. "
-        f"[The full page]({page})."
+        f"`{command}`: {manifest['holes_played']:,} holes ({manifest['capped']:,} capped), golfsim "
+        f"{manifest['version']}. [The full page]({page})."
     )
     pictures = [f"![{heading}: {figure.replace('_', ' ')}]({folder}/{figure}.png)" for figure in figures]
     return "\n\n".join([f"## {heading}", "\n".join(body), *pictures, source]) + "\n"

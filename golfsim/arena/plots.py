@@ -1,5 +1,6 @@
 """The figures of simulations, tournaments and sweeps."""
 
+import re
 import textwrap
 from collections.abc import Sequence
 
@@ -16,7 +17,15 @@ _LONGEST_LABEL = 28
 
 
 def _label(name: object) -> str:
-    return textwrap.fill(str(name), _LONGEST_LABEL, max_lines=3, placeholder="...")
+    """Wrapped, if need be after the separators of a path or of parameters."""
+    return textwrap.fill(
+        re.sub(r"(?<=[/,:])", "\t", str(name)),
+        _LONGEST_LABEL,
+        expand_tabs=False,
+        replace_whitespace=False,
+        max_lines=3,
+        placeholder="...",
+    ).replace("\t", "")
 
 
 def plot_scores(summary: pd.DataFrame, distribution: pd.DataFrame, note: str) -> Figure:
@@ -51,7 +60,7 @@ def plot_ranking(agents: pd.DataFrame, note: str) -> Figure:
         axes.axvline(0, color=MUTED, linewidth=0.8)
         axes.set(xlabel="Mean margin over its opponents (strokes a hole)")
         axes.use_sticky_edges = False
-        axes.margins(x=0.22)
+        axes.margins(x=0.35)
         axes.invert_yaxis()
         axes.grid(axis="y", visible=False)
     return figure
@@ -85,12 +94,12 @@ def plot_pairs(agents: pd.DataFrame, pairs: pd.DataFrame, note: str) -> Figure:
 
 def plot_sweep(summary: pd.DataFrame, key: str, agents: Sequence[str], note: str) -> Figure:
     if summary["margin"].any():
-        name, best = "margin", summary.iloc[int(summary["margin"].argmax())]
-        title = f"{agents[0]} did best against {agents[1]} at {key} = {best['value']}"
+        name, best = "margin", summary["value"].iloc[int(summary["margin"].argmax())]
+        title = f"{agents[0]} did best against {agents[1]} at {key} = {best}"
         ylabel = "Margin (strokes a hole)"
     else:
-        name, best = "strokes", summary.iloc[int(summary["strokes"].argmin())]
-        title = f"{agents[0]} took the fewest strokes at {key} = {best['value']}"
+        name, best = "strokes", summary["value"].iloc[int(summary["strokes"].argmin())]
+        title = f"{agents[0]} took the fewest strokes at {key} = {best}"
         ylabel = "Strokes a hole"
     with styled(title, f"With 95% intervals. {note}") as figure:
         axes = figure.subplots()

@@ -35,7 +35,7 @@ def study(
 
     name = check_study(name)
     loaded = options.load_rules(rules or DEFAULT_RULES[name], settings) if rules or settings else None
-    asked = request(name, loaded, players, agent, holes, seed, threads, out, overwrite)
+    request(name, loaded, players, agent, holes, seed, threads, out, overwrite)
     run_and_show(
         "Studying",
         lambda progress: golfsim.study(

@@ -45,10 +45,10 @@ def run(lab: Lab) -> Findings:
     lab.plan(CURVE_POINTS + FITTING_DUELS + 3 + MAX_PLAYERS + len(_PENALTIES))
     curve = threshold_curve(lab, lab.holes)
     add_thumb(findings, lab, fit_thumb(lab, lab.holes / 3, curve.best))
-    _add_curve(findings, lab, curve)
     ledger = lab.watch(lambda moment: _value_chances(moment, score_step(lab)), closing_phases(rules), 1.5 * lab.holes)
     _add_map(findings, lab, ledger)
     _add_variations(findings, lab, ledger)
+    _add_curve(findings, lab, curve)
     return findings
 
 
@@ -128,15 +128,24 @@ def _add_curve(findings: Findings, lab: Lab, curve: Curve) -> None:
     findings.drawings["thresholds"] = draw
 
 
-def _value_chances(moment: Moment, step: int) -> None:
+def _early_turns(rules: Rules) -> int:
+    """The turns on which tables are compared. The lead needed grows with the turn, and holes differ in length."""
+    return rules.turn_cap if rules.knock == "never" else rules.slots - 1
+
+
+def _value_chances(moment: Moment, step: int, only_early: bool = False) -> None:
     """Plays out closing and playing on, wherever the mover could close and is not behind."""
     chance = chance_in(moment.position)
-    if chance is None or not (games := chance.games & (chance.lead >= 0)).any():
+    view = moment.position.view
+    early = view.turn < _early_turns(view.rules)
+    if chance is None or not (games := chance.games & (chance.lead >= 0) & (early | (not only_early))).any():
         return
     closed, played_on = moment.play_out(games, chance.close, chance.play_on)
     lead = np.minimum(chance.lead[games] // step, _LEADS - 1).astype(int)
     for aim, result in _AIMS.items():
-        moment.note(aim, games, (closed - played_on)[:, result], (lead,), (_LEADS,))
+        moment.note(aim, games & early, (closed - played_on)[early[games], result], (lead[early[games]],), (_LEADS,))
+    turn = np.minimum(view.turn[games], _LEVELS - 1)
+    moment.note("by turn", games, (closed - played_on)[:, MARGIN], (turn, lead), (_LEVELS, _LEADS))
     position = moment.position
     levels = {
         "own": chance.own // (_OWN_BIN * step),
@@ -172,10 +181,16 @@ def _add_map(findings: Findings, lab: Lab, ledger: Ledger) -> None:
                     place | {"positions": cell.size, "enough": cell.size >= ENOUGH} | cell.estimate().columns("gain")
                 )
     findings.tables["map"] = rows
-    even = _break_even(ledger["total"], step, lab.setting.seed)
-    finding = f"It pays to {act} from an apparent lead of about {_lead_words(even)} strokes over the best opponent."
-    if np.isnan(even["lead"]):
-        finding = f"No lead was found from which it clearly pays to {act}."
+    evens = findings.tables["leads"] = [
+        {"turn": _bin_name(turn, _LEVELS, 1, first=1)} | _break_even(ledger["by turn"][turn], step, lab.setting.seed)
+        for turn in range(_LEVELS)
+    ]
+    found = [even for even in evens if not np.isnan(even["lead"])]
+    title = finding = f"No lead was found from which it clearly pays to {act}."
+    if found:
+        start = f"It pays to {act} from an apparent lead over the best opponent of"
+        leads = [f"{_lead_words(even)} on turn {even['turn']}" for even in found]
+        title, finding = f"{start} {listed([leads[0], *leads[1:][-1:]])}", f"{start} {listed(leads)}."
     findings.answer.append(finding)
     method = (
         f"At each chance that {lab.spec.name} had to {act} while not behind, both choices were played out on the same "
@@ -186,10 +201,10 @@ def _add_map(findings: Findings, lab: Lab, ledger: Ledger) -> None:
 
     def draw(note: str) -> Figure:
         key = f"A dot marks fewer than {ENOUGH} positions, and brackets a gain whose 95% interval includes 0. {note}"
-        with styled(finding.removesuffix("."), key, 8, 9.6) as figure:
+        with styled(title.removesuffix("."), key, 8, 9.6) as figure:
             panels = figure.subplots(len(_MAP_AXES))
             for axes, (name, label) in zip(panels, _MAP_AXES.items(), strict=True):
-                image = charts.heat_map(axes, [row for row in rows if row["by"] == name], "lead", "level", 6 * step)
+                image = charts.heat_map(axes, [row for row in rows if row["by"] == name], "lead", "level", 8 * step)
                 axes.set(ylabel=label.replace(" cards ", " cards\n"))
             panels[-1].set(xlabel="Apparent lead over the best opponent (strokes)")
             figure.colorbar(
@@ -236,7 +251,9 @@ def _add_variations(findings: Findings, lab: Lab, own: Ledger) -> None:
         ledger = (
             own
             if setting == lab.setting
-            else lab.watch(lambda moment: _value_chances(moment, step), closing_phases(rules), holes, setting)
+            else lab.watch(
+                lambda moment: _value_chances(moment, step, only_early=True), closing_phases(rules), holes, setting
+            )
         )
         evens = {aim: _break_even(ledger.get(aim), step, setting.seed) for aim in _AIMS}
         rows += [{"varied": varied, "value": value, "aim": aim, **even} for aim, even in evens.items()]
@@ -257,9 +274,10 @@ def _add_variations(findings: Findings, lab: Lab, own: Ledger) -> None:
         chosen = [row for row in rows if (row["varied"], row["aim"]) == (varied, "total")]
         return listed([f"{_lead_words(row)} {words(row['value'])}" for row in chosen])
 
+    span = "Over all turns" if rules.knock == "never" else f"Over the first {_early_turns(rules)} turns"
     to_win = _lead_words(_break_even(own.get("hole"), step, lab.setting.seed))
     findings.answer += [
-        f"The lead needed is {leads_of('penalty', _PENALTY_WORDS.__getitem__)}.",
+        f"{span}, the lead needed is {leads_of('penalty', _PENALTY_WORDS.__getitem__)}.",
         f"By the number of players, it is {leads_of('players', 'with {}'.format)}.",
         f"To win this one hole, whatever the total, it is {to_win}.",
     ]
@@ -268,7 +286,7 @@ def _add_variations(findings: Findings, lab: Lab, own: Ledger) -> None:
         f"brackets where that is wider than one step. Everyone plays on as {lab.spec.name} does, for the best total, "
         "so the figures for other tables depend on how well it suits them."
     )
-    findings.sections.append(Section("Other tables, penalties and aims", [method], "variations", table))
+    findings.sections.append(Section("Other tables, penalties and aims", [f"{span}. {method}"], "variations", table))
 
     def draw(note: str) -> Figure:
         known = [row["lead"] for row in rows if row["aim"] == "total" and not np.isnan(row["lead"])]

@@ -11,6 +11,7 @@ from golfsim.arena.request import Setting
 from golfsim.figures import styled
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Action, Phase
+from golfsim.rules.wording import listed
 from golfsim.studies import charts
 from golfsim.studies.batches import Batched
 from golfsim.studies.lab import Lab, Ledger, Moment
@@ -207,9 +208,9 @@ def _add_gains(findings: Findings, lab: Lab, ledger: Ledger) -> None:
     )
     findings.answer.append(contrast)
     why = (
-        "The observed rates compare different positions. A player takes the discard when it suits their grid, so those "
-        "positions were better before the choice was made; and for one rank, it is taken by players with a bad card to "
-        "replace, who are behind. The true gain plays both choices out from the same position, on the same cards."
+        "The observed rates compare different positions. A player takes the discard when it is good and suits their "
+        "grid, and draws when it is bad or of no use to them, so the two groups stood differently before they chose. "
+        "The true gain plays both choices out from the same position, on the same cards."
     )
     table = [
         {"Stage": stage, "The discard": "completes a match" if pairs else "does not"}
@@ -253,7 +254,7 @@ def _draw_gains(rules: Rules, rows: list[dict[str, Any]], note: str) -> Figure:
     plain, pairing = (_by_rank(rules, rows, pairs, "all") for pairs in (False, True))
     good, good_pairs = ([row["top"] for row in part if row["true_margin_gain_low"] > 0] for part in (plain, pairing))
     title = (
-        f"Taking pays for {' '.join(good) or 'no rank'}"
+        f"Taking pays for {listed(good) or 'no rank'}"
         + f", and for {len(good_pairs)} of {len(pairing)} ranks when they complete a match" * bool(pairing)
     )
     with styled(title, f"Bands are 95% intervals. {note}", 9, 4.4) as figure:

@@ -98,7 +98,7 @@ def run(lab: Lab) -> Findings:
         f"Moving first is worth {compared('first_seat', signed=True, unit=' strokes a hole')}.",
         f"There is no choice of opening, as {no_choice}."
         if no_choice
-        else f"Opening cards in two columns, and not in one, gains {compared('two_columns', signed=True, unit=' strokes a hole')}.",
+        else f"Opening two columns, not one, gains {compared('two_columns', signed=True, unit=' strokes')}.",
         f"A hole lasts {compared('turns_each', unit=' turns each')}.",
         f"When {name} meets {weaker}, luck makes up {shown(own, 'luck_in_a_hole', percent=True)} of a hole, and "
         f"{shown(own, 'luck_in_nine', percent=True)} of nine. It wins {shown(own, 'holes_won', percent=True)} of "

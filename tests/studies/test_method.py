@@ -44,7 +44,9 @@ def test_paired_estimates_match_the_exact_values():
             return
         positions = [snapshot_of(view[game]) for game in np.flatnonzero(games)]
         assert all(can_enumerate(position, doubts_of(position, None)) for position in positions)
-        values = [{move.action: move.results for move in enumerate_moves(p, doubts_of(p, None), "margin")} for p in positions]
+        values = [
+            {move.action: move.results for move in enumerate_moves(p, doubts_of(p, None), "margin")} for p in positions
+        ]
         exact = np.array([value[Action.SLOT + 3] - value[Action.SLOT] for value in values])
         first, second = moment.play_out(games, Action.SLOT + 3, Action.SLOT)
         for result in (MARGIN, WIN):
@@ -95,7 +97,12 @@ def test_a_position_in_a_players_terms():
     assert (position.pairing[0].nonzero()[0].tolist(), position.paired[0].nonzero()[0].tolist()) == ([0], [1, 4])
     assert position.estimates[0] == pytest.approx([24 + mean, 2 + mean])
     chance = chance_in(position)
-    assert (chance.games[0], chance.close[0], chance.play_on[0], chance.own[0]) == (True, Action.SLOT + 5, Action.SLOT, 33)
+    assert (chance.games[0], chance.close[0], chance.play_on[0], chance.own[0]) == (
+        True,
+        Action.SLOT + 5,
+        Action.SLOT,
+        33,
+    )
 
 
 @pytest.mark.parametrize(

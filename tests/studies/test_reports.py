@@ -12,7 +12,7 @@ from tests.support import ROOT
 
 
 def test_the_knock_study(folder):
-    report = study("knock", rules="four-card", holes=3000, seed=1, out="run")
+    report = study("knock", rules="four-card", holes=10_000, seed=1, out="run")
     curve, cells, variations = (report.tables[name] for name in ("thresholds", "map", "variations"))
     assert curve["penalised"].iloc[0] < curve["penalised"].iloc[-1]
     assert curve.loc[curve["best"], "margin"].item() == curve["margin"].max()
@@ -23,7 +23,10 @@ def test_the_knock_study(folder):
     leads = variations[variations["aim"] == "total"].set_index("value")["lead"]
     assert leads["none"] < leads["+10"]
 
-    page, files = (folder / "run" / "report.html").read_text(), json.loads((folder / "run" / "manifest.json").read_text())["files"]
+    page, files = (
+        (folder / "run" / "report.html").read_text(),
+        json.loads((folder / "run" / "manifest.json").read_text())["files"],
+    )
     assert {"thresholds.csv", "thresholds.png", "map.csv", "map.png", "rule_of_thumb.csv"} <= set(files)
     assert page.index("Add up your cards") < page.index("<img")
     assert all(source.startswith("data:") for source in re.findall(r'(?:src|href)="([^"]*)', page))
@@ -48,7 +51,7 @@ def test_the_table_study():
 
 def test_a_second_seed_gives_the_same_verdicts_or_is_unsure():
     first, second = (study("claims", holes=3000, seed=seed) for seed in (1, 2))
-    verdicts = pd.concat([report.tables["claims"]["verdict"] for report in (first, second)], axis=1, keys="ab")
+    verdicts = pd.concat([report.tables["claims"]["verdict"] for report in (first, second)], axis=1, keys=["a", "b"])
     settled = verdicts[(verdicts != "unsure").all(axis=1)]
     assert len(verdicts) == 25
     assert len(settled) >= 8
@@ -78,7 +81,7 @@ def test_what_does_not_apply_says_why():
 )
 def test_any_rules_at_the_smallest_size(name, rules, players):
     report = study(name, rules=rules, players=players, agent="greedy", holes=100, seed=1)
-    assert not re.search(r"\bnan\b", re.sub("base64,[^\"]*", "", report.html()))
+    assert not re.search(r"\bnan\b", re.sub('base64,[^"]*', "", report.html()))
 
 
 def test_a_card_and_a_users_name_as_text(folder):
@@ -86,7 +89,9 @@ def test_a_card_and_a_users_name_as_text(folder):
     agent.name = "=<script>$a^{$"
     report = card(rules="four-card", agent=agent, holes=2000, seed=1, out="run")
     page = (folder / "run" / "card.html").read_text()
-    assert all(heading in page and heading in report.answer for heading in ("What to take", "What to replace", "When to knock"))
+    assert all(
+        heading in page and heading in report.answer for heading in ("What to take", "What to replace", "When to knock")
+    )
     assert "<script>" not in page
     assert "=&lt;script&gt;" in page
     assert study("source", agent=agent, holes=100, seed=1).html().count("<script>") == 0

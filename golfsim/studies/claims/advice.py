@@ -99,7 +99,7 @@ def best_gain(position: Position) -> Any:
 
 
 def feeding(avoid: bool, most_cost: float) -> Change:
-    """Throws, or avoids throwing, a card that would match a high one of the next player's, if it costs no more than this."""
+    """Throws, or avoids throwing, a card that would pair a 4 or more of the next player's, up to a cost."""
 
     def habit(position: Position) -> Ints:
         view, columns = position.view, position.view.rules.columns
