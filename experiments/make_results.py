@@ -35,9 +35,9 @@ STUDIES = {
 INTRODUCTION = """\
 # Findings
 
-What the [studies](../docs/studies.md) found, for two players unless stated. ± and ranges in brackets are 95% intervals. A
-margin is the opponents' mean strokes less one's own, so higher is better. Each folder has the full report as one HTML
-page, with its tables as CSV. `python experiments/make_results.py` rebuilds all of it, and this page.
+What the [studies](../docs/studies.md) found, for two players unless stated. ± and brackets give 95% intervals.
+A margin is the opponents' mean strokes less one's own, so higher is better. Each folder has the full report as one
+HTML page, with its tables as CSV. `python experiments/make_results.py` rebuilds all of it, and this page.
 
 Every figure here is for play by and against `expert`. It is a patient knocker, and where a knock risks a penalty,
 waiting for a patient opponent to take that risk is itself worth something. So the leads needed to knock are the
