@@ -16,9 +16,8 @@ def margin(first: str, second: str, rules: str, players: int, holes: int) -> str
 
 
 if __name__ == "__main__":
-    print(
-        "| Rules | `expert` over `greedy` | At 4 players | Capped, against itself | At 4 players |\n|---|---|---|---|---|"
-    )
+    print("| Rules | `expert` over `greedy` | At 4 players | Capped, against itself | At 4 players |")
+    print("|---|---|---|---|---|")
     for preset in golfsim.list_presets()["name"]:
         margins = [margin("expert", "greedy", preset, players, HOLES) for players in (2, 4)]
         capped = [

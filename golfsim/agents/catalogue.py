@@ -1,6 +1,7 @@
 """The built-in agents and their parameters. Nothing here loads Numba, so mistakes are told at once."""
 
 import math
+import numbers
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -28,11 +29,11 @@ class Parameter:
             if (word := str(value).strip().lower()) not in self.choices:
                 raise unknown(f"value for {name}:", value, self.choices)
             return word
-        number = value if isinstance(value, int | float) and not isinstance(value, bool) else math.nan
+        number: Any = value if isinstance(value, numbers.Real) and not isinstance(value, bool) else math.nan
         if not self.lowest <= number <= self.highest or (self.whole and number % 1):
             kind = "a whole number" if self.whole else "a number"
             raise GolfError(f"{name} must be {kind} from {self.lowest:,} to {self.highest:,}, not {quoted(value)}.")
-        return int(number) if self.whole else number
+        return int(number) if self.whole or isinstance(number, numbers.Integral) else float(number)
 
 
 @dataclass(frozen=True)

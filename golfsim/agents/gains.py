@@ -1,8 +1,8 @@
 """What a card would gain in each slot of one's own grid, with unknown cards counting 0.
 
-Scoring the grid again for each slot is always right, and is the fallback. Where only whole lines
-match and the numbers fit in a byte, as in every preset, a gain follows from the lines through
-its slot alone, which is many times faster.
+Scoring the grid again for each slot is always right, and is the fallback. Where the numbers fit in
+a byte there are two ways that are many times faster: if only whole lines match, as in every preset,
+and if only pairs do, wherever they lie.
 """
 
 from typing import Any
@@ -27,9 +27,10 @@ class Line(Struct):
 
 
 class Geometry(Struct):
-    by_lines: bool  # whether the fast way holds
+    by_lines: bool
+    by_pairs: bool
     crossing: bool  # whether a card can be in two lines
-    saving: list[Byte] = sized(MAX_RANKS)  # what a line of each rank saves, where none cross
+    saving: list[Byte] = sized(MAX_RANKS)  # what a match of each rank saves, where none overlap
     lines: list[int] = sized(MAX_SLOTS)
     line: list[list[Line]] = sized(MAX_SLOTS, _MAX_LINES_AT_A_SLOT)  # a slot's column comes first
 
@@ -54,23 +55,28 @@ def describe_geometry(rules: Rules, geometry: Any) -> None:
             line["others"], line["other"][: len(others)] = len(others), others
     values = [0, *(rules.values[rank] for rank in rules.ranks)]
     bonuses = [0, *rules.multi_match.values()]
-    most_cards = 1 + int(geometry["line"]["others"].sum(axis=1).max())
+    only_pairs = "anywhere" in rules.matches and not rules.multi_match and all(len(line) == 2 for line in lines)
+    only_pairs &= geometry["lines"].max() <= 1
+    most_cards = 2 if only_pairs else 1 + int(geometry["line"]["others"].sum(axis=1).max())
     widest_gain = (
         most_cards * (max(values) - min(values))
-        + int(geometry["lines"].max()) * abs(rules.match_score)
+        + max(int(geometry["lines"].max()), 1) * abs(rules.match_score)
         + 2 * (max(bonuses) - min(bonuses))
     )
     only_lines = _LINES.issuperset(rules.matches) and ("column" in rules.matches or not rules.multi_match)
     geometry["by_lines"] = only_lines and widest_gain < 2**7
+    geometry["by_pairs"] = only_pairs and widest_gain < 2**7
     geometry["crossing"] = geometry["lines"].max() > 1
-    for index, rank in enumerate(rules.ranks if geometry["by_lines"] else ()):
+    for index, rank in enumerate(rules.ranks if geometry["by_lines"] or geometry["by_pairs"] else ()):
         cancels = 0 if rank in rules.match_keeps else rules.values[rank]
         geometry["saving"][index] = most_cards * cancels - rules.match_score
 
 
 @inline
 def find_gains(rules: Rulebook, geometry: Geometry, grid: Grid, card: I8, gains: Gains) -> None:
-    if not geometry.by_lines:
+    if geometry.by_pairs:
+        _by_pairs(rules, geometry, grid, card, gains)
+    elif not geometry.by_lines:
         _by_scoring(rules, grid, card, gains)
     elif geometry.crossing or rules.has_multi_match:
         _by_lines(rules, geometry, grid, card, gains)
@@ -88,6 +94,21 @@ def _by_scoring(rules: Rulebook, grid: Grid, card: I8, gains: Gains) -> None:
         scratch.grid[slot] = card
         gains.slot[slot] = before - grid_strokes(rules, scratch.grid, scratch.working)
         scratch.grid[slot] = grid[slot]
+
+
+@kernel
+def _by_pairs(rules: Rulebook, geometry: Geometry, grid: Grid, card: I8, gains: Gains) -> None:
+    """A card makes a pair if the rest of the grid has an odd number of its rank."""
+    card_is_odd = no_lanes()
+    for slot in range(rules.slots):
+        card_is_odd ^= grid[slot] == card
+    for slot in range(rules.slots):
+        old, old_is_odd = grid[slot], no_lanes()
+        for other in range(rules.slots):
+            old_is_odd ^= grid[other] == old
+        before = lookup(rules.value, old) - where(old_is_odd, 0, lookup(geometry.saving, old))
+        after = lookup(rules.value, card) - where(card_is_odd ^ (old == card), lookup(geometry.saving, card), 0)
+        gains.slot[slot] = i16(before - after)
 
 
 @inline

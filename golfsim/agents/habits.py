@@ -64,7 +64,8 @@ class WithHabits(Agent):
             round(self.epsilon * CERTAIN),
         )
         parts, effort = (inner.parts, inner.effort) if inner else (0, 1)
-        return _Wrapping(decide, habits, parts | (NOISE if self.epsilon else 0), effort, inner=inner)
+        blind = inner is not None and inner.opens_blind and not self.epsilon
+        return _Wrapping(decide, habits, parts | (NOISE if self.epsilon else 0), blind, effort, inner=inner)
 
 
 def decide(rules_address: int, sight_address: int, habits_address: int) -> None:

@@ -57,7 +57,7 @@ def parse_agent(agent: AgentLike) -> Spec:
         return agent
     if not isinstance(agent, str | os.PathLike):
         return Spec(agent)
-    text = os.fspath(agent).strip()
+    text = str(os.fspath(agent)).strip()
     if file := _FILE.fullmatch(text):
         source, rest = file["source"], file["rest"] or ""
         if not os.path.isfile(source):

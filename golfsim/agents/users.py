@@ -112,12 +112,10 @@ def _run_file(path: str) -> types.ModuleType:
     module = types.ModuleType(f"golfsim_agent_{next(_module_numbers)}")
     module.__file__, folder = str(Path(path).resolve()), str(Path(path).resolve().parent)
     sys.modules[module.__name__] = module  # dataclasses look their module up
-    sys.path.append(folder)  # so that it can import its neighbours
-    try:
-        with _blaming(path, "could not be loaded"):
-            exec(compile(source, path, "exec", dont_inherit=True), vars(module))
-    finally:
-        sys.path.remove(folder)
+    if folder not in sys.path:
+        sys.path.append(folder)  # so that it can import its neighbours, now or later
+    with _blaming(path, "could not be loaded"):
+        exec(compile(source, path, "exec", dont_inherit=True), vars(module))
     return module
 
 

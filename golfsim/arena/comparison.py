@@ -146,6 +146,7 @@ def compare(
     specs = [parse_agent(first), parse_agent(second)]
     setting, count = Setting.checked(rules, players, seed, threads), check_count(holes, games)
     check_precision(precision)
+    precision = precision and float(precision)
     if out is not None:
         check_folder(out, overwrite, [_SUMMARY_FILE])
     table = Duplicate(setting, specs, [0] + [1] * (setting.players - 1), whole_games=games is not None)

@@ -1,7 +1,7 @@
 """A check that users can run on their own agent."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
@@ -29,7 +29,7 @@ def check_agent(
     when it meets the same holes again, so that a seed repeats a result.
     """
     spec, holes = parse_agent(agent), whole_number("holes", holes, 1, _MOST_HOLES)
-    for source in [rules] if isinstance(rules, Rules | str | os.PathLike) else rules:
+    for source in [rules] if isinstance(rules, Rules | str | os.PathLike | Mapping) else rules:
         loaded = Rules.load(source)
         for count in players if isinstance(players, Iterable) else [players]:
             try:

@@ -22,9 +22,9 @@ class Duplicate:
         self.default_holes = min(agent.default_holes for agent in self._match.agents)
         self.score: Score | None = None
 
-    def play(self, deals: range, progress: Progress | None = None) -> Score:
+    def play(self, deals: range, progress: Progress | None = None, showing: int = 0) -> Score:
         match, setting = self._match, self._match.setting
-        rotations = [replace(match, rotation=rotation) for rotation in range(setting.players)]
+        rotations = [replace(match, rotation=rotation, showing=showing) for rotation in range(setting.players)]
 
         def work(span: range, stop: threading.Event) -> tuple[Score, range]:
             return Score.of(setting, [rotation.play(span, stop) for rotation in rotations], self._owners), span

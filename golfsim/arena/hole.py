@@ -1,6 +1,6 @@
 """One hole, played a move at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -30,11 +30,12 @@ class Hole:
         self,
         rules: RulesLike = DEFAULT_PRESET,
         *,
-        deal: Deal | None = None,
+        deal: Deal | Mapping[str, Any] | None = None,
         players: int | None = None,
         starter: int = 0,
         seed: int | None = None,
     ) -> None:
+        deal = None if deal is None else Deal.of(deal)
         seats = len(deal.grids) if deal else 2
         cards = deal.cards(Rules.load(rules)) if deal else None
         if deal and players not in (None, seats):

@@ -48,6 +48,7 @@ class Match:
     whole_games: bool = False
     transcribed: bool = False
     rotation: int = 0  # each agent sits this many seats on from its place in the list
+    showing: int = 0  # counts the times that the agents have met these deals, so that each has new labels
 
     @property
     def pace(self) -> Pace:
@@ -87,7 +88,7 @@ class Match:
         policies = [None if self.transcribed else agent.policy(rules, players) for agent in seated]
         compiled = all(policy and not policy.leaves for policy in policies)
         lanes = holes if self.transcribed else LANES if compiled else min(holes, _PYTHON_LANES)
-        tables = Tables(rules, players, lanes, self.setting.seed, salt=self.rotation)
+        tables = Tables(rules, players, lanes, self.setting.seed, salt=self.showing * players + self.rotation)
         for seat, agent in enumerate(seated):
             tables.seat(seat, policies[seat], agent.forget)
         outcomes = tables.queue(holes, first_deal, tees)

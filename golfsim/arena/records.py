@@ -138,6 +138,6 @@ class RecordFile:
 
 def _is_cut_short(text: str, error: Exception) -> bool:
     """Whether a line is a good start that stops early, and not damaged in its middle."""
-    if not (isinstance(error, json.JSONDecodeError) and text.startswith("{")):
+    if not (isinstance(error, json.JSONDecodeError) and text.startswith("{") and text.count("{") > text.count("}")):
         return False
     return error.msg.startswith("Unterminated string") or (error.msg != "Extra data" and len(text) - error.pos < 6)

@@ -30,6 +30,7 @@ class Replayed:
     record: Record
     steps: list[tuple[int, str, str]]  # the seat, phase and move of each decision
     closer: int = NONE
+    after_a_gap: bool = False  # the hole before it in its game is missing, so its totals cannot be checked
 
 
 @dataclass(frozen=True)
@@ -93,6 +94,7 @@ def replay_file(file: RecordFile) -> Iterator[Replayed]:
                 raise replay.faults[lane]
             if fault := _game_fault(previous, hole.record):
                 raise file.error(hole.record.line, fault)
+            hole.after_a_gap = bool(hole.record.hole) and not _follows(previous, hole.record)
             previous = hole
             yield hole
 
@@ -112,6 +114,14 @@ def _batches(file: RecordFile) -> Iterator[list[Record]]:
     yield batch
 
 
+def _follows(previous: Replayed | None, record: Record) -> bool:
+    if previous is None or record.hole is None:
+        return False
+    before = previous.record
+    same_game = (before.seed, before.game, len(before.grids)) == (record.seed, record.game, len(record.grids))
+    return same_game and before.hole == record.hole - 1
+
+
 def _game_fault(previous: Replayed | None, record: Record) -> str | None:
     """What is wrong with a hole's place in its game, as far as the line before can tell."""
     rules, players = record.rules, len(record.grids)
@@ -122,10 +132,9 @@ def _game_fault(previous: Replayed | None, record: Record) -> str | None:
     totals, starter = record.totals if record.hole else [0] * players, record.starter
     if rules.starter == "rotate":
         starter = record.hole % players
-    before = previous.record if previous else None
-    follows = before and (before.seed, before.game, before.hole) == (record.seed, record.game, record.hole - 1)
-    if previous and before and before.totals and follows:
-        totals = [total + strokes for total, strokes in zip(before.totals, before.strokes, strict=True)]
+    if previous and _follows(previous, record):
+        before = previous.record
+        totals = [total + strokes for total, strokes in zip(before.totals or (), before.strokes, strict=True)]
         starter = int(next_starter(rules, players, before.starter, previous.closer))
     if record.totals != totals:
         return f"totals is {record.totals}, but the earlier holes add up to {totals}."

@@ -1,6 +1,8 @@
 """Checking what a run was asked to do. Nothing here loads Numba, so mistakes are told at once."""
 
+import itertools
 import math
+import numbers
 import os
 import secrets
 from collections.abc import Callable, Iterable
@@ -63,7 +65,8 @@ def _cores() -> int:
 
 
 def parse_agents(agents: AgentLike | Iterable[AgentLike]) -> list[Spec]:
-    return [parse_agent(agent) for agent in (agents if isinstance(agents, list | tuple) else [agents])]
+    several = isinstance(agents, Iterable) and not isinstance(agents, str) and not hasattr(agents, "act")
+    return [parse_agent(agent) for agent in (itertools.islice(agents, MAX_ENTRANTS + 1) if several else [agents])]
 
 
 def seating(agents: AgentLike | Iterable[AgentLike], players: int | None) -> list[Spec]:
@@ -99,7 +102,7 @@ def check_outputs(out: StrPath | None, parquet: bool, record: StrPath | None, ov
 
 
 def check_precision(precision: float | None) -> None:
-    if precision is not None and not (isinstance(precision, int | float) and _FINEST <= precision <= _COARSEST):
+    if precision is not None and not (isinstance(precision, numbers.Real) and _FINEST <= float(precision) <= _COARSEST):
         raise GolfError(
             f"precision must be from {_FINEST} to {_COARSEST} strokes, such as 0.05, not {quoted(precision)}."
         )
@@ -108,7 +111,7 @@ def check_precision(precision: float | None) -> None:
 def check_entrants(agents: Iterable[AgentLike], players: int) -> list[Spec]:
     specs = parse_agents(agents)
     if not MIN_PLAYERS <= len(specs) <= MAX_ENTRANTS:
-        raise GolfError(f"A tournament takes {MIN_PLAYERS} to {MAX_ENTRANTS} agents, not {len(specs)}.")
+        raise GolfError(f"A tournament takes {MIN_PLAYERS} to {MAX_ENTRANTS} agents.")
     if (groups := math.comb(len(specs), players % len(specs))) > MAX_GROUPS:
         raise GolfError(
             f"{len(specs)} agents make {groups:,} groups of {players}, and the limit is {MAX_GROUPS:,}. "

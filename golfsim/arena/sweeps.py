@@ -10,7 +10,7 @@ from golfsim.arena import summing
 from golfsim.arena.duplicate import Duplicate, deals_for, shifted
 from golfsim.arena.folder import check_folder, save_folder
 from golfsim.arena.request import Progress, Setting, check_count
-from golfsim.arena.variation import points
+from golfsim.arena.variation import parse_range, points
 from golfsim.files import StrPath
 from golfsim.frames import frame
 from golfsim.rules.model import DEFAULT_PRESET, RulesLike
@@ -82,8 +82,10 @@ def sweep(
     """Compares `agent` with `opponent`, by default its unchanged self, for each value of `key`.
 
     The key is a parameter of the agent, a rule such as `penalty` or `values.X`, or `players`.
-    `holes` is for each value.
+    The values may also be written as for the command: `"0..20:2"`. `holes` is for each value.
     """
+    if isinstance(values, str):
+        values = parse_range(f"{key}={values}")[1]
     first, second = parse_agent(agent), parse_agent(agent if opponent is None else opponent)
     setting, count = Setting.checked(rules, players, seed, threads), check_count(holes)
     varied = points(setting, first, key, values)
@@ -95,7 +97,9 @@ def sweep(
     count = count or min(_MOST_DEFAULT_HOLES, *(table.default_holes for table in tables))
     rows = []
     for number, (point, table) in enumerate(zip(varied, tables, strict=True)):
-        score = table.play(range(deals_for(count, point.setting.players)), shifted(progress, number, len(tables)))
+        score = table.play(
+            range(deals_for(count, point.setting.players)), shifted(progress, number, len(tables)), showing=number
+        )
         row = {"value": point.value, **score.counts()}
         for name, measure in _MEASURES.items():
             row |= score.holes.estimate(0, measure).columns(name)

@@ -11,6 +11,7 @@ from typing import Any
 from golfsim.agents.spec import Spec, parse_value
 from golfsim.arena.request import Setting
 from golfsim.errors import GolfError, quoted
+from golfsim.rules.cards import JOKER
 from golfsim.rules.loading import with_changes
 from golfsim.rules.model import Rules
 from golfsim.rules.syntax import parse_setting
@@ -42,6 +43,8 @@ def parse_range(text: str) -> tuple[str, list[Any]]:
 
 def points(setting: Setting, agent: Spec, key: str, values: Iterable[Any]) -> list[Point]:
     """The setting and the agent for each value of a rule key, `players`, or a parameter of the agent."""
+    if not isinstance(values, Iterable):
+        raise GolfError(f"A sweep's values are a list or a range, not {quoted(values)}.")
     listed = [value.item() if hasattr(value, "item") else value for value in itertools.islice(values, MAX_VALUES + 1)]
     if not 1 <= len(listed) <= MAX_VALUES:
         raise GolfError(f"A sweep takes 1 to {MAX_VALUES:,} values.")
@@ -52,6 +55,12 @@ def points(setting: Setting, agent: Spec, key: str, values: Iterable[Any]) -> li
         varied = [replace(setting, rules=with_changes(setting.rules, [(key, value)])) for value in listed]
         for other in varied:
             other.rules.counts(other.players)
+        games = {
+            other.rules if JOKER in other.rules.ranks else Rules.load(other.rules, values={JOKER: 0})
+            for other in varied
+        }
+        if len(games) == 1 < len(listed):
+            raise GolfError(f"Varying {key} changes nothing here. If it is about jokers, set jokers = 2 as well.")
         return [Point(value, other, agent) for value, other in zip(listed, varied, strict=True)]
     try:
         return [Point(value, setting, agent.with_parameters(**{name: value})) for value in listed]

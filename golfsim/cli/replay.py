@@ -27,9 +27,11 @@ def replay(
     from golfsim.rules.wording import counted
 
     holes = moves = capped = 0
+    gap = None
     chosen: Replayed | None = None
     for holes, checked in enumerate(replay_file(records), start=1):
         moves, capped = moves + len(checked.steps), capped + (checked.closer < 0)
+        gap = gap or (checked.record.line if checked.after_a_gap else None)
         if holes == (1 if hole is None else hole):
             chosen = checked
     if chosen is None:
@@ -39,6 +41,8 @@ def replay(
         complain(
             f"Warning: {file}, line {records.cut_off} is cut off, and was left out. The lines before it are whole."
         )
+    if gap:
+        complain(f"Warning: {file}, line {gap}: the hole before it in its game is missing, so totals went unchecked.")
     if as_json:
         show_json({"holes": holes, "moves": moves, "capped": capped, "cut_off_line": records.cut_off, "story": story})
         return

@@ -12,6 +12,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
+from llvmlite.binding import get_host_cpu_name
 from numba.core import event
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
@@ -82,7 +83,8 @@ def _cache_folder(package: str) -> Path | None:
 
     Numba alone would miss an edit to a callee in another file.
     """
-    digest = hashlib.sha256(numba.__version__.encode())
+    # Machines that share a home folder get one each, so that they do not race to write the same files.
+    digest = hashlib.sha256(f"{numba.__version__} {numba.config.CPU_NAME or get_host_cpu_name()}".encode())
     packages = ["engine"] if package == "engine" else ["engine", "agents", package]
     sources = {path for name in packages for path in (_PACKAGE / name).rglob("*.py")}
     sources |= {_PACKAGE / "rules" / name for name in ("cards.py", "limits.py", "moves.py")}

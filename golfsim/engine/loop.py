@@ -36,6 +36,7 @@ class Seat(Struct):
     phases: int  # a bit for each that the policy decides. In the rest, moves are handed in
     settings: int
     parts: int  # of the sight
+    opening_parts: int
     forgets: int  # the chance in each turn, out of CERTAIN
 
 
@@ -94,7 +95,7 @@ def _play_round(rules: Rulebook, course: Course, table: Table, sight: Sight) -> 
             continue
         if compiled:
             sight.follows_draw = phase == PLACE and not any_lane(asked & ~drew)
-            look(rules, table, seat, phase, asked, player.parts, sight)
+            look(rules, table, seat, phase, asked, player.opening_parts if phase == OPEN else player.parts, sight)
             call(player.policy, rules, sight, at(Settings, player.settings, 0))
         drew = asked & (stock_size(rules, table) != 0) & (compiled and phase == DRAW)
         action, table.action = where(handed_in, table.action, sight.action), where(asked, NONE, table.action)

@@ -21,6 +21,7 @@ class Policy:
     decide: Callable[[int, int, int], None]
     settings: Memory
     parts: int = 0  # of the sight
+    opens_blind: bool = False  # whether it needs none of those parts to choose its opening
     effort: float = 1  # roughly how long its turn takes, against the simplest policies
     leaves: frozenset[Phase] = frozenset()  # the phases in which it waits for a move to be handed in
 

@@ -63,9 +63,12 @@ class Tables:
 
     def seat(self, seat: int, policy: Policy | None, forget: float = 0) -> None:
         self._policies[seat] = policy
-        phases = sum(1 << phase for phase in Phase if self._is_compiled(seat, phase))
-        compiled = (policy.address, phases, policy.settings.address, policy.parts) if policy else (0, 0, 0, 0)
-        self._course.array["seat"][0, seat] = (*compiled, round(forget * CERTAIN))
+        chair = self._course.array["seat"][0, seat]
+        chair["phases"] = sum(1 << phase for phase in Phase if self._is_compiled(seat, phase))
+        chair["forgets"] = round(forget * CERTAIN)
+        if policy:
+            chair["policy"], chair["settings"], chair["parts"] = policy.address, policy.settings.address, policy.parts
+            chair["opening_parts"] = 0 if policy.opens_blind else policy.parts
         efforts = [policy.effort if policy else _PYTHON_EFFORT for policy in self._policies]
         self._course.array["refill_cost"] = _REFILL_ROUNDS * LANES * self.players / sum(efforts)
 

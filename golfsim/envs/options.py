@@ -66,11 +66,8 @@ class Task:
         seat = _seat(options["seat"], self.players) if "seat" in options else self.seat
         return seat, [self._cards(deal) for deal in deals]
 
-    def _cards(self, deal: object) -> Cards:
-        if isinstance(deal, Mapping) and {"grids", "discard"} <= deal.keys():
-            deal = Deal(deal["grids"], deal["discard"], deal.get("stock", ()))
-        if not isinstance(deal, Deal):
-            raise GolfError(f"A deal is a golfsim.Deal, or a dict with grids and discard, not {quoted(deal)}.")
+    def _cards(self, chosen: Any) -> Cards:
+        deal = Deal.of(chosen)
         cards = deal.cards(self.rules)
         if len(deal.grids) != self.players:
             raise GolfError(f"The deal has {len(deal.grids)} grids, but there are {self.players} players.")
@@ -85,11 +82,6 @@ def one_of(kind: str, value: object, choices: Sequence[str]) -> str:
     if value not in choices:
         raise unknown(kind, value, choices)
     return str(value)
-
-
-def table_size(players: int | None, opponents: object) -> int:
-    """Two, unless a list of opponents says otherwise."""
-    return players if players is not None else 1 + (len(opponents) if isinstance(opponents, list | tuple) else 1)
 
 
 def as_action(action: Any) -> int:

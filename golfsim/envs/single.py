@@ -8,11 +8,12 @@ import numpy as np
 from gymnasium import spaces
 
 from golfsim.agents.spec import AgentLike
+from golfsim.arena.request import parse_agents
 from golfsim.engine.state import SLOT
 from golfsim.envs.core import Core, Report
 from golfsim.envs.episodes import Masks
 from golfsim.envs.observation import Observations, observation_space
-from golfsim.envs.options import RENDER_MODES, Task, as_action, as_seeds, one_of, table_size
+from golfsim.envs.options import RENDER_MODES, Task, as_action, as_seeds, one_of
 from golfsim.envs.rendering import render
 from golfsim.rules.model import DEFAULT_PRESET, RulesLike
 
@@ -34,12 +35,13 @@ class GolfEnv(gymnasium.Env[Observations, int]):
         strict: bool = False,
         render_mode: str | None = None,
     ) -> None:
-        task = Task.checked(rules, table_size(players, opponents), episode, reward, strict, seat)
+        specs = parse_agents(opponents)
+        task = Task.checked(rules, 1 + len(specs) if players is None else players, episode, reward, strict, seat)
         self.rules, self.players = task.rules, task.players
         self.render_mode = render_mode and one_of("render mode", render_mode, RENDER_MODES)
         self.observation_space = observation_space(task.rules, task.players)
         self.action_space = spaces.Discrete(SLOT + task.rules.slots)  # type: ignore[assignment]
-        self._core, self._action, self._ended = Core(task, 1, opponents), np.zeros(1, np.int64), False
+        self._core, self._action, self._ended = Core(task, 1, specs), np.zeros(1, np.int64), False
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

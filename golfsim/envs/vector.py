@@ -8,12 +8,12 @@ from gymnasium import spaces
 from gymnasium.vector import AutoresetMode, VectorEnv
 
 from golfsim.agents.spec import AgentLike
-from golfsim.arena.request import Setting
+from golfsim.arena.request import Setting, parse_agents
 from golfsim.engine.state import SLOT
 from golfsim.envs.core import Core, Report
 from golfsim.envs.episodes import CAPPED, ILLEGAL, TERMINATED, TRUNCATED, Flags, Masks
 from golfsim.envs.observation import Observations, observation_space
-from golfsim.envs.options import RENDER_MODES, Task, as_seeds, one_of, table_size
+from golfsim.envs.options import RENDER_MODES, Task, as_seeds, one_of
 from golfsim.envs.rendering import render
 from golfsim.errors import GolfError, whole_number
 from golfsim.rules.model import DEFAULT_PRESET, RulesLike
@@ -44,7 +44,10 @@ class GolfVectorEnv(VectorEnv[Observations, Any, Any]):
         max_episode_steps: int | None = None,
         threads: int | None = None,
     ) -> None:
-        task = Task.checked(rules, table_size(players, opponents), episode, reward, strict, seat, max_episode_steps)
+        specs = parse_agents(opponents)
+        task = Task.checked(
+            rules, 1 + len(specs) if players is None else players, episode, reward, strict, seat, max_episode_steps
+        )
         self.rules, self.players = task.rules, task.players
         self.num_envs = whole_number("num_envs", num_envs, 1, MAX_ENVS)
         self.render_mode = render_mode and one_of("render mode", render_mode, RENDER_MODES)
@@ -58,7 +61,7 @@ class GolfVectorEnv(VectorEnv[Observations, Any, Any]):
         self.single_action_space = spaces.Discrete(SLOT + task.rules.slots)
         self.observation_space = _RepeatedBox(self.single_observation_space, self.num_envs)
         self.action_space = spaces.MultiDiscrete(np.full(self.num_envs, SLOT + task.rules.slots))
-        self._core = Core(task, self.num_envs, opponents, Setting.checked(task.rules, task.players, 0, threads).threads)
+        self._core = Core(task, self.num_envs, specs, Setting.checked(task.rules, task.players, 0, threads).threads)
 
     def reset(
         self, *, seed: int | Sequence[int] | None = None, options: dict[str, Any] | None = None

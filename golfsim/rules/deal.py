@@ -1,10 +1,11 @@
 """Cards that a user or a record lays out: a chosen deal, or a finished grid."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from golfsim.errors import GolfError
+from golfsim.errors import GolfError, quoted, unknown
 from golfsim.rules.cards import REMOVED, parse_grid, rank_index
 from golfsim.rules.model import Rules
 
@@ -15,7 +16,18 @@ class Deal:
 
     grids: Sequence[str]
     discard: str
-    stock: Sequence[str] | str = ()
+    stock: Sequence[str] | str | None = ()
+
+    @classmethod
+    def of(cls, deal: "Deal | Mapping[str, Any]") -> "Deal":
+        """From a deal, or from a dict with its fields."""
+        if isinstance(deal, Deal):
+            return deal
+        if not isinstance(deal, Mapping) or not {"grids", "discard"} <= deal.keys():
+            raise GolfError(f"A deal is a golfsim.Deal, or a dict with grids and discard, not {quoted(deal)}.")
+        if strays := [key for key in deal if key not in cls.__annotations__]:
+            raise unknown("part of a deal:", strays[0], cls.__annotations__)
+        return cls(**deal)
 
     def cards(self, rules: Rules) -> tuple[list[list[int]], int, list[int]]:
         """The grids, the discard and the stock as ranks, if the deck has that many of each."""
@@ -24,7 +36,10 @@ class Deal:
         ranks, counts = rules.ranks, rules.counts(len(self.grids))
         grids = [parse_grid(grid, ranks, rules.rows, rules.columns) for grid in self.grids]
         names = self.stock.replace(",", " ").split() if isinstance(self.stock, str) else self.stock
-        top, stock = rank_index(self.discard, ranks), [rank_index(name, ranks) for name in names]
+        top, stock = (
+            rank_index(self.discard, ranks),
+            [rank_index(name, ranks) for name in (() if names is None else names)],
+        )
         for rank, used in Counter([*(card for grid in grids for card in grid), top, *stock]).items():
             if rank == REMOVED:
                 raise GolfError("A deal has a card in every slot, so - has no place in it.")

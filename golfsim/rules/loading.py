@@ -42,8 +42,10 @@ def load(source: RulesLike, overrides: Mapping[str, Any]) -> Rules:
         rules = source
     elif isinstance(source, str) and tidy_word(source) in PRESETS:
         rules = preset(tidy_word(source))
+    elif isinstance(source, Mapping):
+        rules = from_keys(source)
     elif not isinstance(source, str | os.PathLike):
-        raise GolfError(f"rules must be a preset's name, a file or a Rules object, not {quoted(source)}.")
+        raise GolfError(f"rules must be a preset's name, a file, a dict or a Rules object, not {quoted(source)}.")
     elif isinstance(source, str) and not re.search(r"[./\\]", source) and not os.path.exists(source):
         raise unknown("preset", source, PRESETS)
     else:
@@ -123,7 +125,9 @@ def _key_name(key: object, *others: str) -> str:
 
 def _rank_table(key: str, entries: Any) -> dict[str, Any]:
     for entry in entries if isinstance(entries, Mapping) else ():
-        if tidy_word(str(entry)).replace("-", "_") in {*Rules.model_fields, "preset"} - {"jokers"}:
+        if (name := tidy_word(str(entry)).replace("-", "_")) == "jokers" and key == "values":
+            raise GolfError("jokers is read as a value. For their number, move it above. For their value, write X.")
+        if name in {*Rules.model_fields, "preset"} - {"jokers"}:
             raise GolfError(f"{entry} comes after the [{key}] heading, so it is read as part of it. Move it above.")
     try:
         return table(entries, rank_name)

@@ -1,5 +1,6 @@
 """The rule set: every key, its limits, and the combinations that make no sense."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -86,7 +87,7 @@ class Rules(BaseModel):
 
     @classmethod
     def load(cls, source: "RulesLike" = DEFAULT_PRESET, /, **overrides: Any) -> "Rules":
-        """The rules of a preset, a TOML file or another rule set, with some keys changed."""
+        """The rules of a preset, a TOML file, a dict like that file, or another rule set, with some keys changed."""
         from golfsim.rules.loading import load  # which imports this module
 
         return load(source, overrides)
@@ -180,4 +181,4 @@ class Rules(BaseModel):
                     raise GolfError(f"remove_matches = true needs {key} = {written}. Change one of them.")
 
 
-RulesLike = Rules | StrPath
+RulesLike = Rules | StrPath | Mapping[str, Any]

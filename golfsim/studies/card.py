@@ -33,11 +33,12 @@ def run(lab: Lab) -> Findings:
     rows = findings.tables["cut_offs"] = source.cut_offs(rules, ledger)
     take = [
         *_matches_worth_taking(lab, ledger),
-        "Take any other discard that scores no more than this, and otherwise draw.",
+        f"Take {'any other' if rules.matches else 'a'} discard that scores no more than this, and otherwise draw.",
     ]
     _add(findings, "What to take", take, source.cut_off_table(rows, {"take": "Take up to"}))
     replace = [
-        "Complete a match if that lowers your score. Otherwise replace an unknown card or your highest known one. "
+        f"{'Complete a match if that lowers your score. Otherwise replace' if rules.matches else 'Replace'} "
+        "an unknown card or your highest known one. "
         "Sooner than discard a drawn card, put it on an unknown one if it scores no more than this."
     ]
     _add(findings, "What to replace", replace, source.cut_off_table(rows, {"place": "Keep up to"}))
@@ -46,7 +47,7 @@ def run(lab: Lab) -> Findings:
         closing = Findings("")
         add_thumb(closing, lab, fit_thumb(lab, lab.holes / 3, threshold_curve(lab, lab.holes / 4).best))
         findings.tables |= closing.tables
-        _add(findings, f"When to {verb(rules)}", [f"Matched cards count 0. {closing.answer[0]}", closing.answer[1]])
+        _add(findings, f"When to {verb(rules)}", closing.answer)
     return findings
 
 
@@ -61,6 +62,8 @@ def _matches_worth_taking(lab: Lab, ledger: Ledger) -> list[str]:
 
 
 def _add(findings: Findings, heading: str, advice: list[str], rows: list[dict[str, object]] | None = None) -> None:
+    if rows and len(rows[0]) == 1:
+        advice, rows = [*advice, "Too few holes were played to say how much."], None
     findings.sections.append(Section(heading, advice, rows=rows or ()))
     by_turn = [", ".join(f"turn {turn}: {cell}" for turn, cell in list(row.items())[1:]) for row in rows or ()]
     findings.answer.append(

@@ -4,8 +4,9 @@ A **duel** plays a changed agent among unchanged ones, on duplicate deals. A **w
 agent's play against itself, and can fork any position to play out two moves on the same cards.
 """
 
+import itertools
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -89,12 +90,13 @@ class Moment:
     _batches: Ints
     _size: int
     _ledger: Ledger
+    _salts: Iterator[int]  # each copy of a hole gets a new label, so that no agent can remember its cards
 
     def play_out(self, games: Flags, *moves: Any) -> list[Floats]:
         """The mover's results in these games after each of some moves, with the agent playing on."""
         lanes, results = self._decision.lanes[games], []
-        for number, actions in enumerate(moves):
-            fork = self._tables.fork(lanes, salt=1 + number)
+        for actions in moves:
+            fork = self._tables.fork(lanes, salt=next(self._salts))
             for seat, agent in enumerate(self._agents):
                 fork.seat(seat, agent.policy(fork.rules, fork.players), agent.forget)
             copies = np.arange(len(lanes))
@@ -153,12 +155,12 @@ class Lab:
             Match(setting, [change(load_agent(self.spec)), *others]),
             max(deals_for(int(holes), setting.players), 2),
         )
-        size = min(deals, MOST_BATCHES)
+        size, showing = min(deals, MOST_BATCHES), self._done
 
         def work(span: range, stop: threading.Event) -> Ledger:
             ledger: Ledger = {}
             for seat in range(setting.players):
-                played = replace(match, rotation=seat).play(span, stop)
+                played = replace(match, rotation=seat, showing=showing).play(span, stop)
                 outcomes, results = played.outcomes, _results(played.outcomes["strokes"][:, : setting.players], seat)
                 measures = {
                     "margin": results[:, MARGIN],
@@ -184,9 +186,11 @@ class Lab:
         """What an observer notes in some phases of the agent's play against itself."""
         setting, count = setting or self.setting, max(int(holes), 2)
         agents, size = [load_agent(self.spec) for _ in range(setting.players)], min(count, MOST_BATCHES)
+        first_salt = (1 + self._done) << 32
 
         def work(span: range, stop: threading.Event) -> Ledger:
-            tables, lanes = Tables(setting.rules, setting.players, len(span), setting.seed), np.arange(len(span))
+            salts, lanes = itertools.count(first_salt), np.arange(len(span))
+            tables = Tables(setting.rules, setting.players, len(span), setting.seed, next(salts))
             ledger: Ledger = {}
             for seat, agent in enumerate(agents):
                 tables.seat(seat, _leaving(agent, (setting.rules, setting.players), phases), agent.forget)
@@ -197,7 +201,16 @@ class Lab:
                 position = Position(decision.view, agents[decision.seat].act(decision.view))
                 if position.view.phase in phases:
                     observer(
-                        Moment(position, tables, decision, agents, (span.start + decision.lanes) % size, size, ledger)
+                        Moment(
+                            position,
+                            tables,
+                            decision,
+                            agents,
+                            (span.start + decision.lanes) % size,
+                            size,
+                            ledger,
+                            salts,
+                        )
                     )
                 tables.move(decision.lanes, position.usual)
             return ledger | {"capped": Batched.of(tables.read("closer", lanes) < 0, lanes * 0, 1)}

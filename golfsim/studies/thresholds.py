@@ -83,12 +83,12 @@ class Thumb:
         turns = (
             f", and {'add' if self.per_turn > 0 else 'take off'} {abs(self.per_turn)} for each turn that you have had"
         )
-        counting = f"Add up your cards{''.join(f', with {part}' for part in own)}{turns * bool(self.per_turn)}"
+        counting = f"Score your grid{''.join(f', with {part}' for part in own)}{turns * bool(self.per_turn)}"
         if self.share:
             counts = [f"each hidden card as {self.unknown_card}"]
             counts += [f"one that they have looked at as {self.peeked_card}"] * (self.peeked_card != self.unknown_card)
             counts += [f"a card over {self.unknown_card} in a column with such a one as a pair"] * self.spots_pairs
-            counting += f". For opponents, count {listed(counts)}"
+            counting += f". Score each opponent's, counting {listed(counts)}"
         total = "your total" if rules.knock != "never" else "your total, with that last card placed,"
         theirs = f"{_SHARES[self.share]}the best opponent's"
         if not self.share:

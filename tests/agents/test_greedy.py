@@ -48,6 +48,19 @@ def checked_play(**parameters):
     return choose
 
 
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"matches": ["anywhere"]},
+        {"matches": ["column", "anywhere"], "match_score": -3, "match_keeps": ["2"]},
+        {"matches": ["column-pair", "anywhere"], "rows": 3},
+        {"matches": ["column", "anywhere"], "rows": 3, "match_score": -3},
+    ],
+)
+def test_its_moves_with_pairs_anywhere(changes):
+    play_beside_oracle(Rules.load(deck=dict.fromkeys("A259QK", 9), **changes), 2, 20, checked_play())
+
+
 @pytest.mark.parametrize("preset", PRESETS)
 def test_its_moves_under_the_presets(preset):
     play_beside_oracle(Rules.load(preset), 2, 20, checked_play())

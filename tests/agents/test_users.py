@@ -3,7 +3,20 @@ import contextlib
 import numpy as np
 import pytest
 
-from golfsim import Deal, GolfError, Hole, Rules, Situation, check_agent, compare, load_agent, simulate
+from golfsim import (
+    Deal,
+    GolfError,
+    Hole,
+    Rules,
+    Situation,
+    card,
+    check_agent,
+    compare,
+    load_agent,
+    simulate,
+    study,
+    sweep,
+)
 from tests.support import ROOT, VIEW_FIELDS
 
 FIRST_MOVE = "def act(view):\n    return view.legal.argmax(axis=1)\n"
@@ -168,3 +181,33 @@ def test_the_published_policy_gets_its_published_score():
     seats = simulate(ROOT / "agents" / "improved_heuristic.py", rules=rules, players=4, holes=60_000, seed=1).summary
     assert seats["strokes"].mean() == pytest.approx(11.74, abs=0.06)
     assert seats["strokes"][[0, 3]].tolist() == pytest.approx([10.65, 12.62], abs=0.12)
+
+
+@pytest.mark.parametrize(
+    "run",
+    [
+        lambda agent: sweep("penalty", [0, 5], agent, "greedy", rules="four-card", holes=20, seed=1),
+        lambda agent: study("source", rules="four-card", agent=agent, holes=100, seed=1),
+        lambda agent: card(rules=Rules.load("four-card", turn_cap=3), agent=agent, holes=100, seed=1),
+    ],
+)
+def test_a_replayed_deal_never_has_an_old_label(run):
+    greedy, latest = load_agent("greedy"), {}
+
+    def with_memory(view):
+        # A label that came back would show more cards in the stock than when it was last seen.
+        for label, stock, fresh in zip(
+            view.hole_id.tolist(), view.stock_size, ~view.reshuffled.any(axis=1), strict=True
+        ):
+            assert not fresh or stock <= latest.get(label, 99)
+            latest[label] = stock
+        return greedy.act(view)
+
+    run(with_memory)
+    assert latest
+
+
+def test_numpy_values_and_any_collection_of_agents():
+    assert load_agent("greedy", knock_at=np.int64(6), epsilon=np.float32(0.5)).name == "greedy:knock_at=6,epsilon=0.5"
+    for names in (np.array(["greedy", "random"]), iter(["greedy", "random"]), {"greedy": 1, "random": 2}.keys()):
+        assert simulate(names, holes=1).agents == ["greedy", "random"]

@@ -127,7 +127,10 @@ def test_a_bad_record_names_its_line_and_move(folder, changes, cause):
         from_text(folder, f"{LINE}\n\n{json.dumps(GOOD | changes)}\n{LINE[:50]}\n{LINE}\n")
 
 
-@pytest.mark.parametrize("text", [f"{LINE}\n{LINE[:50]}\n{LINE}", f"{LINE}\n{LINE.replace(':', '', 1)}", f"{LINE}\n[]"])
+@pytest.mark.parametrize(
+    "text",
+    [f"{LINE}\n{LINE[:50]}\n{LINE}", f"{LINE}\n{LINE.replace(':', '', 1)}", f"{LINE}\n[]", f"{LINE}\n{LINE[:-1]},}}"],
+)
 def test_a_damaged_line_is_not_taken_for_a_cut_off_one(folder, text):
     with pytest.raises(GolfError, match="line 2"):
         from_text(folder, text)
@@ -138,3 +141,10 @@ def test_a_hole_refuses_an_illegal_move_and_stays_as_it_was():
     with pytest.raises(GolfError, match="legal moves: open a1"):
         hole.play("stock")
     assert (hole.moves, hole.mover, hole.strokes) == ([], 0, None)
+
+
+def test_a_deal_as_a_dict():
+    deal = {"grids": GOOD["grids"], "discard": "Q", "stock": None}
+    assert Hole("four-card", deal=deal).top == "Q"
+    with pytest.raises(GolfError, match="Did you mean 'stock'"):
+        Hole("four-card", deal=deal | {"stocks": "K"})

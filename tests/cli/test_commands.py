@@ -47,6 +47,8 @@ def test_games_and_replay(run, folder):
     assert "holes 1 to 18" in run("replay", "r.jsonl", "--hole", "19", status=2)
     (folder / "r.jsonl").write_bytes((folder / "r.jsonl").read_bytes()[:-40])
     assert "line 18 is cut off" in run("replay", "r.jsonl")
+    (folder / "r.jsonl").write_text("\n".join((folder / "r.jsonl").read_text().splitlines()[::2]))
+    assert "line 2: the hole before it in its game is missing" in run("replay", "r.jsonl")
 
 
 def test_evaluation(run):
@@ -58,6 +60,7 @@ def test_evaluation(run):
     assert "Takes discard" in run("tournament", "expert", "greedy", "--holes", "100", "--players", "3")
     assert len(run("sweep", "epsilon=0..0.2:0.1", "--holes", "100", "--json")["points"]) == 3
     assert "Margin" in run("sweep", "jokers=0,2", "expert", "greedy", "--holes", "100")
+    assert "cut_offs" in run("study", "source", "--holes", "500", "--json")["tables"]
     assert "keeps the contract" in run("check", "greedy", "--rules", "skyjo")
 
 
@@ -113,6 +116,10 @@ MISTAKES = [
     (["compare", "greedy", "expert", "--precision", "0"], "precision must be"),
     (["tournament", "greedy"], "2 to 40 agents"),
     (["sweep", "jokres=0..2"], "the rule 'jokers'"),
+    (["sweep", "values.X=-5,0"], "changes nothing"),
+    (["study", "knok"], "Did you mean 'knock'"),
+    (["study", "knock", "--rules", "six-card", "--set", "placed=down"], "does not apply"),
+    (["card", "--holes", "5"], "from 100"),
     (["score", "5 K / 5 3 7"], "2 rows of 3"),
     (["score", "5 K 7 / 5 3 7", "--jsn"], "no option '--jsn'"),
     (["replay", "missing.jsonl"], "Cannot read"),

@@ -37,6 +37,7 @@ def test_values_merge_and_other_keys_replace():
 
 def test_attributes_equal_their_toml_values():
     rules = Rules.load("play-nine")
+    assert Rules.load(rules.model_dump()) == rules
     assert {"format": 1, **dict(rules)} == tomllib.loads(to_toml(rules))
 
 
@@ -128,6 +129,7 @@ def test_settings():
         ("[values]\nK = 51", r"values\.K should be less than or equal to 50"),
         ("[values]\nK = 1\nking = 2", "K is given twice"),
         ("[values]\nK = 1\nlast_lap = true", "Move it above"),
+        ("[values]\nQ = 12\njokers = 2", "For their number, move it above"),
         ("jokers = 1\nJOKERS = 2", "given twice"),
         ("jokers = 1\njokers = 2", "given twice.*line 2"),
         ("jokers = true", "jokers: it takes a number"),

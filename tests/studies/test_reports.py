@@ -28,7 +28,7 @@ def test_the_knock_study(folder):
         json.loads((folder / "run" / "manifest.json").read_text())["files"],
     )
     assert {"thresholds.csv", "thresholds.png", "map.csv", "map.png", "rule_of_thumb.csv"} <= set(files)
-    assert page.index("Add up your cards") < page.index("<img")
+    assert page.index("Score your grid") < page.index("<img")
     assert all(source.startswith("data:") for source in re.findall(r'(?:src|href)="([^"]*)', page))
 
 
@@ -105,3 +105,7 @@ def test_the_notebooks_run_at_a_small_size(path, folder):
     code[0].source, replaced = re.subn(r"(?m)^SCALE = .*", "SCALE = 0.01", code[0].source)
     assert replaced == 1
     NotebookClient(notebook, resources={"metadata": {"path": str(folder)}}).execute()
+
+
+def test_a_card_speaks_of_matches_only_where_there_are_any():
+    assert "match" not in card(rules="four-card-blind", holes=100, seed=1).answer

@@ -45,4 +45,4 @@ class Expert(CompiledAgent):
             range(rules.slots), key=lambda slot: slot % rules.columns if style["stack"] else slot
         )
         describe_geometry(rules, style["geometry"])
-        return Policy(decide, memory, OTHERS, effort=5)
+        return Policy(decide, memory, OTHERS, opens_blind=True, effort=5)

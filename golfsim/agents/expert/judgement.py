@@ -172,10 +172,8 @@ def _best_swap(rules: Rulebook, sight: Sight, style: Style, reading: Reading, pl
     grid, gains = sight.cards[0], local(Gains)
     find_gains(rules, style.geometry, grid, card, gains)
     going_out = _going_out(rules, style, reading, _closing_gain(rules, sight, style, reading, plan, gains))
-    value, more = (
-        lookup(rules.cancels, card),
-        _unseen_of(rules, reading, card) - i8((sight.held == card) & ~sight.taken),
-    )
+    value, just_drawn = lookup(rules.cancels, card), (sight.held == card) & ~sight.taken
+    more = _unseen_of(rules, reading, card) - i8(just_drawn)
     best, swap = i16(-(2**15)), i8(NONE)
     for slot in range(rules.slots):
         merit = plan.give_up[slot] + gains.slot[slot] * style.unit + where(plan.closes[slot], going_out, 0)
