@@ -20,7 +20,7 @@ from golfsim.studies.thresholds import (
     threshold_curve,
 )
 
-DEFAULT_HOLES = 120_000
+DEFAULT_HOLES = 100_000
 
 
 def run(lab: Lab) -> Findings:

@@ -101,7 +101,8 @@ def _add_map(findings: Findings, lab: Lab, ledger: Ledger) -> None:
     if found:
         start = f"It pays to {act} from an apparent lead over the best opponent of"
         leads = [f"{_lead_words(even)} on turn {even['turn']}" for even in found]
-        title, finding = f"{start} {listed([leads[0], *leads[1:][-1:]])}", f"{start} {listed(leads)}."
+        ends = [f"{even['lead']} on turn {even['turn']}" for even in [found[0], *found[1:][-1:]]]
+        title, finding = f"It pays to {act} from an apparent lead of about {listed(ends)}", f"{start} {listed(leads)}."
     findings.answer.append(finding)
     method = (
         f"At each chance that {lab.spec.name} had to {act} while not behind, both choices were played out on the same "
@@ -158,7 +159,7 @@ def _add_variations(findings: Findings, lab: Lab, own: Ledger) -> None:
             setting = lab.under(*choice)
         except GolfError:  # too few cards for so large a table
             continue
-        holes = lab.holes * max(players / setting.players, 0.5)
+        holes = lab.holes * max(players / setting.players, 1 / 3)
         ledger = (
             own
             if setting == lab.setting

@@ -79,7 +79,7 @@ class Thumb:
         )
 
     def words(self, rules: Rules) -> str:
-        own = [f"each unknown one as {self.own_card}"] * (rules.knock != "never")
+        own = [f"each unknown card as {self.own_card}"] * (rules.knock != "never")
         turns = (
             f", and {'add' if self.per_turn > 0 else 'take off'} {abs(self.per_turn)} for each turn that you have had"
         )
@@ -87,7 +87,9 @@ class Thumb:
         if self.share:
             counts = [f"each hidden card as {self.unknown_card}"]
             counts += [f"one that they have looked at as {self.peeked_card}"] * (self.peeked_card != self.unknown_card)
-            counts += [f"a card over {self.unknown_card} in a column with such a one as a pair"] * self.spots_pairs
+            counts += [
+                f"a card over {self.unknown_card} as a pair if they have looked at the other in its column"
+            ] * self.spots_pairs
             counting += f". Score each opponent's, counting {listed(counts)}"
         total = "your total" if rules.knock != "never" else "your total, with that last card placed,"
         theirs = f"{_SHARES[self.share]}the best opponent's"

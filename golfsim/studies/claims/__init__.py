@@ -17,8 +17,9 @@ from golfsim.studies.claims.trials import NO_DIFFERENCE, InapplicableError
 from golfsim.studies.lab import Lab
 from golfsim.studies.report import Findings, Section
 
-DEFAULT_HOLES = 200_000
+DEFAULT_HOLES = 300_000
 _CUT_OFF_CLAIM = 4
+_SIGNS = 'A positive effect supports a claim, except for "about 6" and "pure luck", which need an effect near 0.'
 
 
 def _plan(lab: Lab, claim: Claim) -> list[tuple[Setting, Trial]]:
@@ -80,7 +81,7 @@ def run(lab: Lab) -> Findings:
     headline = (
         f"Verdicts on {len(claims)} claims: {', '.join(f'{kind} {times}' for kind, times in kinds.most_common())}"
     )
-    findings.answer = [f"{headline}. A positive effect supports the claim.", *findings.answer, UNTESTABLE]
+    findings.answer = [f"{headline}. {_SIGNS}", *findings.answer, UNTESTABLE]
     method = (
         "In most trials, one player is made to follow the advice wherever it applies, and then to do the opposite, "
         f"among copies of {lab.spec.name} on the same deals. The effect is the difference in its margin. A trial "
