@@ -28,6 +28,13 @@ SCRATCH = tempfile.TemporaryDirectory()
 GOLFSIM = [sys.executable, "-m", "golfsim"]
 GOLF = "golfsim.envs:Golf-v0"
 ROUNDS = 15
+# A process inherits its parent's peak memory, so commands are started from a small one.
+LAUNCHER = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)
+"""
 
 
 def report(measure: str, figure: str) -> None:
@@ -84,6 +91,22 @@ def presets() -> None:
     report("Holes in whole games", f"{whole / single:.2f} times the speed of single holes")
 
 
+def seconds_for_a_decision(rules: str) -> float:
+    """After the opening, and after a first run in which it compiles and watches its playout agent."""
+    agent, timings = golfsim.load_agent("montecarlo"), []
+
+    def timed(view: golfsim.View) -> np.ndarray:
+        started, actions = time.perf_counter(), agent.act(view)
+        timings.append((time.perf_counter() - started, view.n * (view.phase != golfsim.Phase.OPEN)))
+        return actions
+
+    for holes in (20, 60):
+        timings.clear()
+        golfsim.compare(timed, "expert", rules=rules, holes=holes, seed=holes)
+    seconds, decisions = np.sum(timings, axis=0)
+    return seconds / decisions
+
+
 def agents() -> None:
     for rules in ("six-card", "six-card-knock"):
         runs = [
@@ -93,9 +116,7 @@ def agents() -> None:
         report(
             f"`expert` against itself, `{rules}`", f"{expert / 1e6:.1f}M turns/s, {expert / greedy:.2f} times `greedy`"
         )
-        style = golfsim.tournament(["montecarlo", "expert"], rules=rules, holes=4, seed=1, threads=1).agents
-        seconds = style.set_index("agent")["seconds_per_move"]["montecarlo"]
-        report(f"A `montecarlo` decision, `{rules}`", f"{1e3 * seconds:.1f} ms")
+        report(f"A `montecarlo` decision, `{rules}`", f"{1e3 * seconds_for_a_decision(rules):.1f} ms on average")
     c, batch = best_rates(baseline, simulation([ROOT / "agents" / "improved_heuristic.py", "greedy"], 150_000))
     report("A NumPy agent file against `greedy`", f"{batch / 1e6:.2f}M holes/s, {batch / c:.2f} times the baseline")
 
@@ -156,13 +177,15 @@ def a_million_games() -> None:
 
 def command(*words: str, **environment: str) -> tuple[float, float, str]:
     """The seconds, peak megabytes and output of a command in a fresh process."""
-    started = time.perf_counter()
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen(words, env=os.environ | environment, text=True, **pipes) as process:
-        output, (_, status, usage) = process.stdout.read(), os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"Failed: {' '.join(words)}")
-    return time.perf_counter() - started, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3), output
+    launched = subprocess.run(
+        [sys.executable, "-c", LAUNCHER, *words],
+        env=os.environ | environment,
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    seconds, peak = map(float, launched.stderr.split()[-2:])
+    return seconds, peak / (1e6 if sys.platform == "darwin" else 1e3), launched.stdout
 
 
 def start() -> None:
@@ -189,7 +212,7 @@ def targets() -> None:
 def one_target() -> None:
     from golfsim.engine.loop import advance
 
-    c, rate = best_rates(baseline, simulation(holes=500_000))
+    c, rate = best_rates(baseline, simulation())
     instructions = re.findall(r"^\t[a-z].*", advance.inspect_asm(advance.signatures[0]), re.MULTILINE)
     share = sum(bool(re.search(r"[xyz]mm|\bv\d+\.", line)) for line in instructions) / len(instructions)
     widest = next((kind for kind in ("zmm", "ymm", "xmm") if any(kind in line for line in instructions)), "vector")

@@ -13,7 +13,7 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-LARGEST_CHUNK = 32_768
+LARGEST_CHUNK = 65_536
 _CHUNK_SECONDS = 0.05  # long enough to hide Python's share, and short enough for Ctrl-C
 _GROWTH = 4
 

@@ -153,19 +153,19 @@ def _distinct_names(specs: Sequence[Spec]) -> list[str]:
 def _seconds_per_move(spec: Spec, setting: Setting) -> float:
     """Times the agent's answers alone, on one thread, with a batch of holes against `greedy`."""
     agent, rules, players = load_agent(spec), setting.rules, setting.players
-    holes = min(max(agent.default_holes // 100, 2), _MOST_TIMED_HOLES)
+    holes = min(max(agent.default_holes // 100, 4), _MOST_TIMED_HOLES)
     tables = Tables(rules, players, holes, setting.seed, salt=players)
     for seat in range(1, players):
         tables.seat(seat, load_agent("greedy").policy(rules, players))
-    tables.queue(holes, first_deal=-holes)
-    seconds, moves = 0.0, 0
-    for number, decision in enumerate(tables.decisions()):
-        started = time.perf_counter()
-        actions = agent.act(decision.view)
-        # The first call may load or compile, and the last few are for a handful of stragglers.
-        if number and (4 * len(actions) >= holes):
-            seconds, moves = seconds + time.perf_counter() - started, moves + len(actions)
-        tables.move(decision.lanes, actions)
+    for first_deal in (-2 * holes, -holes):  # only the second batch counts, as the first may compile or calibrate
+        tables.queue(holes, first_deal)
+        seconds, moves = 0.0, 0
+        for decision in tables.decisions():
+            started = time.perf_counter()
+            actions = agent.act(decision.view)
+            if 4 * len(actions) >= holes:  # the last few calls are for a handful of stragglers
+                seconds, moves = seconds + time.perf_counter() - started, moves + len(actions)
+            tables.move(decision.lanes, actions)
     return seconds / moves if moves else math.nan
 
 

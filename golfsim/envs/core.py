@@ -79,7 +79,7 @@ class Core:
             seeds = secrets.randbits(62) + np.arange(self.games)
         report = self._blank_report()
 
-        def reset_shard(first: int, shard: Lanes) -> int:
+        def reset_shard(first: int, shard: Lanes, report: Report) -> int:
             if seeds is not None:
                 episodes.seed_episodes(shard.address, seeds[first:])
             shard.reset(seat, deals[first : first + shard.games] if len(deals) > 1 else deals)
@@ -95,26 +95,14 @@ class Core:
             if (game := episodes.first_refused(shard.address, actions[first:])) != NONE:
                 self._object(actions, before, first + game)
 
-        def step_shard(first: int, shard: Lanes) -> int:
-            illegal = episodes.submit(shard.address, actions, report.flags, first)
-            shard.play()
-            episodes.conclude(shard.address, *report, first, False)
-            return illegal
-
-        if self._each_shard(step_shard, report) and not self._warned:
+        if self._each_shard(_step_shard, report, actions) and not self._warned:
             self._warned = True
             self._object(actions, before, int(report.flags[episodes.ILLEGAL].argmax()))
         return report
 
     def restart_ended(self, report: Report) -> None:
         """Starts the episodes that have just ended again, and puts their first observations in the report."""
-
-        def restart_shard(first: int, shard: Lanes) -> int:
-            episodes.begin(shard.address, False, NONE if self.task.seat is None else self.task.seat)
-            shard.play()
-            return episodes.conclude(shard.address, *report, first, True)
-
-        self._each_shard(restart_shard, report)
+        self._each_shard(_restart_shard, report)
 
     def _object(self, actions: Ints, masks: Masks, game: int) -> None:
         object_illegal(actions[game], masks[game], self.task.strict, f" in game {game}" if self.games > 1 else "")
@@ -129,11 +117,26 @@ class Core:
             np.zeros((games, 1 + self.task.players), np.int32),
         )
 
-    def _each_shard(self, work: Callable[[int, Lanes], int], report: Report) -> int:
+    def _each_shard(self, work: Callable[..., int], report: Report, *arguments: Any) -> int:
+        total = 0
         if len(self.shards) > 1 and self._threads > 1 and self._in_parallel:
             with ThreadPoolExecutor(self._threads) as pool:
-                total = sum(pool.map(work, self.shards, self.shards.values()))
+                total = sum(pool.map(lambda first: work(first, self.shards[first], report, *arguments), self.shards))
         else:
-            total = sum(map(work, self.shards, self.shards.values()))
+            for first, shard in self.shards.items():
+                total += work(first, shard, report, *arguments)
         self._masks = report.masks.copy()
         return total
+
+
+def _step_shard(first: int, shard: Lanes, report: Report, actions: Ints) -> int:
+    illegal = episodes.submit(shard.address, actions, report.flags, first)
+    shard.play()
+    episodes.conclude(shard.address, *report, first, False)
+    return illegal
+
+
+def _restart_shard(first: int, shard: Lanes, report: Report) -> int:
+    episodes.begin(shard.address, False, NONE if shard.task.seat is None else shard.task.seat)
+    shard.play()
+    return episodes.conclude(shard.address, *report, first, True)

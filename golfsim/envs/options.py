@@ -56,7 +56,8 @@ class Task:
 
     def reset_options(self, options: Mapping[str, Any] | None, games: int) -> tuple[int | None, list[Cards]]:
         """The learner's seat, and no deal, one deal for all the games, or one for each."""
-        options = options or {}
+        if not options:
+            return self.seat, []
         for key in options:
             one_of("reset option", key, ("deal", "seat"))
         chosen = options.get("deal")

@@ -56,14 +56,19 @@ class GolfEnv(gymnasium.Env[Observations, int]):
             raise gymnasium.error.ResetNeeded("The episode is over. Call reset() to start another.")
         self._action[0] = as_action(action)
         report = self._core.step(self._action)
-        self._ended, _, capped, illegal = report.flags[:, 0].tolist()
+        self._ended, _, capped, illegal = report.flags.ravel().tolist()
         return report.observations[0], report.rewards.item(), self._ended, False, self._info(report, capped, illegal)
 
     def _info(self, report: Report, capped: bool, illegal: bool) -> dict[str, Any]:
         if self.render_mode == "human":
             self.render()
-        facts = {"seat": report.facts.item(0), "strokes": report.facts[0, 1:]}
-        return {"action_mask": report.masks[0], "capped": capped, "illegal_action": illegal, **facts}
+        return {
+            "action_mask": report.masks[0],
+            "capped": capped,
+            "illegal_action": illegal,
+            "seat": report.facts.item(0),
+            "strokes": report.facts[0, 1:],
+        }
 
     def action_masks(self) -> Masks:
         """1 for each legal action."""

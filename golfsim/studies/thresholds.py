@@ -71,9 +71,11 @@ class Thumb:
     share: float
     offset: int
     per_turn: int  # added to one's own total for each turn played
+    per_face_down: int = 0  # and for each face-down card, beyond one, of the opponent who has fewest
 
     def ready(self, chance: Chance) -> Flags:
         mine = chance.own_tally(self.own_card) + self.per_turn * (chance.position.view.turn + 1)
+        mine += self.per_face_down * (chance.position.rival_face_down - 1)
         return np.asarray(
             mine <= self.share * chance.their_tally(self.unknown_card, self.peeked_card, self.spots_pairs) + self.offset
         )
@@ -84,6 +86,10 @@ class Thumb:
             f", and {'add' if self.per_turn > 0 else 'take off'} {abs(self.per_turn)} for each turn that you have had"
         )
         counting = f"Score your grid{''.join(f', with {part}' for part in own)}{turns * bool(self.per_turn)}"
+        if self.per_face_down:
+            counting += (
+                f". Add {self.per_face_down} for each face-down card, beyond one, of the opponent who has fewest"
+            )
         if self.share:
             counts = [f"each hidden card as {self.unknown_card}"]
             counts += [f"one that they have looked at as {self.peeked_card}"] * (self.peeked_card != self.unknown_card)
@@ -140,6 +146,8 @@ def fit_thumb(lab: Lab, holes: float, threshold: int) -> Fitted:
     if hides:
         thumb = improved(thumb, "peeked_card", [unknown * 2 // 3, unknown // 3])
         thumb = improved(thumb, "spots_pairs", [True] * (rules.rows == 2 and "column" in rules.matches))
+    # Going out is a race, in which there is no need to hurry while the others are far from out.
+    thumb = improved(thumb, "per_face_down", [5 * step, 10 * step] * (rules.knock == "never"))
     thumb = improved(thumb, "per_turn", [-1, 1])
     thumb = improved(thumb, "own_card", [unknown + 2, unknown - 2] * (rules.knock != "never"))
     thumb = improved(thumb, "share", _SHARES)
