@@ -408,11 +408,11 @@ CLAIMS = [
     Claim(
         "SK",
         "Jokers lower scores, and house rules change the right strategy",
-        "Mean strokes with no jokers, less those with two. Then, with pairs allowed anywhere: knowing that rule, "
+        "Mean strokes with no jokers, less those with two. Then, where a King scores 10: knowing that rule, "
         "against playing as usual.",
         lambda rules: [
             Trial("for jokers", fewer_strokes({"jokers": 2}, than={"jokers": 0})),
-            Trial("for strategy", versus(unchanged, advice.believing(rules), matches=["anywhere"])),
+            Trial("for strategy", versus(unchanged, advice.believing(rules), values={"K": 10})),
         ],
     ),
 ]
