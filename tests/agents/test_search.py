@@ -138,16 +138,16 @@ def test_kept_cards_are_believed_low_and_a_high_neighbour_a_pair():
     assert view.phase == Phase.DRAW
     doubts = doubts_of(snapshot_of(view), load_agent("expert")).array["card"][0]
     beliefs = {int(card["slot"]): card["likelihood"][:13] * view.unseen[0] for card in doubts[:2]}
-    assert beliefs[3][view.ranks.index("Q")] / beliefs[3].sum() > 0.5
+    queen = view.ranks.index("Q")
+    assert beliefs[3][queen] / beliefs[3].sum() > 4 * view.unseen[0, queen] / view.unseen.sum()
     assert beliefs[4] @ view.values / beliefs[4].sum() < view.unseen[0] @ view.values / view.unseen.sum() - 0.5
 
 
 def test_the_aim_changes_the_move():
-    """Far behind on the last turn, a sure small gain is best for the margin, but only a gamble can win."""
-    rules = Rules.load("four-card", opening_cards=4, opening_slots="any")
-    hole = Hole(rules, deal=Deal(["9 9 / 9 9", "Q 4 / K 4"], "J"))
-    hole.play(*["open a1", "open b1", "open a2", "open b2"] * 2)
-    hole.play("stock 3", "discard", "knock")
+    """Against a closer on 0, taking the Ace is best for strokes, but only drawing a 2 can tie."""
+    rules = Rules.load("four-card", opening="flip", opening_cards=3, opening_slots="any")
+    hole = Hole(rules, deal=Deal(["9 9 / 9 A", "Q 2 / Q 7"], "9"))
+    hole.play(*["open a1", "open b1", "open a2"] * 2, "take", "swap b2")
     assert (move_of("montecarlo:aim=strokes", hole), move_of("montecarlo:aim=win", hole)) == ("take", "stock")
 
 

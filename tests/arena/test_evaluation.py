@@ -99,7 +99,7 @@ def test_a_sweep_is_comparisons_on_common_deals(folder):
 
 @pytest.mark.parametrize(("key", "values"), [("penalty", ["none", 10, 30]), ("values.9", [-5, 9]), ("players", [2, 4])])
 def test_a_sweep_of_the_rules(key, values):
-    result = sweep(key, values, rules="six-card-knock", holes=4000, seed=1)
+    result = sweep(key, values, holes=4000, seed=1)
     assert result.summary["strokes"].is_monotonic_increasing
     assert result.plot().axes[0].get_ylabel() == "Strokes a hole"
 

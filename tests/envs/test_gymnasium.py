@@ -65,11 +65,13 @@ def test_greedy_through_the_environment_scores_as_in_simulate():
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_a_recorded_hole_plays_the_same_from_any_seat_and_encodes_the_same(folder, preset):
-    simulate("greedy:patience=6", rules=preset, players=3, holes=3, seed=1, record="r.jsonl")
+    # Enough cards that no reshuffle takes the deal out of the record's hands.
+    rules = Rules.load(preset, decks=255 // sum(Rules.load(preset).deck.values()))
+    simulate("greedy:patience=6", rules=rules, players=3, holes=3, seed=1, record="r.jsonl")
     records, agent = load_records("r.jsonl"), load_agent("greedy:patience=6")
     for seat in range(3):
-        deal, env = records.deal(seat + 1), gymnasium.make(GOLF, rules=preset, opponents=[agent] * 2)
-        hole = Hole(preset, deal=deal)
+        deal, env = records.deal(seat + 1), gymnasium.make(GOLF, rules=rules, opponents=[agent] * 2)
+        hole = Hole(rules, deal=deal)
         observation, info = env.reset(options={"deal": deal, "seat": seat})
         for move in records.moves.loc[records.moves["index"] == seat + 1, "move"]:
             if hole.mover == seat:

@@ -28,9 +28,9 @@ def test_pettingzoos_and_sb3s_checkers(preset):
 
 
 def test_the_aec_environment_plays_a_hole():
-    deal, expert = (
+    deal, player = (
         Deal(["Q 5 / 3 A", "9 6 / 8 3", "J J / 2 7"], "Q", "K 4 9 9 2 A 5 5 6 7 8 10 10 K 3 4"),
-        load_agent("expert"),
+        load_agent("greedy:patience=3"),
     )
     env, hole, rewards = aec_env(rules="four-card", players=3), Hole("four-card", deal=deal), {}
     env.reset(options={"deal": deal})
@@ -42,7 +42,7 @@ def test_the_aec_environment_plays_a_hole():
             continue
         view = hole.view()
         assert (agent, observation["observation"].tolist()) == (f"player_{hole.mover}", encode(view)[0].tolist())
-        action = expert.act(view)[0]
+        action = player.act(view)[0]
         hole.play(hole.legal_moves[view.legal[0, :action].sum()])
         env.step(action)
     assert [rewards[f"player_{seat}"] for seat in range(3)] == [
