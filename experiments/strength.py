@@ -7,7 +7,7 @@ import golfsim
 from golfsim.arena.estimates import shown
 
 SEED = 1
-HOLES, SEARCH_HOLES = 1_000_000, 3000
+HOLES, SEARCH_HOLES = 1_000_000, 1500
 
 
 def margin(first: str, second: str, rules: str, players: int, holes: int) -> str:
