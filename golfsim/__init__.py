@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from golfsim.engine.scorecard import score
     from golfsim.engine.view import View
     from golfsim.errors import GolfError, Interrupted
+    from golfsim.learning.training import exploit, train
     from golfsim.rules.deal import Deal
     from golfsim.rules.loading import list_presets
     from golfsim.rules.model import Rules
@@ -43,6 +44,7 @@ __all__ = [
     "card",
     "check_agent",
     "compare",
+    "exploit",
     "list_agents",
     "list_presets",
     "load_agent",
@@ -52,6 +54,7 @@ __all__ = [
     "study",
     "sweep",
     "tournament",
+    "train",
 ]
 
 _HOMES = {
@@ -67,6 +70,7 @@ _HOMES = {
     "card": "studies.running",
     "check_agent": "arena.contract",
     "compare": "arena.comparison",
+    "exploit": "learning.training",
     "list_agents": "agents.catalogue",
     "list_presets": "rules.loading",
     "load_agent": "agents.loader",
@@ -76,6 +80,7 @@ _HOMES = {
     "study": "studies.running",
     "sweep": "arena.sweeps",
     "tournament": "arena.tournaments",
+    "train": "learning.training",
 }
 
 

@@ -5,7 +5,7 @@ import io
 import os
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
@@ -66,6 +66,24 @@ def atomic(path: Path) -> Iterator[Path]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def exclusive(path: Path, refusal: str) -> Iterator[None]:
+    """Holds a lock that the system releases however the process ends, or refuses if another has it."""
+    import filelock  # slow to import
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        held = filelock.FileLock(path, timeout=0).acquire()
+    except filelock.Timeout:
+        raise GolfError(refusal) from None
+    with held:
+        try:
+            yield
+        finally:
+            with suppress(OSError):  # Windows removes it on release instead
+                path.unlink()
 
 
 def write_text(path: Path, text: str) -> None:

@@ -82,6 +82,7 @@ BUILT_IN = {
             "stack": _weight("1 to open cards in one column, 0 to spread them", 0, 1, whole=True),
         },
     ),
+    "learned": Listing("A network that learnt by playing itself; trained for each preset, at any table", {}),
     "montecarlo": Listing(
         "Plays each move out on the same sampled cards, and picks the best",
         {

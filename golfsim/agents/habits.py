@@ -31,11 +31,6 @@ class _Habits(Struct):
     epsilon: int  # out of CERTAIN
 
 
-@dataclasses.dataclass(frozen=True)
-class _Wrapping(Policy):
-    inner: Policy | None = None  # kept alive, as the settings hold its address
-
-
 class WithHabits(Agent):
     def __init__(self, inner: Agent, knock_at: float | None = None, epsilon: float = 0) -> None:
         self.inner, self.knock_at, self.epsilon = inner, knock_at, epsilon
@@ -65,7 +60,7 @@ class WithHabits(Agent):
         )
         parts, effort = (inner.parts, inner.effort) if inner else (0, 1)
         blind = inner is not None and inner.opens_blind and not self.epsilon
-        return _Wrapping(decide, habits, parts | (NOISE if self.epsilon else 0), blind, effort, inner=inner)
+        return Policy(decide, habits, parts | (NOISE if self.epsilon else 0), blind, effort, holds=inner)
 
 
 def decide(rules_address: int, sight_address: int, habits_address: int) -> None:

@@ -19,7 +19,7 @@ def load_agent(agent: AgentLike, /, **parameters: Any) -> Agent:
     `load_agent("greedy", knock_at=6)` is `load_agent("greedy:knock_at=6")`.
     """
     spec = parse_agent(agent).with_parameters(**parameters)
-    loaded, others = _built_in(spec) if spec.built_in else _from_user(spec)
+    loaded, others = (_built_in if spec.built_in else _from_weights if spec.is_weights else _from_user)(spec)
     habits = read_parameters(spec.name, others, HABITS)
     forget = habits.pop("forget", loaded.forget)
     if habits:
@@ -42,6 +42,15 @@ def _built_in(spec: Spec) -> tuple[Agent, dict[str, Any]]:
 def _playout_agent(name: object) -> Agent:
     """Shared, so that what is learnt by watching it is learnt once."""
     return load_agent(name)
+
+
+def _from_weights(spec: Spec) -> tuple[Agent, dict[str, Any]]:
+    from golfsim.agents.learned import Learned  # like the built-in agents, imported only for those who use it
+    from golfsim.agents.weights import load_weights
+
+    agent = Learned(load_weights(spec.source))
+    agent.name = spec.source
+    return agent, spec.parameters
 
 
 def _from_user(spec: Spec) -> tuple[Agent, dict[str, Any]]:

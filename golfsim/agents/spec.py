@@ -13,7 +13,7 @@ from golfsim.errors import GolfError, quoted, unknown
 AgentLike = Any
 """A built-in name or a file, with parameters; or a function, class or object with `act` or `choose`."""
 
-_FILE = re.compile(r"(?P<source>.+?\.py)\s*(?::(?P<rest>.*))?", re.IGNORECASE | re.DOTALL)
+_FILE = re.compile(r"(?P<source>.+?\.(?:py|safetensors))\s*(?::(?P<rest>.*))?", re.IGNORECASE | re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,10 @@ class Spec:
         return isinstance(self.source, str) and self.source in BUILT_IN
 
     @property
+    def is_weights(self) -> bool:
+        return isinstance(self.source, str) and self.source.lower().endswith(".safetensors")
+
+    @property
     def name(self) -> str:
         source = self.source
         if not isinstance(source, str):
@@ -40,6 +44,8 @@ class Spec:
         parameters = self.parameters | changes
         if self.built_in:
             parameters = read_parameters(self.source, parameters, HABITS | BUILT_IN[self.source].parameters)
+        elif self.is_weights:
+            parameters = read_parameters(self.source, parameters, HABITS)
         return replace(self, parameters=parameters)
 
 
@@ -65,9 +71,9 @@ def parse_agent(agent: AgentLike) -> Spec:
     else:
         typed, _, rest = text.partition(":")
         if (source := typed.strip().lower()) not in BUILT_IN:
-            raise GolfError(f"{unknown('agent', typed, BUILT_IN)} Or give the path of a .py file.")
+            raise GolfError(f"{unknown('agent', typed, BUILT_IN)} Or give the path of a .py or .safetensors file.")
     member, _, settings = rest.partition(":")
-    if "=" in member or not file:
+    if "=" in member or not source.lower().endswith(".py"):
         member, settings = "", rest
     return Spec(source, member.strip()).with_parameters(**_parse_settings(settings))
 

@@ -59,7 +59,7 @@ def run_chunks(work: Work[T], fold: Callable[[T], None], samples: range, threads
     results = map(timed, spans()) if pace.fixed or threads == 1 else _on_threads(timed, spans(), threads)
     try:
         for result in results:
-            with _uninterrupted():
+            with uninterrupted():
                 fold(result)
     finally:
         stop.set()
@@ -83,7 +83,7 @@ def _on_threads(work: Callable[[range], T], spans: Iterator[range], threads: int
 
 
 @contextmanager
-def _uninterrupted() -> Iterator[None]:
+def uninterrupted() -> Iterator[None]:
     """Holds Ctrl-C back until the block ends, so that totals and files always agree."""
     on_main = threading.current_thread() is threading.main_thread()
     if not on_main or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:

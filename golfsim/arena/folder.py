@@ -37,7 +37,7 @@ def save_folder(
     names = [*contents, *already_written]
     outdated = [name for name in _listed_files(folder) if name not in names]
     for name, content in contents.items():
-        _save(folder / name, content)
+        save_file(folder / name, content)
     write_text(folder / MANIFEST, to_json({"format": FOLDER_FORMAT, **manifest, "files": names}) + "\n")
     for name in outdated:
         (folder / name).unlink()
@@ -53,7 +53,7 @@ def _listed_files(folder: Path) -> list[str]:
         return []
 
 
-def _save(path: Path, content: "pd.DataFrame | Figure | str") -> None:
+def save_file(path: Path, content: "pd.DataFrame | Figure | str") -> None:
     import pandas as pd
 
     from golfsim.figures import png

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from golfsim.cli import agents, card, check, compare, replay, rules, score, simulate, study, sweep, tournament
+from golfsim.cli import agents, card, check, compare, replay, rules, score, simulate, study, sweep, tournament, train
 from golfsim.cli.output import complain
 from golfsim.errors import GolfError
 from golfsim.version import __version__
@@ -27,7 +27,7 @@ for _command in (simulate.simulate, compare.compare, tournament.tournament, swee
     app.command()(_command)
 # A grid may start with a minus sign, which is not an option.
 app.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})(score.score)
-for _other in (rules.rules, agents.agents, check.check, replay.replay):
+for _other in (train.train, train.exploit, rules.rules, agents.agents, check.check, replay.replay):
     app.command()(_other)
 
 

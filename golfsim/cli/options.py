@@ -40,7 +40,7 @@ OutOption = Annotated[Path | None, typer.Option(metavar="DIR", help="Write table
 OverwriteOption = Annotated[bool, typer.Option("--overwrite", help="Replace earlier results.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object, and nothing else.")]
 
-AGENT_HELP = "A built-in name or a .py file, with any parameters: greedy:knock_at=6, mine.py:Bold."
+AGENT_HELP = "A built-in name, or a .py or .safetensors file, with any parameters: greedy:knock_at=6, mine.py:Bold."
 
 
 def load_rules(source: str, settings: list[str] | None) -> "Rules":

@@ -84,7 +84,9 @@ def _progress_bar(label: str) -> Iterator[Callable[[int, int], None] | None]:
         yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
-def run_and_show(label: str, run: Callable[[Any], Any], show: Callable[[Any], None], as_json: bool) -> None:
+def run_and_show(
+    label: str, run: Callable[[Any], Any], show: Callable[[Any], None], as_json: bool, resumable: bool = False
+) -> None:
     """Runs a job with a progress bar, and prints its result, or as much as there is after Ctrl-C."""
     stopped = False
     try:
@@ -94,6 +96,8 @@ def run_and_show(label: str, run: Callable[[Any], Any], show: Callable[[Any], No
     except KeyboardInterrupt as interruption:
         stopped, result = True, interruption.result if isinstance(interruption, Interrupted) else None
         complain("Interrupted. Here is what was played." if result else "Interrupted before there was a result.")
+        if resumable:
+            complain("Run the same command again to carry on.")
     if result and as_json:
         show_json(result.to_dict())
     elif result:

@@ -11,7 +11,7 @@ from golfsim.engine import rows
 from golfsim.engine.exchange import Ints, consult, first_illegal
 from golfsim.engine.policy import Policy
 from golfsim.engine.rulebook import rulebook
-from golfsim.engine.simd import Memory
+from golfsim.engine.simd import LANES, Memory
 from golfsim.engine.state import FACE_UP, LOOKED_AT, NONE, REMEMBERED, SLOT
 from golfsim.errors import GolfError, quoted
 from golfsim.rules.cards import card_name, join_grid
@@ -42,6 +42,15 @@ class Snapshot:
         book, blocks = rulebook(self.rules, self.players), len(self.sights.array)
         consult(book.address, policy.address, policy.settings.address, self.sights.address, blocks)
         return self.read("action")
+
+    def read_floats(self, field: str, *shape: int) -> NDArray[np.float64]:
+        blocks, lanes = np.divmod(self.spots, LANES)
+        return np.asarray(self.sights.array[field][(blocks, *map(slice, shape), lanes)], np.float64)
+
+    def worth(self, policy: Policy) -> NDArray[np.float64]:
+        """(n, actions): the expected margins, from a policy that can tell them."""
+        self.ask(policy)
+        return self.read_floats("worth", SLOT + self.rules.slots)
 
     def checked(self, answer: object) -> Ints:
         """An agent's answer as actions, if it is a legal one for each game."""

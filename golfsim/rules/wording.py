@@ -46,6 +46,13 @@ def title(rules: Rules) -> str:
     return f"{name} with {', '.join(changes)}" if changes else name
 
 
+def as_options(rules: Rules) -> list[str]:
+    """The words of a command line that would choose these rules."""
+    name = nearest_preset(rules)
+    changes = [f"{key}={_toml(value)}" for key, value in differences(rules, preset(name)).items()]
+    return ["--rules", name, *(word for change in changes for word in ("--set", change))]
+
+
 def to_toml(rules: Rules) -> str:
     """A file with every key and its meaning, which loads back to the same rules."""
     head = f"# Golf rules: {title(rules)}. Edit them, and play them with --rules FILE.\nformat = {RULES_FORMAT}\n"

@@ -1,6 +1,7 @@
 """What a move is worth."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +23,12 @@ class MoveValue:
     results: Floats  # expected margin, strokes and win
     gap_se: float  # of its shortfall from the best move, in the aim
     worlds: int  # 0 if it is exact
+
+
+def margins(strokes: NDArray[Any]) -> Floats:
+    """The others' mean strokes less each player's own, with the players along the last axis."""
+    players = strokes.shape[-1]
+    return np.asarray((strokes.sum(axis=-1, keepdims=True) - players * strokes) / (players - 1), np.float64)
 
 
 def by_aim(results: Floats, aim: str) -> Floats:

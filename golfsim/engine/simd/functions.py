@@ -127,6 +127,19 @@ def first_lane(context: Any, bits: Any) -> Any:
 
 
 @primitive
+def sum_lanes(context: Any, vector: Any) -> Any:
+    """Adds floats by halves, in one fixed order, so that every processor rounds alike."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        (total,), width = values, LANES
+        while width := width // 2:
+            total = builder.fadd(*(shuffle(builder, total, total, [*range(at, at + width)]) for at in (0, width)))
+        return builder.extract_element(total, ir.IntType(32)(0))
+
+    return types.float32(Vector(np.float32)), emit
+
+
+@primitive
 def lookup(context: Any, table: Any, index: Any) -> Any:
     """Each lane's entry in a table of 16 bytes, or 0 where its index is negative."""
 

@@ -1,0 +1,61 @@
+"""The agent that learnt by playing itself. `judgement` has how it chooses, and `afterstate` what it is shown."""
+
+import itertools
+
+import numpy as np
+
+from golfsim.agents.base import CompiledAgent
+from golfsim.agents.estimate import deck_mean
+from golfsim.agents.gains import describe_geometry
+from golfsim.agents.learned.judgement import decide
+from golfsim.agents.learned.network import pack
+from golfsim.agents.learned.reading import Brain
+from golfsim.agents.weights import Tensors, Weights, shipped_weights, training_advice
+from golfsim.engine.policy import Policy
+from golfsim.engine.rulebook import match_groups
+from golfsim.engine.sight import HISTORY, OTHERS
+from golfsim.engine.simd import Memory
+from golfsim.errors import GolfError
+from golfsim.rules.limits import MIN_PLAYERS
+from golfsim.rules.model import Rules
+from golfsim.rules.wording import title
+
+
+class Learned(CompiledAgent):
+    """Makes the move whose afterstate has the highest expected margin, as a network values it."""
+
+    default_holes = 40_000
+
+    def __init__(self, weights: Weights | None = None) -> None:
+        """With no weights, it uses those shipped for the rules at hand."""
+        self.weights = weights
+
+    def compile(self, rules: Rules, players: int) -> Policy:
+        weights = self.weights or shipped_weights(rules, players)
+        game, advice = f"{title(rules)}, at {players} players", training_advice(rules, players)
+        if not weights:
+            raise GolfError(f"learned has no weights for {game}. {advice}")
+        if not weights.suit(rules, players):
+            raise GolfError(f"{self.name} has weights for {weights.trained_for}, and none for {game}. {advice}")
+        return network_policy(weights.tensors, rules)
+
+
+def network_policy(tensors: Tensors, rules: Rules) -> Policy:
+    memory = Memory(Brain)
+    brain, links = memory.array[0], _links(rules)
+    rows = pack(tensors, brain["network"])
+    brain["unit"], brain["grid_unit"] = stroke_unit(rules), stroke_unit(rules) * rules.slots**0.5
+    brain["par"] = deck_mean(rules, MIN_PLAYERS) * rules.slots / 2
+    brain["links"], brain["link"][: len(links)] = len(links), links
+    describe_geometry(rules, brain["geometry"])
+    return Policy(decide, memory, OTHERS | HISTORY, effort=300, holds=rows)
+
+
+def stroke_unit(rules: Rules) -> float:
+    return max(float(np.std([rules.values[rank] for rank in rules.ranks])), 1)
+
+
+def _links(rules: Rules) -> list[tuple[int, int]]:
+    columns = [range(first, rules.slots, rules.columns) for first in range(rules.columns)]
+    groups = [*columns, *(slots for _, slots in match_groups(rules))]
+    return sorted({link for slots in groups for link in itertools.combinations(sorted(slots), 2)})

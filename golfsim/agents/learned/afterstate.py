@@ -1,0 +1,182 @@
+"""The position just after a move, before any card that it turns has been seen, and its inputs to the network."""
+
+from golfsim.agents import inputs
+from golfsim.agents.learned.network import Terms
+from golfsim.agents.learned.reading import GIFT_STEPS, Brain, Hand, Outlook, Reading, appraise
+from golfsim.engine.jit import inline, kernel
+from golfsim.engine.legality import count_face_down, face_down
+from golfsim.engine.rulebook import KNOCK_AFTER, MUST_FLIP, NEVER_FLIP, Rulebook
+from golfsim.engine.scoring import column_rank
+from golfsim.engine.sight import Sight
+from golfsim.engine.simd import F32, I8, I16, U8, Struct, any_lane, f32, i8, i16, maximum, minimum, no_lanes, where
+from golfsim.engine.state import DISCARD, DRAW, FLIP, KNOCK, NONE, OPEN, PLACE, SLOT
+from golfsim.rules.cards import HIDDEN
+from golfsim.rules.limits import MAX_SLOTS
+
+
+class Card(Struct):
+    """The card in hand."""
+
+    rank: I8
+    outs: U8
+
+
+class Afterstate(Struct):
+    hand: Hand
+    top: I8  # HIDDEN if the card thrown is not known yet
+    stage: I8
+    face_down: I8
+    mine: F32  # expected strokes
+    hope: F32
+    lead: F32  # the expected margin if the hole ended now, with no penalty. The network learns the rest
+
+
+@kernel
+def make(
+    rules: Rulebook,
+    sight: Sight,
+    reading: Reading,
+    outlook: Outlook,
+    phase: int,
+    held: Card,
+    action: I8,
+    after: Afterstate,
+) -> None:
+    """Works out what follows any action but a draw."""
+    before, hand, hidden_cards = reading.hand[0], after.hand, i8(0)
+    shows = phase == FLIP or (phase == OPEN and rules.opens_face_up) or (phase == PLACE and rules.places_face_up)
+    after.top = held.rank if phase == PLACE else sight.top
+    for slot in range(rules.slots):
+        card, mark, outs = before.card[slot], before.mark[slot], before.outs[slot]
+        here, down = action == SLOT + slot, face_down(sight, 0, slot)
+        if shows:
+            down &= ~here
+        if phase == PLACE:
+            after.top = where(here, card, after.top)
+            card, outs = where(here, held.rank, card), where(here, held.outs, outs)
+        unknown = i8(inputs.TURNING if shows else inputs.PEEKING)
+        mark = where(here, where(card == HIDDEN, unknown, where(down, card + inputs.KNOWN, card)), mark)
+        hand.card[slot], hand.mark[slot], hand.outs[slot] = card, mark, outs
+        hidden_cards += i8(down)
+    if rules.remove_matches and phase == PLACE:
+        for column in range(rules.columns):
+            rank = column_rank(rules, hand.mark, column)
+            after.top = where((rank >= 0) & (rank < inputs.KNOWN), rank, after.top)
+    after.face_down, after.stage = hidden_cards, _stage(rules, sight, phase, action, hidden_cards)
+    expected, after.hope = appraise(rules, hand, outlook)
+    if rules.peek_cost:
+        expected += f32(sight.fees[0] + where((action >= SLOT) & (phase == DRAW), i16(rules.peek_cost), 0))
+    after.mine, after.lead = expected, outlook.theirs - expected
+
+
+@inline
+def _stage(rules: Rulebook, sight: Sight, phase: int, action: I8, hidden_cards: I8) -> I8:
+    stage, closes = i8(inputs.PLAYED), (action == KNOCK) | (hidden_cards == 0)
+    if phase == OPEN or phase == DRAW:
+        stage = i8(inputs.TO_DRAW)
+    elif rules.knock == KNOCK_AFTER and (phase == PLACE or phase == FLIP):
+        stage = i8(inputs.TO_KNOCK)
+    if phase == PLACE and rules.flip != NEVER_FLIP:
+        stage = where(action == DISCARD, inputs.TO_FLIP, stage)
+        closes |= (action == DISCARD) & (hidden_cards == 1) & (rules.flip == MUST_FLIP)
+    last_lap = inputs.TO_DRAW if phase == DRAW else inputs.LAST_LAP
+    return where(sight.closer != NONE, last_lap, where(closes, inputs.CLOSED, stage))
+
+
+@inline
+def _unordered(first: I8, second: I8) -> I16:
+    high = i16(maximum(first, second))
+    return ((high * (high + 1)) >> 1) + i16(minimum(first, second))
+
+
+@inline
+def _pair(brain: Brain, hand: Hand, link: int) -> I16:
+    return _unordered(hand.mark[brain.link[link][0]], hand.mark[brain.link[link][1]])
+
+
+@inline
+def _add(terms: Terms, first: int, token: I16) -> None:
+    terms.add[terms.added] = token + first
+    terms.added += 1
+
+
+@inline
+def _scaled_score(brain: Brain, strokes: F32) -> F32:
+    return (strokes - brain.par) * (1 / brain.grid_unit)
+
+
+@kernel
+def describe_table(rules: Rulebook, sight: Sight, brain: Brain, reading: Reading, outlook: Outlook, terms: Terms) -> None:
+    """The inputs that no move of this turn changes. `outlook` is that with no card drawn."""
+    terms.added, terms.dropped = 0, 0
+    terms.first_number, terms.numbers = inputs.MOVE_NUMBERS, inputs.TABLE_NUMBERS + rules.ranks
+    for link in range(brain.links):
+        _add(terms, inputs.THEIR_PAIR, _pair(brain, reading.hand[1], link))
+    fewest, hidden_cards, secrets, best, closers = i8(MAX_SLOTS), i8(0), i8(0), outlook.expected[1], f32(0)
+    for player in range(1, rules.players):
+        count, expected = count_face_down(rules, sight, player), outlook.expected[player]
+        fewest, hidden_cards, best = minimum(fewest, count), hidden_cards + count, minimum(best, expected)
+        closers = where(sight.closer == player, _scaled_score(brain, expected), closers)
+        for slot in range(rules.slots):
+            mark = reading.hand[player].mark[slot]
+            secrets += i8((mark == inputs.SECRET) | (mark == inputs.LAID))
+    _add(terms, inputs.PLAYERS, i16(rules.players))
+    _add(terms, inputs.CLOSER, i16(sight.closer + 1))
+    _add(terms, inputs.THEIR_FACE_DOWN, i16(count_face_down(rules, sight, 1)))
+    _add(terms, inputs.FEWEST_FACE_DOWN, i16(fewest))
+    _add(terms, inputs.THEIR_TURNS, minimum(sight.turns[1], inputs.TURNS_COUNTED - 1))
+    _add(terms, inputs.THEIR_TAKE, i16(sight.last_take[1] + 1))
+    _add(terms, inputs.THEIR_DISCARD, i16(sight.last_discard[1] + 1))
+
+    number, deck_mean, per_unit = terms.number, rules.points / rules.cards, 1 / brain.unit
+    number[0], number[1] = _scaled_score(brain, outlook.expected[1]), _scaled_score(brain, best)
+    number[2], number[3] = closers, reading.prospects * per_unit
+    number[4] = (reading.draw_points * outlook.per_draw - deck_mean) * (4 * per_unit)
+    number[5] = (outlook.mean - deck_mean) * (4 * per_unit)
+    number[6] = f32(hidden_cards) * (2 / (rules.slots * (rules.players - 1)))
+    number[7] = f32(secrets) * (0.5 / (rules.players - 1))
+    number[8] = f32(sight.stock_size) * (1 / rules.cards)
+    for rank in range(rules.ranks):
+        surplus = f32(reading.draws[rank]) * outlook.per_draw - rules.count[rank] / rules.cards
+        number[inputs.TABLE_NUMBERS + rank] = surplus * rules.ranks
+
+
+@kernel
+def describe_grid(brain: Brain, hand: Hand, terms: Terms) -> None:
+    """Adds the mover's own cards."""
+    for link in range(brain.links):
+        _add(terms, inputs.MY_PAIR, _pair(brain, hand, link))
+
+
+@kernel
+def describe_change(brain: Brain, before: Hand, after: Hand, terms: Terms) -> None:
+    """Adds what turns one description of the mover's cards into another."""
+    for link in range(brain.links):
+        changed = no_lanes()
+        for end in range(2):
+            changed |= before.mark[brain.link[link][end]] != after.mark[brain.link[link][end]]
+        if any_lane(changed):
+            _add(terms, inputs.MY_PAIR, _pair(brain, after, link))
+            terms.drop[terms.dropped] = _pair(brain, before, link) + inputs.MY_PAIR
+            terms.dropped += 1
+
+
+@kernel
+def describe_move(
+    rules: Rulebook, brain: Brain, reading: Reading, outlook: Outlook, after: Afterstate, terms: Terms
+) -> None:
+    """The other inputs that depend on the move."""
+    terms.added, terms.dropped, terms.first_number, terms.numbers = 0, 0, 0, inputs.MOVE_NUMBERS
+    unknown, gift = i8(0), reading.gift[0]
+    for slot in range(rules.slots):
+        unknown += i8(after.hand.mark[slot] == inputs.UNKNOWN)
+    for rank in range(rules.ranks):
+        gift = where(after.top == rank, reading.gift[rank + 1], gift)
+    _add(terms, inputs.STAGE, i16(after.stage))
+    _add(terms, inputs.MY_FACE_DOWN, _unordered(after.face_down, unknown))
+    _add(terms, inputs.TOP, i16(maximum(after.top, HIDDEN) + 1))
+    _add(terms, inputs.DRAWN, i16(outlook.drawn + 1))
+    number, per_unit = terms.number, 1 / brain.unit
+    number[0], number[1] = _scaled_score(brain, after.mine), after.lead * (1 / brain.grid_unit)
+    number[2], number[3] = after.hope * per_unit, outlook.their_hope * per_unit
+    number[4] = f32(gift) * (per_unit / GIFT_STEPS)

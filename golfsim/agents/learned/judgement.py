@@ -1,0 +1,153 @@
+"""How the learned agent chooses: by the value of the position that each move leads to.
+
+A draw from the stock is worth the mean, over the cards that it could give, of the best place for each.
+"""
+
+from golfsim.agents.inputs import CLOSED, LAST_LAP
+from golfsim.agents.learned.afterstate import (
+    Afterstate,
+    Card,
+    describe_change,
+    describe_grid,
+    describe_move,
+    describe_table,
+    make,
+)
+from golfsim.agents.learned.network import Sums, Terms, begin, finish
+from golfsim.agents.learned.reading import Brain, Outlook, Reading, drawn_card, look_ahead, outs_of, read_table
+from golfsim.engine.jit import kernel
+from golfsim.engine.legality import find_legal
+from golfsim.engine.rulebook import Rulebook
+from golfsim.engine.sight import Sight
+from golfsim.engine.simd import F32, I16, Mask, Struct, any_lane, at, f32, i8, i16, local, maximum, sized, where
+from golfsim.engine.state import DISCARD, DRAW, NONE, PLACE, SLOT, STOCK, TAKE
+from golfsim.rules.cards import REMOVED
+from golfsim.rules.limits import MAX_RANKS, MAX_SLOTS
+
+ILLEGAL = -1e30
+_PATIENCE = 30  # turns, after which waiting costs it more and more, as two careful players could wait for ever
+_HOPELESS = 0.5  # units short of the best place so far
+_DRAWS_TO_HOPE_IN = 1.5
+
+
+class _Thought(Struct):
+    reading: Reading
+    outlook: Outlook
+    held: Card
+    after: Afterstate
+    terms: Terms
+    sums: Sums
+    surroundings: list[I16] = sized(MAX_SLOTS)
+    in_hand: list[F32] = sized(MAX_RANKS)  # the value of drawing each rank
+    distinct: list[Mask] = sized(MAX_SLOTS)
+    bonus: list[F32] = sized(MAX_SLOTS)  # the most that a swap there has been worth beyond its strokes
+
+
+def decide(rules_address: int, sight_address: int, brain_address: int) -> None:
+    rules, sight, brain = at(Rulebook, rules_address, 0), at(Sight, sight_address, 0), at(Brain, brain_address, 0)
+    thought = local(_Thought)
+    reading, outlook = thought.reading, thought.outlook
+    find_legal(rules, sight)
+    read_table(rules, sight, brain, reading)
+    look_ahead(rules, sight, reading, i8(NONE), outlook)
+    describe_table(rules, sight, brain, reading, outlook, thought.terms)
+    describe_grid(brain, reading.hand[0], thought.terms)
+    begin(brain.network, thought.terms, sight.asked, thought.sums)
+    if sight.phase == PLACE:
+        look_ahead(rules, sight, reading, drawn_card(sight), outlook)
+    thought.held.rank, thought.held.outs = sight.held, outs_of(rules, reading, sight.held)
+
+    for action in range(SLOT + rules.slots):
+        lanes = sight.asked & sight.legal[action]
+        sight.worth[action] = ILLEGAL
+        if action > TAKE and any_lane(lanes):
+            make(rules, sight, reading, outlook, sight.phase, thought.held, i8(action), thought.after)
+            sight.worth[action] = _value(rules, sight, brain, thought, lanes)
+    if sight.phase == DRAW:
+        _weigh_draws(rules, sight, brain, thought)
+
+    best, choice = f32(ILLEGAL), i8(NONE)
+    for action in range(SLOT + rules.slots):
+        # The second test keeps the move legal even if strange weights overflow.
+        better = sight.legal[action] & ((sight.worth[action] > best) | (choice == NONE))
+        best, choice = where(better, sight.worth[action], best), where(better, action, choice)
+    sight.action = choice
+
+
+@kernel
+def _value(rules: Rulebook, sight: Sight, brain: Brain, thought: _Thought, lanes: Mask) -> F32:
+    """The expected margin of the afterstate just made."""
+    after, terms = thought.after, thought.terms
+    describe_move(rules, brain, thought.reading, thought.outlook, after, terms)
+    describe_change(brain, thought.reading.hand[0], after.hand, terms)
+    value = after.lead + finish(brain.network, thought.sums, terms, after.stage, lanes) * brain.unit
+    waiting = lanes & (sight.turns[0] > _PATIENCE) & (after.stage != CLOSED) & (after.stage != LAST_LAP)
+    if any_lane(waiting):
+        value -= f32(where(waiting, sight.turns[0] - _PATIENCE, 0)) * f32(after.face_down + 1) * (brain.unit / 16)
+    return where(lanes, value, ILLEGAL)
+
+
+@kernel
+def _weigh_draws(rules: Rulebook, sight: Sight, brain: Brain, thought: _Thought) -> None:
+    reading, held = thought.reading, thought.held
+    _find_distinct_slots(rules, brain, thought)
+    held.rank, held.outs = sight.top, outs_of(rules, reading, sight.top)
+    sight.worth[TAKE] = _best_place(rules, sight, brain, thought, sight.asked, True)
+    total = f32(0)
+    for rank in range(rules.ranks):
+        held.rank, held.outs, thought.in_hand[rank] = rank, reading.draws[rank], 0
+        lanes = sight.asked & (held.outs != 0)
+        if any_lane(lanes):
+            look_ahead(rules, sight, reading, held.rank, thought.outlook)
+            thought.in_hand[rank] = where(lanes, _best_place(rules, sight, brain, thought, lanes, False), 0)
+            total += thought.in_hand[rank] * f32(held.outs)
+    stock = sight.worth[STOCK] = total / maximum(reading.draw_count, 1)
+
+    best, luck = maximum(stock, sight.worth[TAKE]), f32(0)
+    for rank in range(rules.ranks):
+        luck += (best - maximum(stock, thought.in_hand[rank])) * f32(reading.draws[rank])
+    sight.top_luck = where(reading.one_pool, luck / (reading.draw_count + 1), 0)
+
+
+@kernel
+def _best_place(rules: Rulebook, sight: Sight, brain: Brain, thought: _Thought, lanes: Mask, taken: bool) -> F32:
+    """The value of the held card's best use.
+
+    The top discard is tried in every slot first. That shows roughly what a swap in each is worth
+    beyond the strokes, so the network need not be asked about a drawn card's hopeless slots.
+    """
+    after, best = thought.after, f32(ILLEGAL)
+    if rules.put_back or not taken:
+        make(rules, sight, thought.reading, thought.outlook, PLACE, thought.held, i8(DISCARD), after)
+        best = _value(rules, sight, brain, thought, lanes)
+    for slot in range(rules.slots):
+        trying = lanes & thought.distinct[slot]
+        if not any_lane(trying):
+            continue
+        make(rules, sight, thought.reading, thought.outlook, PLACE, thought.held, i8(SLOT + slot), after)
+        plain = after.lead + after.hope * _DRAWS_TO_HOPE_IN
+        if taken:
+            thought.bonus[slot] = ILLEGAL
+        else:
+            trying &= plain + thought.bonus[slot] > best - _HOPELESS * brain.unit
+        if any_lane(trying):
+            value = _value(rules, sight, brain, thought, trying)
+            best, thought.bonus[slot] = maximum(best, value), maximum(thought.bonus[slot], value - plain)
+    return best
+
+
+@kernel
+def _find_distinct_slots(rules: Rulebook, brain: Brain, thought: _Thought) -> None:
+    """Of slots with the same mark and the same marks linked to them, one stands for all."""
+    hand, surroundings = thought.reading.hand[0], thought.surroundings
+    for slot in range(rules.slots):
+        surroundings[slot] = 0
+    for link in range(brain.links):
+        for end in range(2):
+            mark = i16(hand.mark[brain.link[link][1 - end]]) + 11
+            surroundings[brain.link[link][end]] += mark * mark * mark * mark + mark
+    for slot in range(rules.slots):
+        distinct = hand.card[slot] != REMOVED
+        for earlier in range(slot):
+            distinct &= (hand.mark[earlier] != hand.mark[slot]) | (surroundings[earlier] != surroundings[slot])
+        thought.distinct[slot] = distinct

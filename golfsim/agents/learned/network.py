@@ -1,0 +1,157 @@
+"""A small network, run without PyTorch. Nothing here knows Golf.
+
+The first layer sums one row for each token and one scaled row for each number, so the part that
+many inputs share is summed once. A vector holds 64 hidden units here, not 64 games.
+"""
+
+import numpy as np
+
+from golfsim.agents.weights import MAX_LAYERS, MAX_WIDTH, Tensors, layer_widths
+from golfsim.engine.jit import inline, kernel
+from golfsim.engine.simd import (
+    F32,
+    I8,
+    I16,
+    LANES,
+    Mask,
+    Memory,
+    Struct,
+    at,
+    f32,
+    first_lane,
+    lane_bits,
+    lane_of,
+    local,
+    maximum,
+    sized,
+    sum_lanes,
+)
+
+MAX_TERMS = 160
+_MAX_PARTS = MAX_WIDTH // LANES
+
+
+class _Row(Struct):
+    units: F32
+
+
+class _Layer(Struct):
+    parts: int  # vectors of units
+    inputs: int
+    rows: int  # an address. Each part has a row for each input, and then its bias
+
+
+class Network(Struct):
+    layers: int
+    layer: list[_Layer] = sized(MAX_LAYERS)
+    first_number: int  # among the first layer's inputs
+    heads: int  # an address. Each head has a row for each part of the last layer, and then one that holds its bias
+
+
+class Terms(Struct):
+    """Inputs for 64 games: tokens to add, tokens to take away, and a run of numbers."""
+
+    added: int
+    add: list[I16] = sized(MAX_TERMS)
+    dropped: int
+    drop: list[I16] = sized(MAX_TERMS)
+    first_number: int
+    numbers: int
+    number: list[F32] = sized(MAX_TERMS // 4)
+
+
+class Sums(Struct):
+    """The first layer of 64 games, as far as it has been summed."""
+
+    part: list[F32] = sized(LANES * _MAX_PARTS)
+
+
+class _Activity(Struct):
+    layer: list[list[F32]] = sized(MAX_LAYERS, _MAX_PARTS)
+    head: I8
+    output: F32
+
+
+def pack(tensors: Tensors, network: np.void) -> Memory:
+    """Fills in a `Network` record, and gives the memory that it points into. Layers are padded to whole vectors."""
+    widths = layer_widths(tensors)
+    matrices = [np.vstack([tensors["tokens"], tensors["layers.0.weight"].T])]
+    matrices += [tensors[f"layers.{index}.weight"].T for index in range(1, len(widths))]
+    blocks = []
+    for index, matrix in enumerate(matrices):
+        inputs = len(matrix) + (-len(matrix) % LANES if index else 0)
+        rows = np.vstack([np.pad(matrix, ((0, inputs - len(matrix)), (0, 0))), tensors[f"layers.{index}.bias"]])
+        blocks.append(_in_vectors(rows).swapaxes(0, 1))
+    blocks.append(np.concatenate([_in_vectors(tensors["heads.weight"]), _in_vectors(tensors["heads.bias"][:, None])], 1))
+    memory = Memory(_Row, sum(block.size for block in blocks) // LANES)
+    memory.array["units"] = np.concatenate([block.reshape(-1, LANES) for block in blocks])
+    addresses = memory.address + np.cumsum([0, *(block.size // LANES * _Row.dtype.itemsize for block in blocks)])
+    for index, block in enumerate(blocks[:-1]):
+        network["layer"][index] = len(block), block.shape[1] - 1, addresses[index]
+    network["layers"], network["first_number"], network["heads"] = len(widths), len(tensors["tokens"]), addresses[-2]
+    return memory
+
+
+def _in_vectors(rows: np.ndarray) -> np.ndarray:
+    return np.pad(rows, ((0, 0), (0, -rows.shape[1] % LANES))).reshape(len(rows), -1, LANES)
+
+
+@inline
+def _row(layer: _Layer, part: int, index: int) -> F32:
+    return at(_Row, layer.rows, part * (layer.inputs + 1) + index).units
+
+
+@inline
+def _add_terms(network: Network, terms: Terms, lane: int, part: int, total: F32) -> F32:
+    layer, game = network.layer[0], lane_of(terms, lane)
+    for index in range(terms.added):
+        total += _row(layer, part, game.add[index])
+    for index in range(terms.dropped):
+        total -= _row(layer, part, game.drop[index])
+    for index in range(terms.numbers):
+        total += _row(layer, part, network.first_number + terms.first_number + index) * game.number[index]
+    return total
+
+
+@kernel
+def begin(network: Network, terms: Terms, lanes: Mask, sums: Sums) -> None:
+    """Sums the terms that later inputs will share."""
+    layer, bits = network.layer[0], lane_bits(lanes)
+    while bits:
+        lane, bits = first_lane(bits), bits & (bits - 1)
+        for part in range(layer.parts):
+            sums.part[lane * layer.parts + part] = _add_terms(network, terms, lane, part, _row(layer, part, layer.inputs))
+
+
+@kernel
+def finish(network: Network, sums: Sums, terms: Terms, head: I8, lanes: Mask) -> F32:
+    """The output of each lane's head, for the shared sums with these terms added. Other lanes give 0."""
+    activity, bits = local(_Activity), lane_bits(lanes)
+    activity.output, activity.head = 0, head
+    parts, last = network.layer[0].parts, network.layers - 1
+    while bits:
+        lane, bits = first_lane(bits), bits & (bits - 1)
+        for part in range(parts):
+            activity.layer[0][part] = maximum(_add_terms(network, terms, lane, part, sums.part[lane * parts + part]), 0)
+        for index in range(last):
+            _feed(network.layer[index + 1], activity.layer[index], activity.layer[index + 1])
+        last_parts = network.layer[last].parts
+        first = lane_of(activity, lane).head * (last_parts + 1)
+        total = at(_Row, network.heads, first + last_parts).units
+        for part in range(last_parts):
+            total += at(_Row, network.heads, first + part).units * activity.layer[last][part]
+        lane_of(activity, lane).output = sum_lanes(total)
+    return activity.output
+
+
+@inline
+def _feed(layer: _Layer, below: list[F32], above: list[F32]) -> None:
+    """Most units below are 0, and are skipped."""
+    for part in range(layer.parts):
+        total = _row(layer, part, layer.inputs)
+        for source in range(layer.inputs // LANES):
+            active = lane_bits(below[source] > f32(0))
+            while active:
+                unit, active = first_lane(active), active & (active - 1)
+                total += _row(layer, part, source * LANES + unit) * lane_of(below, unit)[source]
+        above[part] = maximum(total, 0)

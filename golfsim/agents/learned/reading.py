@@ -1,0 +1,205 @@
+"""What the learned agent works out exactly, before its network is asked: the odds and the expected scores."""
+
+from golfsim.agents.gains import Gains, Geometry, find_gains
+from golfsim.agents.inputs import GONE, KNOWN, LAID, SECRET, UNKNOWN
+from golfsim.agents.learned.network import Network
+from golfsim.engine.jit import inline, kernel
+from golfsim.engine.rulebook import Rulebook
+from golfsim.engine.scoring import Working, grid_strokes
+from golfsim.engine.sight import Sight
+from golfsim.engine.simd import (
+    F32,
+    I8,
+    I16,
+    U8,
+    Mask,
+    Struct,
+    any_lane,
+    f32,
+    i8,
+    i16,
+    local,
+    lookup,
+    maximum,
+    minimum,
+    sized,
+    u8,
+    where,
+)
+from golfsim.engine.state import FACE_UP, LOOKED_AT, NONE, PLACE, PLACED, Grid
+from golfsim.rules.cards import HIDDEN, REMOVED
+from golfsim.rules.limits import MAX_PLAYERS, MAX_RANKS, MAX_SLOTS
+
+MAX_LINKS = MAX_SLOTS * (MAX_SLOTS - 1) // 2
+GIFT_STEPS = 8  # to a stroke
+_MOST_OUTS, _MOST_SAVED = 24, 80  # so that their products add up in 16 bits
+
+
+class Brain(Struct):
+    """The learned agent's settings."""
+
+    network: Network
+    unit: float  # strokes: the standard deviation of a card, so that inputs have the same size in any game
+    grid_unit: float  # the same for a whole grid
+    par: float  # the strokes of a middling grid
+    links: int
+    link: list[list[int]] = sized(MAX_LINKS, 2)  # slots that share a column or a match
+    geometry: Geometry
+
+
+class Hand(Struct):
+    card: Grid = sized(MAX_SLOTS)
+    mark: Grid = sized(MAX_SLOTS)
+    outs: list[U8] = sized(MAX_SLOTS)  # cards of the same rank that could be drawn
+
+
+class Reading(Struct):
+    """How things stood before this turn's draw."""
+
+    draws: list[U8] = sized(MAX_RANKS)  # the cards that a draw could give
+    draw_count: F32
+    draw_points: F32
+    hidden_count: F32  # of the cards that could lie unknown in a grid
+    hidden_points: F32
+    one_pool: Mask  # whether those are the same cards, as they are until a reshuffle
+    hand: list[Hand] = sized(MAX_PLAYERS)
+    prospects: F32  # what the next player would gain from an average draw
+    gift: list[I16] = sized(MAX_RANKS + 1)  # their further gain from a discard of unknown rank, then of each rank
+
+
+class Outlook(Struct):
+    """What changes with the card drawn."""
+
+    drawn: I8
+    per_draw: F32
+    mean: F32  # of an unknown card
+    whole_mean: I8
+    expected: list[F32] = sized(MAX_PLAYERS)  # each opponent's strokes
+    theirs: F32  # the mean of those
+    their_hope: F32
+
+
+@inline
+def drawn_card(sight: Sight) -> I8:
+    return where(~sight.taken & (sight.phase == PLACE), sight.held, NONE)
+
+
+@inline
+def outs_of(rules: Rulebook, reading: Reading, card: I8) -> U8:
+    outs = u8(0)
+    for rank in range(rules.ranks):
+        outs |= where(card == rank, reading.draws[rank], 0)
+    return outs
+
+
+@kernel
+def read_table(rules: Rulebook, sight: Sight, brain: Brain, reading: Reading) -> None:
+    _count_cards(rules, sight, reading)
+    for player in range(rules.players):
+        hand = reading.hand[player]
+        for slot in range(rules.slots):
+            card, status = sight.cards[player][slot], sight.status[player][slot]
+            unknown = i8(UNKNOWN)
+            if player:
+                unknown = where((status & PLACED) != 0, LAID, where((status & LOOKED_AT) != 0, SECRET, unknown))
+            mark = where((status & FACE_UP) != 0, card, card + KNOWN)
+            hand.mark[slot] = where(card == HIDDEN, unknown, where(card == REMOVED, GONE, mark))
+            hand.card[slot], hand.outs[slot] = card, outs_of(rules, reading, card)
+    _weigh_gifts(rules, sight, brain, reading)
+
+
+@kernel
+def _count_cards(rules: Rulebook, sight: Sight, reading: Reading) -> None:
+    drawn, reshuffled = drawn_card(sight), u8(0)
+    for rank in range(rules.ranks):
+        reshuffled |= sight.reshuffled[rank]
+    dry = sight.asked & (sight.stock_size == 0) & (drawn == NONE)
+    reading.one_pool = (reshuffled == 0) & ~dry
+    reading.draw_count = reading.draw_points = reading.hidden_count = reading.hidden_points = f32(0)
+    for rank in range(rules.ranks):
+        in_hand = u8(drawn == rank)
+        hidden = sight.unseen[rank] - sight.reshuffled[rank] + where(reading.one_pool, in_hand, 0)
+        draws = where(reading.one_pool, hidden, sight.reshuffled[rank] + in_hand)
+        if any_lane(dry):
+            draws = where(dry, _buried(rules, sight, rank), draws)
+        reading.draws[rank] = draws
+        reading.draw_count += f32(draws)
+        reading.draw_points += f32(draws) * rules.value[rank]
+        reading.hidden_count += f32(hidden)
+        reading.hidden_points += f32(hidden) * rules.value[rank]
+
+
+@kernel
+def _buried(rules: Rulebook, sight: Sight, rank: int) -> U8:
+    """The discards of a rank that a reshuffle would put in the stock."""
+    count = rules.count[rank] - sight.unseen[rank] - u8(sight.top == rank) - u8(sight.held == rank)
+    for player in range(rules.players):
+        for slot in range(rules.slots):
+            count -= u8(sight.cards[player][slot] == rank)
+    return count
+
+
+@kernel
+def _weigh_gifts(rules: Rulebook, sight: Sight, brain: Brain, reading: Reading) -> None:
+    grid, gains = sight.cards[1], local(Gains)
+    mean = i16(reading.hidden_points * GIFT_STEPS / maximum(reading.hidden_count, 1))
+    per_draw, prospects, average = 1 / maximum(reading.draw_count, 1), f32(0), f32(0)
+    for rank in range(rules.ranks):
+        find_gains(rules, brain.geometry, grid, i8(rank), gains)
+        best = i16(0)
+        for slot in range(rules.slots):
+            gain = gains.slot[slot] * GIFT_STEPS + where(grid[slot] == HIDDEN, mean, 0)
+            best = maximum(best, where(grid[slot] == REMOVED, 0, gain))
+        reading.gift[rank + 1] = where(sight.closer == 1, 0, best)
+        prospects += f32(reading.gift[rank + 1]) * f32(reading.draws[rank]) * per_draw
+    for rank in range(rules.ranks):
+        reading.gift[rank + 1] = maximum(reading.gift[rank + 1] - i16(prospects), 0)
+        average += f32(reading.gift[rank + 1]) * f32(reading.draws[rank]) * per_draw
+    reading.prospects, reading.gift[0] = prospects * (1 / GIFT_STEPS), i16(average)
+
+
+@kernel
+def look_ahead(rules: Rulebook, sight: Sight, reading: Reading, drawn: I8, outlook: Outlook) -> None:
+    """The odds and the opponents' scores once `drawn`, which may be no card, has left the stock."""
+    outlook.drawn, outlook.per_draw = drawn, 1 / maximum(reading.draw_count - f32(drawn != NONE), 1)
+    seen = where(reading.one_pool, drawn, NONE)
+    points, count = reading.hidden_points - f32(lookup(rules.value, seen)), reading.hidden_count - f32(seen != NONE)
+    outlook.mean = points / maximum(count, 1)
+    outlook.whole_mean = i8(outlook.mean)
+    outlook.theirs = outlook.their_hope = f32(0)
+    for player in range(1, rules.players):
+        expected, hope = appraise(rules, reading.hand[player], outlook)
+        outlook.expected[player] = expected + f32(sight.fees[player])
+        outlook.theirs += outlook.expected[player] * (1 / (rules.players - 1))
+        outlook.their_hope += hope * (1 / (rules.players - 1))
+
+
+@kernel
+def appraise(rules: Rulebook, hand: Hand, outlook: Outlook) -> tuple[F32, F32]:
+    """A grid's expected strokes as it lies, and its hope: what one draw would save by completing a match."""
+    grid, working, unknown = hand.card, local(Working), i8(0)
+    known = grid_strokes(rules, grid, working)
+    for slot in range(rules.slots):
+        unknown += i8(grid[slot] == HIDDEN)
+    by_luck = by_drawing = i16(0)
+    mean = outlook.whole_mean
+    for index in range(rules.groups):
+        group = rules.group[index]
+        for place in range(group.size):
+            lacking, beside = group.slot[place], group.slot[0 if place else 1]
+            wanted = grid[beside]
+            nearly = (wanted >= 0) & (wanted != grid[lacking])
+            for other in range(group.size):
+                nearly &= (grid[group.slot[other]] == wanted) | (other == place)
+            if index >= rules.lines:
+                nearly &= ~(working.matched[lacking] | working.matched[beside])
+            if not any_lane(nearly):
+                continue
+            outs = i16(minimum(where(nearly, hand.outs[beside] - u8(wanted == outlook.drawn), 0), _MOST_OUTS))
+            saving = minimum(i16(lookup(rules.cancels, wanted)) * group.size - rules.match_score, _MOST_SAVED)
+            hidden = grid[lacking] == HIDDEN
+            replaced = where(hidden, mean, lookup(rules.value, grid[lacking])) - lookup(rules.value, wanted)
+            by_luck += outs * where(hidden, saving, 0)
+            by_drawing += outs * maximum(saving + i16(replaced), 0)
+    expected = f32(known) + f32(unknown) * outlook.mean - f32(by_luck) * outlook.per_draw
+    return expected, f32(by_drawing) * outlook.per_draw

@@ -1,0 +1,134 @@
+"""What a training was asked to do. Nothing here loads Numba or PyTorch, so mistakes are told at once."""
+
+import importlib.util
+import itertools
+import numbers
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from golfsim.agents.spec import Spec
+from golfsim.agents.weights import (
+    MAX_LAYERS,
+    MAX_WIDTH,
+    Weights,
+    layer_widths,
+    load_weights,
+    shipped_weights,
+)
+from golfsim.arena.request import MAX_COUNT, Setting
+from golfsim.errors import GolfError, quoted, whole_number
+from golfsim.files import StrPath, check_writable
+from golfsim.rules.limits import MAX_PLAYERS
+from golfsim.rules.loading import preset
+from golfsim.rules.model import RulesLike
+from golfsim.rules.wording import nearest_preset
+
+DEFAULT_MINUTES = 5
+DEFAULT_LAYERS = (64, 64)
+_MOST_MINUTES = 100_000
+
+
+@dataclass(frozen=True)
+class Recipe:
+    setting: Setting  # its players are the fewest that are trained for
+    players: tuple[int, ...]
+    minutes: float | None
+    holes: int | None
+    layers: tuple[int, ...]
+    start: Weights | None
+    opponent: Spec | None = None
+
+    @classmethod
+    def checked(
+        cls,
+        rules: RulesLike,
+        players: int | Iterable[int],
+        minutes: float | None,
+        holes: int | None,
+        layers: Sequence[int] | None,
+        start: StrPath | None,
+        seed: int | None,
+        threads: int | None,
+    ) -> "Recipe":
+        sizes = list(itertools.islice(players, 10 * MAX_PLAYERS)) if isinstance(players, Iterable) else [players]
+        settings = [Setting.checked(rules, size, seed, threads) for size in sizes or [0]]
+        setting = min(settings, key=lambda each: each.players)
+        if minutes is not None and not (isinstance(minutes, numbers.Real) and 0 < minutes <= _MOST_MINUTES):
+            raise GolfError(f"minutes must be above 0 and at most {_MOST_MINUTES:,}, not {quoted(minutes)}.")
+        holes = None if holes is None else whole_number("holes", holes, 1, MAX_COUNT)
+        weights = None if start is None else _starting_weights(start, setting)
+        if importlib.util.find_spec("torch") is None:
+            raise GolfError("Training needs PyTorch. Install it with: pip install 'golfsim[train]'")
+        return cls(
+            setting,
+            tuple(sorted({each.players for each in settings})),
+            DEFAULT_MINUTES if minutes is None and holes is None else minutes and float(minutes),
+            holes,
+            _check_layers(layers, weights),
+            weights,
+        )
+
+    def share_done(self, seconds: float, holes: int) -> float:
+        return min(max(seconds / (60 * self.minutes) if self.minutes else 0, holes / self.holes if self.holes else 0), 1)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "minutes": self.minutes,
+            "most_holes": self.holes,
+            "layers": list(self.layers),
+            "seed": self.setting.seed,
+            "start": self.start and self.start.digest,
+            "opponent": self.opponent and self.opponent.name,
+        }
+
+
+def _starting_weights(start: StrPath, setting: Setting) -> Weights:
+    """Any weights will do to start from, whatever they were trained for."""
+    if not (isinstance(start, str) and start.strip().lower() == "learned"):
+        return load_weights(start)
+    weights = shipped_weights(preset(nearest_preset(setting.rules)), setting.players)
+    assert weights is not None
+    return weights
+
+
+def _check_layers(layers: Sequence[int] | None, start: Weights | None) -> tuple[int, ...]:
+    inherited = tuple(layer_widths(start.tensors)) if start else DEFAULT_LAYERS
+    if layers is None:
+        return inherited
+    if not isinstance(layers, Sequence) or not 1 <= len(layers) <= MAX_LAYERS:
+        raise GolfError(f"layers is a list of 1 to {MAX_LAYERS} widths, such as 128,64, not {quoted(layers)}.")
+    widths = tuple(whole_number("A layer's width", width, 1, MAX_WIDTH) for width in layers)
+    if start and widths != inherited:
+        raise GolfError(f"The starting weights have the layers {list(inherited)}, not {list(widths)}. Drop layers.")
+    return widths
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """The weights, and the files that go beside them."""
+
+    weights: Path
+
+    @classmethod
+    def checked(cls, out: StrPath, overwrite: bool) -> "Outputs":
+        outputs = cls(Path(out))
+        if outputs.weights.suffix.lower() != ".safetensors":
+            raise GolfError(f"The weights' name must end in .safetensors, such as mine.safetensors, not {quoted(out)}.")
+        # The curve of a training that stopped just short of its end is that training's to replace.
+        for path in [outputs.weights] if outputs.checkpoint.exists() else [outputs.weights, outputs.curve, outputs.plot]:
+            check_writable(path, overwrite)
+        return outputs
+
+    @property
+    def checkpoint(self) -> Path:
+        return self.weights.with_suffix(".checkpoint.safetensors")
+
+    @property
+    def curve(self) -> Path:
+        return self.weights.with_suffix(".curve.csv")
+
+    @property
+    def plot(self) -> Path:
+        return self.weights.with_suffix(".curve.png")

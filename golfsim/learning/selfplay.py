@@ -1,0 +1,153 @@
+"""Playing holes with the network, and working out what each afterstate turned out to be worth.
+
+That worth is the TD(λ) return, with the luck taken out: the network values every card that a draw
+could give, so how much better than average the real one was is known, and averages 0. The same
+goes for a face-down card that is thrown on the pile.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from golfsim.agents.base import Agent
+from golfsim.agents.learned import stroke_unit
+from golfsim.agents.search.values import Floats, margins
+from golfsim.engine.exchange import Ints
+from golfsim.engine.policy import Policy
+from golfsim.engine.redealing import MeanStrokes, mean_strokes
+from golfsim.engine.rulebook import rulebook
+from golfsim.engine.simd import LANES, Memory
+from golfsim.engine.tables import Decision, Tables
+from golfsim.engine.view import Flags
+from golfsim.learning.examples import Examples, describe, joined
+from golfsim.rules.model import Rules
+from golfsim.rules.moves import Action, Phase
+
+_REDEALS = 24
+# Temperatures, in units of a card's spread, each with the share of decisions that are made at it or a higher one.
+_EXPLORATION = ((0.2, 0.2), (2.5, 0.015))
+_KNOCK_IN_REACH = 2.5  # units behind the best move
+_FEWEST_TO_FORK = 16
+
+
+@dataclass(frozen=True)
+class _Step:
+    seat: int
+    phase: Phase
+    lanes: Ints
+    value: Floats  # of the move made
+    windfall: Floats  # what the draw's luck and exploration added to it
+    top_luck: Floats  # at a draw
+    threw_blind: Flags  # whether the move put a card on the pile that nobody had seen
+    described: Ints  # which of the lanes have an example
+    examples: Examples | None
+
+
+@dataclass
+class SelfPlay:
+    """Some holes, with the network in every seat or, against an `opponent`, in seat 0 alone."""
+
+    rules: Rules
+    players: int
+    policy: Policy
+    opponent: Agent | None
+    seed: int
+    trace_decay: float  # λ, for each turn
+
+    def play(self, deals: range) -> Examples:
+        self._random = np.random.default_rng([self.seed, deals.start])
+        self._unit, self._examples = stroke_unit(self.rules), list[Examples]()
+        tables, lanes = Tables(self.rules, self.players, len(deals), self.seed), np.arange(len(deals))
+        # The deal and the first move pass round the table, so that seat 0 meets every place in the order.
+        tables.write("dealt_first", lanes, lanes % self.players)
+        tables.write("starter", lanes, lanes % self.players)
+        self._seat(tables).deal(lanes, deals.start + lanes)
+        self._finish(tables, for_real=True)
+        return joined(self._examples)
+
+    def _seat(self, tables: Tables) -> Tables:
+        for seat in range(1, self.players):
+            tables.seat(seat, None, self.opponent.forget if self.opponent else 0)
+        return tables
+
+    def _finish(self, tables: Tables, for_real: bool) -> Floats:
+        """Plays the holes to their end, and gives each seat's margin there, without the luck."""
+        steps, foreseen = [], np.zeros(tables.blocks * LANES)
+        for decision in tables.decisions():
+            snapshot, lanes, phase = decision.snapshot, decision.lanes, decision.snapshot.phase
+            worth, ours = snapshot.worth(self.policy), not (self.opponent and decision.seat)
+            if self.opponent and not ours:
+                actions = self.opponent.act(decision.view)
+            else:
+                actions = self._explore(worth) if for_real else worth.argmax(axis=1)
+            best, value = worth.max(axis=1), worth[np.arange(len(lanes)), actions]
+            windfall = (value if ours else best) - (foreseen[lanes] if phase == Phase.PLACE else best)
+            foreseen[lanes], top_luck = value, snapshot.read_floats("top_luck")
+
+            examples, described = None, np.flatnonzero(actions > Action.TAKE)
+            if ours and for_real and len(described):
+                examples = describe(replace(snapshot, spots=snapshot.spots[described]), self.policy, actions[described])
+            if ours and for_real and self.rules.knock != "never" and phase in (Phase.DRAW, Phase.KNOCK):
+                self._try_knocking(tables, decision, best - worth[:, Action.KNOCK], actions)
+            tables.move(lanes, actions)
+            blind = _threw_blind(tables, decision, actions)
+            steps.append(_Step(decision.seat, phase, lanes, value, windfall, top_luck, blind, described, examples))
+        return self._look_back(steps, self._final_margins(tables), self.trace_decay if for_real else 1)
+
+    def _explore(self, worth: Floats) -> Ints:
+        actions, roll = worth.argmax(axis=1), self._random.random(len(worth))
+        for temperature, share in _EXPLORATION:
+            games = np.flatnonzero(roll < share)
+            noise = self._random.gumbel(size=(len(games), worth.shape[1])) * temperature * self._unit
+            actions[games] = (worth[games] + noise).argmax(axis=1)
+        return np.asarray(actions)
+
+    def _try_knocking(self, tables: Tables, decision: Decision, shortfall: Floats, actions: Ints) -> None:
+        """Knocks are rare, so some that were not made are played out on a copy."""
+        chance = np.where(shortfall < _KNOCK_IN_REACH * self._unit, 0.6, 0.1) / (self.players - 1)
+        unmade = decision.view.legal[:, Action.KNOCK] & (actions != Action.KNOCK)
+        chosen = np.flatnonzero(unmade & (self._random.random(len(actions)) < chance))
+        if len(chosen) < _FEWEST_TO_FORK:
+            return
+        copy, lanes = self._seat(tables.fork(decision.lanes[chosen], salt=1)), np.arange(len(chosen))
+        copy.move(lanes, np.full(len(lanes), Action.KNOCK))
+        snapshot = replace(decision.snapshot, spots=decision.snapshot.spots[chosen])
+        examples = describe(snapshot, self.policy, Action.KNOCK)
+        examples.margin[:] = self._finish(copy, for_real=False)[lanes, decision.seat]
+        self._examples.append(examples)
+
+    def _final_margins(self, tables: Tables) -> Floats:
+        means, book = Memory(MeanStrokes, tables.blocks), rulebook(self.rules, self.players)
+        mean_strokes(book.address, tables.memory.address, tables.blocks, _REDEALS, means.address)
+        return margins(means.array["seat"][:, : self.players].swapaxes(1, 2).reshape(-1, self.players))
+
+    def _look_back(self, steps: list[_Step], returns: Floats, trace_decay: float) -> Floats:
+        top_luck = np.zeros(len(returns))
+        for step in reversed(steps):
+            lanes, seat = step.lanes, step.seat
+            if step.phase == Phase.DRAW:
+                top_luck[lanes] = step.top_luck
+            elif step.phase == Phase.PLACE:
+                self._take_back(returns, lanes, (seat + 1) % self.players, top_luck[lanes] * step.threw_blind)
+            if step.examples:
+                step.examples.margin[:] = returns[lanes[step.described], seat]
+                self._examples.append(step.examples)
+            if step.phase == Phase.PLACE:
+                returns[lanes, seat] += (1 - trace_decay) * (step.value - returns[lanes, seat])
+            self._take_back(returns, lanes, seat, step.windfall)
+        return returns
+
+    def _take_back(self, returns: Floats, lanes: Ints, seat: int, gain: Floats) -> None:
+        """One seat's gain was the others' loss."""
+        returns[lanes] += gain[:, None] / (self.players - 1)
+        returns[lanes, seat] -= gain * self.players / (self.players - 1)
+
+
+def _threw_blind(tables: Tables, decision: Decision, actions: Ints) -> Flags:
+    if decision.snapshot.phase != Phase.PLACE:
+        return np.zeros(len(actions), bool)
+    games, slots, rules = np.arange(len(actions)), np.maximum(actions - Action.SLOT, 0), tables.rules
+    blind = (actions >= Action.SLOT) & (decision.snapshot.read("status", 1, rules.slots)[games, 0, slots] == 0)
+    if rules.remove_matches:  # a column that left the grid would have covered it
+        blind &= tables.read("card", decision.lanes, tables.players, rules.slots)[games, decision.seat, slots] >= 0
+    return np.asarray(blind)

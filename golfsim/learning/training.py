@@ -1,0 +1,242 @@
+"""`train` and `exploit`: a training from its request to its files."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from golfsim.agents.spec import AgentLike, Spec, parse_agent
+from golfsim.agents.weights import Weights, load_weights, shipped_weights
+from golfsim.arena.estimates import shown
+from golfsim.arena.folder import save_file
+from golfsim.arena.request import MAX_SEED, Progress, Setting, check_count
+from golfsim.errors import GolfError, quoted
+from golfsim.files import StrPath, exclusive
+from golfsim.frames import frame
+from golfsim.learning.recipe import Outputs, Recipe
+from golfsim.rules.model import DEFAULT_PRESET, RulesLike
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+    from golfsim.agents.base import Agent
+
+Watch = Callable[[dict[str, float]], None]
+"""Called with each row of the learning curve as it is measured."""
+
+_EXPLOIT_HOLES = 200_000
+
+
+@dataclass(frozen=True, repr=False)
+class Training:
+    """The result of `train`."""
+
+    _recipe: Recipe
+    _weights: Weights
+    _points: list[dict[str, float]]
+    path: Path | None
+
+    @property
+    def agent(self) -> "Agent":
+        """What was trained, for `compare` and the like."""
+        from golfsim.agents.learned import Learned
+
+        agent = Learned(self._weights)
+        agent.name = str(self.path or "trained")
+        return agent
+
+    @property
+    def _yardstick(self) -> str:
+        return self._recipe.opponent.name if self._recipe.opponent else "greedy"
+
+    @cached_property
+    def curve(self) -> "pd.DataFrame":
+        """A row for each time that the margin over greedy, or over the agent exploited, was measured."""
+        return frame(self._points)
+
+    @cached_property
+    def figure(self) -> "Figure":
+        from golfsim.learning.plots import plot_curve
+
+        return plot_curve(self.curve, self._yardstick, str(self._recipe.setting))
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        last = {key: value for key, value in self._points[-1].items() if key != "done"}
+        about = {"trained_players": list(self._recipe.players), "against": self._yardstick}
+        files = {"out": self.path and str(self.path), "recipe": self._weights.recipe, "curve": self._points}
+        return self._recipe.setting.to_dict() | about | last | files
+
+    def __repr__(self) -> str:
+        return f"<Training: {shown(self._points[-1], 'margin', signed=True)} over {self._yardstick}; {self._recipe.setting}>"
+
+
+@dataclass(frozen=True, repr=False)
+class Exploit:
+    """The result of `exploit`. The margin is the best response's, and is a lower bound."""
+
+    training: Training
+    _measured: dict[str, Any]
+
+    @property
+    def margin(self) -> float:
+        return float(self._measured["margin"])
+
+    @property
+    def margin_se(self) -> float:
+        return float(self._measured["margin_se"])
+
+    @property
+    def verdict(self) -> str:
+        result = self._measured
+        name, margin = result["agents"][1], shown(result, "margin", signed=True)
+        if result["margin_low"] > 0:
+            return f"{name} can be beaten by at least {margin} strokes a hole."
+        return f"No way to beat {name} was found: the best response's margin is {margin} strokes a hole."
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        measured = {key: value for key, value in self._measured.items() if key not in ("summary", "interrupted")}
+        about = {"agent": measured["agents"][1], "verdict": self.verdict, "training": self.training.to_dict()}
+        return measured | about
+
+    def __repr__(self) -> str:
+        return f"<Exploit: {self.verdict}>"
+
+
+def train(
+    *,
+    rules: RulesLike = DEFAULT_PRESET,
+    players: int | Iterable[int] = 2,
+    minutes: float | None = None,
+    holes: int | None = None,
+    out: StrPath | None = None,
+    start: StrPath | None = None,
+    layers: Sequence[int] | None = None,
+    device: str = "cpu",
+    seed: int | None = None,
+    threads: int | None = None,
+    overwrite: bool = False,
+    progress: Progress | None = None,
+    watch: Watch | None = None,
+) -> Training:
+    """Trains an agent by self-play, for `minutes` or for `holes`, whichever ends first.
+
+    `players` may list several table sizes, for one network that plays them all. `start` is a
+    weights file, or "learned". With `out`, the same call carries on after an interruption.
+    """
+    recipe = Recipe.checked(rules, players, minutes, holes, layers, start, seed, threads)
+    return _run(recipe, seed is None, out, overwrite, device, progress, watch)
+
+
+def exploit(
+    agent: AgentLike,
+    *,
+    rules: RulesLike = DEFAULT_PRESET,
+    players: int = 2,
+    minutes: float | None = None,
+    holes: int | None = None,
+    out: StrPath | None = None,
+    start: StrPath | None = None,
+    device: str = "cpu",
+    seed: int | None = None,
+    threads: int | None = None,
+    overwrite: bool = False,
+    progress: Progress | None = None,
+    watch: Watch | None = None,
+) -> Exploit:
+    """Trains a best response to a fixed agent, and measures its margin on `holes` fresh ones.
+
+    It starts from the agent's own weights if it has some, and otherwise from `learned`'s if they suit.
+    """
+    spec, holes = parse_agent(agent), check_count(holes)
+    recipe = Recipe.checked(rules, players, minutes, None, None, start or _own_start(spec, rules, players), seed, threads)
+    training = _run(replace(recipe, opponent=spec), seed is None, out, overwrite, device, progress, watch)
+
+    from golfsim.agents.loader import load_agent
+    from golfsim.arena.comparison import compare
+
+    # The curve was measured on the deals of the seed itself.
+    setting = training._recipe.setting
+    fresh = replace(setting, seed=(setting.seed + 1) % (MAX_SEED + 1))
+    holes = holes or min(_EXPLOIT_HOLES, 5 * load_agent(spec).default_holes)
+    measured = compare(training.agent, spec, **vars(fresh), holes=holes, progress=progress).to_dict()
+    return Exploit(training, measured | {"seed": setting.seed, "measuring_seed": fresh.seed})
+
+
+def _own_start(spec: Spec, rules: RulesLike, players: int) -> str | None:
+    setting = Setting.checked(rules, players, seed=0)
+    return spec.source if spec.is_weights else "learned" if shipped_weights(setting.rules, setting.players) else None
+
+
+def _run(
+    recipe: Recipe,
+    any_seed: bool,
+    out: StrPath | None,
+    overwrite: bool,
+    device: str,
+    progress: Progress | None,
+    watch: Watch | None,
+) -> Training:
+    if out is None:
+        return _fit(recipe, device, None, progress, watch)
+    outputs = Outputs.checked(out, overwrite)
+    with exclusive(outputs.weights.with_suffix(".lock"), f"Another training is writing {out}. Choose another name."):
+        recipe = _carried_on(recipe, any_seed, outputs.checkpoint, overwrite)
+        training = _fit(recipe, device, outputs, progress, watch)
+        save_file(outputs.curve, training.curve)
+        save_file(outputs.plot, training.figure)
+        training._weights.save(outputs.weights)
+        outputs.checkpoint.unlink(missing_ok=True)
+    return training
+
+
+def _carried_on(recipe: Recipe, any_seed: bool, checkpoint: Path, overwrite: bool) -> Recipe:
+    """The recipe with the seed of the checkpoint, if there is one. That of another training is refused."""
+    if not checkpoint.exists():
+        return recipe
+    try:
+        saved = load_weights(checkpoint)
+        seed = saved.recipe.get("seed") if any_seed else recipe.setting.seed
+        same = replace(recipe, setting=Setting.checked(recipe.setting.rules, recipe.players[0], seed, recipe.setting.threads))
+        differing = [key for key, value in same.to_dict().items() if saved.recipe.get(key) != value]
+        differing += ["rules"] * (saved.rules != recipe.setting.rules) + ["players"] * (saved.players != recipe.players)
+        if differing:
+            raise GolfError(f"{checkpoint} is from a training with other settings: {', '.join(differing)}.")
+    except GolfError as error:
+        if not overwrite:
+            raise GolfError(f"{error} To drop that checkpoint and start again, pass --overwrite.") from None
+        checkpoint.unlink()
+        return recipe
+    return same
+
+
+def _check_device(device: str) -> None:
+    import torch
+
+    try:
+        torch.ones(1, device=device).item()
+    except (RuntimeError, AssertionError, TypeError, ImportError) as error:
+        reason = str(error).partition("\n")[0][:120]
+        raise GolfError(f"PyTorch cannot use the device {quoted(device)} ({reason}). Try --device cpu.") from None
+
+
+def _fit(
+    recipe: Recipe, device: str, outputs: Outputs | None, progress: Progress | None, watch: Watch | None
+) -> Training:
+    import torch
+
+    from golfsim.learning.trainer import fit
+
+    _check_device(device)
+    # The cores are better spent on playing, and the caller's random numbers are left as they were.
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        with torch.random.fork_rng(devices=[]):
+            run = fit(recipe, device, outputs and outputs.checkpoint, progress, watch or (lambda _: None))
+    finally:
+        torch.set_num_threads(threads)
+    return Training(recipe, run.weights, run.curve, outputs and outputs.weights)
