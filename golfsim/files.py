@@ -86,6 +86,37 @@ def exclusive(path: Path, refusal: str) -> Iterator[None]:
                 path.unlink()
 
 
+class Spool:
+    """A file that grows by whole pieces. The first replaces whatever was there."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self._length = path, 0
+
+    def add(self, piece: bytes) -> None:
+        if self._length:
+            with self.path.open("ab") as file:
+                file.write(piece)
+        else:
+            with atomic(self.path) as partial:
+                partial.write_bytes(piece)
+        self._length += len(piece)
+
+    def synced(self) -> int:
+        """Its length, all of which would now survive a loss of power."""
+        if self._length:
+            with self.path.open("r+b") as file:
+                os.fsync(file.fileno())
+        return self._length
+
+    def cut_to(self, length: int) -> None:
+        """Carries on from a length that `synced` once gave."""
+        if length and not (self.path.is_file() and self.path.stat().st_size >= length):
+            raise GolfError(f"{self.path} has lost some of what this run wrote. Restore it, or choose another --out.")
+        if length:
+            os.truncate(self.path, length)
+        self._length = length
+
+
 def write_text(path: Path, text: str) -> None:
     with atomic(path) as partial:
         partial.write_text(text, encoding="utf-8", newline="\n")

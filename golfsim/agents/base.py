@@ -2,12 +2,15 @@
 
 import functools
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from golfsim.engine.exchange import Ints
 from golfsim.engine.policy import Policy
 from golfsim.engine.view import View, snapshot_of
 from golfsim.rules.model import Rules
+from golfsim.rules.moves import Phase
 
 
 class Agent(ABC):
@@ -30,6 +33,12 @@ class Agent(ABC):
 
     def __repr__(self) -> str:
         return f"<agent {self.name}>"
+
+
+def leaving(agent: Agent, rules: Rules, players: int, phases: Iterable[Phase]) -> Policy | None:
+    """The agent's policy, which stops for Python in these phases only."""
+    policy = agent.policy(rules, players)
+    return policy and replace(policy, leaves=frozenset(phases))
 
 
 class CompiledAgent(Agent):

@@ -87,7 +87,7 @@ BUILT_IN = {
         "Plays each move out on the same sampled cards, and picks the best",
         {
             "rollouts": Parameter("Playouts to spend on a decision, over all its moves", 8192, 64, 10**8, whole=True),
-            "agent": Parameter("Who plays the playouts", "expert", choices=("expert", "greedy", "random")),
+            "agent": Parameter("Who plays the playouts", "expert", choices=("expert", "greedy", "random", "learned")),
             "aim": Parameter("What it maximises", "margin", choices=AIMS),
             "reads": Parameter("1 to infer opponents' peeked cards from their play, 0 not to", 1, 0, 1, whole=True),
         },

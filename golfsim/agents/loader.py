@@ -32,15 +32,15 @@ def _built_in(spec: Spec) -> tuple[Agent, dict[str, Any]]:
     listed = BUILT_IN[spec.source].parameters
     own = {name: spec.parameters.get(name, parameter.default) for name, parameter in listed.items()}
     if "agent" in own:
-        own["agent"] = _playout_agent(own["agent"])
+        own["agent"] = shared_agent(own["agent"])
     module = importlib.import_module(f"golfsim.agents.{spec.source}")
     (kind,) = (value for name, value in vars(module).items() if name.lower() == spec.source)
     return kind(**own), {name: value for name, value in spec.parameters.items() if name not in listed}
 
 
 @functools.cache
-def _playout_agent(name: object) -> Agent:
-    """Shared, so that what is learnt by watching it is learnt once."""
+def shared_agent(name: object) -> Agent:
+    """One copy of a built-in agent, so that what is learnt by watching it is learnt once."""
     return load_agent(name)
 
 

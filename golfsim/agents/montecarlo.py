@@ -5,8 +5,9 @@ import numpy as np
 from golfsim.agents.base import Agent
 from golfsim.agents.search.beliefs import doubts_of
 from golfsim.agents.search.exact import can_enumerate, enumerate_moves
-from golfsim.agents.search.playouts import race
-from golfsim.agents.search.values import MoveValue, by_aim
+from golfsim.agents.search.playouts import Playouts
+from golfsim.agents.search.race import race
+from golfsim.agents.search.values import MoveValue
 from golfsim.engine.exchange import Ints
 from golfsim.engine.view import View, snapshot_of
 from golfsim.rules.moves import Phase
@@ -21,27 +22,28 @@ class MonteCarlo(Agent):
     as its playout agent does, and keeps to that agent's move when the playouts cannot tell.
     """
 
-    default_holes = 200
-
     def __init__(self, rollouts: int, agent: Agent, aim: str, reads: int) -> None:
         self.rollouts, self.agent, self.aim, self.reads = rollouts, agent, aim, reads
+        self.default_holes = min(200, agent.default_holes // 1000)
 
     def act(self, view: View) -> Ints:
         actions = self.agent.act(view)
         for index in np.flatnonzero(view.legal.sum(axis=1) > 1) if view.phase != Phase.OPEN else ():
-            values = self.evaluate(view[index])
-            best = float(by_aim(values[0].results, self.aim))
-            close = [
-                move for move in values if best - by_aim(move.results, self.aim) <= _BENEFIT_OF_DOUBT * move.gap_se
-            ]
-            if actions[index] not in [move.action for move in close]:
-                actions[index] = values[0].action
+            actions[index] = best_unless_close(self.evaluate(view[index]), actions[index])
         return actions
 
     def evaluate(self, game: View) -> list[MoveValue]:
-        """The moves of one game that are still in the running, best first."""
+        """The moves of one game, best first."""
         position = snapshot_of(game)
         doubts = doubts_of(position, self.agent if self.reads else None)
         if can_enumerate(position, doubts):
             return enumerate_moves(position, doubts, self.aim)
-        return race(position, doubts, np.flatnonzero(game.legal[0]).tolist(), self.agent, self.aim, self.rollouts)
+        legal = np.flatnonzero(game.legal[0]).tolist()
+        return race(
+            Playouts(position, doubts, self.agent), legal, self.aim, lambda so_far: so_far.played / self.rollouts
+        )
+
+
+def best_unless_close(values: list[MoveValue], usual: int) -> int:
+    close = any(move.action == usual and move.gap <= _BENEFIT_OF_DOUBT * move.gap_se for move in values)
+    return usual if close else values[0].action

@@ -140,4 +140,6 @@ def _shipped_for(name: str) -> list[Weights]:
 
 def training_advice(rules: Rules, players: int) -> str:
     options = shlex.join([*as_options(rules), "--players", str(players)])
-    return f"Train some, then give that file as the agent:\n  golfsim train {options} --minutes 5 --out mine.safetensors"
+    return (
+        f"Train some, then give that file as the agent:\n  golfsim train {options} --minutes 5 --out mine.safetensors"
+    )

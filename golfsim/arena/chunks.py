@@ -9,9 +9,8 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TypeVar
 
-T = TypeVar("T")
+from golfsim.arena.totals import Chunk
 
 LARGEST_CHUNK = 65_536
 _CHUNK_SECONDS = 0.05  # long enough to hide Python's share, and short enough for Ctrl-C
@@ -22,7 +21,7 @@ class AbandonedError(Exception):
     """Ends a chunk whose result nobody wants any more."""
 
 
-Work = Callable[[range, threading.Event], T]
+Work = Callable[[range, threading.Event], Chunk]
 """Plays some samples. A slow one raises `AbandonedError` once the event is set."""
 
 
@@ -36,7 +35,7 @@ class Pace:
     smallest: int = 1
 
 
-def run_chunks(work: Work[T], fold: Callable[[T], None], samples: range, threads: int, pace: Pace) -> None:
+def run_chunks(work: Work, fold: Callable[[Chunk], None], samples: range, threads: int, pace: Pace) -> None:
     """Folds in each chunk's result, in order, on this thread."""
     stop = threading.Event()
     size = pace.first
@@ -48,7 +47,7 @@ def run_chunks(work: Work[T], fold: Callable[[T], None], samples: range, threads
             yield span
             start = span.stop
 
-    def timed(span: range) -> T:
+    def timed(span: range) -> Chunk:
         nonlocal size
         started = time.perf_counter()
         result = work(span, stop)
@@ -65,9 +64,9 @@ def run_chunks(work: Work[T], fold: Callable[[T], None], samples: range, threads
         stop.set()
 
 
-def _on_threads(work: Callable[[range], T], spans: Iterator[range], threads: int) -> Iterator[T]:
+def _on_threads(work: Callable[[range], Chunk], spans: Iterator[range], threads: int) -> Iterator[Chunk]:
     pool = ThreadPoolExecutor(threads, thread_name_prefix="golfsim")
-    pending: deque[Future[T]] = deque()
+    pending: deque[Future[Chunk]] = deque()
     try:
         # The first chunk runs here, where Ctrl-C can stop it if it has to compile.
         yield from map(work, itertools.islice(spans, 1))

@@ -1,17 +1,19 @@
 """`compare`: one agent against another, on duplicate deals."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from golfsim.agents.spec import AgentLike, parse_agent
+from golfsim.agents.spec import AgentLike, Spec, parse_agent
 from golfsim.arena import summing
+from golfsim.arena.crew import Crew, crew_for
 from golfsim.arena.duplicate import Duplicate, deals_for
 from golfsim.arena.estimates import Estimate, with_interval
-from golfsim.arena.folder import check_folder, save_folder
+from golfsim.arena.folder import check_folder
 from golfsim.arena.playing import Score
-from golfsim.arena.request import MAX_COUNT, Progress, Setting, check_count, check_precision
+from golfsim.arena.request import MAX_COUNT, ClusterLike, Progress, Setting, check_count, check_precision
 from golfsim.errors import Interrupted
 from golfsim.files import StrPath
 from golfsim.frames import frame
@@ -133,6 +135,7 @@ def compare(
     precision: float | None = None,
     seed: int | None = None,
     threads: int | None = None,
+    cluster: ClusterLike = None,
     out: StrPath | None = None,
     overwrite: bool = False,
     progress: Progress | None = None,
@@ -149,27 +152,43 @@ def compare(
     precision = precision and float(precision)
     if out is not None:
         check_folder(out, overwrite, [_SUMMARY_FILE])
-    table = Duplicate(setting, specs, [0] + [1] * (setting.players - 1), whole_games=games is not None)
-    interrupted = False
+    request = {"command": "compare", "holes": holes and count, "games": games and count, "precision": precision}
+    with crew_for(setting, specs, request, seed is None, cluster, out, overwrite) as crew:
+        result = run_comparison(crew, crew.setting, specs, count, games is not None, precision, progress)
+        if out is not None:
+            crew.save({"command": "compare", **result.to_dict()}, {_SUMMARY_FILE: result.summary})
+        if result.interrupted:
+            raise Interrupted(result)
+    return result
+
+
+def run_comparison(
+    crew: Crew,
+    setting: Setting,
+    specs: Sequence[Spec],
+    count: int | None,
+    whole_games: bool,
+    precision: float | None = None,
+    progress: Progress | None = None,
+) -> Comparison:
+    """After Ctrl-C, the result covers what was played."""
+    table, interrupted = Duplicate(setting, specs, [0] + [1] * (setting.players - 1), whole_games), False
     try:
         if precision:
-            _play_to_precision(table, precision, deals_for(count or MAX_COUNT, setting.players), progress)
+            _play_to_precision(crew, table, precision, deals_for(count or MAX_COUNT, setting.players), progress)
         else:
             holes = count or min(table.default_holes, _MOST_DEFAULT_HOLES)
-            table.play(range(deals_for(holes, setting.players)), progress)
+            table.play(crew, range(deals_for(holes, setting.players)), progress)
     except KeyboardInterrupt:
         interrupted = True
     if table.score is None:
         raise Interrupted(None)
-    result = Comparison(setting, [spec.name for spec in specs], table.score, precision, interrupted)
-    if out is not None:
-        save_folder(out, {"command": "compare", **result.to_dict()}, {_SUMMARY_FILE: result.summary}, overwrite)
-    if interrupted:
-        raise Interrupted(result)
-    return result
+    return Comparison(setting, [spec.name for spec in specs], table.score, precision, interrupted)
 
 
-def _play_to_precision(table: Duplicate, precision: float, most_deals: int, progress: Progress | None) -> None:
+def _play_to_precision(
+    crew: Crew, table: Duplicate, precision: float, most_deals: int, progress: Progress | None
+) -> None:
     """Each stage is sized by the spread so far, and never by the margin, so stopping does not bias it."""
     played, wanted = 0, min(_PILOT_DEALS, table.default_holes // 2, most_deals)
 
@@ -178,7 +197,7 @@ def _play_to_precision(table: Duplicate, precision: float, most_deals: int, prog
             progress(played + done, wanted)
 
     while played < wanted:
-        margin = table.play(range(played, wanted), show).holes.estimate(0, summing.MARGIN)
+        margin = table.play(crew, range(played, wanted), show).holes.estimate(0, summing.MARGIN)
         played = wanted
         if margin.half_width > precision:
             wanted = min(math.ceil(1.02 * played * (margin.half_width / precision) ** 2), most_deals)

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from golfsim.agents.loader import load_agent
 from golfsim.agents.spec import Spec
-from golfsim.arena.chunks import run_chunks
+from golfsim.arena.crew import Crew
 from golfsim.arena.playing import Match, Score
 from golfsim.arena.request import Progress, Setting
+from golfsim.arena.totals import Chunk, Sums, added
 
 
 class Duplicate:
@@ -19,24 +20,28 @@ class Duplicate:
     ) -> None:
         self._owners = owners
         self._match = Match(setting, [load_agent(specs[owner]) for owner in owners], whole_games)
+        for agent in self._match.agents:
+            agent.policy(setting.rules, setting.players)  # which refuses weights for another game, before any play
         self.default_holes = min(agent.default_holes for agent in self._match.agents)
-        self.score: Score | None = None
+        self._sums: Sums = {}
 
-    def play(self, deals: range, progress: Progress | None = None, showing: int = 0) -> Score:
-        match, setting = self._match, self._match.setting
+    @property
+    def score(self) -> Score | None:
+        return Score.from_sums(self._sums, len(self._owners)) if self._sums else None
+
+    def play(self, crew: Crew, deals: range, progress: Progress | None = None, showing: int = 0) -> Score:
+        match, setting, owners = self._match, self._match.setting, self._owners
         rotations = [replace(match, rotation=rotation, showing=showing) for rotation in range(setting.players)]
 
-        def work(span: range, stop: threading.Event) -> tuple[Score, range]:
-            return Score.of(setting, [rotation.play(span, stop) for rotation in rotations], self._owners), span
+        def work(span: range, stop: threading.Event) -> Chunk:
+            played = [rotation.play(span, stop) for rotation in rotations]
+            return Chunk(len(span), Score.of(setting, played, owners).sums())
 
-        def fold(chunk: tuple[Score, range]) -> None:
-            self.score = self.score + chunk[0] if self.score else chunk[0]
-            if progress:
-                progress(chunk[1].stop - deals.start, len(deals))
-
-        run_chunks(work, fold, deals, setting.threads, match.pace)
-        assert self.score is not None
-        return self.score
+        try:
+            crew.add_up(work, deals, match.pace, progress)
+        finally:
+            self._sums = added(self._sums, crew.total.sums)
+        return Score.from_sums(self._sums, len(owners))
 
 
 def deals_for(holes: int, players: int) -> int:

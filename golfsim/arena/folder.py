@@ -15,10 +15,24 @@ if TYPE_CHECKING:
 
 FOLDER_FORMAT = 1
 MANIFEST = "manifest.json"
+CHECKPOINT, CHECKPOINT_RUN = ".checkpoint", "run.json"
+
+Contents = Mapping[str, "pd.DataFrame | Figure | str"]
+
+
+def is_unfinished(folder: StrPath | None) -> bool:
+    return folder is not None and Path(folder, CHECKPOINT, CHECKPOINT_RUN).exists()
 
 
 def check_folder(folder: StrPath, overwrite: bool, names: Iterable[str] = ()) -> None:
-    """Refuses a folder that cannot be written, or in which these files would replace others."""
+    """Refuses a folder that cannot be written, or in which these files would replace others.
+
+    The files of an unfinished run are left to its checkpoint, which refuses any other run.
+    """
+    _check_files(folder, overwrite or is_unfinished(folder), names)
+
+
+def _check_files(folder: StrPath, overwrite: bool, names: Iterable[str]) -> None:
     for name in (MANIFEST, *names):
         if (Path(folder) / name).is_file() and not overwrite:
             raise GolfError(f"{folder} already holds results ({name}). Choose another folder, or pass --overwrite.")
@@ -28,12 +42,12 @@ def check_folder(folder: StrPath, overwrite: bool, names: Iterable[str] = ()) ->
 def save_folder(
     folder: StrPath,
     manifest: Mapping[str, Any],
-    contents: Mapping[str, "pd.DataFrame | Figure | str"],
+    contents: Contents,
     overwrite: bool,
     already_written: Iterable[str] = (),
 ) -> None:
     folder = Path(folder)
-    check_folder(folder, overwrite, contents)
+    _check_files(folder, overwrite, contents)
     names = [*contents, *already_written]
     outdated = [name for name in _listed_files(folder) if name not in names]
     for name, content in contents.items():

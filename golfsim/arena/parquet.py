@@ -1,13 +1,17 @@
-"""A row for each hole and seat, streamed to Parquet."""
+"""A row for each hole and seat, as Parquet.
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+A Parquet file cannot be added to, so the rows are spooled as Arrow streams, and turned into one at the end.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from golfsim.agents.search.values import win_shares
 from golfsim.arena.folder import to_json
 from golfsim.arena.playing import Played
 from golfsim.arena.request import Setting
@@ -19,36 +23,37 @@ PARQUET_FORMAT = 1
 _ROW_GROUP = 250_000  # the file's index grows with the number of groups
 
 
-@contextmanager
-def parquet_writer(path: Path, setting: Setting, names: Sequence[str]) -> Iterator[Callable[[Played], None]]:
-    """The file appears only if the block succeeds and some holes were written."""
+def spooled_rows(played: Played, names: Sequence[str]) -> bytes:
+    rows, sink = _rows(played, names), pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, rows.schema, options=pa.ipc.IpcWriteOptions(compression="zstd")) as stream:
+        stream.write_table(rows)
+    return bytes(sink.getvalue())
+
+
+def write_parquet(spool: Path, path: Path, setting: Setting, names: Sequence[str]) -> None:
     metadata = {"golfsim": to_json({"format": PARQUET_FORMAT, **setting.to_dict(), "agents": list(names)})}
-    waiting: list[pa.Table] = []
-    writers: list[pq.ParquetWriter] = []
-
-    def flush() -> None:
-        table = pa.concat_tables(waiting).replace_schema_metadata(metadata)
-        if not writers:
-            writers.append(stack.enter_context(pq.ParquetWriter(stack.enter_context(atomic(path)), table.schema)))
-        writers[0].write_table(table)
-        waiting.clear()
-
-    def write(played: Played) -> None:
-        waiting.append(_rows(played, names))
-        if sum(map(len, waiting)) >= _ROW_GROUP:
-            flush()
-
     with ExitStack() as stack:
-        yield write
-        if waiting:
-            flush()
+        writer = None
+        for group in _row_groups(spool):
+            rows = group.replace_schema_metadata(metadata)
+            writer = writer or stack.enter_context(pq.ParquetWriter(stack.enter_context(atomic(path)), rows.schema))
+            writer.write_table(rows)
+
+
+def _row_groups(spool: Path) -> Iterator[pa.Table]:
+    waiting: list[pa.Table] = []
+    with pa.OSFile(str(spool)) as file:
+        while file.tell() < file.size():
+            waiting.append(pa.ipc.open_stream(file).read_all())
+            if sum(map(len, waiting)) >= _ROW_GROUP or file.tell() == file.size():
+                yield pa.concat_tables(waiting)
+                waiting.clear()
 
 
 def _rows(played: Played, names: Sequence[str]) -> pa.Table:
     players, outcomes = len(names), played.outcomes
     seats, deals = np.tile(np.arange(players, dtype=np.int8), len(outcomes)), played.deals.repeat(players)
     closer = outcomes["closer"].repeat(players)
-    won = (outcomes["winners"][:, None] >> np.arange(players)) & 1
     agents = list(dict.fromkeys(names))
     games = {} if played.tees is None else {"game": deals // MAX_GAME_HOLES, "hole": deals % MAX_GAME_HOLES}
     return pa.table(
@@ -58,7 +63,7 @@ def _rows(played: Played, names: Sequence[str]) -> pa.Table:
             "seat": seats,
             "agent": pa.DictionaryArray.from_arrays(np.array([agents.index(name) for name in names])[seats], agents),
             "strokes": outcomes["strokes"][:, :players].ravel(),
-            "win": (won / won.sum(axis=1, keepdims=True)).ravel(),
+            "win": win_shares(outcomes["strokes"][:, :players]).ravel(),
             "turns": outcomes["turns"][:, :players].ravel(),
             "takes": outcomes["takes"][:, :players].ravel(),
             "started": outcomes["starter"].repeat(players) == seats,

@@ -11,6 +11,7 @@ from golfsim.agents.base import Agent
 from golfsim.arena.chunks import LARGEST_CHUNK, AbandonedError, Pace
 from golfsim.arena.request import Setting
 from golfsim.arena.tally import Tally
+from golfsim.arena.totals import Sums
 from golfsim.arena.transcript import Transcript
 from golfsim.engine.exchange import Ints
 from golfsim.engine.games import first_tees, is_won, next_tees
@@ -22,6 +23,8 @@ from golfsim.rules.limits import MAX_GAME_HOLES
 
 _PYTHON_LANES = 8192  # enough to hide the cost of a call to `act`, and few enough to stay in cache
 _USUAL_GAME_TO_TARGET = 16
+_TALLY_PARTS = ("samples", "sums", "products")
+_ROWLESS_CHUNKS = 16  # times as large, as they take no memory
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,7 @@ class Played:
     """A chunk's holes, in order of deal."""
 
     span: range
-    outcomes: Any  # `Outcome` rows
+    outcomes: Any  # `Outcome` rows, if they were asked for
     transcripts: list[dict[str, Any]]  # if they were asked for
     tees: Any = None  # for whole games, `Tee` rows
     bounds: Ints | None = None  # for whole games, where each one's holes start, and the last one's end
@@ -47,6 +50,7 @@ class Match:
     agents: Sequence[Agent]
     whole_games: bool = False
     transcribed: bool = False
+    rows: bool = True  # whether each hole's outcome is wanted, and not only a census
     rotation: int = 0  # each agent sits this many seats on from its place in the list
     showing: int = 0  # counts the times that the agents have met these deals, so that each has new labels
 
@@ -55,17 +59,18 @@ class Match:
         rules, fixed = self.setting.rules, any(agent.fixed_batch for agent in self.agents)
         first = 64 if fixed else min(agent.default_holes for agent in self.agents) // 5000
         largest = min(agent.fixed_batch or LARGEST_CHUNK for agent in self.agents) // (16 if self.transcribed else 1)
+        largest *= 1 if self.rows or fixed else _ROWLESS_CHUNKS
         if self.whole_games:
             holes = _USUAL_GAME_TO_TARGET if rules.target else rules.game_holes
             first, largest = first // holes, 4 * largest // max(holes, 4)
         return Pace(max(min(first, largest), 1), max(largest, 1), fixed)
 
-    def play(self, span: range, stop: threading.Event) -> Played:
+    def play(self, span: range, stop: threading.Event, census: Memory | None = None) -> Played:
         if not self.whole_games:
-            return Played(span, *self._play_holes(len(span), span.start, None, stop))
+            return Played(span, *self._play_holes(len(span), span.start, None, stop, census))
         rounds, tees = [], first_tees(self.setting.rules, np.arange(span.start, span.stop))
         while len(tees.array):
-            outcomes, transcripts = self._play_holes(len(tees.array), 0, tees, stop)
+            outcomes, transcripts = self._play_holes(len(tees.array), 0, tees, stop, census)
             rounds.append((tees.array, outcomes, transcripts))
             tees = next_tees(self.setting.rules, self.setting.players, tees.array, outcomes)
         all_tees, all_outcomes, all_transcripts = zip(*rounds, strict=True)
@@ -81,7 +86,7 @@ class Match:
         )
 
     def _play_holes(
-        self, holes: int, first_deal: int, tees: Memory | None, stop: threading.Event
+        self, holes: int, first_deal: int, tees: Memory | None, stop: threading.Event, census: Memory | None
     ) -> tuple[Any, list[dict[str, Any]]]:
         rules, players = self.setting.rules, self.setting.players
         seated = [self.agents[(seat - self.rotation) % players] for seat in range(players)]
@@ -91,7 +96,7 @@ class Match:
         tables = Tables(rules, players, lanes, self.setting.seed, salt=self.showing * players + self.rotation)
         for seat, agent in enumerate(seated):
             tables.seat(seat, policies[seat], agent.forget)
-        outcomes = tables.queue(holes, first_deal, tees)
+        outcomes = tables.queue(holes, first_deal, tees, census, self.rows)
         tables.advance()
         transcript = Transcript(tables, holes) if self.transcribed else None
         for decision in tables.decisions():
@@ -125,8 +130,21 @@ class Score:
         games = Tally.of([_game_outcomes(setting, played) for played in rotations], owners) if bounds else None
         return cls(Tally.of([played.outcomes for played in rotations], owners, bounds), games)
 
-    def __add__(self, other: "Score") -> "Score":
-        return Score(self.holes + other.holes, self.games and other.games and self.games + other.games)
+    def sums(self) -> Sums:
+        tallies = {"holes": self.holes} | ({"games": self.games} if self.games else {})
+        return {
+            f"{name} {part}": np.array(getattr(tally, part), object, ndmin=1)
+            for name, tally in tallies.items()
+            for part in _TALLY_PARTS
+        }
+
+    @classmethod
+    def from_sums(cls, sums: Sums, players: int) -> "Score":
+        def tally(name: str) -> Tally:
+            (samples,), *parts = (sums[f"{name} {part}"] for part in _TALLY_PARTS)
+            return Tally(players, samples, *parts)
+
+        return cls(tally("holes"), tally("games") if "games sums" in sums else None)
 
     def counts(self) -> dict[str, int]:
         games = {"games": self.games.holes, "games_cut_off": self.games.capped} if self.games else {}

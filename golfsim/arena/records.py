@@ -1,16 +1,14 @@
 """Records: JSON Lines with one hole a line, written as they are played and read as people save them."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from golfsim.arena.request import Setting
 from golfsim.errors import GolfError, quoted
-from golfsim.files import StrPath, open_text, write_text
+from golfsim.files import StrPath, open_text
 from golfsim.rules.limits import MAX_GAME_HOLES, MAX_PLAYERS, MIN_PLAYERS
 from golfsim.rules.loading import from_keys
 from golfsim.rules.model import Rules
@@ -22,26 +20,12 @@ RECORD_FORMAT = 1
 _LONGEST_LINE = 2_000_000  # the longest possible hole takes about a seventh of this
 
 
-@contextmanager
-def record_writer(path: Path, setting: Setting, names: Sequence[str]) -> Iterator[Callable[["Played"], None]]:
-    """Whole lines are added as chunks finish, so a run that dies leaves the holes that it played."""
-    head = json.dumps({"format": RECORD_FORMAT, "rules": setting.rules.model_dump(), "agents": list(names)})[:-1]
-    started = False
-
-    def write(played: "Played") -> None:
-        nonlocal started
-        text = "".join(f"{head}, {json.dumps(hole)[1:]}\n" for hole in _holes(played, setting))
-        if started:
-            with path.open("a", encoding="utf-8", newline="\n") as file:
-                file.write(text)
-        else:
-            write_text(path, text)
-        started = True
-
-    yield write
+def record_lines(holes: Iterable[Mapping[str, Any]], rules: Rules, names: Sequence[str]) -> bytes:
+    head = json.dumps({"format": RECORD_FORMAT, "rules": rules.model_dump(), "agents": list(names)})[:-1]
+    return "".join(f"{head}, {json.dumps(hole)[1:]}\n" for hole in holes).encode()
 
 
-def _holes(played: "Played", setting: Setting) -> Iterator[dict[str, Any]]:
+def recorded_holes(played: "Played", setting: Setting) -> Iterator[dict[str, Any]]:
     starters, strokes = played.outcomes["starter"].tolist(), played.outcomes["strokes"][:, : setting.players].tolist()
     for index, deal in enumerate(played.deals.tolist()):
         hole = {"starter": starters[index], "seed": setting.seed, "deal": deal}

@@ -1,9 +1,11 @@
 """Checking what a run was asked to do. Nothing here loads Numba, so mistakes are told at once."""
 
+import importlib.util
 import itertools
 import math
 import numbers
 import os
+import re
 import secrets
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -11,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from golfsim.agents.spec import AgentLike, Spec, parse_agent
-from golfsim.arena.folder import MANIFEST, check_folder
+from golfsim.arena.folder import MANIFEST, check_folder, is_unfinished
 from golfsim.errors import GolfError, quoted, whole_number
 from golfsim.files import StrPath, check_writable
 from golfsim.rules.limits import MAX_PLAYERS, MIN_PLAYERS
@@ -30,6 +32,8 @@ PARQUET_FILE = "holes.parquet"
 
 Progress = Callable[[int, int], None]
 """Called with the work done so far and the work in all."""
+ClusterLike = Any
+"""None for threads; or a Dask client, a scheduler's address, or `"local:N"` for N processes here."""
 
 
 @dataclass(frozen=True)
@@ -96,9 +100,24 @@ def check_outputs(out: StrPath | None, parquet: bool, record: StrPath | None, ov
     elif parquet:
         raise GolfError("--parquet needs a folder to write in. Add --out DIR.")
     if record is not None:
-        check_writable(Path(record), overwrite)
+        check_writable(Path(record), overwrite or is_unfinished(out))
         if out is not None and Path(record).resolve() in [Path(out, name).resolve() for name in ("", MANIFEST, *names)]:
             raise GolfError(f"--out needs the name {record} itself. Give --record another.")
+
+
+def check_cluster(cluster: ClusterLike) -> ClusterLike:
+    if cluster is None or (hasattr(cluster, "submit") and hasattr(cluster, "nthreads")):
+        return cluster
+    text = cluster.strip() if isinstance(cluster, str) else ""
+    if local := re.fullmatch(r"local(?:\s*[:= ]\s*(-?[0-9]{1,9}))?", text, re.IGNORECASE):
+        text = f"local:{whole_number('The N of local:N', int(local[1] or _cores()), 1, MAX_THREADS)}"
+    elif not re.fullmatch(r"([a-z]+://)?(?!local:)\S{1,300}:[0-9]{1,5}/?", text):
+        raise GolfError(
+            f"A cluster is local:N, an address such as tcp://HOST:8786, or a client, not {quoted(cluster)}."
+        )
+    if importlib.util.find_spec("distributed") is None:
+        raise GolfError("A cluster needs Dask. Install it with: pip install 'golfsim[cluster]'")
+    return text
 
 
 def check_precision(precision: float | None) -> None:

@@ -1,9 +1,8 @@
 """`simulate`: agents in fixed seats, over many holes or games."""
 
+import os
 import threading
-import time
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,28 +13,30 @@ import numpy as np
 from golfsim.agents.loader import load_agent
 from golfsim.agents.spec import AgentLike
 from golfsim.arena import summing
-from golfsim.arena.chunks import run_chunks
-from golfsim.arena.folder import save_folder
-from golfsim.arena.playing import Match, Played, Score
-from golfsim.arena.records import record_writer
+from golfsim.arena.census import Counts, strokes_bound, tally_of
+from golfsim.arena.crew import Crew, crew_for
+from golfsim.arena.playing import Match, Score
+from golfsim.arena.records import record_lines, recorded_holes
 from golfsim.arena.request import (
     MAX_COUNT,
     PARQUET_FILE,
     SIMULATION_FILES,
+    ClusterLike,
     Progress,
     Setting,
     check_count,
     check_outputs,
     seating,
 )
-from golfsim.arena.tally import Tally, histogram, strokes_bound
+from golfsim.arena.tally import Tally
+from golfsim.arena.totals import Chunk
 from golfsim.engine.exchange import Ints
 from golfsim.engine.jit import address_of
 from golfsim.engine.queue import Outcome
 from golfsim.engine.simd import Memory
 from golfsim.engine.tables import Tables
 from golfsim.errors import Interrupted
-from golfsim.files import StrPath
+from golfsim.files import Spool, StrPath
 from golfsim.frames import frame
 from golfsim.rules.model import DEFAULT_PRESET, RulesLike
 
@@ -44,6 +45,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _STREAMED_DEFAULT = 10_000  # holes, where each one is recorded
+_RECORD, _ROWS = "record", "rows"
 _SEAT_MEASURES = {
     "strokes": summing.STROKES,
     "win": summing.WIN,
@@ -144,6 +146,7 @@ def simulate(
     games: int | None = None,
     seed: int | None = None,
     threads: int | None = None,
+    cluster: ClusterLike = None,
     out: StrPath | None = None,
     parquet: bool = False,
     record: StrPath | None = None,
@@ -153,59 +156,68 @@ def simulate(
     """Plays single holes, which seat 0 starts, or whole games, with the agents seated as listed.
 
     One agent fills every seat. `out` is a folder for tables, a plot and a manifest, and with
-    `parquet` for a row for each hole and seat too. `record` is a file for every move.
+    `parquet` for a row for each hole and seat too. `record` is a file for every move. With
+    `out`, the same call carries on after an interruption.
     """
     specs = seating(agents, players)
     setting, count = Setting.checked(rules, len(specs), seed, threads), check_count(holes, games)
     check_outputs(out, parquet, record, overwrite)
-    match = Match(setting, [load_agent(spec) for spec in specs], games is not None, record is not None)
-    count = count or min(_STREAMED_DEFAULT if record else MAX_COUNT, *(agent.default_holes for agent in match.agents))
-    names = [agent.name for agent in match.agents]
+    request: dict[str, Any] = {
+        "command": "simulate",
+        "holes": holes and count,
+        "games": games and count,
+        "parquet": bool(parquet),
+    }
+    request["record"] = out and record and os.path.relpath(record, out)
+    with crew_for(setting, specs, request, seed is None, cluster, out, overwrite) as crew:
+        spools = {_RECORD: Spool(Path(record))} if record else {}
+        if crew.checkpoint and parquet:
+            spools[_ROWS] = Spool(crew.checkpoint.folder / "rows.arrows")
+        whole_games, seated = games is not None, [load_agent(spec) for spec in specs]
+        match = Match(crew.setting, seated, whole_games, _RECORD in spools, rows=whole_games or bool(spools))
+        count = count or min(_STREAMED_DEFAULT if record else MAX_COUNT, *(agent.default_holes for agent in seated))
+        result = run_simulation(crew, match, count, progress, spools)
+        if out is not None:
+            if parquet:
+                from golfsim.arena.parquet import write_parquet
 
-    with ExitStack() as files:
-        writers = [files.enter_context(record_writer(Path(record), setting, names))] if record else []
-        if out is not None and parquet:
-            from golfsim.arena.parquet import parquet_writer  # PyArrow is slow to import
-
-            writers.append(files.enter_context(parquet_writer(Path(out) / PARQUET_FILE, setting, names)))
-        result = _run(match, count, writers, progress)
-    if out is not None:
-        contents: dict[str, Any] = dict(
-            zip(SIMULATION_FILES, (result.summary, result.distribution, result.plot()), strict=True)
-        )
-        save_folder(out, {"command": "simulate", **result.to_dict()}, contents, overwrite, [PARQUET_FILE] * parquet)
-    if result.interrupted:
-        raise Interrupted(result)
+                write_parquet(spools[_ROWS].path, Path(out, PARQUET_FILE), crew.setting, result.agents)
+            contents = dict(zip(SIMULATION_FILES, (result.summary, result.distribution, result.plot()), strict=True))
+            crew.save({"command": "simulate", **result.to_dict()}, contents, [PARQUET_FILE] * parquet)  # type: ignore[arg-type]
+        if result.interrupted:
+            raise Interrupted(result)
     return result
 
 
-def _run(match: Match, count: int, writers: list[Callable[[Played], None]], progress: Progress | None) -> Simulation:
-    setting = match.setting
-    sums: list[tuple[Score, Ints]] = []
+def run_simulation(
+    crew: Crew, match: Match, count: int, progress: Progress | None, spools: Mapping[str, Spool] = {}
+) -> Simulation:
+    """After Ctrl-C, the result covers what was played."""
+    setting, names, streamed = match.setting, [agent.name for agent in match.agents], set(spools)
 
-    def work(span: range, stop: threading.Event) -> tuple[Played, Score, Ints]:
-        played = match.play(span, stop)
-        score = Score.of(setting, [played], range(setting.players))
-        return played, score, histogram(played.outcomes, setting.rules, setting.players)
+    def work(span: range, stop: threading.Event) -> Chunk:
+        counts, streams = Counts(setting.rules, setting.players), {}
+        played = match.play(span, stop, counts.memory)
+        if _RECORD in streamed:
+            streams[_RECORD] = record_lines(recorded_holes(played, setting), setting.rules, names)
+        if _ROWS in streamed:
+            from golfsim.arena.parquet import spooled_rows  # PyArrow is slow to import
 
-    def fold(chunk: tuple[Played, Score, Ints]) -> None:
-        played, score, counts = chunk
-        for write in writers:
-            write(played)
-        sums[:] = [(sums[0][0] + score, sums[0][1] + counts) if sums else (score, counts)]
-        if progress:
-            progress(played.span.stop, count)
+            streams[_ROWS] = spooled_rows(played, names)
+        by_game = Score.of(setting, [played], range(setting.players)).sums() if match.whole_games else {}
+        return Chunk(len(span), counts.sums() | by_game, streams)
 
     _warm_up(match)
-    started, interrupted = time.perf_counter(), False
+    interrupted = False
     try:
-        run_chunks(work, fold, range(count), setting.threads, match.pace)
+        crew.add_up(work, range(count), match.pace, progress, spools)
     except KeyboardInterrupt:
-        if not sums:
+        if not crew.total.samples:
             raise Interrupted(None) from None
         interrupted = True
-    names = [agent.name for agent in match.agents]
-    return Simulation(setting, names, *sums[0], time.perf_counter() - started, interrupted)
+    sums = crew.total.sums
+    score = Score.from_sums(sums, setting.players) if match.whole_games else Score(tally_of(sums), None)
+    return Simulation(setting, names, score, sums["strokes"], crew.total.seconds, interrupted)
 
 
 def _warm_up(match: Match) -> None:
@@ -215,6 +227,5 @@ def _warm_up(match: Match) -> None:
         if policy := agent.policy(setting.rules, setting.players):
             address_of(policy.decide)
     Tables(setting.rules, setting.players, 1, setting.seed).advance()
-    blank = Memory(Outcome).array
-    Tally.of([blank], range(setting.players))
-    histogram(blank, setting.rules, setting.players)
+    if match.whole_games:
+        Tally.of([Memory(Outcome).array], range(setting.players))

@@ -103,10 +103,3 @@ def _add_holes(holes: _Holes, owners: Ints, samples: _Samples) -> None:
         value[TABLE_TURNS] += f64(where(present, turns, 0))
         value[TURNS] += f64(where(present, holes.turns[seat], 0))
         value[TAKES] += f64(where(present, holes.takes[seat], 0))
-
-
-@entry
-def count_strokes(outcomes: int, holes: int, lowest: int, counts: Ints) -> None:
-    for row in range(holes):
-        for seat in range(len(counts)):
-            counts[seat, at(Outcome, outcomes, row).strokes[seat] - lowest] += 1

@@ -1,16 +1,17 @@
 """`sweep`: one parameter or rule over a range, on common deals."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from golfsim.agents.spec import AgentLike, parse_agent
+from golfsim.agents.spec import AgentLike, Spec, parse_agent
 from golfsim.arena import summing
+from golfsim.arena.crew import Crew, crew_for
 from golfsim.arena.duplicate import Duplicate, deals_for, shifted
-from golfsim.arena.folder import check_folder, save_folder
-from golfsim.arena.request import Progress, Setting, check_count
-from golfsim.arena.variation import parse_range, points
+from golfsim.arena.folder import check_folder
+from golfsim.arena.request import ClusterLike, Progress, Setting, check_count
+from golfsim.arena.variation import Point, parse_range, points
 from golfsim.files import StrPath
 from golfsim.frames import frame
 from golfsim.rules.model import DEFAULT_PRESET, RulesLike
@@ -75,6 +76,7 @@ def sweep(
     holes: int | None = None,
     seed: int | None = None,
     threads: int | None = None,
+    cluster: ClusterLike = None,
     out: StrPath | None = None,
     overwrite: bool = False,
     progress: Progress | None = None,
@@ -91,21 +93,30 @@ def sweep(
     varied = points(setting, first, key, values)
     if out is not None:
         check_folder(out, overwrite, _FILES)
+    request = {"command": "sweep", "key": key, "values": [point.value for point in varied], "holes": count}
+    with crew_for(setting, [first, second], request, seed is None, cluster, out, overwrite) as crew:
+        result = Sweep(crew.setting, [first.name, second.name], key, _play(crew, varied, second, count, progress))
+        if out is not None:
+            contents: dict[str, Any] = dict(zip(_FILES, (result.summary, result.plot()), strict=True))
+            crew.save({"command": "sweep", **result.to_dict()}, contents)
+    return result
+
+
+def _play(
+    crew: Crew, varied: list[Point], opponent: Spec, count: int | None, progress: Progress | None
+) -> list[dict[str, Any]]:
+    settings = [replace(point.setting, seed=crew.setting.seed) for point in varied]
     tables = [
-        Duplicate(point.setting, [point.agent, second], [0] + [1] * (point.setting.players - 1)) for point in varied
+        Duplicate(setting, [point.agent, opponent], [0] + [1] * (setting.players - 1))
+        for point, setting in zip(varied, settings, strict=True)
     ]
     count = count or min(_MOST_DEFAULT_HOLES, *(table.default_holes for table in tables))
     rows = []
     for number, (point, table) in enumerate(zip(varied, tables, strict=True)):
-        score = table.play(
-            range(deals_for(count, point.setting.players)), shifted(progress, number, len(tables)), showing=number
-        )
+        deals = range(deals_for(count, point.setting.players))
+        score = table.play(crew, deals, shifted(progress, number, len(tables)), showing=number)
         row = {"value": point.value, **score.counts()}
         for name, measure in _MEASURES.items():
             row |= score.holes.estimate(0, measure).columns(name)
         rows.append(row)
-    result = Sweep(setting, [first.name, second.name], key, rows)
-    if out is not None:
-        contents: dict[str, Any] = dict(zip(_FILES, (result.summary, result.plot()), strict=True))
-        save_folder(out, {"command": "sweep", **result.to_dict()}, contents, overwrite)
-    return result
+    return rows

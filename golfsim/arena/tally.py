@@ -24,14 +24,13 @@ from golfsim.arena.summing import (
     WHOLE_WIN,
     WIN,
     Sums,
-    count_strokes,
     sum_samples,
 )
 from golfsim.engine.exchange import Ints
 from golfsim.engine.simd import Memory
-from golfsim.rules.model import Rules
 
-_whole = np.frompyfunc(int, 1, 1)
+whole = np.frompyfunc(int, 1, 1)
+"""An array as Python's ints, which never overflow."""
 
 
 @dataclass(frozen=True)
@@ -49,10 +48,7 @@ class Tally:
         seated = [[owners[(seat - rotation) % players] for seat in range(players)] for rotation in range(len(outcomes))]
         sum_samples(np.array([_address(rows) for rows in outcomes]), edges, np.array(seated), agents, sums.address)
         moments, products = sums.array["moment"].sum(axis=-1), sums.array["product"][:, :agents].sum(axis=-1)
-        return cls(players, edges.shape[1] - 1, _whole(moments), _whole(products))
-
-    def __add__(self, other: "Tally") -> "Tally":
-        return Tally(self.players, self.samples + other.samples, self.sums + other.sums, self.products + other.products)
+        return cls(players, edges.shape[1] - 1, whole(moments), whole(products))
 
     @property
     def holes(self) -> int:
@@ -79,21 +75,6 @@ class Tally:
         xx = products[other, other] * mine**2 + products[agent, agent] * theirs**2
         xx -= 2 * products[agent, other] * mine * theirs
         return Estimate.of_ratio(n, x, n * mine * theirs, xx, x * mine * theirs, n * (mine * theirs) ** 2)
-
-
-def strokes_bound(rules: Rules) -> int:
-    """No hole's strokes lie further from 0."""
-    bonuses = abs(rules.match_score) * rules.slots + sum(map(abs, rules.multi_match.values())) * rules.columns
-    grid = rules.slots * max(map(abs, rules.values.values())) + bonuses + rules.peek_cost * rules.turn_cap
-    return grid + (abs(rules.penalty) if isinstance(rules.penalty, int) else grid)
-
-
-def histogram(outcomes: Any, rules: Rules, players: int) -> Ints:
-    """How often each seat took each number of strokes, from minus `strokes_bound` up."""
-    bound = strokes_bound(rules)
-    counts = np.zeros((players, 2 * bound + 1), np.int64)
-    count_strokes(_address(outcomes), len(outcomes), -bound, counts)
-    return counts
 
 
 def _address(outcomes: Any) -> int:

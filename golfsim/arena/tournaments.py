@@ -12,10 +12,11 @@ from typing import TYPE_CHECKING, Any
 from golfsim.agents.loader import load_agent
 from golfsim.agents.spec import AgentLike, Spec
 from golfsim.arena import summing
+from golfsim.arena.crew import Crew, crew_for
 from golfsim.arena.duplicate import Duplicate, deals_for, shifted
 from golfsim.arena.estimates import Estimate
-from golfsim.arena.folder import check_folder, save_folder
-from golfsim.arena.request import Progress, Setting, check_count, check_entrants
+from golfsim.arena.folder import check_folder
+from golfsim.arena.request import ClusterLike, Progress, Setting, check_count, check_entrants
 from golfsim.arena.tally import Tally
 from golfsim.engine.tables import Tables
 from golfsim.files import StrPath
@@ -94,6 +95,7 @@ def tournament(
     holes: int | None = None,
     seed: int | None = None,
     threads: int | None = None,
+    cluster: ClusterLike = None,
     out: StrPath | None = None,
     overwrite: bool = False,
     progress: Progress | None = None,
@@ -106,6 +108,19 @@ def tournament(
     specs = check_entrants(agents, setting.players)
     if out is not None:
         check_folder(out, overwrite, _FILES)
+    request = {"command": "tournament", "holes": count}
+    with crew_for(setting, specs, request, seed is None, cluster, out, overwrite) as crew:
+        result = _play(crew, specs, count, progress)
+        if out is not None:
+            contents: dict[str, Any] = dict(
+                zip(_FILES, (result.agents, result.pairs, result.plot_ranking(), result.plot()), strict=True)
+            )
+            crew.save({"command": "tournament", **result.to_dict()}, contents)
+    return result
+
+
+def _play(crew: Crew, specs: Sequence[Spec], count: int | None, progress: Progress | None) -> Tournament:
+    setting = crew.setting
     everyone = tuple(range(len(specs))) * (setting.players // len(specs))
     groups = [everyone + extra for extra in itertools.combinations(range(len(specs)), setting.players % len(specs))]
     tables = [(order, len(orders)) for group in groups for orders in [_orders(group, setting.seed)] for order in orders]
@@ -117,17 +132,10 @@ def tournament(
         entrants = tuple(sorted(set(order)))
         table = Duplicate(setting, [specs[entrant] for entrant in entrants], [entrants.index(who) for who in order])
         deals = max(deals_for(count or min(table.default_holes, _MOST_DEFAULT_HOLES), setting.players * orders), 2)
-        score = table.play(range(next_deal, next_deal + deals), shifted(progress, number, len(tables)))
+        score = table.play(crew, range(next_deal, next_deal + deals), shifted(progress, number, len(tables)))
         results.append((entrants, score.holes))
         next_deal += deals
-
-    result = _ranked(setting, _distinct_names(specs), results, speeds)
-    if out is not None:
-        contents: dict[str, Any] = dict(
-            zip(_FILES, (result.agents, result.pairs, result.plot_ranking(), result.plot()), strict=True)
-        )
-        save_folder(out, {"command": "tournament", **result.to_dict()}, contents, overwrite)
-    return result
+    return _ranked(setting, _distinct_names(specs), results, speeds)
 
 
 def _orders(group: tuple[int, ...], seed: int) -> list[tuple[int, ...]]:

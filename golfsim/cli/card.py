@@ -8,10 +8,11 @@ def card(
     rules: options.RulesOption = "six-card",
     settings: options.SetOption = None,
     players: options.PlayersOption = 2,
-    agent: AgentOption = "expert",
+    agent: AgentOption = None,
     holes: HolesOption = None,
     seed: options.SeedOption = None,
     threads: options.ThreadsOption = None,
+    cluster: options.ClusterOption = None,
     out: options.OutOption = None,
     overwrite: options.OverwriteOption = False,
     as_json: options.JsonOption = False,
@@ -20,11 +21,13 @@ def card(
     from golfsim.studies.request import request
 
     asked = request("card", options.load_rules(rules, settings), players, agent, holes, seed, threads, out, overwrite)
+    arguments = options.run_arguments(asked.setting, seed, cluster)
     run_and_show(
         "Studying",
         lambda progress: golfsim.card(
-            **vars(asked.setting), agent=agent, holes=holes, out=out, overwrite=overwrite, progress=progress
+            **arguments, agent=agent, holes=holes, out=out, overwrite=overwrite, progress=progress
         ),
         lambda report: show_report(report, out and out / "card.html"),
         as_json,
+        resumable=out is not None,
     )

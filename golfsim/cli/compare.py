@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -25,6 +26,7 @@ def compare(
     players: options.PlayersOption = 2,
     seed: options.SeedOption = None,
     threads: options.ThreadsOption = None,
+    cluster: options.ClusterOption = None,
     out: options.OutOption = None,
     overwrite: options.OverwriteOption = False,
     as_json: options.JsonOption = False,
@@ -36,11 +38,12 @@ def compare(
     setting = Setting.checked(options.load_rules(rules, settings), players, seed, threads)
     check_count(holes, games)
     check_precision(precision)
+    arguments = options.run_arguments(setting, seed, cluster)
     run_and_show(
         "Comparing",
         lambda progress: golfsim.compare(
             *specs,
-            **vars(setting),
+            **arguments,
             holes=holes,
             games=games,
             precision=precision,
@@ -48,8 +51,9 @@ def compare(
             overwrite=overwrite,
             progress=progress,
         ),
-        lambda result: _show(result, str(setting)),
+        lambda result: _show(result, str(replace(setting, seed=result.seed))),
         as_json,
+        resumable=out is not None,
     )
 
 

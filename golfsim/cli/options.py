@@ -3,13 +3,14 @@
 import re
 from decimal import Decimal
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from golfsim.errors import quoted
 
 if TYPE_CHECKING:
+    from golfsim.arena.request import Setting
     from golfsim.rules.model import Rules
 
 _SUFFIXES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9}
@@ -36,11 +37,25 @@ SetOption = Annotated[
 PlayersOption = Annotated[int, typer.Option(metavar="N", help="Players at the table, 2 to 8.")]
 SeedOption = Annotated[int | None, count_option("Repeats a run. Without it, one is drawn and reported.")]
 ThreadsOption = Annotated[int | None, typer.Option(metavar="N", help="Threads to use.  [default: all cores]")]
-OutOption = Annotated[Path | None, typer.Option(metavar="DIR", help="Write tables, plots and a manifest here.")]
+ClusterOption = Annotated[
+    str | None,
+    typer.Option(metavar="local:N|ADDRESS", help="Play on Dask: N processes here, or a scheduler's workers."),
+]
+OutOption = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="Write results here. The same command carries on a run that was stopped."),
+]
 OverwriteOption = Annotated[bool, typer.Option("--overwrite", help="Replace earlier results.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object, and nothing else.")]
 
 AGENT_HELP = "A built-in name, or a .py or .safetensors file, with any parameters: greedy:knock_at=6, mine.py:Bold."
+
+
+def run_arguments(setting: "Setting", seed: int | None, cluster: str | None) -> dict[str, Any]:
+    """A checked setting as a function's arguments. A seed that was not given is left to the run, which may have one."""
+    from golfsim.arena.request import check_cluster
+
+    return vars(setting) | {"seed": seed, "cluster": check_cluster(cluster)}
 
 
 def load_rules(source: str, settings: list[str] | None) -> "Rules":

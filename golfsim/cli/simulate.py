@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -23,6 +24,7 @@ def simulate(
     players: Annotated[int | None, typer.Option(metavar="N", help="2 to 8.  [default: one for each agent]")] = None,
     seed: options.SeedOption = None,
     threads: options.ThreadsOption = None,
+    cluster: options.ClusterOption = None,
     out: options.OutOption = None,
     parquet: Annotated[bool, typer.Option("--parquet", help="With --out: a row for each hole and seat.")] = False,
     record: Annotated[Path | None, typer.Option(metavar="FILE", help="Keep every move of every hole.")] = None,
@@ -36,11 +38,12 @@ def simulate(
     setting = Setting.checked(options.load_rules(rules, settings), len(seats), seed, threads)
     check_count(holes, games)
     check_outputs(out, parquet, record, overwrite)
+    arguments = options.run_arguments(setting, seed, cluster)
     run_and_show(
         "Playing",
         lambda progress: golfsim.simulate(
             seats,
-            **vars(setting),
+            **arguments,
             holes=holes,
             games=games,
             out=out,
@@ -49,8 +52,9 @@ def simulate(
             overwrite=overwrite,
             progress=progress,
         ),
-        lambda result: _show(result, str(setting), [path for path in (out, record) if path]),
+        lambda result: _show(result, str(replace(setting, seed=result.seed)), [path for path in (out, record) if path]),
         as_json,
+        resumable=out is not None,
     )
 
 

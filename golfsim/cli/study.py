@@ -10,7 +10,10 @@ from golfsim.cli.output import run_and_show, say
 if TYPE_CHECKING:
     from golfsim.studies.report import Report
 
-AgentOption = Annotated[str, typer.Option("--agent", metavar="AGENT", help=f"Who plays. {options.AGENT_HELP}")]
+AgentOption = Annotated[
+    str | None,
+    typer.Option("--agent", metavar="AGENT", help=f"Who plays. {options.AGENT_HELP}  [default: learned or expert]"),
+]
 HolesOption = Annotated[int | None, options.count_option("Holes for each experiment. More buy precision.")]
 
 
@@ -22,10 +25,11 @@ def study(
     ] = None,
     settings: options.SetOption = None,
     players: options.PlayersOption = 2,
-    agent: AgentOption = "expert",
+    agent: AgentOption = None,
     holes: HolesOption = None,
     seed: options.SeedOption = None,
     threads: options.ThreadsOption = None,
+    cluster: options.ClusterOption = None,
     out: options.OutOption = None,
     overwrite: options.OverwriteOption = False,
     as_json: options.JsonOption = False,
@@ -35,15 +39,13 @@ def study(
 
     name = check_study(name)
     loaded = options.load_rules(rules or DEFAULT_RULES[name], settings) if rules or settings else None
-    request(name, loaded, players, agent, holes, seed, threads, out, overwrite)
+    asked = request(name, loaded, players, agent, holes, seed, threads, out, overwrite)
+    arguments = options.run_arguments(asked.setting, seed, cluster)
     run_and_show(
         "Studying",
         lambda progress: golfsim.study(
             name,
-            rules=loaded,
-            players=players,
-            seed=seed,
-            threads=threads,
+            **arguments | {"rules": loaded},
             agent=agent,
             holes=holes,
             out=out,
@@ -52,6 +54,7 @@ def study(
         ),
         lambda report: show_report(report, out and out / "report.html"),
         as_json,
+        resumable=out is not None,
     )
 
 

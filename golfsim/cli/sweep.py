@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -27,6 +28,7 @@ def sweep(
     players: options.PlayersOption = 2,
     seed: options.SeedOption = None,
     threads: options.ThreadsOption = None,
+    cluster: options.ClusterOption = None,
     out: options.OutOption = None,
     overwrite: options.OverwriteOption = False,
     as_json: options.JsonOption = False,
@@ -40,13 +42,15 @@ def sweep(
     setting = Setting.checked(options.load_rules(rules, settings), players, seed, threads)
     points(setting, specs[0], key, values)
     check_count(holes)
+    arguments = options.run_arguments(setting, seed, cluster)
     run_and_show(
         "Sweeping",
         lambda progress: golfsim.sweep(
-            key, values, *specs, **vars(setting), holes=holes, out=out, overwrite=overwrite, progress=progress
+            key, values, *specs, **arguments, holes=holes, out=out, overwrite=overwrite, progress=progress
         ),
-        lambda result: _show(result, str(setting)),
+        lambda result: _show(result, str(replace(setting, seed=result.seed))),
         as_json,
+        resumable=out is not None,
     )
 
 

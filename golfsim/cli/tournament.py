@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -20,6 +21,7 @@ def tournament(
     players: options.PlayersOption = 2,
     seed: options.SeedOption = None,
     threads: options.ThreadsOption = None,
+    cluster: options.ClusterOption = None,
     out: options.OutOption = None,
     overwrite: options.OverwriteOption = False,
     as_json: options.JsonOption = False,
@@ -30,13 +32,15 @@ def tournament(
     setting = Setting.checked(options.load_rules(rules, settings), players, seed, threads)
     specs = check_entrants(agents, setting.players)
     check_count(holes)
+    arguments = options.run_arguments(setting, seed, cluster)
     run_and_show(
         "Playing",
         lambda progress: golfsim.tournament(
-            specs, **vars(setting), holes=holes, out=out, overwrite=overwrite, progress=progress
+            specs, **arguments, holes=holes, out=out, overwrite=overwrite, progress=progress
         ),
-        lambda result: _show(result, str(setting)),
+        lambda result: _show(result, str(replace(setting, seed=result.seed))),
         as_json,
+        resumable=out is not None,
     )
 
 

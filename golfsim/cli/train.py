@@ -18,13 +18,17 @@ MinutesOption = Annotated[float | None, typer.Option(metavar="M", help="How long
 StartOption = Annotated[
     str | None, typer.Option(metavar="FILE|learned", help="Weights to start from, which may be for other rules.")
 ]
-DeviceOption = Annotated[str, typer.Option(metavar="NAME", help="Where PyTorch learns, such as cuda. Play uses the CPU.")]
+DeviceOption = Annotated[
+    str, typer.Option(metavar="NAME", help="Where PyTorch learns, such as cuda. Play uses the CPU.")
+]
 
 
 def train(
     out: Annotated[Path, typer.Option(metavar="FILE", help="The .safetensors file. The curve goes beside it.")],
     minutes: MinutesOption = None,
-    holes: Annotated[int | None, options.count_option("Train for this many holes instead, which repeats exactly.")] = None,
+    holes: Annotated[
+        int | None, options.count_option("Train for this many holes instead, which repeats exactly.")
+    ] = None,
     rules: options.RulesOption = "six-card",
     settings: options.SetOption = None,
     players: Annotated[str, typer.Option(metavar="N", help="A table size, or several: 2,4 or 2-8.")] = "2",

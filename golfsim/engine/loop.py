@@ -3,9 +3,10 @@
 from golfsim.engine.chance import Seeds, below, noise, stock_size
 from golfsim.engine.dealing import deal
 from golfsim.engine.jit import entry, inline, kernel
+from golfsim.engine.luck import Appraisal, Luck, add_luck, coming_to_light
 from golfsim.engine.moves import make_move
 from golfsim.engine.policy import Settings
-from golfsim.engine.queue import Queue, admit, report
+from golfsim.engine.queue import Queue, admit, count, report
 from golfsim.engine.rulebook import Rulebook
 from golfsim.engine.scoring import score_hole
 from golfsim.engine.sight import Sight, look
@@ -16,8 +17,10 @@ from golfsim.engine.simd import (
     at,
     call,
     count_lanes,
+    i8,
     local,
     no_lanes,
+    overlay,
     sized,
     u8,
     u32,
@@ -44,6 +47,7 @@ class Course(Struct):
     seeds: Seeds
     seat: list[Seat] = sized(MAX_PLAYERS)
     queue: Queue
+    luck: int  # the address of a `Luck` for each block, if every policy appraises and it is wanted; or 0
     refill_cost: int  # of scoring and dealing a block, however few lanes need it, in rounds of one lane
 
 
@@ -63,7 +67,7 @@ def advance(rules_address: int, course_address: int, tables_address: int, blocks
                 idled = 0
             if not moved:
                 break
-            moved = _play_round(rules, course, table, sight)
+            moved = _play_round(rules, course, table, sight, at(Luck, course.luck, block))
 
 
 @inline
@@ -73,6 +77,7 @@ def _refill(rules: Rulebook, course: Course, table: Table) -> bool:
     if any_lane(over):
         score_hole(rules, table)
         report(rules, course.queue, table, over)
+        count(rules, course.queue, table, over)
         table.phase = where(over, SCORED, table.phase)
     admit(rules, course.queue, table, table.phase == SCORED)
     waiting = table.phase == TO_DEAL
@@ -83,7 +88,7 @@ def _refill(rules: Rulebook, course: Course, table: Table) -> bool:
 
 
 @inline
-def _play_round(rules: Rulebook, course: Course, table: Table, sight: Sight) -> bool:
+def _play_round(rules: Rulebook, course: Course, table: Table, sight: Sight, luck: Luck) -> bool:
     """Visits each seat and phase once, and serves the lanes that wait there. Says whether any moved."""
     moved, drew = False, no_lanes()
     for index in range(0 if any_lane(table.phase == OPEN) else rules.opening_steps, rules.steps):
@@ -99,7 +104,10 @@ def _play_round(rules: Rulebook, course: Course, table: Table, sight: Sight) -> 
             call(player.policy, rules, sight, at(Settings, player.settings, 0))
         drew = asked & (stock_size(rules, table) != 0) & (compiled and phase == DRAW)
         action, table.action = where(handed_in, table.action, sight.action), where(asked, NONE, table.action)
+        shown = coming_to_light(rules, table, seat, asked, action) if course.luck else i8(NONE)
         done = make_move(rules, table, seat, phase, asked, action)
+        if course.luck:
+            add_luck(rules, table, seat, phase, asked, action, shown, overlay(Appraisal, sight.notes), luck)
         if player.forgets:
             _forget(rules, table, seat, done, player.forgets)
         moved = True

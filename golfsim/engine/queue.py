@@ -1,4 +1,4 @@
-"""Holes that wait for a free lane, and the rows that finished ones leave behind."""
+"""Holes that wait for a free lane, and what finished ones leave behind."""
 
 from golfsim.engine.jit import kernel
 from golfsim.engine.rulebook import Rulebook
@@ -26,12 +26,29 @@ class Outcome(Struct):
     winners: Byte  # a bit for each seat
 
 
+class Census(Struct):
+    """Counts of how holes ended. Keeping only these is much faster than keeping a row for each."""
+
+    strokes: int  # the address of a `Count` for each number of strokes from `lowest` up, with the seat changing fastest
+    lowest: int
+    turns: int
+    turns_squared: int
+    lead_squared: list[int] = sized(MAX_PLAYERS)  # a seat's margin times its number of opponents
+    winners: list[int] = sized(2**MAX_PLAYERS)
+    closer: list[list[int]] = sized(MAX_PLAYERS + 1, 2)  # from NONE up, and by whether they were penalised
+
+
+class Count(Struct):
+    holes: int
+
+
 class Queue(Struct):
     holes: int
     started: int
     first_deal: int  # without tees, holes are single ones with deal numbers from here on
     tees: int  # an address, or 0
     outcomes: int  # an address, or 0
+    census: int  # an address, or 0
 
 
 @kernel
@@ -64,3 +81,21 @@ def report(rules: Rulebook, queue: Queue, table: Table, scored: Mask) -> None:
             outcome.strokes[seat] = hole.strokes[seat]
             outcome.takes[seat], outcome.turns[seat] = hole.takes[seat], hole.turns[seat]
         bits &= bits - 1
+
+
+@kernel
+def count(rules: Rulebook, queue: Queue, table: Table, scored: Mask) -> None:
+    """Adds each scored lane to the census."""
+    census, bits, players = at(Census, queue.census, 0), lane_bits(scored) if queue.census else 0, rules.players
+    while bits:
+        hole, bits, strokes, turns = lane_of(table, first_lane(bits)), bits & (bits - 1), 0, 0
+        for seat in range(players):
+            strokes, turns = strokes + hole.strokes[seat], turns + hole.turns[seat]
+        for seat in range(players):
+            lead = strokes - players * hole.strokes[seat]
+            census.lead_squared[seat] += lead * lead
+            at(Count, census.strokes, (hole.strokes[seat] - census.lowest) * players + seat).holes += 1
+        census.turns += turns
+        census.turns_squared += turns * turns
+        census.winners[hole.winners] += 1
+        census.closer[hole.closer + 1][hole.penalised & 1] += 1

@@ -35,8 +35,11 @@ def write(memory: Memory, field: str, lanes: Ints, rows: Any) -> None:
 
 def copy(source: Memory, target: Memory, lanes: Ints, shapes: Mapping[str, tuple[int, ...]]) -> None:
     """Packs some lanes into the first lanes of `target`. `shapes` cuts fields to the part in use."""
-    layout, parts = source.layout, []
-    for field in layout.__annotations__:
-        offsets, element = _offsets(layout, field, shapes.get(field, ()))
-        parts += [(offset, element.itemsize) for offset in offsets.tolist()]
-    copy_lanes(source.bytes, target.bytes, layout.dtype.itemsize, lanes, np.array(parts))
+    parts = _parts(source.layout, tuple(shapes.items()))
+    copy_lanes(source.bytes, target.bytes, source.layout.dtype.itemsize, lanes, parts)
+
+
+@functools.lru_cache(maxsize=64)
+def _parts(layout: type[Struct], shapes: tuple[tuple[str, tuple[int, ...]], ...]) -> Ints:
+    fields = [_offsets(layout, field, dict(shapes).get(field, ())) for field in layout.__annotations__]
+    return np.array([(offset, element.itemsize) for offsets, element in fields for offset in offsets])

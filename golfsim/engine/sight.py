@@ -3,7 +3,7 @@
 from golfsim.engine.chance import noise, stock_size
 from golfsim.engine.jit import inline, kernel
 from golfsim.engine.rulebook import Rulebook
-from golfsim.engine.simd import F32, I8, I16, I32, U8, U32, Mask, Struct, any_lane, i8, local, sized, u8, u32, where
+from golfsim.engine.simd import I8, I16, I32, U8, U32, Mask, Struct, any_lane, i8, local, sized, u8, u32, where
 from golfsim.engine.state import NONE, PLACE, PUBLIC, REMEMBERED, RESHUFFLED, SLOT, Grid, Table
 from golfsim.rules.cards import HIDDEN
 from golfsim.rules.limits import MAX_PLAYERS, MAX_RANKS, MAX_SLOTS
@@ -51,9 +51,7 @@ class Sight(Struct):
     holes_left: I16
     label: list[U32] = sized(2)
 
-    worth: list[F32] = sized(SLOT + MAX_SLOTS)  # each action's expected margin, from a policy that can tell
-    top_luck: F32  # from the same: how much more the top discard is worth to the mover than a random card
-    notes: list[I8] = sized(128)  # room for a struct of the policy's own
+    notes: list[I8] = sized(136)  # room for a struct of the policy's own
 
 
 NOTES_OFFSET: int = Sight.dtype.fields["notes"][1]  # type: ignore[index]

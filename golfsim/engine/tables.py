@@ -10,6 +10,7 @@ from golfsim.engine import rows
 from golfsim.engine.chance import stream_seed
 from golfsim.engine.exchange import Ints, count_waiting, hand_in, observe
 from golfsim.engine.loop import CERTAIN, Course, advance
+from golfsim.engine.luck import Luck
 from golfsim.engine.policy import Policy
 from golfsim.engine.queue import Outcome
 from golfsim.engine.rulebook import round_steps, rulebook
@@ -76,12 +77,24 @@ class Tables:
         policy = self._policies[seat]
         return policy is not None and phase not in policy.leaves
 
-    def queue(self, holes: int, first_deal: int = 0, tees: Memory | None = None) -> Any:
-        """Lines up holes for the free lanes. Gives the `Outcome` rows that they will fill."""
-        outcomes = Memory(Outcome, holes)
-        self._queued = (tees, outcomes)
-        self._course.array["queue"] = (holes, 0, first_deal, tees.address if tees else 0, outcomes.address)
-        return outcomes.array
+    def queue(
+        self,
+        holes: int,
+        first_deal: int = 0,
+        tees: Memory | None = None,
+        census: Memory | None = None,
+        rows: bool = True,
+    ) -> Any:
+        """Lines up holes for the free lanes. Gives the `Outcome` rows that they will fill, if those are wanted."""
+        self._queued = (tees, Memory(Outcome, holes) if rows else None, census)
+        self._course.array["queue"] = (holes, 0, first_deal, *(part.address if part else 0 for part in self._queued))
+        return self._queued[1] and self._queued[1].array
+
+    def measure_luck(self) -> Any:
+        """(blocks, LANES): the luck in seat 0's margin, which grows from now on. Every policy must appraise."""
+        self._luck = Memory(Luck, self.blocks)
+        self._course.array["luck"] = self._luck.address
+        return self._luck.array["margin"]
 
     def deal(self, lanes: Ints, deals: Any) -> None:
         """Starts these deals in these lanes, and leaves the other lanes as they are."""

@@ -9,8 +9,10 @@ from numpy.typing import NDArray
 
 from golfsim.engine import rows
 from golfsim.engine.exchange import Ints, consult, first_illegal
+from golfsim.engine.luck import Appraisal
 from golfsim.engine.policy import Policy
 from golfsim.engine.rulebook import rulebook
+from golfsim.engine.sight import NOTES_OFFSET
 from golfsim.engine.simd import LANES, Memory
 from golfsim.engine.state import FACE_UP, LOOKED_AT, NONE, REMEMBERED, SLOT
 from golfsim.errors import GolfError, quoted
@@ -43,14 +45,14 @@ class Snapshot:
         consult(book.address, policy.address, policy.settings.address, self.sights.address, blocks)
         return self.read("action")
 
-    def read_floats(self, field: str, *shape: int) -> NDArray[np.float64]:
-        blocks, lanes = np.divmod(self.spots, LANES)
-        return np.asarray(self.sights.array[field][(blocks, *map(slice, shape), lanes)], np.float64)
-
-    def worth(self, policy: Policy) -> NDArray[np.float64]:
-        """(n, actions): the expected margins, from a policy that can tell them."""
+    def appraise(self, policy: Policy) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """From a policy that appraises: each action's expected margin, and the luck of the top discard."""
         self.ask(policy)
-        return self.read_floats("worth", SLOT + self.rules.slots)
+        sights = self.sights.bytes.reshape(len(self.sights.array), -1)
+        notes = sights[:, NOTES_OFFSET : NOTES_OFFSET + Appraisal.dtype.itemsize].view(Appraisal.dtype)[:, 0]
+        blocks, lanes = np.divmod(self.spots, LANES)
+        worth = notes["action"][blocks, : SLOT + self.rules.slots, lanes]
+        return worth.astype(np.float64), notes["top"][blocks, lanes].astype(np.float64)
 
     def checked(self, answer: object) -> Ints:
         """An agent's answer as actions, if it is a legal one for each game."""

@@ -40,6 +40,7 @@ def copy_known(rules: Rulebook, known: Sight, table: Table) -> None:
     table.action, table.forced, table.in_step = NONE, NONE, True
     for player in range(rules.players):
         table.turns[player], table.fees[player] = known.turns[player], known.fees[player]
+        table.last_take[player], table.last_discard[player] = known.last_take[player], known.last_discard[player]
         for slot in range(rules.slots):
             status = known.status[player][slot]
             if player and status & (PUBLIC | LOOKED_AT):

@@ -44,7 +44,9 @@ class ValueNetwork(nn.Module):
     def export(self) -> Tensors:
         """The tensors that an agent plays with."""
         tensors = {name: value for name, value in self.state_dict().items() if name != "shared"}
-        return {name: value.detach().cpu().numpy().copy() for name, value in (tensors | {"tokens": self.rows()}).items()}
+        return {
+            name: value.detach().cpu().numpy().copy() for name, value in (tensors | {"tokens": self.rows()}).items()
+        }
 
     def start_from(self, tensors: Tensors) -> None:
         own = {name: torch.tensor(tensors[name]) for name in self.state_dict() if name != "shared"}

@@ -71,7 +71,9 @@ class Recipe:
         )
 
     def share_done(self, seconds: float, holes: int) -> float:
-        return min(max(seconds / (60 * self.minutes) if self.minutes else 0, holes / self.holes if self.holes else 0), 1)
+        return min(
+            max(seconds / (60 * self.minutes) if self.minutes else 0, holes / self.holes if self.holes else 0), 1
+        )
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -117,7 +119,9 @@ class Outputs:
         if outputs.weights.suffix.lower() != ".safetensors":
             raise GolfError(f"The weights' name must end in .safetensors, such as mine.safetensors, not {quoted(out)}.")
         # The curve of a training that stopped just short of its end is that training's to replace.
-        for path in [outputs.weights] if outputs.checkpoint.exists() else [outputs.weights, outputs.curve, outputs.plot]:
+        for path in (
+            [outputs.weights] if outputs.checkpoint.exists() else [outputs.weights, outputs.curve, outputs.plot]
+        ):
             check_writable(path, overwrite)
         return outputs
 

@@ -11,19 +11,17 @@ import numpy as np
 
 from golfsim.agents.base import Agent
 from golfsim.agents.learned import stroke_unit
-from golfsim.agents.search.values import Floats, margins
+from golfsim.agents.search.values import Floats
 from golfsim.engine.exchange import Ints
 from golfsim.engine.policy import Policy
-from golfsim.engine.redealing import MeanStrokes, mean_strokes
-from golfsim.engine.rulebook import rulebook
-from golfsim.engine.simd import LANES, Memory
+from golfsim.engine.simd import LANES
 from golfsim.engine.tables import Decision, Tables
 from golfsim.engine.view import Flags
+from golfsim.learning.endings import final_margins
 from golfsim.learning.examples import Examples, describe, joined
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Action, Phase
 
-_REDEALS = 24
 # Temperatures, in units of a card's spread, each with the share of decisions that are made at it or a higher one.
 _EXPLORATION = ((0.2, 0.2), (2.5, 0.015))
 _KNOCK_IN_REACH = 2.5  # units behind the best move
@@ -75,14 +73,14 @@ class SelfPlay:
         steps, foreseen = [], np.zeros(tables.blocks * LANES)
         for decision in tables.decisions():
             snapshot, lanes, phase = decision.snapshot, decision.lanes, decision.snapshot.phase
-            worth, ours = snapshot.worth(self.policy), not (self.opponent and decision.seat)
+            (worth, top_luck), ours = snapshot.appraise(self.policy), not (self.opponent and decision.seat)
             if self.opponent and not ours:
                 actions = self.opponent.act(decision.view)
             else:
                 actions = self._explore(worth) if for_real else worth.argmax(axis=1)
             best, value = worth.max(axis=1), worth[np.arange(len(lanes)), actions]
             windfall = (value if ours else best) - (foreseen[lanes] if phase == Phase.PLACE else best)
-            foreseen[lanes], top_luck = value, snapshot.read_floats("top_luck")
+            foreseen[lanes] = value
 
             examples, described = None, np.flatnonzero(actions > Action.TAKE)
             if ours and for_real and len(described):
@@ -92,7 +90,7 @@ class SelfPlay:
             tables.move(lanes, actions)
             blind = _threw_blind(tables, decision, actions)
             steps.append(_Step(decision.seat, phase, lanes, value, windfall, top_luck, blind, described, examples))
-        return self._look_back(steps, self._final_margins(tables), self.trace_decay if for_real else 1)
+        return self._look_back(steps, final_margins(tables), self.trace_decay if for_real else 1)
 
     def _explore(self, worth: Floats) -> Ints:
         actions, roll = worth.argmax(axis=1), self._random.random(len(worth))
@@ -115,11 +113,6 @@ class SelfPlay:
         examples = describe(snapshot, self.policy, Action.KNOCK)
         examples.margin[:] = self._finish(copy, for_real=False)[lanes, decision.seat]
         self._examples.append(examples)
-
-    def _final_margins(self, tables: Tables) -> Floats:
-        means, book = Memory(MeanStrokes, tables.blocks), rulebook(self.rules, self.players)
-        mean_strokes(book.address, tables.memory.address, tables.blocks, _REDEALS, means.address)
-        return margins(means.array["seat"][:, : self.players].swapaxes(1, 2).reshape(-1, self.players))
 
     def _look_back(self, steps: list[_Step], returns: Floats, trace_decay: float) -> Floats:
         top_luck = np.zeros(len(returns))

@@ -57,7 +57,11 @@ def fit(
 
     def play(players: int, holes: int, done: float) -> Future[Examples]:
         # No run that a user asks for has this seed, so none meets the deals trained on.
-        seed, deals, run.dealt = recipe.setting.seed + MAX_SEED + 1, range(run.dealt, run.dealt + holes), run.dealt + holes
+        seed, deals, run.dealt = (
+            recipe.setting.seed + MAX_SEED + 1,
+            range(run.dealt, run.dealt + holes),
+            run.dealt + holes,
+        )
         decay = TRACE_DECAY if recipe.start else max(TRACE_DECAY, 0.95 - 1.5 * done)
         games = SelfPlay(rules, players, network_policy(network.export(), rules), opponent, seed, decay)
         return pool.submit(games.play, deals)
@@ -134,4 +138,10 @@ def _measure(run: Run, done: float, error: float) -> Point:
     holes = min(_MEASURED_CARDS // setting.rules.slots, yardstick.default_holes, recipe.holes or _MEASURED_CARDS)
     result = compare(agent, yardstick, **vars(setting), holes=holes).to_dict()
     figures = {name: result[name] for name in ("margin", "margin_se", "margin_low", "margin_high")}
-    return {"done": done, "seconds": run.seconds, "holes": run.holes, "error": error, "sample": result["holes"]} | figures
+    return {
+        "done": done,
+        "seconds": run.seconds,
+        "holes": run.holes,
+        "error": error,
+        "sample": result["holes"],
+    } | figures

@@ -152,7 +152,9 @@ def exploit(
     It starts from the agent's own weights if it has some, and otherwise from `learned`'s if they suit.
     """
     spec, holes = parse_agent(agent), check_count(holes)
-    recipe = Recipe.checked(rules, players, minutes, None, None, start or _own_start(spec, rules, players), seed, threads)
+    recipe = Recipe.checked(
+        rules, players, minutes, None, None, start or _own_start(spec, rules, players), seed, threads
+    )
     training = _run(replace(recipe, opponent=spec), seed is None, out, overwrite, device, progress, watch)
 
     from golfsim.agents.loader import load_agent
@@ -200,7 +202,9 @@ def _carried_on(recipe: Recipe, any_seed: bool, checkpoint: Path, overwrite: boo
     try:
         saved = load_weights(checkpoint)
         seed = saved.recipe.get("seed") if any_seed else recipe.setting.seed
-        same = replace(recipe, setting=Setting.checked(recipe.setting.rules, recipe.players[0], seed, recipe.setting.threads))
+        same = replace(
+            recipe, setting=Setting.checked(recipe.setting.rules, recipe.players[0], seed, recipe.setting.threads)
+        )
         differing = [key for key, value in same.to_dict().items() if saved.recipe.get(key) != value]
         differing += ["rules"] * (saved.rules != recipe.setting.rules) + ["players"] * (saved.players != recipe.players)
         if differing:

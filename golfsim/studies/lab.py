@@ -4,21 +4,28 @@ A **duel** plays a changed agent among unchanged ones, on duplicate deals. A **w
 agent's play against itself, and can fork any position to play out two moves on the same cards.
 """
 
+import copy
 import itertools
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from golfsim.agents.base import Agent
+from golfsim.agents.base import Agent, leaving
+from golfsim.agents.learned import Learned
 from golfsim.agents.loader import load_agent
-from golfsim.agents.search.values import MARGIN, RESULTS, STROKES, WIN, Floats
-from golfsim.arena.chunks import AbandonedError, run_chunks
+from golfsim.agents.search.values import MARGIN, STROKES, WIN, Floats, margins, win_shares
+from golfsim.agents.spec import Spec, parse_agent
+from golfsim.agents.weights import shipped_weights
+from golfsim.arena.chunks import AbandonedError
+from golfsim.arena.crew import Crew
 from golfsim.arena.duplicate import deals_for
 from golfsim.arena.playing import Match
 from golfsim.arena.request import Progress, Setting
+from golfsim.arena.totals import Chunk
 from golfsim.engine.exchange import Ints
 from golfsim.engine.policy import Policy
 from golfsim.engine.tables import Decision, Tables
@@ -36,12 +43,9 @@ Habit = Callable[[Position], Ints]
 _FRESH_DEALS = 2**50  # where the deals start that nothing is chosen on
 _AT_ONCE = 16_384
 _EXPERTS_HOLES = 2_000_000  # the default sizes are for an agent as fast as this
-
-
-def _leaving(agent: Agent, setting: tuple[Rules, int], phases: Iterable[Phase]) -> Policy | None:
-    """The agent's policy, which stops for Python in these phases only."""
-    policy = agent.policy(*setting)
-    return policy and replace(policy, leaves=frozenset(phases))
+_LEARNED_SPEED = 0.08  # the share of those that a trained agent plays in the time
+_LEAST_FOR_LEARNED = 0.5  # of `Lab.effort`
+_STAND_IN_SHARE = 2  # expert then plays this many times fewer than usual, to leave time for the rest
 
 
 class Overruled(Agent):
@@ -52,7 +56,7 @@ class Overruled(Agent):
         self.default_holes, self.fixed_batch, self.forget = inner.default_holes, inner.fixed_batch, inner.forget
 
     def policy(self, rules: Rules, players: int) -> Policy | None:
-        return _leaving(self.inner, (rules, players), self.phases)
+        return leaving(self.inner, rules, players, self.phases)
 
     def act(self, view: View) -> Ints:
         usual = self.inner.act(view)
@@ -68,11 +72,8 @@ def unchanged(agent: Agent) -> Agent:
 
 
 def _results(strokes: Ints, seat: int) -> Floats:
-    results, mine, players = np.empty((len(strokes), RESULTS)), strokes[:, seat], strokes.shape[1]
-    lowest = strokes == strokes.min(axis=1, keepdims=True)
-    results[:, MARGIN] = (strokes.sum(axis=1) - players * mine) / (players - 1)
-    results[:, STROKES], results[:, WIN] = mine, lowest[:, seat] / lowest.sum(axis=1)
-    return results
+    """A column for each of MARGIN, STROKES and WIN."""
+    return np.column_stack([margins(strokes)[:, seat], strokes[:, seat], win_shares(strokes)[:, seat]])
 
 
 def _merge(ledger: Ledger, more: Ledger) -> None:
@@ -120,18 +121,48 @@ class Moment:
         _merge(self._ledger, {name: Batched.of(values, self._batches[games], self._size, cells, shape)})
 
 
+@dataclass
+class _Account:
+    """What a study has done so far."""
+
+    progress: Progress | None
+    planned: int = 0
+    done: int = 0
+    played: int = 0
+    capped: int = 0
+
+
 class Lab:
-    def __init__(self, request: Request, default_holes: int, progress: Progress | None) -> None:
-        self.setting, self.spec, self.chosen_rules, self._progress = (
-            request.setting,
-            request.agent,
-            request.chosen_rules,
-            progress,
+    def __init__(self, request: Request, crew: Crew, default_holes: int, progress: Progress | None) -> None:
+        self.setting, self.chosen_rules, self.crew = crew.setting, request.chosen_rules, crew
+        self.account, self._asked_holes, self._default_holes = _Account(progress), request.holes, default_holes
+        self._use(request.agent or parse_agent("learned" if self._suits_learned() else "expert"))
+        self.under()
+
+    def _suits_learned(self) -> bool:
+        """In a larger game it is too slow to say much in the time."""
+        setting = self.setting
+        return (
+            self.effort(setting) >= _LEAST_FOR_LEARNED and shipped_weights(setting.rules, setting.players) is not None
         )
-        speed = min(load_agent(self.spec).default_holes / _EXPERTS_HOLES, 1)
-        self.holes = request.holes or max(int(default_holes * speed * self.effort(self.setting)), FEWEST_HOLES // 10)
-        self._planned = self._done = self.played = self.capped = 0
-        self._results: dict[tuple[str, Setting], Ledger] = {}
+
+    def _use(self, spec: Spec) -> None:
+        self.spec, self._results = spec, dict[tuple[str, Setting], Ledger]()
+        agent = load_agent(spec)
+        self._is_trained = isinstance(getattr(agent, "inner", agent), Learned)
+        speed = _LEARNED_SPEED if self._is_trained else min(agent.default_holes / _EXPERTS_HOLES, 1)
+        holes = int(self._default_holes * speed * self.effort(self.setting))
+        self.holes = self._asked_holes or max(holes, FEWEST_HOLES // 10)
+
+    @cached_property
+    def for_other_rules(self) -> "Lab":
+        """The lab for experiments that change the rules. Weights suit one game, so `expert` stands in for them."""
+        if not self._is_trained:
+            return self
+        lab = copy.copy(self)
+        lab._default_holes //= _STAND_IN_SHARE
+        lab._use(parse_agent("expert"))
+        return lab
 
     @staticmethod
     def effort(setting: Setting) -> float:
@@ -139,11 +170,18 @@ class Lab:
         return min((6 / setting.rules.slots) ** 2 * 2 / setting.players, 1)
 
     def plan(self, experiments: int) -> None:
-        self._planned += experiments
+        self.account.planned += experiments
 
     def under(self, rules: Rules | None = None, players: int | None = None) -> Setting:
-        setting = self.setting
-        return Setting.checked(rules or setting.rules, players or setting.players, setting.seed, setting.threads)
+        """Another setting, if the table can be dealt and the agent can play there."""
+        own = self.setting
+        setting = Setting.checked(rules or own.rules, players or own.players, own.seed, own.threads)
+        load_agent(self.spec).policy(setting.rules, setting.players)
+        return setting
+
+    def count(self, played: int, capped: float) -> None:
+        self.account.played += played
+        self.account.capped += int(capped)
 
     def duel(
         self, change: Change, holes: float, setting: Setting | None = None, fresh: bool = False, opponent: Any = None
@@ -155,7 +193,7 @@ class Lab:
             Match(setting, [change(load_agent(self.spec)), *others]),
             max(deals_for(int(holes), setting.players), 2),
         )
-        size, showing = min(deals, MOST_BATCHES), self._done
+        size, showing = min(deals, MOST_BATCHES), self.account.done
 
         def work(span: range, stop: threading.Event) -> Ledger:
             ledger: Ledger = {}
@@ -177,7 +215,7 @@ class Lab:
             return ledger
 
         ledger = self._run(work, range(_FRESH_DEALS * fresh, _FRESH_DEALS * fresh + deals), match)
-        self.played, self.capped = self.played + ledger["capped"].size, self.capped + int(ledger["capped"].sums.sum())
+        self.count(ledger["capped"].size, ledger["capped"].sums.sum())
         return ledger
 
     def watch(
@@ -186,14 +224,14 @@ class Lab:
         """What an observer notes in some phases of the agent's play against itself."""
         setting, count = setting or self.setting, max(int(holes), 2)
         agents, size = [load_agent(self.spec) for _ in range(setting.players)], min(count, MOST_BATCHES)
-        first_salt = (1 + self._done) << 32
+        first_salt = (1 + self.account.done) << 32
 
         def work(span: range, stop: threading.Event) -> Ledger:
             salts, lanes = itertools.count(first_salt), np.arange(len(span))
             tables = Tables(setting.rules, setting.players, len(span), setting.seed, next(salts))
             ledger: Ledger = {}
             for seat, agent in enumerate(agents):
-                tables.seat(seat, _leaving(agent, (setting.rules, setting.players), phases), agent.forget)
+                tables.seat(seat, leaving(agent, setting.rules, setting.players, phases), agent.forget)
             tables.deal(lanes, span.start + lanes)
             for decision in tables.decisions():
                 if stop.is_set():
@@ -216,7 +254,7 @@ class Lab:
             return ledger | {"capped": Batched.of(tables.read("closer", lanes) < 0, lanes * 0, 1)}
 
         ledger = self._run(work, range(count), Match(setting, agents))
-        self.played, self.capped = self.played + count, self.capped + int(ledger["capped"].sums.sum())
+        self.count(count, ledger["capped"].sums.sum())
         return ledger
 
     def remembered(self, name: str, setting: Setting, experiment: Callable[[], Ledger]) -> Ledger:
@@ -227,25 +265,19 @@ class Lab:
 
     def step(self, done: int = 1, total: int = 1) -> None:
         """Reports part of an experiment, or counts one as finished."""
-        if self._progress:
-            self._progress(self._done * total + done, max(self._planned, self._done + 1) * total)
-        self._done += done == total
+        account = self.account
+        if account.progress:
+            account.progress(account.done * total + done, max(account.planned, account.done + 1) * total)
+        account.done += done == total
 
     def _run(self, work: Callable[[range, threading.Event], Ledger], deals: range, match: Match) -> Ledger:
-        ledger: Ledger = {}
-        pace = match.pace
+        def chunk(span: range, stop: threading.Event) -> Chunk:
+            ledger = work(span, stop)
+            return Chunk(len(span), {name: np.stack([entry.sums, entry.counts]) for name, entry in ledger.items()})
+
         # Each step through Python costs the same for few holes as for many, so chunks stay large.
-        size = min(_AT_ONCE, pace.largest, max(match.agents[0].default_holes // 100, 1))
-
-        def fold(chunk: tuple[Ledger, range]) -> None:
-            _merge(ledger, chunk[0])
-            self.step(chunk[1].stop - deals.start, len(deals))
-
-        run_chunks(
-            lambda span, stop: (work(span, stop), span),
-            fold,
-            deals,
-            self.setting.threads,
-            replace(pace, first=size, smallest=size, largest=size),
-        )
-        return ledger
+        size = min(_AT_ONCE, match.pace.largest, max(match.agents[0].default_holes // 100, 1))
+        if self._is_trained:
+            size = min(_AT_ONCE // 4, -(-len(deals) // 2))
+        sums = self.crew.add_up(chunk, deals, replace(match.pace, first=size, smallest=size, largest=size), self.step)
+        return {name: Batched(*entry) for name, entry in sums.items()}

@@ -1,6 +1,7 @@
 """The lead from which closing pays, found by playing out both choices: its map, and how it varies."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -155,20 +156,21 @@ def _add_variations(findings: Findings, lab: Lab, own: Ledger) -> None:
     }
     rows, table = [], []
     for (varied, value), choice in settings.items():
+        player = lab.for_other_rules if varied == "penalty" else lab
         try:
-            setting = lab.under(*choice)
-        except GolfError:  # too few cards for so large a table
+            setting = player.under(*choice)
+        except GolfError:  # too few cards for so large a table, or no weights
             continue
-        holes = lab.holes * max(players / setting.players, 1 / 3)
-        ledger = (
-            own
-            if setting == lab.setting
-            else lab.watch(
-                lambda moment: _value_chances(moment, step, only_early=True), closing_phases(rules), holes, setting
+        holes, ledger = player.holes * max(players / setting.players, 1 / 3), own
+        if (setting, player) != (lab.setting, lab):
+            ledger = player.watch(
+                partial(_value_chances, step=step, only_early=True), closing_phases(rules), holes, setting
             )
-        )
         evens = {aim: _break_even(ledger.get(aim), step, setting.seed) for aim in _AIMS}
-        rows += [{"varied": varied, "value": value, "aim": aim, **even} for aim, even in evens.items()]
+        rows += [
+            {"varied": varied, "value": value, "aim": aim, "agent": player.spec.name, **even}
+            for aim, even in evens.items()
+        ]
         leads = {
             "Lead needed for the best total": _lead_words(evens["total"]),
             "To win this hole": _lead_words(evens["hole"]),
@@ -177,6 +179,7 @@ def _add_variations(findings: Findings, lab: Lab, own: Ledger) -> None:
             {
                 "Table": f"{value} players" if varied == "players" else f"Penalty: {value}",
                 **leads,
+                "Played by": player.spec.name,
                 "Positions": f"{evens['total']['positions']:,}",
             }
         )
@@ -188,14 +191,15 @@ def _add_variations(findings: Findings, lab: Lab, own: Ledger) -> None:
 
     span = "Over all turns" if rules.knock == "never" else f"Over the first {_early_turns(rules)} turns"
     to_win = _lead_words(_break_even(own.get("hole"), step, lab.setting.seed))
+    stand_in = " Those three are for expert, which needs no training for new rules." * (lab.for_other_rules is not lab)
     findings.answer += [
-        f"{span}, the lead needed is {leads_of('penalty', _PENALTY_WORDS.__getitem__)}.",
+        f"{span}, the lead needed is {leads_of('penalty', _PENALTY_WORDS.__getitem__)}.{stand_in}",
         f"By the number of players, it is {leads_of('players', 'with {}'.format)}.",
         f"To win this one hole, whatever the total, it is {to_win}.",
     ]
     method = (
         "Each figure is the apparent lead from which closing gains most over playing on, with its 95% interval in "
-        f"brackets where that is wider than one step. Everyone plays on as {lab.spec.name} does, for the best total, "
+        "brackets where that is wider than one step. Everyone plays on as the agent named does, for the best total, "
         "so the figures for other tables depend on how well it suits them."
     )
     findings.sections.append(Section("Other tables, penalties and aims", [f"{span}. {method}"], "variations", table))
@@ -207,7 +211,9 @@ def _add_variations(findings: Findings, lab: Lab, own: Ledger) -> None:
             if known
             else "No lead was found to pay"
         )
-        with styled(title, f"Bands and lines are 95% intervals. {note}", 9, 4) as figure:
+        with styled(
+            title, f"Bands and lines are 95% intervals. Penalties: {lab.for_other_rules.spec.name}. {note}", 9, 4
+        ) as figure:
             by_players, by_penalty = figure.subplots(1, 2)
             for aim, label in (("total", "For the best total"), ("hole", "To win this hole")):
                 chosen = {

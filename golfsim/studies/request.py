@@ -17,7 +17,7 @@ FEWEST_HOLES, MOST_HOLES = 100, 10**9
 class Request:
     name: str
     setting: Setting
-    agent: Spec
+    agent: Spec | None  # None for the strongest that fits the time
     holes: int | None
     chosen_rules: bool  # and not the study's own
 
@@ -53,4 +53,4 @@ def request(
     count = None if holes is None else whole_number("holes", holes, FEWEST_HOLES, MOST_HOLES)
     if out is not None:
         check_folder(out, overwrite, ["card.html" if name == "card" else "report.html"])
-    return Request(name, setting, parse_agent(agent), count, rules is not None)
+    return Request(name, setting, None if agent is None else parse_agent(agent), count, rules is not None)

@@ -5,10 +5,13 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from golfsim.arena.comparison import compare
+from golfsim.agents.loader import load_agent
+from golfsim.agents.spec import parse_agent
+from golfsim.arena.comparison import run_comparison
 from golfsim.arena.estimates import shown
+from golfsim.arena.playing import Match
 from golfsim.arena.request import Setting
-from golfsim.arena.simulation import simulate
+from golfsim.arena.simulation import run_simulation
 from golfsim.engine.exchange import Ints
 from golfsim.errors import GolfError
 from golfsim.figures import styled
@@ -49,10 +52,18 @@ def opening(stacked: bool) -> Change:
     return overruled(habit, Phase.OPEN)
 
 
+def _in_full(lab: Lab, result: dict[str, Any]) -> dict[str, Any]:
+    if result["interrupted"]:
+        raise KeyboardInterrupt
+    lab.step()
+    lab.count(result["holes"], result["capped"])
+    return result
+
+
 def _measure(lab: Lab, setting: Setting, weaker: str) -> dict[str, Any]:
     holes = max(int(lab.holes * (lab.setting.players / setting.players) ** 1.5), 4)
-    played = simulate(lab.spec, holes=holes, **vars(setting)).to_dict()
-    lab.step()
+    match = Match(setting, [load_agent(lab.spec) for _ in range(setting.players)], rows=False)
+    played = _in_full(lab, run_simulation(lab.crew, match, holes, None).to_dict())
     ends = ("", "_se", "_low", "_high")
     row: dict[str, Any] = {"players": setting.players, "holes": holes}
     row |= {f"first_seat{end}": played["seats"][0][f"margin{end}"] for end in ends}
@@ -69,9 +80,8 @@ def _measure(lab: Lab, setting: Setting, weaker: str) -> dict[str, Any]:
 
         row |= estimate_of(luck, duel["margin"], duel["margin_squared"]).columns(name)
     nine = lab.under(Rules.load(setting.rules, game_holes=_GAME, target=0), setting.players)
-    games = compare(lab.spec, weaker, games=max(holes // (4 * _GAME), 2 * setting.players), **vars(nine)).to_dict()
-    lab.step()
-    lab.played, lab.capped = lab.played + holes + games["holes"], lab.capped + played["capped"] + games["capped"]
+    count, specs = max(holes // (4 * _GAME), 2 * setting.players), [lab.spec, parse_agent(weaker)]
+    games = _in_full(lab, run_comparison(lab.crew, nine, specs, count, whole_games=True).to_dict())
     return (
         row | duel["win"].estimate(True).columns("holes_won") | {f"games_won{end}": games[f"win{end}"] for end in ends}
     )
@@ -85,7 +95,7 @@ def run(lab: Lab) -> Findings:
     for players in range(MIN_PLAYERS, MAX_PLAYERS + 1):
         try:
             setting = lab.under(players=players)
-        except GolfError:  # too few cards for so large a table
+        except GolfError:  # too few cards for so large a table, or no weights
             continue
         rows.append(_measure(lab, setting, weaker))
     own, last = next(row for row in rows if row["players"] == lab.setting.players), rows[-1]

@@ -5,6 +5,7 @@ from golfsim import Action, Deal, Hole, Phase, Rules, compare, load_agent
 from golfsim.agents.search.beliefs import doubts_of
 from golfsim.agents.search.exact import can_enumerate, enumerate_moves
 from golfsim.agents.search.values import MARGIN, WIN
+from golfsim.arena.crew import Crew
 from golfsim.arena.estimates import Estimate
 from golfsim.engine.view import snapshot_of
 from golfsim.studies.batches import Batched
@@ -17,7 +18,8 @@ from golfsim.studies.request import request
 
 
 def lab_for(rules, agent="greedy", players=2, threads=None):
-    return Lab(request("source", rules, players, agent, None, 1, threads, None, False), 1000, None)
+    asked = request("source", rules, players, agent, None, 1, threads, None, False)
+    return Lab(asked, Crew(asked.setting), 1000, None)
 
 
 @pytest.mark.parametrize("agent", ["expert", "random", load_agent("greedy:epsilon=0.3").act])

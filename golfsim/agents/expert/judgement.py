@@ -11,7 +11,7 @@ from golfsim.agents.gains import Gains, find_gains, wanted_rank
 from golfsim.engine.jit import inline, kernel
 from golfsim.engine.legality import face_down, may_discard, may_knock, may_open, may_skip_flip
 from golfsim.engine.rulebook import KNOCK_AFTER, KNOCK_INSTEAD, MUST_FLIP, NEVER_FLIP, Rulebook
-from golfsim.engine.sight import NOTES_OFFSET, Sight
+from golfsim.engine.sight import Sight
 from golfsim.engine.simd import (
     I8,
     I16,
@@ -26,6 +26,7 @@ from golfsim.engine.simd import (
     maximum,
     minimum,
     no_lanes,
+    overlay,
     sized,
     u8,
     where,
@@ -54,9 +55,6 @@ class _Plan(Struct):
     their_wish: list[I8] = sized(MAX_SLOTS)  # ranks that would complete a line for the next player
 
 
-assert _Plan.dtype.itemsize <= Sight.dtype["notes"].itemsize
-
-
 def decide(rules_address: int, sight_address: int, style_address: int) -> None:
     rules, sight, style = at(Rulebook, rules_address, 0), at(Sight, sight_address, 0), at(Style, style_address, 0)
     if sight.phase == OPEN:
@@ -64,7 +62,7 @@ def decide(rules_address: int, sight_address: int, style_address: int) -> None:
             slot = style.opening_order[place]
             sight.action = where(may_open(rules, sight, slot), SLOT + slot, sight.action)
         return
-    plan = at(_Plan, sight_address + NOTES_OFFSET, 0)
+    plan = overlay(_Plan, sight.notes)
     reading = plan.reading
     if not sight.follows_draw:
         read_table(rules, sight, style, reading)

@@ -10,7 +10,7 @@ from golfsim.agents.gains import describe_geometry
 from golfsim.agents.learned.judgement import decide
 from golfsim.agents.learned.network import pack
 from golfsim.agents.learned.reading import Brain
-from golfsim.agents.weights import Tensors, Weights, shipped_weights, training_advice
+from golfsim.agents.weights import Tensors, Weights, layer_widths, shipped_weights, training_advice
 from golfsim.engine.policy import Policy
 from golfsim.engine.rulebook import match_groups
 from golfsim.engine.sight import HISTORY, OTHERS
@@ -48,7 +48,8 @@ def network_policy(tensors: Tensors, rules: Rules) -> Policy:
     brain["par"] = deck_mean(rules, MIN_PLAYERS) * rules.slots / 2
     brain["links"], brain["link"][: len(links)] = len(links), links
     describe_geometry(rules, brain["geometry"])
-    return Policy(decide, memory, OTHERS | HISTORY, effort=300, holds=rows)
+    effort = 100 + 1.5 * layer_widths(tensors)[0] + 20 * len(links) / rules.slots
+    return Policy(decide, memory, OTHERS | HISTORY, effort=effort, appraises=True, holds=rows)
 
 
 def stroke_unit(rules: Rules) -> float:

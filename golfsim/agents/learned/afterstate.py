@@ -106,7 +106,9 @@ def _scaled_score(brain: Brain, strokes: F32) -> F32:
 
 
 @kernel
-def describe_table(rules: Rulebook, sight: Sight, brain: Brain, reading: Reading, outlook: Outlook, terms: Terms) -> None:
+def describe_table(
+    rules: Rulebook, sight: Sight, brain: Brain, reading: Reading, outlook: Outlook, terms: Terms
+) -> None:
     """The inputs that no move of this turn changes. `outlook` is that with no card drawn."""
     terms.added, terms.dropped = 0, 0
     terms.first_number, terms.numbers = inputs.MOVE_NUMBERS, inputs.TABLE_NUMBERS + rules.ranks

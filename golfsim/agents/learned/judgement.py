@@ -14,20 +14,46 @@ from golfsim.agents.learned.afterstate import (
     make,
 )
 from golfsim.agents.learned.network import Sums, Terms, begin, finish
-from golfsim.agents.learned.reading import Brain, Outlook, Reading, drawn_card, look_ahead, outs_of, read_table
+from golfsim.agents.learned.reading import (
+    GIFT_STEPS,
+    Brain,
+    Outlook,
+    Reading,
+    drawn_card,
+    look_ahead,
+    outs_of,
+    read_table,
+)
 from golfsim.engine.jit import kernel
 from golfsim.engine.legality import find_legal
+from golfsim.engine.luck import Appraisal
 from golfsim.engine.rulebook import Rulebook
 from golfsim.engine.sight import Sight
-from golfsim.engine.simd import F32, I16, Mask, Struct, any_lane, at, f32, i8, i16, local, maximum, sized, where
+from golfsim.engine.simd import (
+    F32,
+    I16,
+    Mask,
+    Struct,
+    any_lane,
+    at,
+    f32,
+    i8,
+    i16,
+    local,
+    maximum,
+    overlay,
+    sized,
+    where,
+)
 from golfsim.engine.state import DISCARD, DRAW, NONE, PLACE, SLOT, STOCK, TAKE
 from golfsim.rules.cards import REMOVED
-from golfsim.rules.limits import MAX_RANKS, MAX_SLOTS
+from golfsim.rules.limits import MAX_SLOTS
 
 ILLEGAL = -1e30
 _PATIENCE = 30  # turns, after which waiting costs it more and more, as two careful players could wait for ever
 _HOPELESS = 0.5  # units short of the best place so far
 _DRAWS_TO_HOPE_IN = 1.5
+_STAYING_POWER = 0.5  # roughly, the share of its strokes that a card just turned up will cost in the end
 
 
 class _Thought(Struct):
@@ -38,14 +64,13 @@ class _Thought(Struct):
     terms: Terms
     sums: Sums
     surroundings: list[I16] = sized(MAX_SLOTS)
-    in_hand: list[F32] = sized(MAX_RANKS)  # the value of drawing each rank
     distinct: list[Mask] = sized(MAX_SLOTS)
     bonus: list[F32] = sized(MAX_SLOTS)  # the most that a swap there has been worth beyond its strokes
 
 
 def decide(rules_address: int, sight_address: int, brain_address: int) -> None:
     rules, sight, brain = at(Rulebook, rules_address, 0), at(Sight, sight_address, 0), at(Brain, brain_address, 0)
-    thought = local(_Thought)
+    thought, worth = local(_Thought), overlay(Appraisal, sight.notes)
     reading, outlook = thought.reading, thought.outlook
     find_legal(rules, sight)
     read_table(rules, sight, brain, reading)
@@ -59,18 +84,22 @@ def decide(rules_address: int, sight_address: int, brain_address: int) -> None:
 
     for action in range(SLOT + rules.slots):
         lanes = sight.asked & sight.legal[action]
-        sight.worth[action] = ILLEGAL
+        worth.action[action] = ILLEGAL
         if action > TAKE and any_lane(lanes):
             make(rules, sight, reading, outlook, sight.phase, thought.held, i8(action), thought.after)
-            sight.worth[action] = _value(rules, sight, brain, thought, lanes)
+            worth.action[action] = _value(rules, sight, brain, thought, lanes)
     if sight.phase == DRAW:
-        _weigh_draws(rules, sight, brain, thought)
+        _weigh_draws(rules, sight, brain, thought, worth)
+    else:
+        for rank in range(rules.ranks):
+            thrown = f32(reading.gift[rank + 1]) * (-1 / (GIFT_STEPS * (rules.players - 1)))
+            worth.card[rank] = thrown if sight.phase == PLACE else f32(-_STAYING_POWER * rules.value[rank])
 
     best, choice = f32(ILLEGAL), i8(NONE)
     for action in range(SLOT + rules.slots):
         # The second test keeps the move legal even if strange weights overflow.
-        better = sight.legal[action] & ((sight.worth[action] > best) | (choice == NONE))
-        best, choice = where(better, sight.worth[action], best), where(better, action, choice)
+        better = sight.legal[action] & ((worth.action[action] > best) | (choice == NONE))
+        best, choice = where(better, worth.action[action], best), where(better, action, choice)
     sight.action = choice
 
 
@@ -88,25 +117,25 @@ def _value(rules: Rulebook, sight: Sight, brain: Brain, thought: _Thought, lanes
 
 
 @kernel
-def _weigh_draws(rules: Rulebook, sight: Sight, brain: Brain, thought: _Thought) -> None:
+def _weigh_draws(rules: Rulebook, sight: Sight, brain: Brain, thought: _Thought, worth: Appraisal) -> None:
     reading, held = thought.reading, thought.held
     _find_distinct_slots(rules, brain, thought)
     held.rank, held.outs = sight.top, outs_of(rules, reading, sight.top)
-    sight.worth[TAKE] = _best_place(rules, sight, brain, thought, sight.asked, True)
+    worth.action[TAKE] = _best_place(rules, sight, brain, thought, sight.asked, True)
     total = f32(0)
     for rank in range(rules.ranks):
-        held.rank, held.outs, thought.in_hand[rank] = rank, reading.draws[rank], 0
+        held.rank, held.outs, worth.card[rank] = rank, reading.draws[rank], 0
         lanes = sight.asked & (held.outs != 0)
         if any_lane(lanes):
             look_ahead(rules, sight, reading, held.rank, thought.outlook)
-            thought.in_hand[rank] = where(lanes, _best_place(rules, sight, brain, thought, lanes, False), 0)
-            total += thought.in_hand[rank] * f32(held.outs)
-    stock = sight.worth[STOCK] = total / maximum(reading.draw_count, 1)
+            worth.card[rank] = where(lanes, _best_place(rules, sight, brain, thought, lanes, False), 0)
+            total += worth.card[rank] * f32(held.outs)
+    stock = worth.action[STOCK] = total / maximum(reading.draw_count, 1)
 
-    best, luck = maximum(stock, sight.worth[TAKE]), f32(0)
+    best, luck = maximum(stock, worth.action[TAKE]), f32(0)
     for rank in range(rules.ranks):
-        luck += (best - maximum(stock, thought.in_hand[rank])) * f32(reading.draws[rank])
-    sight.top_luck = where(reading.one_pool, luck / (reading.draw_count + 1), 0)
+        luck += (best - maximum(stock, worth.card[rank])) * f32(reading.draws[rank])
+    worth.top = where(reading.one_pool, luck / (reading.draw_count + 1), 0)
 
 
 @kernel

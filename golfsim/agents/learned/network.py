@@ -82,7 +82,9 @@ def pack(tensors: Tensors, network: np.void) -> Memory:
         inputs = len(matrix) + (-len(matrix) % LANES if index else 0)
         rows = np.vstack([np.pad(matrix, ((0, inputs - len(matrix)), (0, 0))), tensors[f"layers.{index}.bias"]])
         blocks.append(_in_vectors(rows).swapaxes(0, 1))
-    blocks.append(np.concatenate([_in_vectors(tensors["heads.weight"]), _in_vectors(tensors["heads.bias"][:, None])], 1))
+    blocks.append(
+        np.concatenate([_in_vectors(tensors["heads.weight"]), _in_vectors(tensors["heads.bias"][:, None])], 1)
+    )
     memory = Memory(_Row, sum(block.size for block in blocks) // LANES)
     memory.array["units"] = np.concatenate([block.reshape(-1, LANES) for block in blocks])
     addresses = memory.address + np.cumsum([0, *(block.size // LANES * _Row.dtype.itemsize for block in blocks)])
@@ -120,7 +122,9 @@ def begin(network: Network, terms: Terms, lanes: Mask, sums: Sums) -> None:
     while bits:
         lane, bits = first_lane(bits), bits & (bits - 1)
         for part in range(layer.parts):
-            sums.part[lane * layer.parts + part] = _add_terms(network, terms, lane, part, _row(layer, part, layer.inputs))
+            sums.part[lane * layer.parts + part] = _add_terms(
+                network, terms, lane, part, _row(layer, part, layer.inputs)
+            )
 
 
 @kernel

@@ -10,7 +10,7 @@ import threading
 
 import numpy as np
 
-from golfsim.agents.base import Agent
+from golfsim.agents.base import Agent, leaving
 from golfsim.agents.search.values import Floats
 from golfsim.engine.exchange import Ints
 from golfsim.engine.simd import Memory
@@ -57,6 +57,8 @@ def _likelihoods(agent: Agent, rules: Rules, players: int) -> Floats:
     """For each sign and rank: how often the card was that rank, over how often chance would have it."""
     holes, ranks, signs = _HOLES_WATCHED // players, len(rules.ranks), int(np.prod(_SIGNS))
     tables = Tables(rules, players, holes, _SEED)
+    for seat in range(players):
+        tables.seat(seat, leaving(agent, rules, players, [Phase.DRAW]))
     tables.queue(holes)
     found, expected = np.zeros((2, signs, ranks))
     for decision in tables.decisions():

@@ -1,17 +1,19 @@
 """The hole's last turn, valued exactly by going through every way that the unknown cards could lie."""
 
+import copy
 from typing import Any
 
 import numpy as np
 
-from golfsim.agents.search.values import MARGIN, RESULTS, STROKES, WIN, Floats, MoveValue, by_aim
+from golfsim.agents.search.results import Game, add_results
+from golfsim.agents.search.values import GAME, RESULTS, Floats, MoveValue, by_aim
 from golfsim.engine.exchange import Ints
 from golfsim.engine.jit import entry
 from golfsim.engine.rulebook import Rulebook, rulebook
 from golfsim.engine.scoring import score_hole
 from golfsim.engine.sight import Sight
-from golfsim.engine.simd import F64, I8, LANES, U8, Memory, Struct, at, f64, lane_of, local, sized, u8
-from golfsim.engine.state import DISCARD, RESHUFFLED, SLOT, STOCK, TAKE, Table
+from golfsim.engine.simd import F64, I8, LANES, U8, Memory, Struct, at, f64, lane_of, local, sized
+from golfsim.engine.state import RESHUFFLED, SLOT, STOCK, TAKE, Table
 from golfsim.engine.view import Snapshot, View
 from golfsim.engine.worlds import Doubts, copy_known
 from golfsim.rules.cards import REMOVED
@@ -19,6 +21,8 @@ from golfsim.rules.limits import MAX_RANKS, MAX_SLOTS
 from golfsim.rules.moves import Phase
 
 MOST_UNKNOWN = 4
+_FUTURES = 8192  # for the rest of a game, over all the worlds
+_PLACES = 10  # so that moves that are level do not differ by a rounding error
 _WEIGHT = RESULTS  # summed beside the results
 
 
@@ -35,33 +39,36 @@ class _Sums(Struct):
 
 
 def can_enumerate(position: Snapshot, doubts: Memory) -> bool:
-    last_turn = position.read("closer")[0] == 1 and position.phase in (Phase.DRAW, Phase.PLACE)
-    return bool(last_turn and doubts.array["count"][0] <= MOST_UNKNOWN)
+    return bool(position.read("closer")[0] == 1 and doubts.array["count"][0] <= MOST_UNKNOWN)
 
 
-def enumerate_moves(position: Snapshot, doubts: Memory, aim: str) -> list[MoveValue]:
+def enumerate_moves(position: Snapshot, doubts: Memory, aim: str, game: Memory | None = None) -> list[MoveValue]:
     """Every legal move, best first, with later choices in the turn made best for the aim."""
-    turn, view = _LastTurn(position, doubts, aim), View(position)
+    turn, view = _LastTurn(position, doubts, aim, game or Memory(Game)), View(position)
     everywhere = np.ones(len(turn.weights), bool)
-    if view.phase == Phase.PLACE:
-        placings = turn.placings(everywhere, 0, np.arange(len(view.ranks)) == view.held[0])[view.held[0]]
-        sums = {DISCARD: placings[-1]} | dict(enumerate(placings[:-1], start=SLOT))
-    else:
+    if view.phase == Phase.DRAW:
         sums = turn.draws(everywhere, 0)
         sums |= {SLOT + slot: turn.peek(slot) for slot in np.flatnonzero(view.legal[0, SLOT:]).tolist()}
+    else:
+        held = max(view.held[0], 0)
+        placings = turn.placings(everywhere, 0, np.arange(len(view.ranks)) == held)[held]
+        # A flip changes no score, so it is worth what a discard is.
+        sums = dict.fromkeys(range(SLOT + view.rules.slots), placings[-1])
+        sums |= dict(enumerate(placings[:-1], start=SLOT)) if view.phase == Phase.PLACE else {}
+    means = {action: total[:_WEIGHT] / total[_WEIGHT] for action, total in sums.items() if view.legal[0, action]}
+    best = max(float(by_aim(results, aim)) for results in means.values())
     values = [
-        MoveValue(action, total[:_WEIGHT] / total[_WEIGHT], 0, 0)
-        for action, total in sums.items()
-        if view.legal[0, action]
+        MoveValue(action, results, turn.errors(results), round(best - float(by_aim(results, aim)), _PLACES), 0, 0)
+        for action, results in means.items()
     ]
-    return sorted(values, key=lambda value: -float(by_aim(value.results, aim)))
+    return sorted(values, key=lambda value: value.gap)
 
 
 class _LastTurn:
     """Works in weighted sums of results, over some of the worlds, with the weight as a last entry."""
 
-    def __init__(self, position: Snapshot, doubts: Memory, aim: str) -> None:
-        self._position, self._doubts, self._aim, self._view = position, doubts, aim, View(position)
+    def __init__(self, position: Snapshot, doubts: Memory, aim: str, game: Memory) -> None:
+        self._game, self._position, self._doubts, self._aim, self._view = game, position, doubts, aim, View(position)
         view, self._unknown = self._view, doubts.array["card"][0, : doubts.array["count"][0]]
         status = position.read("status", view.players, view.rules.slots)[0]
         pools = [int(status[card["player"], card["slot"]] & RESHUFFLED != 0) for card in self._unknown]
@@ -74,6 +81,16 @@ class _LastTurn:
                 np.maximum(counts[pool][cards[index]] - used, 0) * self._unknown[index]["likelihood"][cards[index]]
             )
         self.cards, self.weights = cards[:, weights > 0], weights[weights > 0]
+        self._drawn_futures = bool(game.array["futures"][0] and game.array["steps"][0])
+        if self._drawn_futures:
+            self._game = copy.copy(game)
+            self._game.array["futures"] = -(-_FUTURES // max(len(self.weights), LANES))
+
+    def errors(self, results: Floats) -> Floats:
+        """Only the game's later holes are sampled, and this is the most that their error can be."""
+        futures = self.weights.sum() ** 2 / (self.weights**2).sum() * max(self._game.array["futures"][0], 1)
+        error = np.sqrt(max(results[GAME] * (1 - results[GAME]), 0) / futures) * self._drawn_futures
+        return np.where(np.arange(RESULTS) == GAME, error, 0)
 
     def draws(self, worlds: Any, fee: int) -> dict[int, Floats]:
         view, ranks = self._view, np.arange(len(self._view.ranks))
@@ -117,6 +134,7 @@ class _LastTurn:
             len(memory.array),
             fee,
             np.flatnonzero(copies.any(axis=1)),
+            self._game.address,
             sums.address,
         )
         return np.asarray(sums.array["total"][0, :ranks, : position.rules.slots + 1].sum(axis=-1))
@@ -132,6 +150,7 @@ def _sum_placings(
     blocks: int,
     fee: int,
     ranks: Ints,
+    game: int,
     sums_address: int,
 ) -> None:
     rules, doubts, sums = at(Rulebook, rules_address, 0), at(Doubts, doubts_address, 0), at(_Sums, sums_address, 0)
@@ -152,11 +171,6 @@ def _sum_placings(
                     mine[place] = rank
                 score_hole(rules, table)
                 mine[place] = old
-                lead, winners = table.strokes[0] * -rules.players, u8(0)
-                for seat in range(rules.players):
-                    lead, winners = lead + table.strokes[seat], winners + ((table.winners >> seat) & 1)
                 total = sums.total[rank][slot]
-                total[MARGIN] += weight * f64(lead) * (1 / (rules.players - 1))
-                total[STROKES] += weight * f64(table.strokes[0])
-                total[WIN] += weight * f64(table.winners & 1) / f64(winners)
+                add_results(rules, table, at(Game, game, 0), block * LANES, weight, total)
                 total[_WEIGHT] += weight

@@ -1,67 +1,107 @@
 """Playing every candidate move out on the same sampled worlds."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
-from golfsim.agents.base import Agent
-from golfsim.agents.search.values import FIRST_SEAT_SHARE, RESULTS, Floats, MoveValue, by_aim
-from golfsim.engine.rulebook import rulebook
-from golfsim.engine.simd import LANES, Memory
+from golfsim.agents.base import Agent, leaving
+from golfsim.agents.search.results import Game, add_results
+from golfsim.agents.search.values import MARGIN, RESULTS, Floats
+from golfsim.engine.exchange import Ints
+from golfsim.engine.jit import entry
+from golfsim.engine.luck import redeal_unseen
+from golfsim.engine.rulebook import Rulebook, rulebook
+from golfsim.engine.scoring import score_hole
+from golfsim.engine.simd import F64, LANES, Memory, Struct, at, f64, sized
+from golfsim.engine.state import NONE, TAKE, Table
 from golfsim.engine.tables import Tables
 from golfsim.engine.view import Snapshot
 from golfsim.engine.worlds import imagine
+from golfsim.rules.moves import Phase
 
-_FIRST_BLOCKS, _MOST_BLOCKS = 2, 32  # for each move, in one round
-_HOPELESS = 2.5  # standard errors behind the leader
 _WORLD_BITS = 30
+_REDEALS = 8
+_PIECE_EFFORT = 1200  # blocks times the agent's effort: a piece is then some tens of milliseconds at most
 
 
-def play_out(
-    position: Snapshot, doubts: Memory, actions: Sequence[int], agent: Agent, first: int, blocks: int
-) -> Floats:
-    """The results, (actions, worlds, results), of each action followed by `agent` in every seat."""
-    rules, players = position.rules, position.players
-    tables = Tables(rules, players, len(actions) * blocks * LANES, seed=0)
-    for seat in range(players):
-        tables.seat(seat, agent.policy(rules, players))
-    book, spot = rulebook(rules, players), int(position.spots[0])
-    imagine(book.address, position.sights.address, spot, doubts.address, tables.memory.address, blocks, first)
-    copies = tables.memory.bytes.reshape(len(actions), -1)
-    copies[1:] = copies[0]
-    tables.state["action"] = np.repeat(actions, blocks)[:, None]
-    tables.advance()
-    strokes = tables.state["strokes"][:, :players]
-    margin = (strokes.sum(axis=1) - players * strokes[:, 0]) / (players - 1)
-    results = np.stack([margin, strokes[:, 0], FIRST_SEAT_SHARE[tables.state["winners"]]], axis=-1)
-    return results.reshape(len(actions), blocks * LANES, RESULTS)
+class _Results(Struct):
+    total: list[F64] = sized(RESULTS)
 
 
-def race(
-    position: Snapshot, doubts: Memory, actions: Sequence[int], agent: Agent, aim: str, rollouts: int
-) -> list[MoveValue]:
-    """Spends about `rollouts` playouts in growing rounds, dropping moves that fall hopelessly behind.
+@dataclass
+class Playouts:
+    """The playouts of one position, with `agent` in every seat. The position's own noise seeds the worlds.
 
-    Gives the moves that were never dropped, best first. The position's own noise seeds the worlds.
+    With an agent that can value cards, the luck of each card is taken out of the margin.
     """
-    live, seed = np.array(actions), int(position.read("noise")[0]) << _WORLD_BITS
-    sums, products = np.zeros((len(live), RESULTS)), np.zeros((len(live), len(live)))
-    worlds, blocks = 0, _FIRST_BLOCKS
-    while True:
-        blocks = max(min(blocks, rollouts // (LANES * len(live))), 1)
-        results = play_out(position, doubts, live.tolist(), agent, seed + worlds, blocks)
-        aimed = by_aim(results, aim)
-        sums, products = sums + results.sum(axis=1), products + np.einsum("aw,bw->ab", aimed, aimed)
-        worlds, rollouts = worlds + blocks * LANES, rollouts - blocks * LANES * len(live)
 
-        means = by_aim(sums, aim) / worlds
-        best = means.argmax()
-        gaps = means[best] - means
-        squared_gaps = (products.diagonal() + products[best, best] - 2 * products[best]) / worlds
-        errors = np.sqrt(np.maximum(squared_gaps - gaps**2, 0) / (worlds - 1))
-        kept = gaps <= _HOPELESS * errors
-        live, sums, products, errors = live[kept], sums[kept], products[kept][:, kept], errors[kept]
-        if not errors.any() or rollouts < LANES * len(live):
-            order = np.argsort(gaps[kept], kind="stable")
-            return [MoveValue(int(live[move]), sums[move] / worlds, float(errors[move]), worlds) for move in order]
-        blocks = min(worlds // LANES, _MOST_BLOCKS)
+    position: Snapshot
+    doubts: Memory
+    agent: Agent
+    game: Memory = field(default_factory=lambda: Memory(Game))
+    plan: Ints | None = None  # (2, ranks): where to put a card that the candidate move draws, and one that it takes
+    spread: Callable[..., Iterable[Any]] = map  # over threads, if there are any
+    played: int = 0
+    turns: int = 0
+
+    def __post_init__(self) -> None:
+        policy = self.agent.policy(self.position.rules, self.position.players)
+        assert policy is not None
+        self.policy, self._seed = policy, int(self.position.read("noise")[0]) << _WORLD_BITS
+        self._turns_before = int(self.position.read("turns", self.position.players).sum())
+
+    def play(self, actions: Sequence[int], first: int, blocks: int) -> Floats:
+        """(actions, LANES, results): each lane's sums over some blocks of worlds, from block `first`."""
+        size = max(int(_PIECE_EFFORT / self.policy.effort / len(actions)), 1)
+        pieces = [range(start, min(start + size, first + blocks)) for start in range(first, first + blocks, size)]
+        sums, played = np.zeros((len(actions), LANES, RESULTS)), len(actions) * blocks * LANES
+        for results, turns in self.spread(lambda piece: self._play_piece(actions, piece), pieces):
+            sums, self.turns = sums + results, self.turns + turns
+        self.played, self.turns = self.played + played, self.turns - played * self._turns_before
+        return sums
+
+    def _play_piece(self, actions: Sequence[int], piece: range) -> tuple[Floats, int]:
+        position, policy, blocks = self.position, self.policy, len(piece)
+        rules, players, first = position.rules, position.players, self._seed + piece.start * LANES
+        tables, book = Tables(rules, players, len(actions) * blocks * LANES, seed=0), rulebook(rules, players).address
+        for seat in range(players):
+            tables.seat(seat, policy)
+        spot = int(position.spots[0])
+        imagine(book, position.sights.address, spot, self.doubts.address, tables.memory.address, blocks, first)
+        copies, state = tables.memory.bytes.reshape(len(actions), -1), tables.state
+        copies[1:] = copies[0]
+        state["action"] = firsts = np.repeat(actions, blocks)[:, None]
+        luck = tables.measure_luck() if policy.appraises else None
+        if self.plan is not None:
+            tables.seat(0, leaving(self.agent, rules, players, [Phase.PLACE]))
+            tables.advance()
+            state["action"] = np.where(firsts <= TAKE, self.plan[np.minimum(firsts, TAKE), state["held"]], NONE)
+            tables.seat(0, policy)
+        tables.advance()
+
+        results, redeals = Memory(_Results, len(actions)), _REDEALS * policy.appraises
+        _sum_results(
+            book, tables.memory.address, len(actions), blocks, first, redeals, self.game.address, results.address
+        )
+        sums = results.array["total"].swapaxes(1, 2)
+        if luck is not None:
+            sums[..., MARGIN] -= luck.reshape(len(actions), blocks, LANES).sum(axis=1)
+        return sums, int(state["turns"][:, :players].sum())
+
+
+@entry
+def _sum_results(
+    rules_address: int, tables: int, actions: int, blocks: int, first: int, redeals: int, game: int, results: int
+) -> None:
+    rules, scorings = at(Rulebook, rules_address, 0), max(redeals, 1)
+    for action in range(actions):
+        for block in range(blocks):
+            table, total = at(Table, tables, action * blocks + block), at(_Results, results, action).total
+            for scoring in range(scorings):
+                if redeals:
+                    redeal_unseen(rules, table)
+                    score_hole(rules, table)
+                world = (first + block * LANES) * scorings + scoring * LANES
+                add_results(rules, table, at(Game, game, 0), world, f64(1 / scorings), total)

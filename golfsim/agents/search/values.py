@@ -6,22 +6,21 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.rules.limits import MAX_PLAYERS
-
 Floats = NDArray[np.float64]
 
-MARGIN, STROKES, WIN = range(3)  # the results of a hole, as the last axis of an array
-RESULTS = WIN + 1
-
-# The mover's share of the win, by the bits of the winning seats.
-FIRST_SEAT_SHARE = np.array([winners % 2 / max(winners.bit_count(), 1) for winners in range(2**MAX_PLAYERS)])
+# The results of a hole, as the last axis of an array. The last is the chance of winning the whole game.
+MARGIN, STROKES, WIN, PENALISED, GAME = range(5)
+RESULTS = GAME + 1
+AIMED_AT = {"margin": MARGIN, "strokes": STROKES, "win": WIN, "game": GAME}
 
 
 @dataclass(frozen=True)
 class MoveValue:
     action: int
-    results: Floats  # expected margin, strokes and win
-    gap_se: float  # of its shortfall from the best move, in the aim
+    results: Floats
+    errors: Floats  # the standard error of each
+    gap: float  # its shortfall from the best move, in the aim
+    gap_se: float
     worlds: int  # 0 if it is exact
 
 
@@ -31,6 +30,12 @@ def margins(strokes: NDArray[Any]) -> Floats:
     return np.asarray((strokes.sum(axis=-1, keepdims=True) - players * strokes) / (players - 1), np.float64)
 
 
+def win_shares(strokes: NDArray[Any]) -> Floats:
+    """Each player's share of the win, with the players along the last axis."""
+    lowest = strokes == strokes.min(axis=-1, keepdims=True)
+    return np.asarray(lowest / lowest.sum(axis=-1, keepdims=True))
+
+
 def by_aim(results: Floats, aim: str) -> Floats:
     """The result that is aimed at, turned so that higher is better."""
-    return -results[..., STROKES] if aim == "strokes" else results[..., WIN if aim == "win" else MARGIN]
+    return -results[..., STROKES] if aim == "strokes" else results[..., AIMED_AT[aim]]

@@ -24,7 +24,7 @@ from golfsim.engine.simd.functions import (
     u32,
     where,
 )
-from golfsim.engine.simd.structs import Byte, Int16, Int32, Memory, Struct, at, lane_of, local, sized
+from golfsim.engine.simd.structs import Byte, Int16, Int32, Memory, Struct, at, lane_of, local, overlay, sized
 from golfsim.engine.simd.vectors import F32, F64, I8, I16, I32, I64, LANES, U8, U32, Mask
 
 __all__ = [
@@ -60,6 +60,7 @@ __all__ = [
     "maximum",
     "minimum",
     "no_lanes",
+    "overlay",
     "sized",
     "sum_lanes",
     "u8",

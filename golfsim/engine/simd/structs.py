@@ -210,6 +210,11 @@ def _local(context: Any, layout: Any) -> Any:
     return layout.reference(layout), emit
 
 
+def _overlay(context: Any, layout: Any, room: Any) -> Any:
+    fits = layout.reference.dtype.itemsize <= room.dtype.itemsize
+    return (layout.reference(layout, room), lambda _, builder, __, values: values[1]) if fits else None
+
+
 def _lane_of(context: Any, struct: Any, lane: Any) -> Any:
     one_lane = Reference(struct.dtype, struct.label, one_lane=True)
     return one_lane(struct, types.int64), lambda _, builder, __, values: builder.insert_value(*values, 1)
@@ -221,5 +226,7 @@ at: Callable[[type[S], int, int], S] = primitive(_at)
 """`at(Layout, address, index)` is one struct of a `Memory`."""
 local: Callable[[type[S]], S] = primitive(_local)
 """`local(Layout)` is an uninitialised struct on the stack, which lasts until the kernel returns."""
+overlay: Callable[[type[S], Any], S] = primitive(_overlay)
+"""`overlay(Layout, room)` is a struct laid over a list's memory. It does not compile unless it fits."""
 lane_of: Callable[[S, int], S] = primitive(_lane_of)
 """`lane_of(struct, lane)` is the same struct with each vector narrowed to that lane's scalar."""

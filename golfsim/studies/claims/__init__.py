@@ -12,7 +12,8 @@ from golfsim.rules.model import Rules
 from golfsim.rules.wording import listed, title
 from golfsim.studies import charts, source
 from golfsim.studies.claims import verdicts
-from golfsim.studies.claims.folklore import CLAIMS, GAMES, NEEDS, UNTESTABLE, Claim, Trial
+from golfsim.studies.claims.conditions import Trial
+from golfsim.studies.claims.folklore import CLAIMS, GAMES, NEEDS, UNTESTABLE, Claim
 from golfsim.studies.claims.trials import NO_DIFFERENCE, InapplicableError
 from golfsim.studies.lab import Lab
 from golfsim.studies.report import Findings, Section
@@ -43,6 +44,7 @@ def _try(lab: Lab, claim: Claim, setting: Setting, trial: Trial, trials: int) ->
         return row | {"verdict": verdicts.INAPPLICABLE, "reason": str(reason)}
     joint = dict(zip(("joint_low", "joint_high"), verdicts.joint_interval(result, trials), strict=True))
     row |= {"verdict": verdicts.judge(result, trials), "reason": "", "unit": result.unit, "samples": result.samples}
+    row["agent"] = (lab.for_other_rules if result.stand_in else lab).spec.name
     return row | result.effect.columns("effect") | joint
 
 
@@ -84,7 +86,7 @@ def run(lab: Lab) -> Findings:
     findings.answer = [f"{headline}. {_SIGNS}", *findings.answer, UNTESTABLE]
     method = (
         "In most trials, one player is made to follow the advice wherever it applies, and then to do the opposite, "
-        f"among copies of {lab.spec.name} on the same deals. The effect is the difference in its margin. A trial "
+        "among unchanged copies on the same deals. The effect is the difference in its margin. A trial "
         f"holds or is wrong if its whole interval lies beyond ±{NO_DIFFERENCE}, makes no difference if it lies "
         f"within, and is otherwise unsure. Those intervals are widened so that all {count} hold together 95 times in "
         "100. A claim with any unsure trial is unsure."
@@ -102,6 +104,7 @@ def _readable(row: dict[str, Any]) -> dict[str, object]:
         "Effect": shown(row, "effect", signed=True) if measured else "",
         "In": row.get("unit", ""),
         "Sample": f"{row['samples']:,}" if measured else "",
+        "Played by": row.get("agent", ""),
         "Verdict": row["verdict"] + f": {row['reason']}" * (not measured),
     }
 

@@ -2,12 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from golfsim.engine.view import Flags
-from golfsim.rules.cards import HIDDEN
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Action, Phase
 from golfsim.studies.claims import advice
@@ -16,21 +13,35 @@ from golfsim.studies.claims.advice import (
     LOW,
     MIDDLING,
     TEN,
-    Games,
-    Slots,
     best_gain,
     draws,
-    keeps_out_of,
     kings,
     loose,
     plain,
     swaps_into,
     unknown,
 )
-from golfsim.studies.claims.trials import Experiment, dealt, fewer_strokes, more_skill, no_skill, observed, versus
-from golfsim.studies.closing import Chance, closes_when
-from golfsim.studies.lab import Moment, overruled, unchanged
-from golfsim.studies.position import Position
+from golfsim.studies.claims.conditions import (
+    Trial,
+    by_value,
+    closing,
+    few_low_cards,
+    grid_trials,
+    holding,
+    kept_card_under_mean,
+    knocks_when,
+    middling_card_late,
+    mostly_zeros,
+    pairing,
+    placing,
+    sparing,
+    takes_to_pair,
+    taking_when_risky,
+    thrown_low_card,
+    unknown_less_six,
+)
+from golfsim.studies.claims.trials import dealt, fewer_strokes, observed, versus
+from golfsim.studies.lab import overruled, unchanged
 
 GAMES = {"S": "six-card", "K": "six-card-knock"}
 NEEDS: dict[str, tuple[Callable[[Rules], object], str]] = {
@@ -50,113 +61,12 @@ UNTESTABLE = (
 
 
 @dataclass(frozen=True)
-class Trial:
-    when: str  # the case that it tests, to follow "holds only"; empty if it is the whole claim
-    experiment: Experiment
-    decides: bool = True  # or is only an aside
-
-
-@dataclass(frozen=True)
 class Claim:
     games: str
     text: str
     reading: str
     trials: Callable[[Rules], list[Trial]] | list[Trial]
     needs: tuple[str, ...] = ()
-
-
-def placing(slots: Slots, games: Games = advice.everywhere, takes: bool = False) -> Experiment:
-    return versus(swaps_into(slots, games, takes), keeps_out_of(slots, games))
-
-
-def sparing(slots: Slots, games: Games = advice.everywhere) -> Experiment:
-    return versus(keeps_out_of(slots, games), swaps_into(slots, games))
-
-
-def closing(rules: Rules, within: Callable[[Chance], Any], advised: bool = True) -> Experiment:
-    always, never = closes_when(rules, lambda c: c.games, within), closes_when(rules, lambda c: ~c.games, within)
-    return versus(always, never) if advised else versus(never, always)
-
-
-def knocks_when(sign: Callable[[Chance], Any]) -> Callable[[Rules], list[Trial]]:
-    return lambda rules: [
-        Trial("with a lead of 20 or more", closing(rules, lambda chance: sign(chance) & (chance.lead >= 20))),
-        Trial("with a smaller lead", closing(rules, lambda chance: sign(chance) & (chance.lead < 20))),
-    ]
-
-
-def holding(lowest: float, highest: float) -> Games:
-    return lambda position: (lowest <= position.card_value) & (position.card_value <= highest) & plain(position)
-
-
-def pairing(lowest: float, highest: float) -> Slots:
-    return lambda p: p.pairing & ((lowest <= p.card_value) & (p.card_value <= highest))[:, None] & advice.staying_in(p)
-
-
-def by_value(rules: Rules) -> list[str]:
-    return sorted(rules.ranks, key=rules.values.__getitem__)
-
-
-def _true_values(moment: Moment) -> Any:
-    return moment.position.view.values[np.maximum(moment.true_cards(), 0)]
-
-
-def _unknown_less_six(moment: Moment) -> tuple[Flags, Any]:
-    return moment.position.unknown, _true_values(moment)[:, 0] - 6
-
-
-def _kept_card_under_mean(moment: Moment) -> tuple[Flags, Any]:
-    view = moment.position.view
-    kept = (view.cards[:, 1] == HIDDEN) & view.peeked[:, 1] & (view.turn >= 3)[:, None]
-    return kept, moment.position.mean - _true_values(moment)[:, 1]
-
-
-def _takes_to_pair(lowest: float, highest: float) -> Experiment:
-    def measure(moment: Moment) -> tuple[Flags, Any]:
-        position = moment.position
-        counted = position.view.taken & (lowest <= position.card_value) & (position.card_value <= highest)
-        return counted[:, None], (position.pairing & position.usual_slot).any(axis=1, keepdims=True) - 0.5
-
-    return observed(Phase.PLACE, measure, "share of takes, less a half")
-
-
-def _risky_stock(position: Position) -> Flags:
-    view = position.view
-    return np.asarray(view.unseen @ view.values > (position.mean + 0.25) * view.unseen.sum(axis=1))
-
-
-def _taking_when_risky(lowest: float, highest: float) -> Experiment:
-    def games(position: Position) -> Flags:
-        return np.asarray(_risky_stock(position) & (lowest < best_gain(position)) & (best_gain(position) <= highest))
-
-    return versus(draws(Action.TAKE, games), draws(Action.STOCK, games))
-
-
-def _mostly_zeros(chance: Chance) -> Any:
-    return (kings(chance.position) | chance.position.paired).mean(axis=1) > 0.5
-
-
-def _few_low_cards(chance: Chance) -> Any:
-    view = chance.position.view
-    low, deck = view.values <= LOW, np.array(view.rules.counts(view.players))
-    return view.unseen @ low < 0.8 * view.unseen.sum(axis=1) * (deck @ low) / deck.sum()
-
-
-def _late(position: Position) -> Flags:
-    return np.asarray((position.rival_face_down <= 1) & holding(LOW + 1, MIDDLING)(position))
-
-
-def _thrown_low_card(position: Position) -> Flags:
-    return np.asarray(holding(1, LOW)(position) & (position.usual == Action.DISCARD))
-
-
-def _grids(rules: Rules) -> list[Trial]:
-    four, six, nine = ({"rows": rows, "columns": columns} for rows, columns in ((2, 2), (2, 3), (3, 3)))
-    return [
-        Trial("for four cards against six", more_skill(six, four)),
-        Trial("for nine cards against six", more_skill(nine, six)),
-        Trial("for no peeking", no_skill(opening_cards=0)),
-    ]
 
 
 CLAIMS = [
@@ -177,7 +87,7 @@ CLAIMS = [
         "Never replacing a King with a low card that would otherwise be thrown, against doing so. Then giving one up "
         "for a pair of middling or high cards, against never doing so.",
         [
-            Trial("for keeping Kings", sparing(kings, _thrown_low_card)),
+            Trial("for keeping Kings", sparing(kings, thrown_low_card)),
             Trial("for the pair", placing(lambda p: kings(p) & pairing(LOW + 1, np.inf)(p), takes=True)),
         ],
         ("kings", "pairs"),
@@ -186,7 +96,7 @@ CLAIMS = [
         "K",
         "An unknown card is worth about 6",
         "The true strokes of a player's own unknown cards at each draw, less 6. Within half a stroke counts as about.",
-        [Trial("", observed(Phase.DRAW, _unknown_less_six, "strokes a card", close_enough=0.5))],
+        [Trial("", observed(Phase.DRAW, unknown_less_six, "strokes a card", close_enough=0.5))],
     ),
     Claim(
         "K",
@@ -231,7 +141,7 @@ CLAIMS = [
         "Never breaking a pair for a low card that would otherwise be thrown, against doing so. Then breaking one "
         "for a King, against never.",
         [
-            Trial("for keeping pairs", sparing(lambda p: p.paired, _thrown_low_card)),
+            Trial("for keeping pairs", sparing(lambda p: p.paired, thrown_low_card)),
             Trial(
                 "for the Kings", placing(lambda p: p.paired & ~kings(p), lambda p: p.card == p.view.ranks.index("K"))
             ),
@@ -259,7 +169,7 @@ CLAIMS = [
         "Late in a hole, swapping a ten for a middling card beats waiting for its pair",
         "Once an opponent has at most one card face down: putting a 4 to 7 on an unpaired ten, against keeping the "
         "ten.",
-        [Trial("", placing(loose(TEN), _late))],
+        [Trial("", placing(loose(TEN), middling_card_late))],
         ("pairs",),
     ),
     Claim(
@@ -302,8 +212,8 @@ CLAIMS = [
         "When the unseen cards average a quarter of a stroke over the deck's mean: taking a discard that gains, "
         "against drawing.",
         [
-            Trial("when the discard gains over 5 strokes", _taking_when_risky(5, np.inf)),
-            Trial("when it gains less", _taking_when_risky(0, 5)),
+            Trial("when the discard gains over 5 strokes", taking_when_risky(5, np.inf)),
+            Trial("when it gains less", taking_when_risky(0, 5)),
         ],
     ),
     Claim(
@@ -342,7 +252,7 @@ CLAIMS = [
         "K",
         "Knock when you hold mostly Kings and pairs",
         "When over half of the grid is known to be Kings or paired: always knocking, against never.",
-        knocks_when(_mostly_zeros),
+        knocks_when(mostly_zeros),
         ("knock", "kings", "pairs"),
     ),
     Claim(
@@ -356,7 +266,7 @@ CLAIMS = [
         "K",
         "Knock when few low cards are left in the deck",
         "When low cards are a fifth scarcer among the unseen than in the deck: always knocking, against never.",
-        knocks_when(_few_low_cards),
+        knocks_when(few_low_cards),
         ("knock",),
     ),
     Claim(
@@ -364,7 +274,7 @@ CLAIMS = [
         "A face-down card that an opponent keeps leaving alone is a good one",
         "The deck's mean, less the true strokes of a peeked card that the next player has kept for three turns or "
         "more.",
-        [Trial("", observed(Phase.DRAW, _kept_card_under_mean, "strokes a card"))],
+        [Trial("", observed(Phase.DRAW, kept_card_under_mean, "strokes a card"))],
         ("peek",),
     ),
     Claim(
@@ -372,8 +282,8 @@ CLAIMS = [
         "An opponent who takes the discard is probably building a pair",
         "The share of taken cards that go straight into a pair, less a half.",
         [
-            Trial("for a card of 4 or more", _takes_to_pair(LOW + 1, np.inf)),
-            Trial("for a low card", _takes_to_pair(-np.inf, LOW)),
+            Trial("for a card of 4 or more", takes_to_pair(LOW + 1, np.inf)),
+            Trial("for a low card", takes_to_pair(-np.inf, LOW)),
         ],
         ("pairs",),
     ),
@@ -403,7 +313,7 @@ CLAIMS = [
         "Four-card is more luck than six-card, nine-card is more skill, and with no peeking it is pure luck",
         "Skill is the agent's margin over a weaker one, with two games scaled to the same spread of results. With no "
         "cards opened, pure luck would make that margin 0.",
-        _grids,
+        grid_trials,
     ),
     Claim(
         "SK",

@@ -29,6 +29,7 @@ class Result:
     samples: int  # holes, or cards where those are what was counted
     unit: str = "strokes a hole"
     close_enough: float | None = None  # set where the claim is that the effect is about 0
+    stand_in: bool = False  # whether it was played in the lab for other rules
 
 
 Experiment = Callable[[Lab, Setting], Result]
@@ -38,6 +39,7 @@ def versus(following: Change, contrary: Change = unchanged, **changes: Any) -> E
     """One player's margin with the advice, less that without, against the free agent on the same deals."""
 
     def experiment(lab: Lab, setting: Setting) -> Result:
+        lab = lab.for_other_rules if changes else lab
         setting = _under(lab, setting, changes)
         # The free agent has exactly no margin over itself, so it need not be played.
         margins = [
@@ -46,7 +48,8 @@ def versus(following: Change, contrary: Change = unchanged, **changes: Any) -> E
             if change is not unchanged
         ]
         signs, parts = zip(*margins, strict=True)
-        return Result(estimate_of(lambda *means: sum(map(np.multiply, signs, means)), *parts), parts[0].size)
+        effect = estimate_of(lambda *means: sum(map(np.multiply, signs, means)), *parts)
+        return Result(effect, parts[0].size, stand_in=bool(changes))
 
     return experiment
 
@@ -109,6 +112,7 @@ def _under(lab: Lab, setting: Setting, changes: dict[str, Any]) -> Setting:
 
 
 def _edge(lab: Lab, setting: Setting, changes: dict[str, Any]) -> Ledger:
+    lab = lab.for_other_rules
     setting, weaker = _under(lab, setting, changes), "random" if lab.spec.name == "greedy" else "greedy"
     return lab.remembered("edge", setting, lambda: lab.duel(unchanged, lab.holes, setting, opponent=weaker))
 
@@ -123,7 +127,7 @@ def more_skill(skilful: dict[str, Any], lucky: dict[str, Any]) -> Experiment:
         parts = [
             _edge(lab, setting, changes)[name] for changes in (skilful, lucky) for name in ("margin", "margin_squared")
         ]
-        return Result(estimate_of(gap, *parts), parts[0].size)
+        return Result(estimate_of(gap, *parts), parts[0].size, stand_in=True)
 
     return experiment
 
@@ -131,16 +135,17 @@ def more_skill(skilful: dict[str, Any], lucky: dict[str, Any]) -> Experiment:
 def no_skill(**changes: Any) -> Experiment:
     def experiment(lab: Lab, setting: Setting) -> Result:
         edge = _edge(lab, setting, changes)["margin"]
-        return Result(edge.estimate(), edge.size, close_enough=NO_DIFFERENCE)
+        return Result(edge.estimate(), edge.size, close_enough=NO_DIFFERENCE, stand_in=True)
 
     return experiment
 
 
 def fewer_strokes(changes: dict[str, Any], than: dict[str, Any]) -> Experiment:
     def experiment(lab: Lab, setting: Setting) -> Result:
+        lab = lab.for_other_rules
         after, before = (
             lab.duel(unchanged, lab.holes, _under(lab, setting, rules))["strokes"] for rules in (changes, than)
         )
-        return Result(before.minus(after), after.size)
+        return Result(before.minus(after), after.size, stand_in=True)
 
     return experiment

@@ -1,0 +1,130 @@
+"""The situations that claims speak of, and the trials that several of them share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from golfsim.engine.view import Flags
+from golfsim.rules.cards import HIDDEN
+from golfsim.rules.model import Rules
+from golfsim.rules.moves import Action, Phase
+from golfsim.studies.claims import advice
+from golfsim.studies.claims.advice import (
+    LOW,
+    MIDDLING,
+    Games,
+    Slots,
+    best_gain,
+    draws,
+    keeps_out_of,
+    kings,
+    plain,
+    swaps_into,
+)
+from golfsim.studies.claims.trials import Experiment, more_skill, no_skill, observed, versus
+from golfsim.studies.closing import Chance, closes_when
+from golfsim.studies.lab import Moment
+from golfsim.studies.position import Position
+
+
+@dataclass(frozen=True)
+class Trial:
+    when: str  # the case that it tests, to follow "holds only"; empty if it is the whole claim
+    experiment: Experiment
+    decides: bool = True  # or is only an aside
+
+
+def placing(slots: Slots, games: Games = advice.everywhere, takes: bool = False) -> Experiment:
+    return versus(swaps_into(slots, games, takes), keeps_out_of(slots, games))
+
+
+def sparing(slots: Slots, games: Games = advice.everywhere) -> Experiment:
+    return versus(keeps_out_of(slots, games), swaps_into(slots, games))
+
+
+def closing(rules: Rules, within: Callable[[Chance], Any], advised: bool = True) -> Experiment:
+    always, never = closes_when(rules, lambda c: c.games, within), closes_when(rules, lambda c: ~c.games, within)
+    return versus(always, never) if advised else versus(never, always)
+
+
+def knocks_when(sign: Callable[[Chance], Any]) -> Callable[[Rules], list[Trial]]:
+    return lambda rules: [
+        Trial("with a lead of 20 or more", closing(rules, lambda chance: sign(chance) & (chance.lead >= 20))),
+        Trial("with a smaller lead", closing(rules, lambda chance: sign(chance) & (chance.lead < 20))),
+    ]
+
+
+def holding(lowest: float, highest: float) -> Games:
+    return lambda position: (lowest <= position.card_value) & (position.card_value <= highest) & plain(position)
+
+
+def pairing(lowest: float, highest: float) -> Slots:
+    return lambda p: p.pairing & ((lowest <= p.card_value) & (p.card_value <= highest))[:, None] & advice.staying_in(p)
+
+
+def by_value(rules: Rules) -> list[str]:
+    return sorted(rules.ranks, key=rules.values.__getitem__)
+
+
+def _true_values(moment: Moment) -> Any:
+    return moment.position.view.values[np.maximum(moment.true_cards(), 0)]
+
+
+def unknown_less_six(moment: Moment) -> tuple[Flags, Any]:
+    return moment.position.unknown, _true_values(moment)[:, 0] - 6
+
+
+def kept_card_under_mean(moment: Moment) -> tuple[Flags, Any]:
+    view = moment.position.view
+    kept = (view.cards[:, 1] == HIDDEN) & view.peeked[:, 1] & (view.turn >= 3)[:, None]
+    return kept, moment.position.mean - _true_values(moment)[:, 1]
+
+
+def takes_to_pair(lowest: float, highest: float) -> Experiment:
+    def measure(moment: Moment) -> tuple[Flags, Any]:
+        position = moment.position
+        counted = position.view.taken & (lowest <= position.card_value) & (position.card_value <= highest)
+        return counted[:, None], (position.pairing & position.usual_slot).any(axis=1, keepdims=True) - 0.5
+
+    return observed(Phase.PLACE, measure, "share of takes, less a half")
+
+
+def _risky_stock(position: Position) -> Flags:
+    view = position.view
+    return np.asarray(view.unseen @ view.values > (position.mean + 0.25) * view.unseen.sum(axis=1))
+
+
+def taking_when_risky(lowest: float, highest: float) -> Experiment:
+    def games(position: Position) -> Flags:
+        return np.asarray(_risky_stock(position) & (lowest < best_gain(position)) & (best_gain(position) <= highest))
+
+    return versus(draws(Action.TAKE, games), draws(Action.STOCK, games))
+
+
+def mostly_zeros(chance: Chance) -> Any:
+    return (kings(chance.position) | chance.position.paired).mean(axis=1) > 0.5
+
+
+def few_low_cards(chance: Chance) -> Any:
+    view = chance.position.view
+    low, deck = view.values <= LOW, np.array(view.rules.counts(view.players))
+    return view.unseen @ low < 0.8 * view.unseen.sum(axis=1) * (deck @ low) / deck.sum()
+
+
+def middling_card_late(position: Position) -> Flags:
+    return np.asarray((position.rival_face_down <= 1) & holding(LOW + 1, MIDDLING)(position))
+
+
+def thrown_low_card(position: Position) -> Flags:
+    return np.asarray(holding(1, LOW)(position) & (position.usual == Action.DISCARD))
+
+
+def grid_trials(rules: Rules) -> list[Trial]:
+    four, six, nine = ({"rows": rows, "columns": columns} for rows, columns in ((2, 2), (2, 3), (3, 3)))
+    return [
+        Trial("for four cards against six", more_skill(six, four)),
+        Trial("for nine cards against six", more_skill(nine, six)),
+        Trial("for no peeking", no_skill(opening_cards=0)),
+    ]
