@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 from golfsim.version import __version__
 
 if TYPE_CHECKING:
+    from golfsim.advice.advising import advise
+    from golfsim.advice.reviewing import review
     from golfsim.agents.catalogue import list_agents
     from golfsim.agents.loader import load_agent
     from golfsim.agents.situation import Situation
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
     from golfsim.engine.scorecard import score
     from golfsim.engine.view import View
     from golfsim.errors import GolfError, Interrupted
+    from golfsim.interactive.playing import play
     from golfsim.learning.training import exploit, train
     from golfsim.rules.deal import Deal
     from golfsim.rules.loading import list_presets
@@ -41,6 +44,7 @@ __all__ = [
     "Situation",
     "View",
     "__version__",
+    "advise",
     "card",
     "check_agent",
     "compare",
@@ -49,6 +53,8 @@ __all__ = [
     "list_presets",
     "load_agent",
     "load_records",
+    "play",
+    "review",
     "score",
     "simulate",
     "study",
@@ -67,6 +73,7 @@ _HOMES = {
     "Rules": "rules.model",
     "Situation": "agents.situation",
     "View": "engine.view",
+    "advise": "advice.advising",
     "card": "studies.running",
     "check_agent": "arena.contract",
     "compare": "arena.comparison",
@@ -75,6 +82,8 @@ _HOMES = {
     "list_presets": "rules.loading",
     "load_agent": "agents.loader",
     "load_records": "arena.replaying",
+    "play": "interactive.playing",
+    "review": "advice.reviewing",
     "score": "engine.scorecard",
     "simulate": "arena.simulation",
     "study": "studies.running",

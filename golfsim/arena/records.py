@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from golfsim.arena.playing import Played
 
 RECORD_FORMAT = 1
+HUMAN = "you"  # the name of a person's seat
 _LONGEST_LINE = 2_000_000  # the longest possible hole takes about a seventh of this
 
 

@@ -1,12 +1,13 @@
 """Checking every move and score of a record, by playing it again in the engine."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from golfsim.arena.records import Record, RecordFile
+from golfsim.engine.exchange import Ints
 from golfsim.engine.games import is_won, next_starter
 from golfsim.engine.state import HIGHEST_STARTS, NONE
 from golfsim.engine.tables import Decision, Tables
@@ -84,11 +85,15 @@ def load_records(path: StrPath) -> Records:
     return Records(frame(holes), frame(columns), rules, file.cut_off)
 
 
-def replay_file(file: RecordFile) -> Iterator[Replayed]:
+Observer = Callable[[Decision, Ints, list[Replayed]], None]
+"""Is shown each decision, with the moves made and the holes that they belong to."""
+
+
+def replay_file(file: RecordFile, observer: Observer | None = None) -> Iterator[Replayed]:
     """Each hole in order, once it has been checked. The earliest fault is the one reported."""
     previous = None
     for batch in _batches(file):
-        replay = _Replay(file, batch)
+        replay = _Replay(file, batch, observer)
         for lane, hole in enumerate(replay.holes):
             if lane in replay.faults:
                 raise replay.faults[lane]
@@ -146,12 +151,13 @@ def _game_fault(previous: Replayed | None, record: Record) -> str | None:
 class _Replay:
     """Replays records of one rule set, one to a lane. A faulty one plays on with any legal moves."""
 
-    def __init__(self, file: RecordFile, records: list[Record]) -> None:
+    def __init__(self, file: RecordFile, records: list[Record], observer: Observer | None) -> None:
+        self._observer = observer
         self._file, self._rules, players = file, records[0].rules, len(records[0].grids)
         self.holes = [Replayed(record, []) for record in records]
         self.faults: dict[int, GolfError] = {}
         try:
-            self._tables = tables = Tables(self._rules, players, len(records), seed=0)
+            self._tables = tables = Tables(self._rules, players, len(records), seed=records[0].line)
         except GolfError as error:
             raise file.error(records[0].line, error) from None
         lanes = np.arange(len(records))
@@ -208,6 +214,8 @@ class _Replay:
                 continue
             actions[index], cards[index] = action, card
             hole.steps.append((decision.seat, view.phase.name.lower(), move))
+        if self._observer:
+            self._observer(decision, actions, [self.holes[lane] for lane in lanes])
         self._tables.write("forced", decision.lanes, cards)
         self._tables.move(decision.lanes, actions)
         for index in np.flatnonzero((cards != NONE) & (self._tables.read("held", decision.lanes) != cards)).tolist():

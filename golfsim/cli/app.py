@@ -8,7 +8,23 @@ from typing import Annotated
 
 import typer
 
-from golfsim.cli import agents, card, check, compare, replay, rules, score, simulate, study, sweep, tournament, train
+from golfsim.cli import (
+    advise,
+    agents,
+    card,
+    check,
+    compare,
+    play,
+    replay,
+    review,
+    rules,
+    score,
+    simulate,
+    study,
+    sweep,
+    tournament,
+    train,
+)
 from golfsim.cli.output import complain
 from golfsim.errors import GolfError
 from golfsim.version import __version__
@@ -27,7 +43,17 @@ for _command in (simulate.simulate, compare.compare, tournament.tournament, swee
     app.command()(_command)
 # A grid may start with a minus sign, which is not an option.
 app.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})(score.score)
-for _other in (train.train, train.exploit, rules.rules, agents.agents, check.check, replay.replay):
+for _other in (
+    advise.advise,
+    play.play,
+    review.review,
+    train.train,
+    train.exploit,
+    rules.rules,
+    agents.agents,
+    check.check,
+    replay.replay,
+):
     app.command()(_other)
 
 
@@ -49,7 +75,7 @@ def _root(
 def main() -> None:
     # BLAS threads would spin beside ours, and take a while to start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    for stream in (sys.stdout, sys.stderr):
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     try:

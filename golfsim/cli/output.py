@@ -13,7 +13,7 @@ from golfsim.errors import Interrupted
 if TYPE_CHECKING:
     from rich.console import Console
 
-_INTERRUPTED = 130
+INTERRUPTED = 130
 _CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _WIDTH_OF_A_PIPE = 120
 
@@ -103,4 +103,4 @@ def run_and_show(
     elif result:
         show(result)
     if stopped:
-        raise typer.Exit(_INTERRUPTED)
+        raise typer.Exit(INTERRUPTED)

@@ -70,7 +70,8 @@ class Training:
         return self._recipe.setting.to_dict() | about | last | files
 
     def __repr__(self) -> str:
-        return f"<Training: {shown(self._points[-1], 'margin', signed=True)} over {self._yardstick}; {self._recipe.setting}>"
+        margin = shown(self._points[-1], "margin", signed=True)
+        return f"<Training: {margin} over {self._yardstick}; {self._recipe.setting}>"
 
 
 @dataclass(frozen=True, repr=False)

@@ -54,9 +54,16 @@ def rank_index(text: object, ranks: Sequence[str]) -> int:
 
 def parse_grid(text: str, ranks: Sequence[str], rows: int, columns: int) -> list[int]:
     """The rank of each slot in reading order, with `REMOVED` for a `-`."""
+    return [REMOVED if word == REMOVED_NAME else rank_index(word, ranks) for word in grid_words(text, rows, columns)]
+
+
+def grid_words(text: str, rows: int, columns: int) -> list[str]:
+    """What is written for each slot, in reading order."""
     if not isinstance(text, str) or len(text) > _LONGEST_GRID:
         raise GolfError(f"A grid is short text such as '5 K 7 / 5 3 7', not {quoted(text)}.")
-    lines = re.split(r"[/|;\r\n]", _SUIT_SIGNS.sub(" ", plain_text(text)))
+    # A card in brackets is one word however it is spaced, and so is each question mark outside them.
+    spaced = re.sub(r"\(\s*([^\s()]+)\s*\)|\?", _spaced, _SUIT_SIGNS.sub(" ", plain_text(text)))
+    lines = re.split(r"[/|;\r\n]", spaced)
     cells = [words for line in lines if (words := line.replace(",", " ").split())]
     if [len(row) for row in cells] != [columns] * rows:
         lengths = " and ".join(str(len(row)) for row in cells)
@@ -65,7 +72,11 @@ def parse_grid(text: str, ranks: Sequence[str], rows: int, columns: int) -> list
             f"The grid {quoted(text)} has {found}, but these rules need {rows} rows of {columns} cards. "
             "Put spaces between cards and / between rows, or choose other rules."
         )
-    return [REMOVED if word == REMOVED_NAME else rank_index(word, ranks) for row in cells for word in row]
+    return [word for row in cells for word in row]
+
+
+def _spaced(card: re.Match[str]) -> str:
+    return f" ({card[1]}) " if card[1] else " ? "
 
 
 def join_grid(names: Sequence[str], columns: int) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from golfsim.agents.search.results import Game, add_results
+from golfsim.agents.search.results import NO_GAME, Game, add_results
 from golfsim.agents.search.values import GAME, RESULTS, Floats, MoveValue, by_aim
 from golfsim.engine.exchange import Ints
 from golfsim.engine.jit import entry
@@ -42,9 +42,9 @@ def can_enumerate(position: Snapshot, doubts: Memory) -> bool:
     return bool(position.read("closer")[0] == 1 and doubts.array["count"][0] <= MOST_UNKNOWN)
 
 
-def enumerate_moves(position: Snapshot, doubts: Memory, aim: str, game: Memory | None = None) -> list[MoveValue]:
+def enumerate_moves(position: Snapshot, doubts: Memory, aim: str, game: Memory = NO_GAME) -> list[MoveValue]:
     """Every legal move, best first, with later choices in the turn made best for the aim."""
-    turn, view = _LastTurn(position, doubts, aim, game or Memory(Game)), View(position)
+    turn, view = _LastTurn(position, doubts, aim, game), View(position)
     everywhere = np.ones(len(turn.weights), bool)
     if view.phase == Phase.DRAW:
         sums = turn.draws(everywhere, 0)

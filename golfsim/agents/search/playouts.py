@@ -1,13 +1,13 @@
 """Playing every candidate move out on the same sampled worlds."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from golfsim.agents.base import Agent, leaving
-from golfsim.agents.search.results import Game, add_results
+from golfsim.agents.search.results import NO_GAME, Game, add_results
 from golfsim.agents.search.values import MARGIN, RESULTS, Floats
 from golfsim.engine.exchange import Ints
 from golfsim.engine.jit import entry
@@ -40,7 +40,7 @@ class Playouts:
     position: Snapshot
     doubts: Memory
     agent: Agent
-    game: Memory = field(default_factory=lambda: Memory(Game))
+    game: Memory = NO_GAME
     plan: Ints | None = None  # (2, ranks): where to put a card that the candidate move draws, and one that it takes
     spread: Callable[..., Iterable[Any]] = map  # over threads, if there are any
     played: int = 0

@@ -2,15 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from golfsim.agents.base import Agent
 from golfsim.agents.search.values import GAME, MARGIN, PENALISED, STROKES, WIN
 from golfsim.engine.chance import mix64
 from golfsim.engine.jit import kernel
-from golfsim.engine.queue import Outcome
 from golfsim.engine.rulebook import Rulebook
-from golfsim.engine.simd import F64, LANES, Memory, Struct, at, f64, lane_of, local, sized, u8
+from golfsim.engine.simd import F64, LANES, Int32, Memory, Struct, f64, lane_of, local, sized, u8
 from golfsim.engine.state import Table
 from golfsim.engine.tables import Tables
 from golfsim.rules.limits import MAX_GAME_HOLES, MAX_PLAYERS
@@ -29,7 +27,10 @@ class Game(Struct):
     steps: int
     stride: float
     mean: float  # a player's strokes in a hole
-    holes: int  # the address of `Outcome` rows
+    holes: list[list[Int32]] = sized(_SAMPLED_HOLES, MAX_PLAYERS)
+
+
+NO_GAME = Memory(Game)
 
 
 class _Scratch(Struct):
@@ -37,30 +38,22 @@ class _Scratch(Struct):
     share: F64
 
 
-@dataclass(frozen=True)
-class Standing:
-    """The totals before this hole, from the mover on, and the holes after it: None when playing to a target."""
-
-    totals: Sequence[int]
-    holes_left: int | None
-
-    def game(self, rules: Rules, agent: Agent) -> tuple[Memory, object]:
-        """A `Game` whose later holes go as they do when `agent` plays itself, and the memory that it points into."""
-        players, memory = len(self.totals), Memory(Game)
-        tables = Tables(rules, players, LANES, seed=0)
-        for seat in range(players):
-            tables.seat(seat, agent.policy(rules, players))
-        holes = tables.queue(_SAMPLED_HOLES if self.holes_left != 0 else 1)
-        tables.advance()
-        game, mean = memory.array[0], float(holes["strokes"][:, :players].mean())
-        length = self.holes_left
-        if length is None:
-            length = min(math.ceil(4 + 2 * (rules.target - max(self.totals)) / max(mean, 0.01)), MAX_GAME_HOLES)
-        stride = max(length / _MOST_STEPS, 1)
-        game["totals"][:players], game["target"] = self.totals, rules.target if self.holes_left is None else 0
-        game["steps"] = _MOST_STEPS if game["target"] else min(length, _MOST_STEPS)
-        game["futures"], game["stride"], game["mean"], game["holes"] = 1, stride, mean, holes.ctypes.data
-        return memory, holes
+def game_for(rules: Rules, totals: Sequence[int], holes_left: int | None, agent: Agent) -> Memory:
+    """Later holes go as they do when `agent` plays itself. With no `holes_left`, play is to the rules' target."""
+    players, memory = len(totals), Memory(Game)
+    tables = Tables(rules, players, LANES, seed=0)
+    for seat in range(players):
+        tables.seat(seat, agent.policy(rules, players))
+    strokes = tables.queue(_SAMPLED_HOLES if holes_left != 0 else 1)["strokes"]
+    tables.advance()
+    game, mean = memory.array[0], float(strokes[:, :players].mean())
+    game["totals"][:players], game["holes"][: len(strokes)], game["mean"], game["futures"] = totals, strokes, mean, 1
+    if holes_left is None:
+        longest = min(4 + 2 * (rules.target - max(totals)) / max(mean, 0.01), MAX_GAME_HOLES)
+        game["target"], game["steps"], game["stride"] = rules.target, _MOST_STEPS, max(longest / _MOST_STEPS, 1)
+    else:
+        game["steps"], game["stride"] = min(holes_left, _MOST_STEPS), max(holes_left / _MOST_STEPS, 1)
+    return memory
 
 
 @kernel
@@ -94,9 +87,9 @@ def _game_share(rules: Rulebook, game: Game, hole: Table, future: int, total: li
         if game.target and highest >= game.target:
             break
         bits, highest = mix64(key + step), -math.inf
-        later, source = at(Outcome, game.holes, bits & (_SAMPLED_HOLES - 1)), ((bits >> 32) & 0xFFFF) % rules.players
+        later, source = game.holes[bits & (_SAMPLED_HOLES - 1)], ((bits >> 32) & 0xFFFF) % rules.players
         for seat in range(rules.players):
-            total[seat] += later.strokes[source] * spread + game.mean * (game.stride - spread)
+            total[seat] += later[source] * spread + game.mean * (game.stride - spread)
             highest, source = max(highest, total[seat]), source + 1 if source + 1 < rules.players else 0
     level = 1
     for seat in range(1, rules.players):

@@ -1,0 +1,1 @@
+"""Advice on a position, and the grading of a record."""

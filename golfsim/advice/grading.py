@@ -1,0 +1,50 @@
+"""What each decision of a batch lost, against the best move for what its player knew."""
+
+import numpy as np
+
+from golfsim.advice.symmetry import stand_ins
+from golfsim.agents.base import Agent
+from golfsim.agents.loader import shared_agent
+from golfsim.agents.search.beliefs import doubts_of
+from golfsim.agents.search.exact import can_enumerate, enumerate_moves
+from golfsim.agents.search.playouts import Playouts
+from golfsim.agents.search.race import race
+from golfsim.agents.search.values import MARGIN, Floats
+from golfsim.agents.weights import shipped_weights
+from golfsim.engine.exchange import Ints
+from golfsim.engine.simd import LANES
+from golfsim.engine.view import View, snapshot_of
+from golfsim.rules.model import Rules
+
+_SEARCH_PLAYOUTS = 4096
+_CHECKING_BLOCKS = 16
+_FRESH_BLOCKS = 2**20  # where the worlds start that no search has met
+
+
+def judge_for(rules: Rules, players: int) -> Agent:
+    return shared_agent("learned" if shipped_weights(rules, players) else "expert")
+
+
+def losses(view: View, actions: Ints, judge: Agent) -> Floats:
+    """By the judge's own values if it has any, and otherwise by its playouts."""
+    policy = judge.policy(view.rules, view.players)
+    if policy and policy.appraises:
+        worth, _ = snapshot_of(view).appraise(policy)
+        return np.asarray(worth.max(axis=1) - worth[np.arange(view.n), actions])
+    return np.array([_by_playouts(view[index], action, judge) for index, action in enumerate(actions.tolist())])
+
+
+def _by_playouts(game: View, action: int, judge: Agent) -> float:
+    """The best of noisy values looks better than it is, so its lead is measured again on fresh worlds."""
+    position, twins = snapshot_of(game), stand_ins(game)
+    if len(moves := sorted(set(twins.values()))) == 1:
+        return 0
+    doubts = doubts_of(position, judge)
+    if can_enumerate(position, doubts):
+        return next(move.gap for move in enumerate_moves(position, doubts, "margin") if move.action == action)
+    playouts = Playouts(position, doubts, judge)
+    best = race(playouts, moves, "margin", lambda so_far: so_far.played / _SEARCH_PLAYOUTS)[0].action
+    if best == twins[action]:
+        return 0
+    better, played = playouts.play([best, action], _FRESH_BLOCKS, _CHECKING_BLOCKS)[..., MARGIN].sum(axis=1)
+    return float(better - played) / (_CHECKING_BLOCKS * LANES)

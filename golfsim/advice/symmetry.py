@@ -1,0 +1,39 @@
+"""Moves that differ only in which of two like slots they name."""
+
+import itertools
+from collections.abc import Iterator
+
+import numpy as np
+
+from golfsim.engine.rulebook import match_groups
+from golfsim.engine.view import View, snapshot_of
+from golfsim.rules.model import Rules
+from golfsim.rules.moves import Action, Phase
+
+
+def stand_ins(game: View) -> dict[int, int]:
+    """For each legal action of one game, the first that is the same as it in all but name."""
+    rules = game.rules
+    status = snapshot_of(game).read("status", 1, rules.slots)[0, 0].tolist()
+    opens = [game.phase == Phase.OPEN and slot in rules.openable for slot in range(rules.slots)]
+    slots = list(zip(game.cards[0, 0].tolist(), status, opens, strict=True))
+    groups = {(kind, frozenset(group)) for kind, group in match_groups(rules)}
+    first = list(range(rules.slots))
+    for order in _exchanges(rules):
+        if [slots[slot] for slot in order] == slots and groups == {
+            (kind, frozenset(order[slot] for slot in group)) for kind, group in groups
+        }:
+            first = [min(first[slot], first[other]) for slot, other in enumerate(order)]
+    legal = np.flatnonzero(game.legal[0]).tolist()
+    return {action: action if action < Action.SLOT else Action.SLOT + first[action - Action.SLOT] for action in legal}
+
+
+def _exchanges(rules: Rules) -> Iterator[list[int]]:
+    """The orders of the slots after exchanging two of them, or two columns."""
+    columns = [range(first, rules.slots, rules.columns) for first in range(rules.columns)]
+    swaps = [[pair] for pair in itertools.combinations(range(rules.slots), 2)]
+    for one, other in itertools.combinations(columns, 2):
+        swaps += [list(zip(one, turned, strict=True)) for turned in itertools.permutations(other)]
+    for pairs in swaps:
+        partner = dict(pairs) | {second: first for first, second in pairs}
+        yield [partner.get(slot, slot) for slot in range(rules.slots)]

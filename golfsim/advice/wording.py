@@ -1,0 +1,103 @@
+"""Advice in words, made from its figures."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from golfsim.advice.position import Position
+from golfsim.arena.estimates import shown
+from golfsim.rules.cards import HIDDEN
+from golfsim.rules.moves import Phase, slot_name
+from golfsim.rules.wording import listed
+
+Facts = Mapping[str, Any]
+
+_LEVEL = 0.005  # strokes. An exact gap that would print as 0
+_PHRASES = {
+    "stock": ("draw from the stock", "drawing from the stock"),
+    "take": ("take the {top}{where}", "taking the {top}"),
+    "discard": ("discard the {held}", "discarding it"),
+    "swap": ("put the {held} in {slot}{out}", "putting it in {slot}"),
+    "knock": ("knock", "knocking"),
+    "pass": ("play on without knocking", "playing on"),
+    "keep": ("leave your cards as they are", "flipping nothing"),
+    "flip": ("flip {slot}{out}", "flipping {slot}"),
+    "peek": ("pay to peek at {slot}", "peeking at {slot}"),
+    "open": ("open {slot}", "opening {slot}"),
+}
+
+
+def _phrase(move: str, facts: Facts, position: Position, ongoing: bool = False) -> str:
+    rules, (verb, _, slot) = position.rules, move.partition(" ")
+    face_down = [slot_name(place, rules.columns) for place, card in enumerate(position.grids[0]) if not card.face_up]
+    turns_up = not position.closer and (rules.placed == "up" or verb == "flip")
+    destination = facts.get("after_take", "").partition(" ")[2]
+    out = ", which goes out" * (turns_up and face_down == [destination if verb == "take" else slot])
+    words = {"slot": slot, "out": out, "where": f" for {destination}{out}" if destination else " and put it back"}
+    words |= {
+        name: rules.ranks[rank] for name, rank in (("top", position.top), ("held", position.held)) if rank != HIDDEN
+    }
+    return _PHRASES["keep" if (verb, position.phase) == ("pass", Phase.FLIP) else verb][ongoing].format(**words)
+
+
+def gap_words(move: Facts, aim: str, exact: bool) -> str:
+    """A move's shortfall: in strokes, or in points of the chance to win."""
+    scale = 1 if aim == "margin" else 100
+    if exact:
+        return f"{move['gap'] * scale:.{2 if aim == 'margin' else 1}f}"
+    return shown({key: move[key] * scale for key in ("gap", "gap_low", "gap_high")}, "gap")
+
+
+def lead_sentence(facts: Facts, position: Position) -> str:
+    best, *others = (move for move in facts["moves"] if not move["same_as"])
+    action, aim, exact = _phrase(best["move"], facts, position), facts["aim"], facts["exact"]
+    action = action[0].upper() + action[1:]
+    if not others:
+        return (
+            f"{action}: {'every move here comes to the same' if facts['moves'][1:] else 'it is the only legal move'}."
+        )
+    second, goal, field = others[0], *(("game", "game_win") if aim == "game" else ("hole", "win"))
+    gap = (
+        f"{gap_words(second, aim, exact)} {'strokes' if aim == 'margin' else f'points of the chance to win the {goal}'}"
+    )
+    level = [move for move in others if move["gap_low"] <= (_LEVEL if aim == "margin" else _LEVEL / 100) * exact]
+    if second in level:
+        alike = listed([_phrase(move["move"], facts, position, ongoing=True) for move in level[:3]], "or")
+        return f"{action}, though it cannot be told apart from {alike}: the gap is {gap}."
+    chances = f"you then win the {goal} {best[field]:.0%} of the time, against {second[field]:.0%}"
+    knock = next((move for move in (best, second) if move["move"] == "knock"), None)
+    risk = (
+        f"; a knock is penalised {knock['penalty']:.0%} of the time"
+        if knock and position.rules.penalty != "none"
+        else ""
+    )
+    return (
+        f"{action}: that beats {_phrase(second['move'], facts, position, ongoing=True)} by {gap}, and {chances}{risk}."
+    )
+
+
+def plan_sentences(facts: Facts, position: Position) -> list[str]:
+    if "after_take" not in facts:
+        return []
+    ranks, values = position.rules.ranks, position.rules.values
+    slot = facts["after_take"].partition(" ")[2]
+    by_move: dict[str, list[str]] = {}
+    for rank in sorted(facts["after_stock"], key=values.__getitem__):
+        by_move.setdefault(facts["after_stock"][rank].partition(" ")[2], []).append(rank)
+    thrown = [f"discard {listed(by_move.pop(''), 'or')}"] if "" in by_move else []
+    kept = [f"keep {listed(some, 'or')} in {place}" for place, some in by_move.items()]
+    return [
+        f"If you take the {ranks[position.top]}, {f'put it in {slot}' if slot else 'put it back'}.",
+        f"If you draw, {'; '.join(kept + thrown)}.",
+    ]
+
+
+def method_sentence(facts: Facts, position: Position) -> str:
+    secrets = any(card.peeked and card.rank == HIDDEN for grid in position.grids[1:] for card in grid)
+    reading = " Cards that opponents looked at and kept are weighted by what expert keeps." * secrets
+    turn = f" This is taken to be your turn {facts['turn']}: --turn can say otherwise."
+    turn *= facts["turn_estimated"] and (secrets or not facts["exact"])
+    if facts["exact"]:
+        sampled = " The game's later holes are sampled." * (facts.get("holes_left", 0) != 0)
+        return f"Exact: every way that the unknown cards could lie was counted.{sampled}{reading}{turn}"
+    method = f"From {facts['playouts']:,} paired playouts, with {facts['agent']} playing on in every seat."
+    return f"{method} ± is the 95% interval.{reading}{turn}"
