@@ -11,33 +11,41 @@ import golfsim
 from golfsim.agents.weights import SHIPPED
 
 WIDE, NARROW = (128, 64), (64, 64)
-# By name: the minutes, the layers, and the weights to start from. A name is the preset and the table sizes.
+# By name, which is the preset and the table sizes: the layers, the weights to start from, and each stage's minutes.
+# A later stage starts from the one before it.
 RECIPES = {
-    "six-card.2": (18, WIDE, None),
-    "six-card-knock.2": (26, WIDE, None),
-    "six-card.3-8": (3, NARROW, None),
-    "six-card-knock.3-8": (5, NARROW, None),
-    "four-card.2-8": (2.5, NARROW, "six-card-knock.3-8"),
-    "four-card-blind.2-8": (2.5, NARROW, "four-card.2-8"),
-    "nine-card.2-8": (3, NARROW, "six-card.3-8"),
-    "nine-card-lines.2-8": (5, NARROW, "six-card-knock.3-8"),
-    "skyjo.2-8": (4, NARROW, None),
-    "play-nine.2-8": (3, NARROW, None),
+    "six-card.2": (WIDE, None, [18]),
+    "six-card-knock.2": (WIDE, None, [26, 16]),
+    "six-card.3-8": (NARROW, None, [3]),
+    "six-card-knock.3-8": (NARROW, None, [5]),
+    "four-card.2-8": (NARROW, "six-card-knock.3-8", [2.5]),
+    "four-card-blind.2-8": (NARROW, "four-card.2-8", [2.5, 8]),
+    "nine-card.2-8": (NARROW, "six-card.3-8", [3]),
+    "nine-card-lines.2-8": (NARROW, "six-card-knock.3-8", [5]),
+    "skyjo.2-8": (NARROW, None, [4]),
+    "play-nine.2-8": (NARROW, None, [3]),
 }
 
-for name in sys.argv[1:] or RECIPES:
-    (preset, sizes), (minutes, layers, start) = name.split("."), RECIPES[name]
+
+def train_stage(name: str, stage: int) -> None:
+    (preset, sizes), (layers, start, minutes) = name.split("."), RECIPES[name]
+    start = name if stage else start
     training = golfsim.train(
         rules=preset,
         players=range(int(sizes[0]), int(sizes[-1]) + 1),
-        minutes=minutes,
+        minutes=minutes[stage],
         layers=layers,
         start=start and SHIPPED / f"{start}.safetensors",
-        seed=1,
+        seed=1 + stage,
         threads=1,
         out=f"build/training/{name}.safetensors",
         overwrite=True,
-        watch=lambda point, name=name: print(name, {key: round(value, 2) for key, value in point.items()}, flush=True),
+        watch=lambda point: print(name, {key: round(value, 2) for key, value in point.items()}, flush=True),
     )
-    SHIPPED.mkdir(exist_ok=True)
     training.path.replace(SHIPPED / training.path.name)
+
+
+if __name__ == "__main__":
+    for chosen in sys.argv[1:] or RECIPES:
+        for index in range(len(RECIPES[chosen][2])):
+            train_stage(chosen, index)

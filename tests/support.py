@@ -1,5 +1,6 @@
 """What the tests share: rule sets from the whole space, and play beside the oracle."""
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +8,7 @@ from hypothesis import assume
 from hypothesis import strategies as st
 
 from golfsim import GolfError, Rules, load_agent
+from golfsim.arena.folder import to_json
 from golfsim.engine.state import RESHUFFLED, SCORED
 from golfsim.engine.tables import Tables
 from tests import oracle
@@ -145,3 +147,10 @@ def move_of(agent, hole):
     """The move that an agent would make in a `Hole`."""
     view = hole.view()
     return hole.legal_moves[int(view.legal[0, : load_agent(agent).act(view)[0]].sum())]
+
+
+def figures(result):
+    """A result's JSON, without its timings."""
+    return json.loads(
+        to_json(result.to_dict()), object_hook=lambda fields: {k: v for k, v in fields.items() if "second" not in k}
+    )

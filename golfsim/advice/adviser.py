@@ -102,7 +102,10 @@ def _plan(game: View, agent: Agent, aim: str, future: Memory) -> Ints:
         drawn = replace(before, phase=Phase.PLACE, held=rank, stock=tuple(stock), peeked=False)
         plan[Action.STOCK, rank] = _place(view_of(drawn, rank), agent, aim, future)
     taken = replace(position_of(game), phase=Phase.PLACE, held=before.top, top=HIDDEN, taken=True, peeked=False)
-    plan[Action.TAKE] = _place(view_of(taken, 0), agent, aim, future)
+    placing = view_of(taken, 0)
+    plan[Action.TAKE] = _place(placing, agent, aim, future)
+    for action, first in stand_ins(placing).items():
+        plan[plan == action] = first
     return plan
 
 

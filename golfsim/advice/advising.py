@@ -126,7 +126,7 @@ def advice_on(
     from golfsim.agents.loader import load_agent
 
     game = view_of(position, setting.seed)
-    analysis = analyse(game, aim, standing, agent and load_agent(agent), seconds, setting.threads)
+    analysis = analyse(game, aim, standing, load_agent(agent) if agent else None, seconds, setting.threads)
     moves = _rows(analysis, game, _FIELDS if standing else _FIELDS[:-1])
     facts = setting.to_dict() | {"best": moves[0]["move"], "aim": aim, "phase": position.phase.name.lower()}
     facts |= {"exact": analysis.agent is None, "agent": analysis.agent, "playouts": analysis.playouts}

@@ -78,7 +78,7 @@ def load_weights(path: StrPath) -> Weights:
             raise GolfError("There is no such file. Check the path.")
         if Path(path).stat().st_size > _LARGEST_FILE:
             raise GolfError(f"Weights have at most {_LARGEST_FILE:,} bytes.")
-        with safetensors.safe_open(path, "numpy") as file:  # type: ignore[no-untyped-call]
+        with safetensors.safe_open(path, "numpy") as file:
             about = _read_about(file.metadata() or {})
             weights = Weights({name: file.get_tensor(name) for name in file.keys()}, *about)  # noqa: SIM118
         _check_tensors(weights.tensors)

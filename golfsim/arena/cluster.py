@@ -134,10 +134,10 @@ def _check_version(version: str | None, who: str) -> None:
 def _version_finder() -> Callable[[], str | None]:
     def find_version() -> str | None:
         try:
-            import golfsim
+            from golfsim import version
         except ImportError:
             return None
-        return golfsim.__version__
+        return version.__version__
 
     return find_version
 

@@ -4,7 +4,7 @@ A sample is a deal or a whole game, with all the rotations of it that were playe
 whole numbers, so they are the same however the samples were split into chunks.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -29,7 +29,7 @@ from golfsim.arena.summing import (
 from golfsim.engine.exchange import Ints
 from golfsim.engine.simd import Memory
 
-whole = np.frompyfunc(int, 1, 1)
+whole: Callable[[Any], Any] = np.frompyfunc(int, 1, 1)
 """An array as Python's ints, which never overflow."""
 
 

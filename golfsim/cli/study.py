@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -40,12 +40,12 @@ def study(
     name = check_study(name)
     loaded = options.load_rules(rules or DEFAULT_RULES[name], settings) if rules or settings else None
     asked = request(name, loaded, players, agent, holes, seed, threads, out, overwrite)
-    arguments = options.run_arguments(asked.setting, seed, cluster)
+    arguments: dict[str, Any] = options.run_arguments(asked.setting, seed, cluster) | {"rules": loaded}
     run_and_show(
         "Studying",
         lambda progress: golfsim.study(
             name,
-            **arguments | {"rules": loaded},
+            **arguments,
             agent=agent,
             holes=holes,
             out=out,

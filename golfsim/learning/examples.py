@@ -32,7 +32,7 @@ class Examples(NamedTuple):
 
 
 def joined(parts: Sequence[Examples]) -> Examples:
-    return Examples(*map(np.concatenate, zip(*parts, strict=True)))  # type: ignore[arg-type]
+    return Examples(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def describe(snapshot: Snapshot, policy: Policy, actions: Ints | int) -> Examples:

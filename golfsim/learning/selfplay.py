@@ -24,6 +24,8 @@ from golfsim.rules.moves import Action, Phase
 
 # Temperatures, in units of a card's spread, each with the share of decisions that are made at it or a higher one.
 _EXPLORATION = ((0.2, 0.2), (2.5, 0.015))
+# Some players are slower to knock than is best. Otherwise it would take any long wait as a sure sign of bad cards.
+_PATIENT_SHARE, _MOST_PATIENCE = 0.2, 4  # of the players; in units
 _KNOCK_IN_REACH = 2.5  # units behind the best move
 _FEWEST_TO_FORK = 16
 
@@ -35,6 +37,7 @@ class _Step:
     lanes: Ints
     value: Floats  # of the move made
     windfall: Floats  # what the draw's luck and exploration added to it
+    forgone: Floats  # by patience
     top_luck: Floats  # at a draw
     threw_blind: Flags  # whether the move put a card on the pile that nobody had seen
     described: Ints  # which of the lanes have an example
@@ -59,6 +62,8 @@ class SelfPlay:
         # The deal and the first move pass round the table, so that seat 0 meets every place in the order.
         tables.write("dealt_first", lanes, lanes % self.players)
         tables.write("starter", lanes, lanes % self.players)
+        patient = self._random.random((len(deals), self.players)) < (0 if self.opponent else _PATIENT_SHARE)
+        self._patience = patient * self._random.random(patient.shape) * _MOST_PATIENCE * self._unit
         self._seat(tables).deal(lanes, deals.start + lanes)
         self._finish(tables, for_real=True)
         return joined(self._examples)
@@ -74,12 +79,14 @@ class SelfPlay:
         for decision in tables.decisions():
             snapshot, lanes, phase = decision.snapshot, decision.lanes, decision.snapshot.phase
             (worth, top_luck), ours = snapshot.appraise(self.policy), not (self.opponent and decision.seat)
+            liked, games = worth.copy(), np.arange(len(lanes))
+            liked[:, Action.KNOCK] -= self._patience[lanes, decision.seat] * for_real
             if self.opponent and not ours:
                 actions = self.opponent.act(decision.view)
             else:
-                actions = self._explore(worth) if for_real else worth.argmax(axis=1)
-            best, value = worth.max(axis=1), worth[np.arange(len(lanes)), actions]
-            windfall = (value if ours else best) - (foreseen[lanes] if phase == Phase.PLACE else best)
+                actions = self._explore(liked) if for_real else liked.argmax(axis=1)
+            best, meant, value = worth.max(axis=1), worth[games, liked.argmax(axis=1)], worth[games, actions]
+            windfall = (value if ours else meant) - (foreseen[lanes] if phase == Phase.PLACE else meant)
             foreseen[lanes] = value
 
             examples, described = None, np.flatnonzero(actions > Action.TAKE)
@@ -89,7 +96,9 @@ class SelfPlay:
                 self._try_knocking(tables, decision, best - worth[:, Action.KNOCK], actions)
             tables.move(lanes, actions)
             blind = _threw_blind(tables, decision, actions)
-            steps.append(_Step(decision.seat, phase, lanes, value, windfall, top_luck, blind, described, examples))
+            steps.append(
+                _Step(decision.seat, phase, lanes, value, windfall, best - meant, top_luck, blind, described, examples)
+            )
         return self._look_back(steps, final_margins(tables), self.trace_decay if for_real else 1)
 
     def _explore(self, worth: Floats) -> Ints:
@@ -128,6 +137,7 @@ class SelfPlay:
             if step.phase == Phase.PLACE:
                 returns[lanes, seat] += (1 - trace_decay) * (step.value - returns[lanes, seat])
             self._take_back(returns, lanes, seat, step.windfall)
+            returns[lanes, seat] += step.forgone  # the others really gained it, so it is theirs to keep
         return returns
 
     def _take_back(self, returns: Floats, lanes: Ints, seat: int, gain: Floats) -> None:

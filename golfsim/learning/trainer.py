@@ -41,7 +41,7 @@ def fit(
     recipe: Recipe, device: str, checkpoint: Path | None, progress: Progress | None, watch: Callable[[Point], None]
 ) -> Run:
     rules, threads = recipe.setting.rules, recipe.setting.threads
-    opponent = recipe.opponent and load_agent(recipe.opponent)
+    opponent = load_agent(recipe.opponent) if recipe.opponent else None
     if opponent:
         opponent.policy(rules, recipe.setting.players)  # which refuses weights for another game
         threads = 1 if opponent.fixed_batch else threads

@@ -241,7 +241,7 @@ def _fit(
     torch.set_num_threads(1)
     try:
         with torch.random.fork_rng(devices=[]):
-            run = fit(recipe, device, outputs and outputs.checkpoint, progress, watch or (lambda _: None))
+            run = fit(recipe, device, outputs.checkpoint if outputs else None, progress, watch or (lambda _: None))
     finally:
         torch.set_num_threads(threads)
-    return Training(recipe, run.weights, run.curve, outputs and outputs.weights)
+    return Training(recipe, run.weights, run.curve, outputs.weights if outputs else None)

@@ -22,7 +22,7 @@ def test_every_agent_moves_legally_under_any_rules(table):
 
 
 @pytest.mark.parametrize("preset", ["six-card", "six-card-knock", "four-card-blind", "skyjo"])
-@pytest.mark.parametrize("name", [*AGENTS[:-1], "montecarlo:rollouts=256"])
+@pytest.mark.parametrize("name", [*AGENTS[:-1], "learned", "montecarlo:rollouts=256"])
 def test_no_move_changes_when_hidden_cards_are_redealt(name, preset):
     game, generator, agent = dealt(Rules.load(preset), 2, 5), np.random.default_rng(2), load_agent(name)
     met_the_last_lap = False
@@ -163,4 +163,4 @@ def test_a_bad_agent_names_its_fault(name, cause):
 
 def test_agents_as_people_type_them():
     assert load_agent(" Greedy: Knock-At = 6 , epsilon=.5 ").name == "greedy:knock_at=6,epsilon=0.5"
-    assert list(list_agents()["name"]) == ["random", "greedy", "expert", "montecarlo"]
+    assert list(list_agents()["name"]) == ["random", "greedy", "expert", "learned", "montecarlo"]

@@ -1,13 +1,15 @@
 import itertools
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from golfsim import Action, Deal, Hole, Phase, Rules, compare, load_agent
+from golfsim import Action, Deal, Hole, Phase, Rules, advise, compare, load_agent
 from golfsim.agents.search.beliefs import doubts_of
 from golfsim.agents.search.exact import enumerate_moves
-from golfsim.agents.search.playouts import play_out, race
+from golfsim.agents.search.playouts import Playouts
+from golfsim.agents.search.race import race
 from golfsim.engine.rulebook import rulebook
 from golfsim.engine.tables import Tables
 from golfsim.engine.view import snapshot_of
@@ -69,6 +71,18 @@ def test_the_last_turn_is_valued_exactly(changes, aim):
         assert found[action][aimed] == pytest.approx(expected[aimed], abs=1e-9)
 
 
+@pytest.mark.parametrize("aim", ["margin", "win"])
+def test_exact_advice_equals_the_oracles_count(aim):
+    rules = Rules.load(SMALL, decks=2, opening="flip", penalty="double")
+    hole = Hole(rules, deal=Deal(["9 A / 5 K", "Q 5 / 9 A"], "Q"))
+    hole.play(*["open a2", "open b2"] * 2, "stock Q", "discard", "knock")
+    advice = advise("? ? / 9 A", "? ? / 5 K", top="Q", seen="Q", last_turn=True, rules=rules, aim=aim)
+    expected, found = brute_force(rules, hole.view(), aim), advice.moves.set_index("move")
+    assert advice.exact
+    for action, move in enumerate(["stock", "take"]):
+        assert found.loc[move, ["margin", "strokes", "win"]].tolist() == pytest.approx(expected[action], abs=1e-9)
+
+
 def test_the_last_draw_from_an_empty_stock_comes_from_the_pile():
     rules = Rules.load("four-card", deck={"K": 4, "9": 4, "A": 1, "Q": 1}, opening_cards=4, opening_slots="any")
     hole = Hole(rules, deal=Deal(["K K / K K", "9 9 / 9 Q"], "A"))
@@ -84,21 +98,39 @@ def test_playouts_agree_with_the_exact_values():
     position = snapshot_of(hole.view())
     doubts = doubts_of(position, None)
     exact = enumerate_moves(position, doubts, "margin")
-    sampled = play_out(position, doubts, [move.action for move in exact], load_agent("greedy"), 0, blocks=200)
-    errors = sampled.std(axis=1) / np.sqrt(sampled.shape[1])
-    assert (np.abs(sampled.mean(axis=1) - [move.results for move in exact]) <= 4 * errors).all()
+    batches = Playouts(position, doubts, load_agent("greedy")).play([move.action for move in exact], 0, 200) / 200
+    errors = batches.std(axis=1) / np.sqrt(batches.shape[1])
+    assert (np.abs(batches.mean(axis=1) - [move.results for move in exact]) <= 4 * errors + 1e-9).all()
+
+
+def holding_a_queen(rules="six-card"):
+    hole = Hole(rules, deal=Deal(["2 K 5 / 5 6 6", "3 3 4 / 7 7 8"], "9"))
+    hole.play(*hole.legal_moves[:2] * 2, "stock Q")
+    return hole.view()
 
 
 def test_candidates_share_their_worlds_and_hopeless_ones_are_dropped():
-    hole = Hole(deal=Deal(["2 K 5 / 5 6 6", "3 3 4 / 7 7 8"], "9"))
-    hole.play(*["open a1", "open b1"] * 2, "stock Q")
-    position, expert = snapshot_of(hole.view()), load_agent("expert")
-    doubts = doubts_of(position, None)
-    twice = play_out(position, doubts, [Action.DISCARD] * 2, expert, 0, blocks=2)
+    view = holding_a_queen()
+    playouts = Playouts(snapshot_of(view), doubts_of(snapshot_of(view), None), load_agent("expert"))
+    twice = playouts.play([Action.DISCARD] * 2, 0, blocks=2)
     assert twice[0].std() > 0
     assert np.array_equal(twice[0], twice[1])
-    left = race(position, doubts, np.flatnonzero(hole.view().legal[0]).tolist(), expert, "margin", 20_000)
-    assert Action.SLOT not in [move.action for move in left]
+    moves = race(playouts, np.flatnonzero(view.legal[0]).tolist(), "margin", lambda so_far: so_far.played / 20_000)
+    over_the_king = next(move for move in moves if move.action == Action.SLOT + 1)
+    assert over_the_king.worlds < moves[0].worlds / 4
+
+
+@pytest.mark.parametrize("rules", ["six-card", "six-card-knock"])
+def test_taking_out_the_luck_leaves_the_mean_and_less_noise(rules):
+    position, learned = snapshot_of(holding_a_queen(rules)), load_agent("learned")
+    doubts, plain = doubts_of(position, None), Playouts(position, doubts_of(position, None), learned)
+    plain.policy = replace(plain.policy, appraises=False)
+    calm, noisy = (
+        playouts.play([Action.DISCARD], 0, 100)[0, :, 0] / 100
+        for playouts in (Playouts(position, doubts, learned), plain)
+    )
+    assert calm.std() < 0.7 * noisy.std()
+    assert calm.mean() == pytest.approx(noisy.mean(), abs=4 * noisy.std() / 8)
 
 
 @pytest.mark.parametrize("placed", ["up", "down"])

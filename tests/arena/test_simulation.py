@@ -7,11 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from golfsim import GolfError, Interrupted, Rules, load_agent, load_records, simulate
-from tests.support import SAMPLES
-
-
-def figures(result):
-    return {key: value for key, value in result.to_dict().items() if "second" not in key}
+from tests.support import SAMPLES, figures
 
 
 @pytest.mark.parametrize("size", [{"holes": 150_001}, {"games": 9_001}])

@@ -64,6 +64,16 @@ def test_evaluation(run):
     assert "keeps the contract" in run("check", "greedy", "--rules", "skyjo")
 
 
+def test_advice_and_review(run):
+    position = ["--me", "5 ? ? / K ? ?", "--opponent", "9 3 ? / ? ? ?", "--top", "5", "--seconds", "0.05"]
+    advice = run("advise", *position, "--json")
+    assert advice["best"] == advice["moves"][0]["move"]
+    assert {"move", "margin", "margin_se", "strokes", "win"} <= advice["moves"][0].keys()
+    assert "If you draw" in run("advise", *position)
+    run("simulate", "random", "--holes", "3", "--seed", "1", "--record", "r.jsonl")
+    assert "golfsim advise" in run("review", "r.jsonl", "--mistakes", "1", "--seed", "1")
+
+
 @pytest.mark.parametrize(
     "grid",
     [[SKYJO_GRID], SKYJO_GRID.split(), ["-2h,1,3,0/-2,4,3,5/-2,0,6,1"]],
@@ -123,6 +133,14 @@ MISTAKES = [
     (["score", "5 K / 5 3 7"], "2 rows of 3"),
     (["score", "5 K 7 / 5 3 7", "--jsn"], "no option '--jsn'"),
     (["replay", "missing.jsonl"], "Cannot read"),
+    (["simulate", "--cluster", "somewhere"], "A cluster is local:N"),
+    (["advise", "--me", "K K K / K ? ?", "--opponent", "K 2 ? / ? ? ?", "--top", "4"], "has 5 of rank K"),
+    (["advise", "--me", "? ? ? / (5) (K) ?", "--opponent", "? ? ? / (?) (?) ?", "--top", "4"], "six-card-knock"),
+    (["play", "--players", "9"], "from 2 to 8"),
+    (["review", "missing.jsonl"], "Cannot read"),
+    (["train", "--out", "mine.pt"], "must end in .safetensors"),
+    (["train", "--out", "mine.safetensors", "--minutes", "0"], "minutes must be above 0"),
+    (["exploit", "gredy"], "Did you mean 'greedy'"),
 ]
 
 

@@ -26,7 +26,7 @@ def race(
     moves, blocks = np.arange(len(actions)), _FIRST_BLOCKS
     while True:
         first, blocks = field.next_round(moves[0], blocks)
-        field.add(moves, playouts.play([actions[move] for move in moves], first, blocks))
+        field.add(moves, playouts.play([actions[move] for move in moves.tolist()], first, blocks))
         used = max(spent(playouts), 1e-9)
         order = field.rank()
         close = [move for place, move in enumerate(order) if place < finalists or field.is_close(move)]
