@@ -7,6 +7,7 @@ process. A shared machine's speed wanders, so each side is run several times and
 It needs a C compiler for the baseline, and a POSIX system for peak memory.
 """
 
+import functools
 import json
 import os
 import platform
@@ -117,6 +118,8 @@ def agents() -> None:
             f"`expert` against itself, `{rules}`", f"{expert / 1e6:.1f}M turns/s, {expert / greedy:.2f} times `greedy`"
         )
         report(f"A `montecarlo` decision, `{rules}`", f"{1e3 * seconds_for_a_decision(rules):.1f} ms on average")
+        (learned,) = best_rates(simulation("learned", 5000, rules=rules), rounds=4)
+        report(f"`learned` against itself, `{rules}`", f"{learned:,.0f} holes/s")
     c, batch = best_rates(baseline, simulation([ROOT / "agents" / "improved_heuristic.py", "greedy"], 150_000))
     report("A NumPy agent file against `greedy`", f"{batch / 1e6:.2f}M holes/s, {batch / c:.2f} times the baseline")
 
@@ -195,8 +198,68 @@ def start() -> None:
     report("A tiny run", f"{min(command(*tiny, **cache)[0] for _ in range(5)):.2f} s")
     report("A tiny run under new rules", f"{command(*tiny, '--rules', 'skyjo', '--players', '5', **cache)[0]:.2f} s")
     report("`--help`", f"{min(command(*GOLFSIM, '--help')[0] for _ in range(5)):.2f} s")
-    peaks = [command(*GOLFSIM, "simulate", "--holes", holes, **cache)[1] for holes in ("10M", "100M")]
-    report("Peak memory, 10M and 100M holes", f"{peaks[0]:.0f} MB and {peaks[1]:.0f} MB")
+
+
+def advice() -> None:
+    """Early in a hole, where playouts are longest and noisiest."""
+    questions = {
+        "six-card": ["--me", "5 ? ? / K ? ?", "--opponent", "9 3 ? / ? ? ?"],
+        "six-card-knock": ["--me", "? ? ? / (5) (K) ?", "--opponent", "? ? ? / (?) (?) ?"],
+    }
+    for rules, position in questions.items():
+        words = [*GOLFSIM, "advise", "--rules", rules, *position, "--top", "4", "--json"]
+        command(*words, "--seconds", "0.1")
+        runs = [command(*words, *moment, "--seed", "1") for moment in ([], ["--drawn", "7"], ["--drawn", "Q"])]
+        errors = [[move for move in json.loads(run[2])["moves"] if not move["same_as"]][1]["gap_se"] for run in runs]
+        figure = f"{max(run[0] for run in runs):.1f} s, with a standard error of {max(errors):.3f} on the gap"
+        report(f"`advise` on a first turn, `{rules}`: the worst of three", figure)
+
+
+def scale() -> None:
+    def play(*options: str) -> tuple[float, float, dict]:
+        folder = tempfile.mkdtemp(dir=SCRATCH.name)
+        seconds, peak, output = command(*GOLFSIM, "simulate", "--seed", "1", "--out", folder, "--json", *options)
+        return seconds, peak, json.loads(output)
+
+    small = play("--holes", "10M", "--threads", "2")
+    threads, workers = (play("--holes", "1B", *crew) for crew in (["--threads", "2"], ["--cluster", "local:2"]))
+    assert threads[2]["seats"] == workers[2]["seats"]
+    report("A billion holes on two threads, with checkpoints", f"{threads[0]:.0f} s")
+    report("Its peak memory, and that of 10M holes", f"{threads[1]:.0f} MB and {small[1]:.0f} MB")
+    playing = threads[2]["seconds"] / workers[2]["seconds"]
+    report(
+        "The same on two Dask workers, with the same result",
+        f"{playing:.2f} times the speed in play; {threads[0] / workers[0]:.2f} times with the cluster's start",
+    )
+
+
+def growth() -> None:
+    record = Path(SCRATCH.name, "growth.jsonl")
+
+    def recorded(holes: int) -> None:
+        golfsim.simulate(holes=holes, seed=1, threads=1, record=record, overwrite=True)
+        golfsim.load_records(record)
+
+    def searched(rollouts: int) -> None:
+        golfsim.simulate([f"montecarlo:rollouts={rollouts}", "greedy"], holes=2, seed=1, threads=1)
+
+    def timed(job: Callable[[int], object]) -> Callable[[int], Callable[[], float]]:
+        def run(size: int) -> float:
+            started = time.perf_counter()
+            job(size)
+            return size / (time.perf_counter() - started)
+
+        return lambda size: functools.partial(run, size)
+
+    jobs = {
+        "holes": (lambda size: simulation(holes=size), 10**6),
+        "records, written and read": (timed(recorded), 1000),
+        "environments": (lambda size: stepping(GOLF, size, 20, threads=1), 10_000),
+        "rollouts": (timed(searched), 10_000),
+    }
+    for name, (rate_at, size) in jobs.items():
+        few, many = best_rates(rate_at(size), rate_at(10 * size), rounds=5)
+        report(f"Ten times the {name}, from {size:,}", f"{10 * few / many:.1f} times the time")
 
 
 def targets() -> None:
@@ -222,7 +285,10 @@ def one_target() -> None:
     )
 
 
-SECTIONS = {section.__name__: section for section in (engine, presets, agents, environments, start, targets)}
+SECTIONS = {
+    section.__name__: section
+    for section in (engine, presets, agents, advice, environments, scale, growth, start, targets)
+}
 IN_A_FRESH_PROCESS = {part.__name__: part for part in (one_target, a_million_games)}
 
 if __name__ == "__main__":

@@ -1,13 +1,16 @@
-"""The table of strength in docs/performance.md. The `montecarlo` rows take some minutes.
+"""The table of strength in docs/performance.md.
 
-python experiments/strength.py
+python experiments/strength.py [PRESET ...]
 """
+
+import sys
 
 import golfsim
 from golfsim.arena.estimates import shown
 
 SEED = 1
-HOLES, SEARCH_HOLES = 1_000_000, 1500
+EXPERTS_HOLES, LEARNEDS_HOLES, SELF_PLAY_HOLES = 1_000_000, 24_000, 4000
+CLOSE_CONTESTS = {"four-card-blind": 120_000}  # where the margin is small, and needs more holes
 
 
 def margin(first: str, second: str, rules: str, players: int, holes: int) -> str:
@@ -15,15 +18,17 @@ def margin(first: str, second: str, rules: str, players: int, holes: int) -> str
     return shown(result.to_dict(), "margin", signed=True)
 
 
+def capped(rules: str) -> int:
+    """Of the holes that `learned` plays against itself, at a table of 2 and a quarter as many at 4."""
+    sizes = {2: SELF_PLAY_HOLES, 4: SELF_PLAY_HOLES // 4}
+    return sum(golfsim.simulate("learned", rules=rules, players=n, holes=sizes[n], seed=SEED).capped for n in sizes)
+
+
 if __name__ == "__main__":
-    print("| Rules | `expert` over `greedy` | At 4 players | Capped, against itself | At 4 players |")
-    print("|---|---|---|---|---|")
-    for preset in golfsim.list_presets()["name"]:
-        margins = [margin("expert", "greedy", preset, players, HOLES) for players in (2, 4)]
-        capped = [
-            golfsim.simulate("expert", rules=preset, players=n, holes=HOLES // 10, seed=SEED).capped for n in (2, 4)
-        ]
-        print(f"| `{preset}` | {' | '.join(map(str, margins + capped))} |", flush=True)
-    print("\n| Rules | `montecarlo` over `expert` |\n|---|---|")
-    for preset in ("six-card", "six-card-knock"):
-        print(f"| `{preset}` | {margin('montecarlo', 'expert', preset, 2, SEARCH_HOLES)} |", flush=True)
+    print("| Rules | `expert` over `greedy` | At 4 | `learned` over `expert` | At 4 | At 6 | Capped |")
+    print("|---|---|---|---|---|---|---|")
+    for preset in sys.argv[1:] or golfsim.list_presets()["name"]:
+        holes = CLOSE_CONTESTS.get(preset, LEARNEDS_HOLES)
+        cells = [margin("expert", "greedy", preset, players, EXPERTS_HOLES) for players in (2, 4)]
+        cells += [margin("learned", "expert", preset, players, holes) for players in (2, 4, 6)]
+        print(f"| `{preset}` | {' | '.join(cells)} | {capped(preset)} |", flush=True)

@@ -17,6 +17,8 @@ from golfsim.errors import GolfError, quoted
 from golfsim.files import write_text
 
 CHECKPOINT_FORMAT = 1
+# A later release may carry a run on, unless the deals, a built-in agent or a study have changed. Then this rises.
+EDITION_OF_PLAY = 1
 _SECONDS_BETWEEN = 1
 _MOST_OF_THE_TIME = 0.05  # that saving may take
 
@@ -31,7 +33,8 @@ class Checkpoint:
 
     def claim(self, run: Mapping[str, Any], any_seed: bool, overwrite: bool) -> int:
         """Carries on from an earlier start of this run, or starts it. Gives the seed, which may be the earlier one."""
-        run = json.loads(json.dumps({"format": CHECKPOINT_FORMAT, **run}, default=repr))
+        run = {"format": CHECKPOINT_FORMAT, "edition of play": EDITION_OF_PLAY, **run}
+        run = json.loads(json.dumps(run, default=repr))
         if (self.folder / CHECKPOINT_RUN).exists():
             try:
                 return self._resume(run, any_seed)
@@ -45,7 +48,8 @@ class Checkpoint:
     def _resume(self, run: Mapping[str, Any], any_seed: bool) -> int:
         try:
             earlier = json.loads((self.folder / CHECKPOINT_RUN).read_text(encoding="utf-8"))
-            for key in (key for key in run if earlier.get(key) != run[key] and not (any_seed and key == "seed")):
+            may_differ = ["version", "seed"] if any_seed else ["version"]
+            for key in (key for key in run if earlier.get(key) != run[key] and key not in may_differ):
                 detail = "" if isinstance(run[key], dict | list) else f" ({quoted(earlier.get(key))})"
                 raise GolfError(f"{self.folder.parent} holds an unfinished run, which differs in its {key}{detail}.")
             files = (json.loads(path.read_text(encoding="utf-8")) for path in self.folder.glob("stages-*.json"))

@@ -10,8 +10,8 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from golfsim.agents.gains import Gains, Geometry, describe_geometry, find_gains
-from golfsim.arena.request import Setting
 from golfsim.arena.census import strokes_bound
+from golfsim.arena.request import Setting
 from golfsim.engine.exchange import Ints
 from golfsim.engine.jit import entry, inline, kernel
 from golfsim.engine.rulebook import Rulebook, rulebook

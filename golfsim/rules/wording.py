@@ -76,7 +76,7 @@ def listed(items: Sequence[str], word: str = "and") -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (abs(count) != 1)}"
+    return f"{count:,} {noun}{'' if abs(count) == 1 else 's'}"
 
 
 def _cards(rules: Rules) -> Iterator[str]:

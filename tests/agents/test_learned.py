@@ -44,7 +44,7 @@ def test_it_never_plays_another_games_strategy():
 
 
 def test_stored_weights_still_play_as_they_did():
-    assert compare(STORED, "greedy", rules="four-card", holes=4000, seed=1).margin == pytest.approx(MARGIN, abs=0.05)
+    assert compare(STORED, "greedy", rules="four-card", holes=4000, seed=1).margin == pytest.approx(1.79, abs=0.05)
 
 
 def rewritten(tensors=dict, about=dict):

@@ -1,0 +1,80 @@
+"""Checks the adviser's chances against what then happened, for results/calibration.
+
+    python experiments/calibration.py
+
+`learned` plays itself. One decision of each hole, picked before the deal, is put to the adviser as a typed position
+would give it, with a small budget. Its chance for the move that was then made is set against the hole's result.
+"""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy.stats import binomtest
+
+from golfsim import Rules, load_agent
+from golfsim.advice.advising import advice_on
+from golfsim.advice.loading import position_of
+from golfsim.agents.search.values import win_shares
+from golfsim.agents.spec import parse_agent
+from golfsim.arena.folder import save_file
+from golfsim.arena.request import Setting
+from golfsim.engine.tables import Tables
+from golfsim.figures import styled
+from golfsim.rules.moves import Phase, move_name
+
+FOLDER = Path(__file__).parent.parent / "results" / "calibration"
+SEED, HOLES, SECONDS, BINS = 1, 3000, 0.01, 10
+LATEST_DECISION = {"six-card": 24, "six-card-knock": 34}  # a little more than an average hole has, after its opening
+
+
+def forecasts(preset: str) -> pd.DataFrame:
+    rules, agent, lanes = Rules.load(preset), load_agent("learned"), np.arange(HOLES)
+    tables, countdown = (
+        Tables(rules, 2, HOLES, SEED),
+        np.random.default_rng(SEED).integers(LATEST_DECISION[preset], size=HOLES),
+    )
+    tables.deal(lanes, lanes)
+    rows = []
+    for decision in tables.decisions():
+        view, actions = decision.view, agent.act(decision.view)
+        if view.phase != Phase.OPEN:
+            for index in np.flatnonzero(countdown[decision.lanes] == 0):
+                lane, made = int(decision.lanes[index]), move_name(int(actions[index]), view.phase, rules.columns)
+                setting = Setting(rules, 2, seed=SEED + 1 + lane)
+                advice = advice_on(position_of(view[index]), setting, agent=parse_agent("learned"), seconds=SECONDS)
+                chance = next(move["win"] for move in advice.to_dict()["moves"] if move["move"] == made)
+                rows.append({"lane": lane, "seat": decision.seat, "forecast": chance})
+            countdown[decision.lanes] -= 1
+        tables.move(decision.lanes, actions)
+    found = pd.DataFrame(rows)
+    return found.assign(won=win_shares(tables.read("strokes", lanes, 2))[found["lane"], found["seat"]])
+
+
+def binned(preset: str) -> pd.DataFrame:
+    found = forecasts(preset)
+    table = found.groupby(np.minimum(found["forecast"] * BINS // 1, BINS - 1)).agg(
+        positions=("won", "size"), forecast=("forecast", "mean"), won=("won", "mean")
+    )
+    counts = zip(table["positions"], (table["won"] * table["positions"]).round().astype(int), strict=True)
+    table[["won_low", "won_high"]] = [binomtest(won, size).proportion_ci(method="wilson") for size, won in counts]
+    return table.reset_index(drop=True).assign(rules=preset, seed=SEED)
+
+
+def plot(table: pd.DataFrame) -> object:
+    inside = table["forecast"].between(table["won_low"], table["won_high"]).sum()
+    title = f"The adviser's chance to win lies within the interval of what happened in {inside} of {len(table)} bins"
+    note = f"{table['positions'].sum():,} positions from learned's play, one from each hole; 95% intervals; seed {SEED}"
+    with styled(title, note) as figure:
+        for axes, (preset, bins) in zip(figure.subplots(1, 2, sharey=True), table.groupby("rules"), strict=True):
+            forecast, won, low, high = (100 * bins[name] for name in ("forecast", "won", "won_low", "won_high"))
+            axes.plot([0, 100], [0, 100], color="grey", linewidth=1)
+            axes.errorbar(forecast, won, [won - low, high - won], fmt="o", markersize=4)
+            axes.set(title=preset, xlabel="Chance given (%)", ylabel="Holes won (%)", aspect="equal")
+    return figure
+
+
+if __name__ == "__main__":
+    both = pd.concat([binned(preset) for preset in LATEST_DECISION])
+    save_file(FOLDER / "bins.csv", both)
+    save_file(FOLDER / "calibration.png", plot(both))

@@ -1,0 +1,83 @@
+"""Measures results/leaderboard: each agent's margins and speed, and how far three of them can be exploited.
+
+    python experiments/leaderboard.py [RULES [AGENT]]
+
+With RULES alone it plays the matches, and with AGENT too it runs that exploit. With neither it does everything,
+which takes well over an hour. Each part uses one thread, so that parts can run side by side.
+"""
+
+import json
+import sys
+from pathlib import Path
+
+import golfsim
+from golfsim.arena.folder import save_file, to_json
+from golfsim.frames import frame
+
+FOLDER = Path(__file__).parent.parent / "results" / "leaderboard"
+SEED = 1
+GAMES = ("six-card", "six-card-knock")
+AGENTS = ("learned", "montecarlo", "expert", "greedy", "random")
+YARDSTICKS = ("learned", "expert", "greedy")
+EXPLOIT_MINUTES = {"learned": 20, "expert": 5, "greedy": 5}
+# The slower agent of a pair decides how many holes it plays.
+HOLES = {"montecarlo": 600, "learned": 200_000, "expert": 1_000_000, "greedy": 1_000_000, "random": 1_000_000}
+CLOSEST_MATCH = 3000  # holes, for learned against montecarlo
+MARGIN = ("margin", "margin_se", "margin_low", "margin_high")
+
+
+def play_matches(rules: str) -> None:
+    rows = []
+    for first, second in ((a, b) for place, a in enumerate(AGENTS) for b in AGENTS[place + 1 :]):
+        if first in YARDSTICKS or second in YARDSTICKS:
+            holes = CLOSEST_MATCH if (first, second) == AGENTS[:2] else min(HOLES[first], HOLES[second])
+            result = golfsim.compare(first, second, rules=rules, holes=holes, seed=SEED, threads=1).to_dict()
+            rows.append({"agent": first, "opponent": second} | {key: result[key] for key in ("holes", "seed", *MARGIN)})
+            print(rules, result["verdict"], flush=True)
+    save_file(FOLDER / f"{rules}.margins.csv", frame(rows))
+    runs = [golfsim.simulate(agent, rules=rules, holes=HOLES[agent] // 20, seed=SEED, threads=1) for agent in AGENTS]
+    speeds = {"agent": AGENTS, "holes_per_second": [run.holes / run.seconds for run in runs]}
+    save_file(FOLDER / f"{rules}.speeds.csv", frame(speeds))
+
+
+def exploit(rules: str, agent: str) -> None:
+    found = golfsim.exploit(agent, rules=rules, minutes=EXPLOIT_MINUTES[agent], seed=SEED, threads=1).to_dict()
+    kept = {key: found[key] for key in ("version", "agent", "holes", "seed", "measuring_seed", *MARGIN)}
+    training = {"minutes": EXPLOIT_MINUTES[agent], "holes_trained": found["training"]["holes"]}
+    save_file(FOLDER / f"{rules}.exploit-{agent}.json", to_json(kept | training) + "\n")
+    print(rules, found["verdict"], flush=True)
+
+
+def table(rules: str) -> list[str]:
+    """One game's stored figures, as Markdown."""
+    import pandas as pd
+
+    from golfsim.arena.estimates import shown
+
+    margins = pd.read_csv(FOLDER / f"{rules}.margins.csv").set_index(["agent", "opponent"])
+    speeds = pd.read_csv(FOLDER / f"{rules}.speeds.csv").set_index("agent")["holes_per_second"]
+
+    def over(agent: str, opponent: str) -> str:
+        if (agent, opponent) in margins.index:
+            return shown(margins.loc[agent, opponent], "margin", signed=True)
+        return "" if agent == opponent else over(opponent, agent).translate(str.maketrans("+-", "-+"))
+
+    def exploited(agent: str) -> str:
+        path = FOLDER / f"{rules}.exploit-{agent}.json"
+        return shown(json.loads(path.read_text()), "margin", signed=True) if path.exists() else ""
+
+    headings = [f"`{rules}`", *(f"Over `{name}`" for name in YARDSTICKS), "A best response gains", "Holes a second"]
+    rows = [
+        [f"`{agent}`", *(over(agent, name) for name in YARDSTICKS), exploited(agent)]
+        + [f"{float(f'{speeds[agent]:.2g}'):,.10g}"]
+        for agent in AGENTS
+    ]
+    return [f"| {' | '.join(cells)} |" for cells in (headings, ["---"] * len(headings), *rows)]
+
+
+if __name__ == "__main__":
+    for game in sys.argv[1:2] or GAMES:
+        if not sys.argv[2:]:
+            play_matches(game)
+        for name in sys.argv[2:] if sys.argv[1:] else EXPLOIT_MINUTES:
+            exploit(game, name)
