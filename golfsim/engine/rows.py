@@ -30,7 +30,10 @@ def read(memory: Memory, field: str, lanes: Ints, *shape: int) -> Ints:
 def write(memory: Memory, field: str, lanes: Ints, rows: Any) -> None:
     """Sets a field in some lanes, from one value or from a row for each lane."""
     inner = tuple(slice(length) for length in np.shape(rows)[1:]) or (...,)
-    memory.array[field][(lanes // LANES, *inner, lanes % LANES)] = rows
+    vectors = memory.array[field]
+    if vectors.dtype == bool:  # a mask has every bit set, where NumPy would set one
+        vectors, rows = vectors.view(np.int8), np.where(rows, -1, 0)
+    vectors[(lanes // LANES, *inner, lanes % LANES)] = rows
 
 
 def copy(source: Memory, target: Memory, lanes: Ints, shapes: Mapping[str, tuple[int, ...]]) -> None:

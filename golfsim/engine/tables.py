@@ -21,7 +21,7 @@ from golfsim.engine.view import Snapshot, View
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Phase
 
-_REFILL_ROUNDS = 3  # what a refill costs, in rounds of the simplest policies
+_REFILL_ROUNDS = 2  # what a refill costs, in rounds of the simplest policies
 _PYTHON_EFFORT = 10
 
 

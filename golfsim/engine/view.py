@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +25,14 @@ Flags = NDArray[np.bool_]
 _LABEL_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
+class Worth(NamedTuple):
+    """An `Appraisal`, with a row for each game."""
+
+    action: NDArray[np.float64]
+    card: NDArray[np.float64]
+    top: NDArray[np.float64]
+
+
 @dataclass(frozen=True)
 class Snapshot:
     """Sights copied from the tables, and the lanes of them that are meant. It cannot reach the tables."""
@@ -45,14 +53,17 @@ class Snapshot:
         consult(book.address, policy.address, policy.settings.address, self.sights.address, blocks)
         return self.read("action")
 
-    def appraise(self, policy: Policy) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """From a policy that appraises: each action's expected margin, and the luck of the top discard."""
+    def appraise(self, policy: Policy) -> Worth:
+        """From a policy that appraises."""
         self.ask(policy)
         sights = self.sights.bytes.reshape(len(self.sights.array), -1)
         notes = sights[:, NOTES_OFFSET : NOTES_OFFSET + Appraisal.dtype.itemsize].view(Appraisal.dtype)[:, 0]
         blocks, lanes = np.divmod(self.spots, LANES)
-        worth = notes["action"][blocks, : SLOT + self.rules.slots, lanes]
-        return worth.astype(np.float64), notes["top"][blocks, lanes].astype(np.float64)
+        return Worth(
+            notes["action"][blocks, : SLOT + self.rules.slots, lanes].astype(np.float64),
+            notes["card"][blocks, : len(self.rules.ranks), lanes].astype(np.float64),
+            notes["top"][blocks, lanes].astype(np.float64),
+        )
 
     def checked(self, answer: object) -> Ints:
         """An agent's answer as actions, if it is a legal one for each game."""

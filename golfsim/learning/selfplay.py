@@ -24,8 +24,10 @@ from golfsim.rules.moves import Action, Phase
 
 # Temperatures, in units of a card's spread, each with the share of decisions that are made at it or a higher one.
 _EXPLORATION = ((0.2, 0.2), (2.5, 0.015))
-# Some players are slower to knock than is best. Otherwise it would take any long wait as a sure sign of bad cards.
-_PATIENT_SHARE, _MOST_PATIENCE = 0.2, 4  # of the players; in units
+# Twins teach each other one way to knock, and nothing of any other. So some players are given a habit. Where a
+# knock risks a penalty, they are slow to make one. Elsewhere twins would wait for ever, so they tire of waiting.
+_PATIENT_SHARE, _MOST_PATIENCE = 0.2, 4  # of the players; units
+_RESTLESS_SHARE, _MOST_UNREST = 0.9, 0.12  # of the players; units for each turn played
 _KNOCK_IN_REACH = 2.5  # units behind the best move
 _FEWEST_TO_FORK = 16
 
@@ -37,7 +39,7 @@ class _Step:
     lanes: Ints
     value: Floats  # of the move made
     windfall: Floats  # what the draw's luck and exploration added to it
-    forgone: Floats  # by patience
+    forgone: Floats  # by a habit
     top_luck: Floats  # at a draw
     threw_blind: Flags  # whether the move put a card on the pile that nobody had seen
     described: Ints  # which of the lanes have an example
@@ -62,8 +64,7 @@ class SelfPlay:
         # The deal and the first move pass round the table, so that seat 0 meets every place in the order.
         tables.write("dealt_first", lanes, lanes % self.players)
         tables.write("starter", lanes, lanes % self.players)
-        patient = self._random.random((len(deals), self.players)) < (0 if self.opponent else _PATIENT_SHARE)
-        self._patience = patient * self._random.random(patient.shape) * _MOST_PATIENCE * self._unit
+        self._habits = self._random.random((2, len(deals), self.players))
         self._seat(tables).deal(lanes, deals.start + lanes)
         self._finish(tables, for_real=True)
         return joined(self._examples)
@@ -78,16 +79,16 @@ class SelfPlay:
         steps, foreseen = [], np.zeros(tables.blocks * LANES)
         for decision in tables.decisions():
             snapshot, lanes, phase = decision.snapshot, decision.lanes, decision.snapshot.phase
-            (worth, top_luck), ours = snapshot.appraise(self.policy), not (self.opponent and decision.seat)
+            worth, card_worth, top_luck = snapshot.appraise(self.policy)
+            ours = not (self.opponent and decision.seat)
             liked, games = worth.copy(), np.arange(len(lanes))
-            liked[:, Action.KNOCK] -= self._patience[lanes, decision.seat] * for_real
+            liked[:, Action.KNOCK] += self._keenness(decision) if for_real and not self.opponent else 0
             if self.opponent and not ours:
                 actions = self.opponent.act(decision.view)
             else:
                 actions = self._explore(liked) if for_real else liked.argmax(axis=1)
             best, meant, value = worth.max(axis=1), worth[games, liked.argmax(axis=1)], worth[games, actions]
             windfall = (value if ours else meant) - (foreseen[lanes] if phase == Phase.PLACE else meant)
-            foreseen[lanes] = value
 
             examples, described = None, np.flatnonzero(actions > Action.TAKE)
             if ours and for_real and len(described):
@@ -95,11 +96,20 @@ class SelfPlay:
             if ours and for_real and self.rules.knock != "never" and phase in (Phase.DRAW, Phase.KNOCK):
                 self._try_knocking(tables, decision, best - worth[:, Action.KNOCK], actions)
             tables.move(lanes, actions)
+            if phase == Phase.DRAW:
+                foreseen[lanes] = np.where(actions == Action.STOCK, _mean_draw(tables, lanes, card_worth), value)
             blind = _threw_blind(tables, decision, actions)
             steps.append(
                 _Step(decision.seat, phase, lanes, value, windfall, best - meant, top_luck, blind, described, examples)
             )
         return self._look_back(steps, final_margins(tables), self.trace_decay if for_real else 1)
+
+    def _keenness(self, decision: Decision) -> Floats:
+        """The strokes that each mover's habit adds to a knock."""
+        roll, strength = self._habits[:, decision.lanes, decision.seat]
+        if self.rules.penalty != "none":
+            return np.asarray((roll < _PATIENT_SHARE) * strength * -_MOST_PATIENCE * self._unit)
+        return np.asarray((roll < _RESTLESS_SHARE) * strength * _MOST_UNREST * self._unit * decision.view.turn)
 
     def _explore(self, worth: Floats) -> Ints:
         actions, roll = worth.argmax(axis=1), self._random.random(len(worth))
@@ -144,6 +154,13 @@ class SelfPlay:
         """One seat's gain was the others' loss."""
         returns[lanes] += gain[:, None] / (self.players - 1)
         returns[lanes, seat] -= gain * self.players / (self.players - 1)
+
+
+def _mean_draw(tables: Tables, lanes: Ints, card_worth: Floats) -> Floats:
+    """Over the stock as it really was. The mover's own mean would count the low cards that others have hidden."""
+    counts = np.diff(tables.read("stock", lanes, len(tables.rules.ranks)), prepend=0)
+    counts[np.arange(len(lanes)), tables.read("held", lanes)] += 1
+    return np.asarray((counts * card_worth).sum(axis=1) / counts.sum(axis=1))
 
 
 def _threw_blind(tables: Tables, decision: Decision, actions: Ints) -> Flags:

@@ -77,4 +77,4 @@ def test_finished_holes_are_kept_when_the_input_ends(folder):
     command = [sys.executable, "-m", "golfsim", "play", "greedy", "--seed", "1", "--record", "r.jsonl"]
     shown = subprocess.run(command, input="\n".join(moves), capture_output=True, text=True, check=True).stdout
     assert "The game was left after 1 hole" in shown
-    assert review("r.jsonl", mistakes=0).to_dict()["agent"] == "human"
+    assert review("r.jsonl", mistakes=0).to_dict()["agent"] == "you"

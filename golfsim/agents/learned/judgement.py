@@ -3,7 +3,7 @@
 A draw from the stock is worth the mean, over the cards that it could give, of the best place for each.
 """
 
-from golfsim.agents.inputs import CLOSED, LAST_LAP
+from golfsim.agents.inputs import CLOSED, LAID, LAST_LAP
 from golfsim.agents.learned.afterstate import (
     Afterstate,
     Card,
@@ -53,6 +53,8 @@ ILLEGAL = -1e30
 _PATIENCE = 30  # turns, after which waiting costs it more and more, as two careful players could wait for ever
 _HOPELESS = 0.5  # units short of the best place so far
 _DRAWS_TO_HOPE_IN = 1.5
+_LAID_LOW = 0.8  # units under the unseen mean, roughly
+_RAREST = 0.05
 _STAYING_POWER = 0.5  # roughly, the share of its strokes that a card just turned up will cost in the end
 
 
@@ -122,20 +124,32 @@ def _weigh_draws(rules: Rulebook, sight: Sight, brain: Brain, thought: _Thought,
     _find_distinct_slots(rules, brain, thought)
     held.rank, held.outs = sight.top, outs_of(rules, reading, sight.top)
     worth.action[TAKE] = _best_place(rules, sight, brain, thought, sight.asked, True)
-    total = f32(0)
+    total, count, tilt = f32(0), f32(0), _stock_tilt(rules, sight, brain, reading)
+    mean = reading.draw_points / maximum(reading.draw_count, 1)
     for rank in range(rules.ranks):
         held.rank, held.outs, worth.card[rank] = rank, reading.draws[rank], 0
         lanes = sight.asked & (held.outs != 0)
         if any_lane(lanes):
             look_ahead(rules, sight, reading, held.rank, thought.outlook)
             worth.card[rank] = where(lanes, _best_place(rules, sight, brain, thought, lanes, False), 0)
-            total += worth.card[rank] * f32(held.outs)
-    stock = worth.action[STOCK] = total / maximum(reading.draw_count, 1)
+            copies = f32(held.outs) * maximum(1 + tilt * (rules.value[rank] - mean), _RAREST)
+            total, count = total + worth.card[rank] * copies, count + copies
+    stock = worth.action[STOCK] = total / maximum(count, _RAREST)
 
     best, luck = maximum(stock, worth.action[TAKE]), f32(0)
     for rank in range(rules.ranks):
         luck += (best - maximum(stock, worth.card[rank])) * f32(reading.draws[rank])
     worth.top = where(reading.one_pool, luck / (reading.draw_count + 1), 0)
+
+
+@kernel
+def _stock_tilt(rules: Rulebook, sight: Sight, brain: Brain, reading: Reading) -> F32:
+    """Cards that opponents chose to lay face down are low, so each stroke makes a rank this much likelier in the stock."""
+    laid = i8(0)
+    for player in range(1, rules.players):
+        for slot in range(rules.slots):
+            laid += i8(reading.hand[player].mark[slot] == LAID)
+    return where(reading.one_pool, f32(laid) / f32(maximum(sight.stock_size, 1)) * (_LAID_LOW / brain.unit), 0)
 
 
 @kernel
