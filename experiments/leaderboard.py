@@ -66,11 +66,12 @@ def table(rules: str) -> list[str]:
         path = FOLDER / f"{rules}.exploit-{agent}.json"
         return shown(json.loads(path.read_text()), "margin", signed=True) if path.exists() else ""
 
+    def speed(agent: str) -> str:
+        return f"{float(f'{speeds[agent]:.2g}'):,.10g}"  # to two figures
+
     headings = [f"`{rules}`", *(f"Over `{name}`" for name in YARDSTICKS), "A best response gains", "Holes a second"]
     rows = [
-        [f"`{agent}`", *(over(agent, name) for name in YARDSTICKS), exploited(agent)]
-        + [f"{float(f'{speeds[agent]:.2g}'):,.10g}"]
-        for agent in AGENTS
+        [f"`{agent}`", *(over(agent, name) for name in YARDSTICKS), exploited(agent), speed(agent)] for agent in AGENTS
     ]
     return [f"| {' | '.join(cells)} |" for cells in (headings, ["---"] * len(headings), *rows)]
 

@@ -15,11 +15,11 @@ WIDE, NARROW = (128, 64), (64, 64)
 # A later stage starts from the one before it.
 RECIPES = {
     "six-card.2": (WIDE, None, [18]),
-    "six-card-knock.2": (WIDE, None, [26, 16]),
+    "six-card-knock.2": (WIDE, None, [26, 16, 9]),
     "six-card.3-8": (NARROW, None, [3]),
     "six-card-knock.3-8": (NARROW, None, [5]),
     "four-card.2-8": (NARROW, "six-card-knock.3-8", [2.5]),
-    "four-card-blind.2-8": (NARROW, "four-card.2-8", [2.5, 8]),
+    "four-card-blind.2-8": (NARROW, None, [9]),
     "nine-card.2-8": (NARROW, "six-card.3-8", [3]),
     "nine-card-lines.2-8": (NARROW, "six-card-knock.3-8", [5]),
     "skyjo.2-8": (NARROW, None, [4]),

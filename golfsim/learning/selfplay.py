@@ -26,7 +26,7 @@ from golfsim.rules.moves import Action, Phase
 _EXPLORATION = ((0.2, 0.2), (2.5, 0.015))
 # Twins teach each other one way to knock, and nothing of any other. So some players are given a habit. Where a
 # knock risks a penalty, they are slow to make one. Elsewhere twins would wait for ever, so they tire of waiting.
-_PATIENT_SHARE, _MOST_PATIENCE = 0.2, 4  # of the players; units
+_PATIENT_SHARE, _MOST_PATIENCE = 0.3, 4  # of the players; units
 _RESTLESS_SHARE, _MOST_UNREST = 0.9, 0.12  # of the players; units for each turn played
 _KNOCK_IN_REACH = 2.5  # units behind the best move
 _FEWEST_TO_FORK = 16

@@ -144,7 +144,7 @@ def _weigh_draws(rules: Rulebook, sight: Sight, brain: Brain, thought: _Thought,
 
 @kernel
 def _stock_tilt(rules: Rulebook, sight: Sight, brain: Brain, reading: Reading) -> F32:
-    """Cards that opponents chose to lay face down are low, so each stroke makes a rank this much likelier in the stock."""
+    """Opponents lay low cards face down, so each stroke makes a rank this much likelier to be in the stock."""
     laid = i8(0)
     for player in range(1, rules.players):
         for slot in range(rules.slots):
