@@ -1,14 +1,12 @@
 """Valuing every move of one game: exactly where that can be done, and otherwise by playouts."""
 
-from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
 from golfsim.advice.loading import position_of, view_of
-from golfsim.advice.question import Standing
+from golfsim.advice.question import DEFAULT_SECONDS, Standing
 from golfsim.advice.symmetry import stand_ins
 from golfsim.agents.base import Agent
 from golfsim.agents.loader import shared_agent
@@ -30,7 +28,8 @@ from golfsim.rules.moves import Action, Phase
 # Time is counted in turns played, and not by the clock, so that a seed repeats the advice on any machine.
 _TURN_SECONDS = 3e-9  # on two ordinary cores, for each unit of a policy's effort and each card of a grid
 _PLAYOUT_SECONDS = 3e-7  # to set one up and score it
-_FEWEST_FOR_LEARNED = 1500  # playouts. With fewer, their noise would cost more than the better play gains
+_FEWEST_FOR_LEARNED = 2500  # playouts
+_SMALL_GRID, _ROUGHEST = 6, 0.1  # cards; strokes of standard error on the gap between the best two moves
 _PLANNING_PLAYOUTS = 4096
 
 
@@ -52,17 +51,31 @@ def analyse(
         raise GolfError(f"{agent.name} is too slow for playouts. Choose learned, expert, greedy or a weights file.")
     doubts = doubts_of(position, expert)
     future = game_for(game.rules, standing.totals, standing.holes_left, expert) if standing else NO_GAME
-    actions, exact = sorted(set(twins.values())), can_enumerate(position, doubts)
-    agent = expert if exact else agent or _strongest(Playouts(position, doubts, expert), actions[0], seconds)
-    plan = _plan(game, agent, aim, future) if game.phase == Phase.DRAW else None
-    if exact:
-        return Analysis(enumerate_moves(position, doubts, aim, future), twins, None, 0, plan)
-    with ThreadPoolExecutor(threads, thread_name_prefix="golfsim") as pool:
-        spread: Callable[..., Iterable[Any]] = pool.map if threads > 1 else map
-        playouts = Playouts(position, doubts, agent, future, plan, spread)
-        values = race(playouts, actions, aim, lambda so_far: _seconds_for(so_far, so_far.policy.effort) / seconds, 2)
-    moves = [replace(value, action=twin) for value in values for twin in twins if twins[twin] == value.action]
-    return Analysis(moves, twins, agent.name, playouts.played, plan)
+    actions = sorted(set(twins.values()))
+    if can_enumerate(position, doubts):
+        return Analysis(
+            enumerate_moves(position, doubts, aim, future), twins, None, 0, _plan(game, expert, aim, future)
+        )
+
+    def played_on_by(player: Agent, budget: float) -> Analysis:
+        plan = _plan(game, player, aim, future)
+        with ThreadPoolExecutor(threads, thread_name_prefix="golfsim") as pool:
+            playouts = Playouts(position, doubts, player, future, plan, pool.map if threads > 1 else map)
+            values = race(playouts, actions, aim, lambda so_far: _seconds_for(so_far, so_far.policy.effort) / budget, 2)
+        moves = [replace(value, action=twin) for value in values for twin in twins if twins[twin] == value.action]
+        return Analysis(moves, twins, player.name, playouts.played, plan)
+
+    if agent or not _has_time_for_learned(Playouts(position, doubts, expert), actions[0], seconds):
+        return played_on_by(agent or expert, seconds)
+    analysis = played_on_by(shared_agent("learned"), seconds)
+    return played_on_by(expert, seconds / 3) if _is_too_rough(analysis, game, seconds) else analysis
+
+
+def _is_too_rough(analysis: Analysis, game: View, seconds: float) -> bool:
+    """A small grid's moves lie close together, so noise would cost more than the better play gains."""
+    rivals = [move for move in analysis.moves if analysis.stand_ins[move.action] == move.action][1:]
+    allowed = _ROUGHEST * max(DEFAULT_SECONDS / seconds, 1) ** 0.5
+    return game.rules.slots <= _SMALL_GRID and bool(rivals) and rivals[0].gap_se > allowed
 
 
 def _is_compiled(agent: Agent, game: View) -> bool:
@@ -75,22 +88,21 @@ def _seconds_for(playouts: Playouts, effort: float) -> float:
     return turns * effort * playouts.position.rules.slots * _TURN_SECONDS + playouts.played * _PLAYOUT_SECONDS
 
 
-def _strongest(trial: Playouts, action: int, seconds: float) -> Agent:
+def _has_time_for_learned(trial: Playouts, action: int, seconds: float) -> bool:
     """A few of the expert's playouts show how long the rest of the hole is."""
     rules, players = trial.position.rules, trial.position.players
     if not shipped_weights(rules, players):
-        return trial.agent
+        return False
     trial.play([action], 0, 1)
-    learned = shared_agent("learned")
-    policy = learned.policy(rules, players)
+    policy = shared_agent("learned").policy(rules, players)
     assert policy is not None
-    return (
-        learned if seconds * trial.played / _seconds_for(trial, policy.effort) >= _FEWEST_FOR_LEARNED else trial.agent
-    )
+    return seconds * trial.played / _seconds_for(trial, policy.effort) >= _FEWEST_FOR_LEARNED
 
 
-def _plan(game: View, agent: Agent, aim: str, future: Memory) -> Ints:
+def _plan(game: View, agent: Agent, aim: str, future: Memory) -> Ints | None:
     """Where each card would go. The playouts keep to this, so it is what the values of the two draws assume."""
+    if game.phase != Phase.DRAW:
+        return None
     before = position_of(game)
     if not game.stock_size[0]:  # the draw would reshuffle the pile
         before = replace(before, seen=(), stock=before.seen)

@@ -6,10 +6,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from golfsim.advice.position import Cards, Numbers, Position
-from golfsim.advice.question import Standing, check_seconds, doubts_about, read_aim, read_position
+from golfsim.advice.question import DEFAULT_SECONDS, Standing, check_seconds, doubts_about, read_aim, read_position
 from golfsim.advice.wording import lead_sentence, method_sentence, plan_sentences
 from golfsim.agents.spec import AgentLike, Spec, parse_agent
-from golfsim.arena.estimates import Estimate
+from golfsim.arena.estimates import BATCHES, Estimate
 from golfsim.arena.request import Setting
 from golfsim.frames import frame
 from golfsim.rules.cards import HIDDEN
@@ -22,8 +22,6 @@ if TYPE_CHECKING:
     from golfsim.advice.adviser import Analysis
     from golfsim.engine.view import View
 
-DEFAULT_SECONDS = 0.9
-_BATCHES = 64
 _FIELDS = ("margin", "strokes", "win", "penalty", "game_win")  # in the order of the search's results
 _SHARES = _FIELDS[2:]
 
@@ -149,9 +147,9 @@ def _rows(analysis: "Analysis", game: "View", fields: Sequence[str]) -> list[dic
                 mean = min(max(mean, 0), 1)
             # A share that playouts never met could still be above 0.
             never_met = field in _SHARES and mean in (0, 1) and value.worlds > 0
-            row |= Estimate(mean, error, value.worlds if never_met else _BATCHES, never_met).columns(field)
+            row |= Estimate(mean, error, value.worlds if never_met else BATCHES, never_met).columns(field)
         twin = analysis.stand_ins[value.action]
-        row |= Estimate(value.gap, value.gap_se, _BATCHES).columns("gap")
+        row |= Estimate(value.gap, value.gap_se, BATCHES).columns("gap")
         rows.append(row | {"playouts": value.worlds, "same_as": name(twin) if twin != value.action else None})
     return rows
 

@@ -24,7 +24,7 @@ from golfsim.rules.moves import Phase, slot_name
 from golfsim.rules.wording import counted, listed, title
 
 AIMS = ("margin", "win", "game")
-MOST_SECONDS = 3600
+DEFAULT_SECONDS, MOST_SECONDS = 0.9, 3600
 _LARGEST_TOTAL = 10**7
 
 

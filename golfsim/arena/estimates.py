@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 _NORMAL_95 = 1.959963984540054
+BATCHES, _BATCHES_95 = 64, 1.998340542520741  # advice always has this many samples, and cannot wait for SciPy
 _MANY = 2000  # from here, Student's t is the normal curve to three figures
 
 
@@ -36,6 +37,8 @@ class Estimate:
         """Of the 95% interval."""
         if self.samples >= _MANY:
             return _NORMAL_95 * self.se
+        if self.samples == BATCHES:
+            return _BATCHES_95 * self.se
         from scipy.special import stdtrit  # slow to import
 
         return float(stdtrit(self.samples - 1, 0.975)) * self.se
