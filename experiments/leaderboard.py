@@ -10,9 +10,11 @@ import json
 import sys
 from pathlib import Path
 
+import pandas as pd
+
 import golfsim
+from golfsim.arena.estimates import shown
 from golfsim.arena.folder import save_file, to_json
-from golfsim.frames import frame
 
 FOLDER = Path(__file__).parent.parent / "results" / "leaderboard"
 SEED = 1
@@ -34,10 +36,10 @@ def play_matches(rules: str) -> None:
             result = golfsim.compare(first, second, rules=rules, holes=holes, seed=SEED, threads=1).to_dict()
             rows.append({"agent": first, "opponent": second} | {key: result[key] for key in ("holes", "seed", *MARGIN)})
             print(rules, result["verdict"], flush=True)
-    save_file(FOLDER / f"{rules}.margins.csv", frame(rows))
+    save_file(FOLDER / f"{rules}.margins.csv", pd.DataFrame(rows))
     runs = [golfsim.simulate(agent, rules=rules, holes=HOLES[agent] // 20, seed=SEED, threads=1) for agent in AGENTS]
     speeds = {"agent": AGENTS, "holes_per_second": [run.holes / run.seconds for run in runs]}
-    save_file(FOLDER / f"{rules}.speeds.csv", frame(speeds))
+    save_file(FOLDER / f"{rules}.speeds.csv", pd.DataFrame(speeds))
 
 
 def exploit(rules: str, agent: str) -> None:
@@ -50,10 +52,6 @@ def exploit(rules: str, agent: str) -> None:
 
 def table(rules: str) -> list[str]:
     """One game's stored figures, as Markdown."""
-    import pandas as pd
-
-    from golfsim.arena.estimates import shown
-
     margins = pd.read_csv(FOLDER / f"{rules}.margins.csv").set_index(["agent", "opponent"])
     speeds = pd.read_csv(FOLDER / f"{rules}.speeds.csv").set_index("agent")["holes_per_second"]
 

@@ -2,17 +2,20 @@
 
     python experiments/make_results.py [FOLDER ...]
 
-With folders named, only those are run again. The account is always written from what is stored.
+With folders named, only those are run again, and `account` runs none. The account is always written from what is
+stored, which includes the work of leaderboard.py and calibration.py.
 """
 
 import json
 import sys
 from pathlib import Path
 
+import leaderboard
 import pandas as pd
 
 import golfsim
 from golfsim.arena.estimates import shown
+from golfsim.arena.folder import save_file
 from golfsim.files import write_text
 
 RESULTS = Path(__file__).parent.parent / "results"
@@ -39,16 +42,92 @@ What the [studies](../docs/studies.md) found, for two players unless stated. ± 
 A margin is the opponents' mean strokes less one's own, so higher is better. Each folder has the full report as one
 HTML page, with its tables as CSV. `python experiments/make_results.py` rebuilds all of it, and this page.
 
-Every figure here is for play by and against `expert`. It is a patient knocker, and where a knock risks a penalty,
-waiting for a patient opponent to take that risk is itself worth something. So the leads needed to knock are the
-findings most likely to move with the opponent. `--agent` runs any study for another.
+The studies are played by and against `learned`, except where a trial changes the rules. There `expert` stands in, as it
+needs no training. `--agent` runs any study for another agent.
 """
+
+LEADERBOARD = """\
+## Leaderboard
+
+Margins in strokes a hole, on duplicate deals at seed 1. [The tables](leaderboard) have each match's size: 1,000,000
+holes, or 200,000 with `learned`, or 600 with `montecarlo` (3,000 between those two). Speed is against itself, on one
+core. A best response is `golfsim exploit` on one thread, for 20 minutes against `learned` and 5 against the others,
+and is then measured on 200,000 fresh holes. It is a lower bound on how far the agent can be beaten.
+`python experiments/leaderboard.py` measures all this.
+
+{}
+
+A margin over a weak agent does not rank strong ones. In `six-card-knock`, `expert` gains most from `greedy` because it
+waits for `greedy` to knock into the penalty. A good opponent punishes that wait.
+"""
+
+DEPENDENCE = """\
+When to knock depends most on the agent. `expert` is a patient knocker, and where a knock risks a penalty, waiting for a
+patient opponent to take that risk is itself worth something. So against it a knock needs a larger lead, and holes last
+longer."""
+
+CALIBRATION = """\
+## Is the advice calibrated?
+
+![The share of holes won, against the chance that the adviser gave](calibration/calibration.png)
+
+`python experiments/calibration.py`, which describes the method. [The table](calibration/bins.csv).
+"""
+
+# The tables that are also made with expert, by folder.
+BY_EXPERT = {
+    "knock/six-card-knock": "leads",
+    "knock/six-card": "leads",
+    "source/six-card": "cut_offs",
+    "table/six-card": "by_players",
+    "table/six-card-knock": "by_players",
+    "claims": "claims",
+}
+
+
+def experts_table(folder: str) -> Path:
+    return RESULTS / "by-expert" / f"{folder.replace('/', '-')}-{BY_EXPERT[folder]}.csv"
 
 
 def run(folder: str) -> None:
     _, name, rules, _ = STUDIES[folder]
     options = {"rules": rules, "seed": SEED, "out": RESULTS / folder, "overwrite": True}
     print(golfsim.card(**options) if name == "card" else golfsim.study(name, **options), flush=True)
+    if folder in BY_EXPERT:
+        save_file(
+            experts_table(folder), golfsim.study(name, rules=rules, agent="expert", seed=SEED).tables[BY_EXPERT[folder]]
+        )
+
+
+def dependence() -> str:
+    """The findings of learned and of expert, side by side."""
+
+    def both(folder: str) -> list[pd.DataFrame]:
+        return [pd.read_csv(path) for path in (RESULTS / folder / f"{BY_EXPERT[folder]}.csv", experts_table(folder))]
+
+    def ranged(table: pd.DataFrame, name: str, turn: int) -> str:
+        row = table[table["turn"].astype(str) == str(turn)].iloc[0]
+        return f"{row[name]:g} ({row[f'{name}_low']:g} to {row[f'{name}_high']:g})"
+
+    rows = {}
+    for folder, verb, turns in (("knock/six-card-knock", "knock", (1, 3, 5)), ("knock/six-card", "go out", (4, 6))):
+        for turn in turns:
+            rows[f"The lead needed to {verb} on turn {turn}"] = [ranged(table, "lead", turn) for table in both(folder)]
+    for choice, label in (("take", "discard worth taking"), ("place", "card to put on an unknown one")):
+        tables = [table[table["choice"] == choice] for table in both("source/six-card")]
+        for turn in (2, 5):
+            rows[f"The highest {label} on turn {turn}, `six-card`"] = [ranged(table, "value", turn) for table in tables]
+    for game in ("six-card", "six-card-knock"):
+        for field, label in (("first_seat", "The worth of moving first"), ("turns_each", "Turns for each player")):
+            rows[f"{label}, `{game}`"] = [shown(table.iloc[0], field) for table in both(f"table/{game}")]
+    ours, experts = (table.set_index("claim")["verdict"] for table in both("claims"))
+    settled = (ours != "unsure") & (experts != "unsure")
+    rows |= {f"Claim {claim}": [ours[claim], experts[claim]] for claim in ours.index[settled & (ours != experts)]}
+    lines = ["| Finding | `learned` | `expert` |", "|---|---|---|"]
+    lines += [f"| {label} | {' | '.join(cells)} |" for label, cells in rows.items()]
+    agreed = f"Of the {settled.sum()} claims that both agents settle, {(settled & (ours == experts)).sum()} get the same verdict."
+    source = "The same studies were run with `--agent expert`, and [by-expert](by-expert) has their tables."
+    return "\n\n".join(["## What depends on the agent", f"{DEPENDENCE} {agreed} {source}", "\n".join(lines)]) + "\n"
 
 
 def claims_table(folder: str) -> list[str]:
@@ -89,9 +168,10 @@ def account(folder: str) -> str:
 
 
 if __name__ == "__main__":
-    if unknown := set(sys.argv[1:]) - set(STUDIES):
+    if unknown := set(sys.argv[1:]) - {*STUDIES, "account"}:
         sys.exit(f"There is no {unknown.pop()}. The folders are: {', '.join(STUDIES)}.")
-    for chosen in sys.argv[1:] or STUDIES:
+    for chosen in [folder for folder in sys.argv[1:] or STUDIES if folder in STUDIES]:
         run(chosen)
-    stored = [folder for folder in STUDIES if (RESULTS / folder / "manifest.json").exists()]
-    write_text(RESULTS / "README.md", "\n".join([INTRODUCTION, *map(account, stored)]))
+    boards = LEADERBOARD.format("\n\n".join("\n".join(leaderboard.table(game)) for game in leaderboard.GAMES))
+    parts = [INTRODUCTION, boards, *map(account, STUDIES), dependence(), CALIBRATION]
+    write_text(RESULTS / "README.md", "\n".join(parts))

@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -55,17 +55,23 @@ def _show(graded: "Review") -> None:
     facts = graded.to_dict()
     if facts["cut_off_line"]:
         complain(f"Warning: line {facts['cut_off_line']} is cut off, and was left out.")
-    who = f"Seat {facts['seat']}" + f" ({facts['agent']})" * bool(facts["agent"])
+    who, count = f"Seat {facts['seat']}" + f" ({facts['agent']})" * bool(facts["agent"]), facts["holes"]
+    is_sample = count > _MOST_HOLES_SHOWN  # a game or two is told as it happened, in totals
+    span = "a hole" if is_sample else f"in {counted(count, 'hole')}"
+
+    def amount(row: dict[str, Any], name: str, signed: bool = False) -> str:
+        return shown(row, name, signed) if is_sample else f"{row[name] * count:{'+' * signed}z.1f}"
+
     say(
-        f"{who} lost {shown(facts, 'loss')} strokes a hole to mistakes, and the others {shown(facts, 'others_loss')}.",
+        f"{who} lost {amount(facts, 'loss')} strokes {span} to mistakes, and the others {amount(facts, 'others_loss')}.",
         "bold",
     )
-    margin, skill, luck = (shown(facts, name, signed=True) for name in ("margin", "skill", "luck"))
-    say(f"Its margin of {margin} a hole was {skill} from skill, and {luck} from luck.")
-    kinds = [[row["kind"], f"{row['decisions']:,}", shown(row, "loss")] for row in facts["kinds"]]
-    show_table(["Decision", "Made", "Strokes lost a hole"], kinds)
+    margin, skill, luck = (amount(facts, name, signed=True) for name in ("margin", "skill", "luck"))
+    say(f"The margin of {margin} was {skill} from skill, and {luck} from luck.")
+    kinds = [[row["kind"], f"{row['decisions']:,}", amount(row, "loss")] for row in facts["kinds"]]
+    show_table(["Decision", "Made", f"Strokes lost {span}"], kinds)
     holes = facts["by_hole"]
-    if len(holes) > _MOST_HOLES_SHOWN:
+    if is_sample:
         say(f"The {_MOST_HOLES_SHOWN // 2} holes that lost most (--json and --out have them all):")
         holes = sorted(holes, key=lambda row: -row["loss"])[: _MOST_HOLES_SHOWN // 2]
     show_table(

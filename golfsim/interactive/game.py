@@ -131,6 +131,7 @@ class Game:
             story += [f"discard the {ranks[view.held[0]]}"]
         elif action >= Action.SLOT and view.phase == Phase.PLACE:
             card = f"the {ranks[view.held[0]]}" if mine or status[slot] & PUBLIC else "it face down"
+            card = "it" if view.taken[0] and not mine else card
             story += [f"put {card} in {place}", f"throw out {_a(ranks[before[slot]])}"]
         elif action >= Action.SLOT:
             name = _a(ranks[before[slot]])
