@@ -125,7 +125,8 @@ def dependence() -> str:
     rows |= {f"Claim {claim}": [ours[claim], experts[claim]] for claim in ours.index[settled & (ours != experts)]}
     lines = ["| Finding | `learned` | `expert` |", "|---|---|---|"]
     lines += [f"| {label} | {' | '.join(cells)} |" for label, cells in rows.items()]
-    agreed = f"Of the {settled.sum()} claims that both agents settle, {(settled & (ours == experts)).sum()} get the same verdict."
+    same = (settled & (ours == experts)).sum()
+    agreed = f"Of the {settled.sum()} claims that both agents settle, {same} get the same verdict."
     source = "The same studies were run with `--agent expert`, and [by-expert](by-expert) has their tables."
     return "\n\n".join(["## What depends on the agent", f"{DEPENDENCE} {agreed} {source}", "\n".join(lines)]) + "\n"
 

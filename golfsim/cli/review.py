@@ -62,10 +62,8 @@ def _show(graded: "Review") -> None:
     def amount(row: dict[str, Any], name: str, signed: bool = False) -> str:
         return shown(row, name, signed) if is_sample else f"{row[name] * count:{'+' * signed}z.1f}"
 
-    say(
-        f"{who} lost {amount(facts, 'loss')} strokes {span} to mistakes, and the others {amount(facts, 'others_loss')}.",
-        "bold",
-    )
+    loss, others = amount(facts, "loss"), amount(facts, "others_loss")
+    say(f"{who} lost {loss} strokes {span} to mistakes, and the others {others}.", "bold")
     margin, skill, luck = (amount(facts, name, signed=True) for name in ("margin", "skill", "luck"))
     say(f"The margin of {margin} was {skill} from skill, and {luck} from luck.")
     kinds = [[row["kind"], f"{row['decisions']:,}", amount(row, "loss")] for row in facts["kinds"]]

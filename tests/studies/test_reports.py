@@ -12,7 +12,7 @@ from tests.support import ROOT
 
 
 def test_the_knock_study(folder):
-    report = study("knock", rules="four-card", holes=10_000, seed=1, out="run")
+    report = study("knock", rules="four-card", agent="expert", holes=10_000, seed=1, out="run")
     curve, cells, variations = (report.tables[name] for name in ("thresholds", "map", "variations"))
     assert curve["penalised"].iloc[0] < curve["penalised"].iloc[-1]
     assert curve.loc[curve["best"], "margin"].item() == curve["margin"].max()
@@ -33,7 +33,7 @@ def test_the_knock_study(folder):
 
 
 def test_the_source_study_is_the_same_on_any_threads():
-    first, second = (study("source", holes=40_000, seed=1, threads=threads) for threads in (1, 2))
+    first, second = (study("source", agent="expert", holes=40_000, seed=1, threads=threads) for threads in (1, 2))
     assert to_json(first.to_dict()) == to_json(second.to_dict())
     gains = first.tables["choices"].query("stage == 'all'").set_index(["top", "makes_pair"])["true_margin_gain"]
     assert gains["Q", False] < 0 < gains["K", False] < gains["2", False]
@@ -50,13 +50,24 @@ def test_the_table_study():
 
 
 def test_a_second_seed_gives_the_same_verdicts_or_is_unsure():
-    first, second = (study("claims", holes=3000, seed=seed) for seed in (1, 2))
+    first, second = (study("claims", agent="expert", holes=3000, seed=seed) for seed in (1, 2))
     verdicts = pd.concat([report.tables["claims"]["verdict"] for report in (first, second)], axis=1, keys=["a", "b"])
     settled = verdicts[(verdicts != "unsure").all(axis=1)]
     assert len(verdicts) == 25
     assert len(settled) >= 8
     assert settled["a"].equals(settled["b"])
     assert "hesitation" in first.answer
+
+
+def test_the_default_agent_is_the_strongest_that_fits():
+    games = [{}, {"rules": "skyjo"}, {"rules": Rules.load(jokers=2)}]
+    agents = [study("source", holes=100, seed=1, **game).to_dict()["agents"] for game in games]
+    assert agents == [["learned"], ["expert"], ["expert"]]
+
+
+def test_expert_stands_in_where_a_trial_changes_the_rules():
+    trials = study("claims", holes=100, seed=1).tables["trials"].groupby("claim")["agent"].first()
+    assert (trials[4], trials[25]) == ("learned", "expert")
 
 
 def test_what_does_not_apply_says_why():

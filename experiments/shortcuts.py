@@ -1,0 +1,80 @@
+"""Two uses for a learned value in playouts: taking out each card's luck, or cutting the playout short.
+
+    python experiments/shortcuts.py
+
+Each estimates the gap between the best two places for a card in hand. Its error is from a long run of whole playouts.
+"""
+
+import time
+
+import numpy as np
+
+from golfsim import Phase, Rules, View, load_agent
+from golfsim.advice.symmetry import stand_ins
+from golfsim.agents.base import leaving
+from golfsim.agents.search.beliefs import doubts_of
+from golfsim.agents.search.playouts import Playouts
+from golfsim.agents.search.values import MARGIN, margins
+from golfsim.engine.rulebook import rulebook
+from golfsim.engine.simd import LANES
+from golfsim.engine.tables import Tables
+from golfsim.engine.view import snapshot_of
+from golfsim.engine.worlds import imagine
+
+RULES, LEARNED = Rules.load("six-card"), load_agent("learned")
+POLICY = LEARNED.policy(RULES, 2)
+SEED, POSITIONS, BLOCKS, REFERENCE_BLOCKS, HORIZON = 1, 40, 16, 80, 2
+
+
+def positions() -> list[View]:
+    tables, found = Tables(RULES, 2, POSITIONS, SEED), []
+    tables.deal(np.arange(POSITIONS), np.arange(POSITIONS))
+    for decision in tables.decisions():
+        view = decision.view
+        if view.phase == Phase.PLACE and not decision.seat:
+            found += [view[index] for index in np.flatnonzero(view.turn == decision.lanes % 4)]
+        tables.move(decision.lanes, LEARNED.act(view))
+    return found
+
+
+def without_luck(game: View, moves: list[int], first: int = 0, blocks: int = BLOCKS) -> np.ndarray:
+    playouts = Playouts(snapshot_of(game), doubts_of(snapshot_of(game), None), LEARNED)
+    return np.subtract(*playouts.play(moves, first, blocks)[..., MARGIN]) / blocks
+
+
+def cut_short(game: View, moves: list[int]) -> np.ndarray:
+    position, lanes, results = snapshot_of(game), np.arange(BLOCKS * LANES), []
+    doubts, sights, spot = doubts_of(position, None), position.sights.address, int(position.spots[0])
+    for move in moves:
+        tables, values = Tables(RULES, 2, len(lanes), 0), np.full(len(lanes), np.nan)
+        imagine(rulebook(RULES, 2).address, sights, spot, doubts.address, tables.memory.address, BLOCKS, 0)
+        tables.seat(0, leaving(LEARNED, RULES, 2, [Phase.DRAW]))
+        tables.seat(1, POLICY)
+        tables.move(lanes, np.full(len(lanes), move))
+        for turn in range(1, HORIZON + 1):
+            if decision := tables.waiting(0, Phase.DRAW):
+                worth = decision.snapshot.appraise(POLICY).action
+                if turn == HORIZON:
+                    values[decision.lanes] = worth.max(axis=1)
+                else:
+                    tables.move(decision.lanes, worth.argmax(axis=1))
+        results.append(np.where(np.isnan(values), margins(tables.read("strokes", lanes, 2))[:, 0], values))
+    return np.subtract(*results).reshape(BLOCKS, LANES).mean(axis=0)
+
+
+if __name__ == "__main__":
+    trials = {without_luck: [], cut_short: []}
+    for game in positions():
+        worth = snapshot_of(game).appraise(POLICY).action[0]
+        moves = sorted(set(stand_ins(game).values()), key=lambda move: -worth[move])[:2]
+        truth = without_luck(game, moves, BLOCKS, REFERENCE_BLOCKS)
+        for method, rows in trials.items():
+            started, batches = time.process_time(), method(game, moves)
+            noise, true_noise = batches.var(ddof=1) / LANES, truth.var(ddof=1) / LANES
+            bias = (batches.mean() - truth.mean()) ** 2 - noise - true_noise
+            rows.append([bias, noise * (time.process_time() - started)])
+    print("| Method | Squared bias | Variance after a second |\n|---|---|---|")
+    for method, rows in trials.items():
+        means, widths = np.mean(rows, axis=0), 2 * np.std(rows, axis=0, ddof=1) / np.sqrt(len(rows))
+        cells = [f"{mean:.4f} ± {width:.4f}" for mean, width in zip(means, widths, strict=True)]
+        print(f"| {method.__name__.replace('_', ' ')} | {' | '.join(cells)} |")
