@@ -6,9 +6,10 @@ Each takes one core, so several names can run side by side. A run that was stopp
 """
 
 import sys
+from dataclasses import replace
 
 import golfsim
-from golfsim.agents.weights import SHIPPED
+from golfsim.agents.weights import SHIPPED, load_weights
 
 WIDE, NARROW = (128, 64), (64, 64)
 # By name, which is the preset and the table sizes: the layers, the weights to start from, and each stage's minutes.
@@ -25,6 +26,7 @@ RECIPES = {
     "skyjo.2-8": (NARROW, None, [4]),
     "play-nine.2-8": (NARROW, None, [3]),
 }
+AVERAGED = {("six-card-knock.2", 2)}  # stages whose end is averaged with their start, which takes out some noise
 
 
 def train_stage(name: str, stage: int) -> None:
@@ -42,7 +44,12 @@ def train_stage(name: str, stage: int) -> None:
         overwrite=True,
         watch=lambda point: print(name, {key: round(value, 2) for key, value in point.items()}, flush=True),
     )
-    training.path.replace(SHIPPED / training.path.name)
+    weights = load_weights(training.path)
+    if (name, stage) in AVERAGED:
+        before = load_weights(SHIPPED / training.path.name).tensors
+        tensors = {key: (tensor + before[key]) / 2 for key, tensor in weights.tensors.items()}
+        weights = replace(weights, tensors=tensors, recipe=weights.recipe | {"averaged_with_start": True})
+    weights.save(SHIPPED / training.path.name)
 
 
 if __name__ == "__main__":
