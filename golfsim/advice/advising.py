@@ -14,7 +14,7 @@ from golfsim.arena.request import Setting
 from golfsim.frames import frame
 from golfsim.rules.cards import HIDDEN
 from golfsim.rules.model import DEFAULT_PRESET, Rules, RulesLike
-from golfsim.rules.moves import Action, Phase, move_name
+from golfsim.rules.moves import Phase, move_name
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -163,6 +163,6 @@ def _plan(analysis: "Analysis", position: Position) -> dict[str, Any]:
     unseen = [rank for rank, count in enumerate(position.unseen) if count]
     possible = position.stock or (position.seen if sum(position.unseen) == hidden else unseen)
     return {
-        "after_take": taken[Action.TAKE],
+        "after_take": taken[0],
         "after_stock": {rules.ranks[rank]: drawn[rank] for rank in sorted({*possible})},
     }

@@ -9,7 +9,7 @@ from golfsim.engine.policy import Settings
 from golfsim.engine.queue import Queue, admit, count, report
 from golfsim.engine.rulebook import Rulebook
 from golfsim.engine.scoring import score_hole
-from golfsim.engine.sight import Sight, look
+from golfsim.engine.sight import HISTORY, Sight, look
 from golfsim.engine.simd import (
     Mask,
     Struct,
@@ -99,7 +99,7 @@ def _play_round(rules: Rulebook, course: Course, table: Table, sight: Sight, luc
         if not any_lane(asked):
             continue
         if compiled:
-            sight.follows_draw = phase == PLACE and not any_lane(asked & ~drew)
+            sight.follows_draw = phase == PLACE and not player.parts & HISTORY and not any_lane(asked & ~drew)
             look(rules, table, seat, phase, asked, player.opening_parts if phase == OPEN else player.parts, sight)
             call(player.policy, rules, sight, at(Settings, player.settings, 0))
         drew = asked & (stock_size(rules, table) != 0) & (compiled and phase == DRAW)

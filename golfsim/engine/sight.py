@@ -20,6 +20,7 @@ class Sight(Struct):
     knock_barred: bool  # set by an agent that knocks on another's behalf
     # Set in the place phase if the policy has just chosen all these draws, and none reshuffled.
     # Its notes are then as it left them, and the OTHERS part is still as it was before the draw.
+    # It is never set with HISTORY, which would then be of another moment.
     follows_draw: bool
     asked: Mask
     action: I8  # the policy's answer

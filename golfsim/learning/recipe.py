@@ -117,7 +117,9 @@ class Outputs:
     def checked(cls, out: StrPath, overwrite: bool) -> "Outputs":
         outputs = cls(Path(out))
         if outputs.weights.suffix.lower() != ".safetensors":
-            raise GolfError(f"The weights' name must end in .safetensors, such as mine.safetensors, not {quoted(out)}.")
+            raise GolfError(
+                f"The weights' name must end in .safetensors, such as mine.safetensors, not {quoted(str(out))}."
+            )
         # The curve of a training that stopped just short of its end is that training's to replace.
         for path in (
             [outputs.weights] if outputs.checkpoint.exists() else [outputs.weights, outputs.curve, outputs.plot]

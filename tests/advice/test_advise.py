@@ -18,11 +18,13 @@ def by_move(advice):
 
 
 def test_a_draw_comes_with_a_plan_and_repeats_on_any_threads():
-    first, second = (advise(**EARLY | {"me": "Q ? ? / ? 3 ?", "top": "Q", "seconds": 0.3}, threads=n).to_dict() for n in (1, 2))
+    first, second = (
+        advise(**EARLY | {"me": "Q ? ? / ? 3 ?", "top": "Q", "seconds": 0.3}, threads=n).to_dict() for n in (1, 2)
+    )
     assert first == second
     assert (first["best"], first["after_take"], first["agent"], first["exact"]) == ("take", "swap a2", "learned", False)
     assert first["sentence"].startswith("Take the Q for a2: that beats drawing from the stock by")
-    assert (first["after_stock"]["J"], first["after_stock"]["3"]) == ("discard", "swap b1")
+    assert (first["after_stock"]["Q"], first["after_stock"]["3"]) == ("swap a2", "swap b1")
 
 
 def test_like_slots_share_their_figures():

@@ -25,17 +25,20 @@ def test_learned_beats_expert_and_does_not_stall(preset):
     assert simulate("learned", rules=preset, players=3, holes=200, seed=1).capped == 0
 
 
-def test_compiled_and_python_forms_play_alike():
+@pytest.mark.parametrize("preset", PRESETS)
+def test_a_hole_goes_the_same_way_whatever_is_played_beside_it(preset):
     agent = load_agent("learned")
     compiled, in_python = (
-        simulate(form, rules="six-card-knock", holes=300, seed=1).summary["strokes"].tolist()
+        simulate(form, rules=preset, players=3, holes=150, seed=1).summary["strokes"].tolist()
         for form in (agent, agent.act)
     )
     assert compiled == in_python
 
 
 def test_it_never_plays_another_games_strategy():
-    with pytest.raises(GolfError, match=r"no weights for six-card with jokers = 2(.|\n)*golfsim train --set jokers=2"):
+    with pytest.raises(
+        GolfError, match=r"no weights for six-card with jokers = 2(.|\n)*golfsim train .*--set jokers=2"
+    ):
         simulate("learned", rules=Rules.load(jokers=2), holes=1)
     for game in ({"rules": "six-card"}, {"rules": "four-card", "players": 3}):
         with pytest.raises(GolfError, match="has weights for four-card, at 2 players, and none for"):

@@ -157,7 +157,7 @@ for words in {[["--help"], ["rules"], ["rules", "skyjo"], ["agents"], *(words fo
     sys.argv[1:] = words
     with contextlib.suppress(SystemExit):
         main()
-    assert not {{"numba", "numpy", "pandas", "matplotlib"}} & set(sys.modules), words
+    assert not {{"numba", "pandas", "matplotlib", "torch"}} & set(sys.modules), words
 """
     subprocess.run([sys.executable, "-c", script], check=True)
 

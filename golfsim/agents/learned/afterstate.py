@@ -110,7 +110,7 @@ def describe_table(
     rules: Rulebook, sight: Sight, brain: Brain, reading: Reading, outlook: Outlook, terms: Terms
 ) -> None:
     """The inputs that no move of this turn changes. `outlook` is that with no card drawn."""
-    terms.added, terms.dropped = 0, 0
+    terms.added, terms.changed = 0, 0
     terms.first_number, terms.numbers = inputs.MOVE_NUMBERS, inputs.TABLE_NUMBERS + rules.ranks
     for link in range(brain.links):
         _add(terms, inputs.THEIR_PAIR, _pair(brain, reading.hand[1], link))
@@ -158,9 +158,9 @@ def describe_change(brain: Brain, before: Hand, after: Hand, terms: Terms) -> No
         for end in range(2):
             changed |= before.mark[brain.link[link][end]] != after.mark[brain.link[link][end]]
         if any_lane(changed):
-            _add(terms, inputs.MY_PAIR, _pair(brain, after, link))
-            terms.drop[terms.dropped] = _pair(brain, before, link) + inputs.MY_PAIR
-            terms.dropped += 1
+            terms.old[terms.changed] = _pair(brain, before, link) + inputs.MY_PAIR
+            terms.new[terms.changed] = _pair(brain, after, link) + inputs.MY_PAIR
+            terms.changed += 1
 
 
 @kernel
@@ -168,7 +168,7 @@ def describe_move(
     rules: Rulebook, brain: Brain, reading: Reading, outlook: Outlook, after: Afterstate, terms: Terms
 ) -> None:
     """The other inputs that depend on the move."""
-    terms.added, terms.dropped, terms.first_number, terms.numbers = 0, 0, 0, inputs.MOVE_NUMBERS
+    terms.added, terms.changed, terms.first_number, terms.numbers = 0, 0, 0, inputs.MOVE_NUMBERS
     unknown, gift = i8(0), reading.gift[0]
     for slot in range(rules.slots):
         unknown += i8(after.hand.mark[slot] == inputs.UNKNOWN)

@@ -49,12 +49,13 @@ class Network(Struct):
 
 
 class Terms(Struct):
-    """Inputs for 64 games: tokens to add, tokens to take away, and a run of numbers."""
+    """Inputs for 64 games: tokens to add, tokens to exchange for others, and a run of numbers."""
 
     added: int
     add: list[I16] = sized(MAX_TERMS)
-    dropped: int
-    drop: list[I16] = sized(MAX_TERMS)
+    changed: int
+    old: list[I16] = sized(MAX_TERMS)
+    new: list[I16] = sized(MAX_TERMS)
     first_number: int
     numbers: int
     number: list[F32] = sized(MAX_TERMS // 4)
@@ -108,8 +109,9 @@ def _add_terms(network: Network, terms: Terms, lane: int, part: int, total: F32)
     layer, game = network.layer[0], lane_of(terms, lane)
     for index in range(terms.added):
         total += _row(layer, part, game.add[index])
-    for index in range(terms.dropped):
-        total -= _row(layer, part, game.drop[index])
+    for index in range(terms.changed):
+        # A token exchanged for itself adds exactly 0, so no game's rounding depends on the others in its block.
+        total += _row(layer, part, game.new[index]) - _row(layer, part, game.old[index])
     for index in range(terms.numbers):
         total += _row(layer, part, network.first_number + terms.first_number + index) * game.number[index]
     return total
