@@ -147,7 +147,7 @@ def parse_numbers(name: str, numbers: Numbers, players: int, lowest: int, highes
 
 
 def parse_fees(fees: Numbers | None, players: int) -> tuple[int, ...]:
-    return (0,) * players if fees is None else parse_numbers("fees", fees, players, 0, MAX_STROKES * MAX_TURN_CAP)
+    return (0,) * players if fees is None else parse_numbers("fees", fees, players, 0, MAX_STROKES * (MAX_TURN_CAP + 1))
 
 
 def _words(given: Cards | None) -> Sequence[str]:

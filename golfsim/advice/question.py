@@ -94,7 +94,7 @@ def read_position(
         parse_cards("seen", seen, rules),
         parse_cards("stock", stock, rules),
         parse_fees(fees, len(texts)),
-        None if turn is None else whole_number("turn", turn, 1, rules.turn_cap),
+        None if turn is None else whole_number("turn", turn, 1, rules.turn_cap + rules.last_lap),
     )
     position = replace(position, closer=_closer(position, last_turn, closer))
     if knock and position.closer:

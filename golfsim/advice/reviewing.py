@@ -16,13 +16,13 @@ from golfsim.advice.loading import position_of
 from golfsim.advice.position import Position
 from golfsim.agents.search.values import margins
 from golfsim.arena.estimates import Estimate
-from golfsim.arena.folder import check_folder, save_folder
+from golfsim.arena.folder import check_folder, is_unfinished, save_folder
 from golfsim.arena.records import HUMAN, Record, RecordFile
 from golfsim.arena.replaying import Replayed, replay_file
 from golfsim.arena.request import Progress, Setting
 from golfsim.engine.exchange import Ints
 from golfsim.engine.tables import Decision
-from golfsim.errors import whole_number
+from golfsim.errors import GolfError, whole_number
 from golfsim.files import StrPath
 from golfsim.frames import frame
 from golfsim.rules.moves import Phase, move_name
@@ -129,6 +129,8 @@ def review(
     file, mistakes = RecordFile(path), whole_number("mistakes", mistakes, 0, _MOST_MISTAKES)
     first = next(iter(file))
     setting = Setting.checked(first.rules, len(first.grids), seed, threads)
+    if is_unfinished(out):
+        raise GolfError(f"{out} holds an unfinished run. Choose another folder.")
     if out is not None:
         check_folder(out, overwrite, _FILES)
     # A first reading finds any fault before the slow part starts.

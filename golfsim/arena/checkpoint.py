@@ -27,6 +27,7 @@ class Checkpoint:
     def __init__(self, out: Path) -> None:
         self.folder = out / CHECKPOINT
         self.resumed = False
+        self.found: list[str] = []  # the files that were in the folder first, and may not be replaced
         self._saved: dict[int, Total] = {}
         self._unsaved: dict[int, Total] = {}
         self._due = time.monotonic() + _SECONDS_BETWEEN
@@ -42,7 +43,8 @@ class Checkpoint:
                 if not overwrite:
                     raise GolfError(f"{error} Choose another folder, or pass --overwrite to start again.") from None
         self.drop()
-        write_text(self.folder / CHECKPOINT_RUN, json.dumps(run, indent=2))
+        self.found = [] if overwrite else sorted(path.name for path in self.folder.parent.iterdir())
+        write_text(self.folder / CHECKPOINT_RUN, json.dumps({**run, "found": self.found}, indent=2))
         return int(run["seed"])
 
     def _resume(self, run: Mapping[str, Any], any_seed: bool) -> int:
@@ -55,7 +57,7 @@ class Checkpoint:
             files = (json.loads(path.read_text(encoding="utf-8")) for path in self.folder.glob("stages-*.json"))
             totals = [(int(stage), _decoded(total)) for stages in files for stage, total in stages.items()]
             self._saved = dict(sorted(totals, key=lambda pair: pair[1].samples))  # the furthest account of each
-            seed = int(earlier["seed"])
+            seed, self.found = int(earlier["seed"]), list(earlier["found"])
         except GolfError:
             raise
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError, zlib.error):

@@ -1,6 +1,5 @@
 """Who plays a run, and what keeps it safe: threads or a cluster, and a checkpoint if it has a folder."""
 
-import hashlib
 import itertools
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -12,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 from golfsim.agents.spec import Spec
 from golfsim.arena.checkpoint import Checkpoint
 from golfsim.arena.chunks import Pace, Work, run_chunks, uninterrupted
-from golfsim.arena.folder import Contents, save_folder
+from golfsim.arena.fingerprint import fingerprint
+from golfsim.arena.folder import Contents, check_names, save_folder
 from golfsim.arena.request import ClusterLike, Progress, Setting, check_cluster
 from golfsim.arena.totals import Chunk, Sums, Total, added
 from golfsim.errors import GolfError
@@ -73,8 +73,10 @@ class Crew:
     def save(self, manifest: Mapping[str, Any], contents: Contents, already_written: Iterable[str] = ()) -> None:
         """Writes the results to the run's folder."""
         assert self.checkpoint is not None
-        overwrite = self.overwrite or self.checkpoint.resumed
-        save_folder(self.checkpoint.folder.parent, manifest, contents, overwrite, already_written)
+        folder, resumed = self.checkpoint.folder.parent, self.checkpoint.resumed
+        # An earlier start may have written some of the results. What was there before it is not the run's.
+        check_names(folder, self.overwrite, [name for name in contents if name in self.checkpoint.found])
+        save_folder(folder, manifest, contents, self.overwrite or resumed, already_written)
 
 
 @contextmanager
@@ -93,7 +95,7 @@ def crew_for(
         crew = Crew(setting, overwrite=overwrite)
         if out is not None:
             crew.checkpoint = stack.enter_context(_checkpoint(Path(out)))
-            run = {**request, **setting.to_dict(), "agents": [_fingerprint(agent) for agent in agents]}
+            run = {**request, **setting.to_dict(), "agents": [fingerprint(agent) for agent in agents]}
             crew.setting = replace(setting, seed=crew.checkpoint.claim(run, any_seed, overwrite))
         if cluster is not None:
             from golfsim.arena.cluster import workers_of  # Dask is an extra, and slow to import
@@ -120,10 +122,3 @@ def _checkpoint(out: Path) -> Iterator[Checkpoint]:
         if is_new:
             with suppress(OSError):
                 out.rmdir()
-
-
-def _fingerprint(agent: Spec) -> str:
-    """An agent's name, and a digest of its file so that an edit makes another run."""
-    if not isinstance(agent.source, str) or agent.built_in:
-        return agent.name
-    return f"{agent.name} {hashlib.sha256(Path(agent.source).read_bytes()).hexdigest()[:16]}"

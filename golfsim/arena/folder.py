@@ -29,11 +29,11 @@ def check_folder(folder: StrPath, overwrite: bool, names: Iterable[str] = ()) ->
 
     The files of an unfinished run are left to its checkpoint, which refuses any other run.
     """
-    _check_files(folder, overwrite or is_unfinished(folder), names)
+    check_names(folder, overwrite or is_unfinished(folder), [MANIFEST, *names])
 
 
-def _check_files(folder: StrPath, overwrite: bool, names: Iterable[str]) -> None:
-    for name in (MANIFEST, *names):
+def check_names(folder: StrPath, overwrite: bool, names: Iterable[str]) -> None:
+    for name in names:
         if (Path(folder) / name).is_file() and not overwrite:
             raise GolfError(f"{folder} already holds results ({name}). Choose another folder, or pass --overwrite.")
         check_writable(Path(folder) / name, overwrite)
@@ -47,7 +47,7 @@ def save_folder(
     already_written: Iterable[str] = (),
 ) -> None:
     folder = Path(folder)
-    _check_files(folder, overwrite, contents)
+    check_names(folder, overwrite, [MANIFEST, *contents])
     names = [*contents, *already_written]
     outdated = [name for name in _listed_files(folder) if name not in names]
     for name, content in contents.items():

@@ -4,7 +4,7 @@ import importlib.util
 import itertools
 import numbers
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from golfsim.agents.weights import (
     load_weights,
     shipped_weights,
 )
+from golfsim.arena.fingerprint import fingerprint
 from golfsim.arena.request import MAX_COUNT, Setting
 from golfsim.errors import GolfError, quoted, whole_number
 from golfsim.files import StrPath, check_writable
@@ -39,6 +40,8 @@ class Recipe:
     layers: tuple[int, ...]
     start: Weights | None
     opponent: Spec | None = None
+    resumes: bool = False  # from the checkpoint beside its output
+    _opponents_print: str | None = field(init=False)
 
     @classmethod
     def checked(
@@ -70,6 +73,10 @@ class Recipe:
             weights,
         )
 
+    def __post_init__(self) -> None:
+        # Before it plays, as an agent with a memory would look like another afterwards.
+        object.__setattr__(self, "_opponents_print", self.opponent and fingerprint(self.opponent))
+
     def share_done(self, seconds: float, holes: int) -> float:
         return min(
             max(seconds / (60 * self.minutes) if self.minutes else 0, holes / self.holes if self.holes else 0), 1
@@ -82,7 +89,7 @@ class Recipe:
             "layers": list(self.layers),
             "seed": self.setting.seed,
             "start": self.start and self.start.digest,
-            "opponent": self.opponent and self.opponent.name,
+            "opponent": self._opponents_print,
         }
 
 
@@ -130,6 +137,10 @@ class Outputs:
     @property
     def checkpoint(self) -> Path:
         return self.weights.with_suffix(".checkpoint.safetensors")
+
+    @property
+    def lock(self) -> Path:
+        return self.weights.with_name(f".{self.weights.name}.lock")
 
     @property
     def curve(self) -> Path:

@@ -15,6 +15,7 @@ from golfsim.agents.weights import Weights
 from golfsim.arena.chunks import uninterrupted
 from golfsim.arena.comparison import compare
 from golfsim.arena.request import MAX_SEED, Progress
+from golfsim.errors import Interrupted
 from golfsim.learning.checkpoint import Point, Run
 from golfsim.learning.examples import Examples, joined
 from golfsim.learning.model import ValueNetwork
@@ -52,7 +53,7 @@ def fit(
         network.start_from(recipe.start.tensors)
     optimiser = torch.optim.AdamW(network.parameters(), betas=(0.9, 0.99), weight_decay=0.01, fused=True)
     run = Run(recipe, network, optimiser)
-    if checkpoint and checkpoint.exists():
+    if checkpoint and recipe.resumes:
         run.load(checkpoint)
 
     def play(players: int, holes: int, done: float) -> Future[Examples]:
@@ -106,7 +107,7 @@ def fit(
     except KeyboardInterrupt:
         if checkpoint:
             run.save(checkpoint)
-        raise
+        raise Interrupted(None) from None  # and not with the part of a measurement that it may have carried
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 

@@ -1,6 +1,7 @@
 """`train` and `exploit`: a training from its request to its files."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +12,7 @@ from golfsim.agents.weights import Weights, load_weights, shipped_weights
 from golfsim.arena.estimates import shown
 from golfsim.arena.folder import save_file
 from golfsim.arena.request import MAX_SEED, Progress, Setting, check_count
-from golfsim.errors import GolfError, quoted
+from golfsim.errors import GolfError, Interrupted, quoted
 from golfsim.files import StrPath, exclusive
 from golfsim.frames import frame
 from golfsim.learning.recipe import Outputs, Recipe
@@ -129,7 +130,8 @@ def train(
     weights file, or "learned". With `out`, the same call carries on after an interruption.
     """
     recipe = Recipe.checked(rules, players, minutes, holes, layers, start, seed, threads)
-    return _run(recipe, seed is None, out, overwrite, device, progress, watch)
+    with _trained(recipe, seed is None, out, overwrite, device, progress, watch) as training:
+        return training
 
 
 def exploit(
@@ -156,17 +158,23 @@ def exploit(
     recipe = Recipe.checked(
         rules, players, minutes, None, None, start or _own_start(spec, rules, players), seed, threads
     )
-    training = _run(replace(recipe, opponent=spec), seed is None, out, overwrite, device, progress, watch)
+    with _trained(replace(recipe, opponent=spec), seed is None, out, overwrite, device, progress, watch) as training:
+        return Exploit(training, _measured(training, spec, holes, progress))
 
+
+def _measured(training: Training, opponent: Spec, holes: int | None, progress: Progress | None) -> dict[str, Any]:
+    """The curve was measured on the deals of the seed itself, so this takes those of the next."""
     from golfsim.agents.loader import load_agent
     from golfsim.arena.comparison import compare
 
-    # The curve was measured on the deals of the seed itself.
     setting = training._recipe.setting
     fresh = replace(setting, seed=(setting.seed + 1) % (MAX_SEED + 1))
-    holes = holes or min(_EXPLOIT_HOLES, 5 * load_agent(spec).default_holes)
-    measured = compare(training.agent, spec, **vars(fresh), holes=holes, progress=progress).to_dict()
-    return Exploit(training, measured | {"seed": setting.seed, "measuring_seed": fresh.seed})
+    holes = holes or min(_EXPLOIT_HOLES, 5 * load_agent(opponent).default_holes)
+    try:
+        measured = compare(training.agent, opponent, **vars(fresh), holes=holes, progress=progress).to_dict()
+    except Interrupted:
+        raise Interrupted(None) from None
+    return measured | {"seed": setting.seed, "measuring_seed": fresh.seed}
 
 
 def _own_start(spec: Spec, rules: RulesLike, players: int) -> str | None:
@@ -174,7 +182,8 @@ def _own_start(spec: Spec, rules: RulesLike, players: int) -> str | None:
     return spec.source if spec.is_weights else "learned" if shipped_weights(setting.rules, setting.players) else None
 
 
-def _run(
+@contextmanager
+def _trained(
     recipe: Recipe,
     any_seed: bool,
     out: StrPath | None,
@@ -182,18 +191,20 @@ def _run(
     device: str,
     progress: Progress | None,
     watch: Watch | None,
-) -> Training:
+) -> Iterator[Training]:
+    """Its files take the place of the checkpoint only once the block has ended well."""
     if out is None:
-        return _fit(recipe, device, None, progress, watch)
+        yield _fit(recipe, device, None, progress, watch)
+        return
     outputs = Outputs.checked(out, overwrite)
-    with exclusive(outputs.weights.with_suffix(".lock"), f"Another training is writing {out}. Choose another name."):
+    with exclusive(outputs.lock, f"Another training is writing {out}. Choose another name."):
         recipe = _carried_on(recipe, any_seed, outputs.checkpoint, overwrite)
         training = _fit(recipe, device, outputs, progress, watch)
+        yield training
         save_file(outputs.curve, training.curve)
         save_file(outputs.plot, training.figure)
         training._weights.save(outputs.weights)
         outputs.checkpoint.unlink(missing_ok=True)
-    return training
 
 
 def _carried_on(recipe: Recipe, any_seed: bool, checkpoint: Path, overwrite: bool) -> Recipe:
@@ -213,9 +224,8 @@ def _carried_on(recipe: Recipe, any_seed: bool, checkpoint: Path, overwrite: boo
     except GolfError as error:
         if not overwrite:
             raise GolfError(f"{error} To drop that checkpoint and start again, pass --overwrite.") from None
-        checkpoint.unlink()
         return recipe
-    return same
+    return replace(same, resumes=True)
 
 
 def _check_device(device: str) -> None:

@@ -7,10 +7,11 @@ import sys
 import time
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
-from golfsim import GolfError, compare, simulate, study, sweep, tournament
+from golfsim import GolfError, compare, load_agent, review, simulate, study, sweep, tournament
 from golfsim.arena import checkpoint
 from golfsim.files import Spool
 from tests.support import SAMPLES, figures
@@ -116,3 +117,34 @@ def test_a_damaged_checkpoint_is_named(folder):
     next(stored_checkpoint().glob("stages-*")).write_text(json.dumps({"0": {}}))
     with pytest.raises(GolfError, match=r"checkpoint in .* is damaged.*--overwrite"):
         simulate(holes=100_000, out="run")
+
+
+class Taker:
+    def __init__(self, most):
+        self.most = {"value": most}
+
+    def act(self, view):
+        return np.where(view.legal[:, 1] & (view.top <= self.most["value"]), 1, view.legal.argmax(axis=1))
+
+
+@pytest.mark.parametrize(
+    "make", [Taker, lambda most: load_agent(Taker(most)), lambda most: lambda v: Taker(most).act(v)]
+)
+def test_an_object_with_other_settings_is_another_agent(folder, make):
+    run = {"rules": "skyjo", "holes": 500, "seed": 1}
+    with pytest.raises(KeyboardInterrupt):
+        simulate(make(3), **run, out="run", progress=stopping_at(0.1))
+    with pytest.raises(GolfError, match="differs in its agents"):
+        simulate(make(9), **run, out="run")
+    assert figures(simulate(make(3), **run, out="run")) == figures(simulate(make(3), **run))
+
+
+def test_carrying_on_never_replaces_a_file_that_was_there_first(folder):
+    Path("run").mkdir()
+    Path("run/by_players.csv").write_text("mine")
+    for _ in range(2):
+        with pytest.raises(GolfError, match=r"by_players\.csv.*--overwrite"):
+            study("table", agent="greedy", holes=100, seed=1, out="run")
+    assert Path("run/by_players.csv").read_text() == "mine"
+    with pytest.raises(GolfError, match="unfinished run"):
+        review(SAMPLES / "records" / "six-card.jsonl", out="run")

@@ -45,6 +45,14 @@ def test_statistics_follow_from_the_rows(folder):
     assert result.distribution["holes"].tolist() == rows.groupby(["seat", "strokes"]).size().tolist()
 
 
+def test_fees_paid_on_a_last_lap_beyond_the_cap_are_counted(folder):
+    rules = Rules.load("six-card-knock", peek_cost=50, turn_cap=1)
+    result = simulate("random", rules=rules, holes=3000, seed=1, out="run", parquet=True)
+    rows = pd.read_parquet("run/holes.parquet")
+    assert rows["strokes"].max() > 140
+    assert np.allclose(result.summary["strokes"], rows.groupby("seat")["strokes"].mean())
+
+
 def test_a_share_that_was_never_seen_still_has_an_interval():
     loser = simulate(["expert", "random"], games=20, seed=1).summary.iloc[1]
     assert (loser["game_win"], loser["game_win_low"]) == (0, 0)

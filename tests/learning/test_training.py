@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 import torch
 
-from golfsim import Action, GolfError, Rules, compare, exploit, load_agent, train
+from golfsim import Action, GolfError, Interrupted, Rules, compare, exploit, load_agent, train
 from golfsim.agents.learned import stroke_unit
 from golfsim.agents.weights import layer_widths, load_weights, shipped_weights
 from golfsim.engine.view import snapshot_of
@@ -72,6 +72,8 @@ def test_a_stopped_training_keeps_the_earlier_file_and_carries_on(folder):
     (folder / "mine.safetensors").unlink()
     with pytest.raises(GolfError, match="other settings: layers"):
         train(**TINY | {"layers": [16]}, out="mine.safetensors")
+    with pytest.raises(GolfError, match="cannot use the device"):
+        train(**TINY | {"layers": [16]}, out="mine.safetensors", overwrite=True, device="abacus")
     shares = []
     train(**TINY | {"seed": None}, out="mine.safetensors", progress=lambda done, total: shares.append(done / total))
     assert shares[0] > 1 / 2
@@ -91,6 +93,18 @@ def test_a_best_response_finds_an_agents_weakness():
     assert found.margin > 3
     assert found.verdict.startswith("greedy can be beaten by at least")
     assert found.to_dict()["measuring_seed"] != 1
+
+
+def test_an_exploit_that_is_stopped_while_measuring_has_no_result_and_can_be_run_again(folder):
+    def press_when_measuring(done, total):
+        if total == 1500:
+            signal.raise_signal(signal.SIGINT)
+
+    options = {"rules": "four-card", "minutes": 0.001, "holes": 3000, "seed": 1, "out": "best.safetensors"}
+    with pytest.raises(Interrupted) as stop:
+        exploit("greedy", **options, progress=press_when_measuring)
+    assert stop.value.result is None
+    assert exploit("greedy", **options).training.path.exists()
 
 
 @pytest.mark.parametrize(
