@@ -35,6 +35,8 @@ STUDIES = {
     "card/six-card-knock": ("A strategy card for the knocking game", "card", "six-card-knock", []),
 }
 
+MORE_HOLES = {"knock/six-card-knock": 24_000}  # than the study's default
+
 INTRODUCTION = """\
 # Findings
 
@@ -91,7 +93,13 @@ def experts_table(folder: str) -> Path:
 
 def run(folder: str) -> None:
     _, name, rules, _ = STUDIES[folder]
-    options = {"rules": rules, "seed": SEED, "out": RESULTS / folder, "overwrite": True}
+    options = {
+        "rules": rules,
+        "seed": SEED,
+        "holes": MORE_HOLES.get(folder),
+        "out": RESULTS / folder,
+        "overwrite": True,
+    }
     print(golfsim.card(**options) if name == "card" else golfsim.study(name, **options), flush=True)
     if folder in BY_EXPERT:
         save_file(
@@ -159,6 +167,7 @@ def account(folder: str) -> str:
     command = (
         f"golfsim {'card' if name == 'card' else f'study {name}'}{f' --rules {rules}' * bool(rules)} --seed {SEED}"
     )
+    command += f" --holes {MORE_HOLES[folder]}" if folder in MORE_HOLES else ""
     page = f"{folder}/{'card' if name == 'card' else 'report'}.html"
     source = (
         f"`{command}`: {manifest['holes_played']:,} holes ({manifest['capped']:,} capped), golfsim "

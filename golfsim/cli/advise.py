@@ -50,7 +50,7 @@ def advise(
     as_json: options.JsonOption = False,
 ) -> None:
     """Rank the moves of a position: which card to take, where to put it, and whether to knock."""
-    from golfsim.advice import advising
+    from golfsim.advice import advising, question
 
     if players not in (None, len(opponent) + 1):
         raise GolfError(f"--players is {players}, but there are {len(opponent) + 1} grids. Give --opponent for each.")
@@ -77,7 +77,7 @@ def advise(
             holes_left=holes_left,
             rules=options.load_rules(rules, settings),
             agent=agent,
-            seconds=advising.DEFAULT_SECONDS if seconds is None else seconds,
+            seconds=question.DEFAULT_SECONDS if seconds is None else seconds,
             seed=seed,
             threads=threads,
         ),

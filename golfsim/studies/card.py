@@ -4,13 +4,13 @@ from golfsim.rules.wording import listed, title
 from golfsim.studies import source
 from golfsim.studies.closing import verb
 from golfsim.studies.knock import add_thumb
-from golfsim.studies.lab import Lab, Ledger
+from golfsim.studies.lab import Lab, Ledger, Sizes
 from golfsim.studies.report import Findings, Section, said
 from golfsim.studies.request import can_close
 from golfsim.studies.table import opening, why_no_opening_choice
 from golfsim.studies.thresholds import CURVE_POINTS, FITTING_DUELS, fit_thumb, threshold_curve
 
-DEFAULT_HOLES = 120_000
+DEFAULT_HOLES = Sizes(usual=120_000, trained=11_000)
 
 
 def run(lab: Lab) -> Findings:

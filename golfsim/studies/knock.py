@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from golfsim.figures import COLOURS, styled
 from golfsim.studies import charts
 from golfsim.studies.closing import verb
-from golfsim.studies.lab import Lab
+from golfsim.studies.lab import Lab, Sizes
 from golfsim.studies.leads import WATCHES, add_leads
 from golfsim.studies.report import Findings, Section, said
 from golfsim.studies.thresholds import (
@@ -20,7 +20,7 @@ from golfsim.studies.thresholds import (
     threshold_curve,
 )
 
-DEFAULT_HOLES = 100_000
+DEFAULT_HOLES = Sizes(usual=100_000, trained=8_000)
 
 
 def run(lab: Lab) -> Findings:

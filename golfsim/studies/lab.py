@@ -42,10 +42,17 @@ Habit = Callable[[Position], Ints]
 
 _FRESH_DEALS = 2**50  # where the deals start that nothing is chosen on
 _AT_ONCE = 16_384
-_EXPERTS_HOLES = 2_000_000  # the default sizes are for an agent as fast as this
-_LEARNED_SPEED = 0.08  # the share of those that a trained agent plays in the time
+_EXPERTS_HOLES = 2_000_000  # the usual sizes are for an agent as fast as this
 _LEAST_FOR_LEARNED = 0.5  # of `Lab.effort`
 _STAND_IN_SHARE = 2  # expert then plays this many times fewer than usual, to leave time for the rest
+
+
+@dataclass(frozen=True)
+class Sizes:
+    """The holes of one experiment that let a study end in its time, with `expert` and with a trained agent."""
+
+    usual: int
+    trained: int
 
 
 class Overruled(Agent):
@@ -133,9 +140,9 @@ class _Account:
 
 
 class Lab:
-    def __init__(self, request: Request, crew: Crew, default_holes: int, progress: Progress | None) -> None:
+    def __init__(self, request: Request, crew: Crew, sizes: Sizes, progress: Progress | None) -> None:
         self.setting, self.chosen_rules, self.crew = crew.setting, request.chosen_rules, crew
-        self.account, self._asked_holes, self._default_holes = _Account(progress), request.holes, default_holes
+        self.account, self._asked_holes, self._sizes = _Account(progress), request.holes, sizes
         self._use(request.agent or parse_agent("learned" if self._suits_learned() else "expert"))
         self.under()
 
@@ -149,18 +156,18 @@ class Lab:
     def _use(self, spec: Spec) -> None:
         self.spec, self._results = spec, dict[tuple[str, Setting], Ledger]()
         agent = load_agent(spec)
-        self._is_trained = isinstance(getattr(agent, "inner", agent), Learned)
-        speed = _LEARNED_SPEED if self._is_trained else min(agent.default_holes / _EXPERTS_HOLES, 1)
-        holes = int(self._default_holes * speed * self.effort(self.setting))
+        self.is_trained = isinstance(getattr(agent, "inner", agent), Learned)
+        usual = self._sizes.usual * min(agent.default_holes / _EXPERTS_HOLES, 1)
+        holes = int((self._sizes.trained if self.is_trained else usual) * self.effort(self.setting))
         self.holes = self._asked_holes or max(holes, FEWEST_HOLES // 10)
 
     @cached_property
     def for_other_rules(self) -> "Lab":
         """The lab for experiments that change the rules. Weights suit one game, so `expert` stands in for them."""
-        if not self._is_trained:
+        if not self.is_trained:
             return self
         lab = copy.copy(self)
-        lab._default_holes //= _STAND_IN_SHARE
+        lab._sizes = replace(self._sizes, usual=self._sizes.usual // _STAND_IN_SHARE)
         lab._use(parse_agent("expert"))
         return lab
 
@@ -277,7 +284,7 @@ class Lab:
 
         # Each step through Python costs the same for few holes as for many, so chunks stay large.
         size = min(_AT_ONCE, match.pace.largest, max(match.agents[0].default_holes // 100, 1))
-        if self._is_trained:
+        if self.is_trained:
             size = min(_AT_ONCE // 4, -(-len(deals) // 2))
         sums = self.crew.add_up(chunk, deals, replace(match.pace, first=size, smallest=size, largest=size), self.step)
         return {name: Batched(*entry) for name, entry in sums.items()}

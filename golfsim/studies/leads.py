@@ -18,9 +18,7 @@ from golfsim.studies.batches import Batched
 from golfsim.studies.closing import chance_in, closing_phases, verb
 from golfsim.studies.lab import Lab, Ledger, Moment
 from golfsim.studies.report import Findings, Section
-from golfsim.studies.thresholds import (
-    score_step,
-)
+from golfsim.studies.thresholds import score_step
 
 ENOUGH = 200  # positions, for a cell to be coloured or a break-even to be given
 _LEADS, _LEVELS = 60, 9  # steps of lead from 0 up; rows of a map
@@ -35,7 +33,8 @@ WATCHES = MAX_PLAYERS + len(_PENALTIES)
 
 def add_leads(findings: Findings, lab: Lab) -> None:
     rules, step = lab.setting.rules, score_step(lab)
-    ledger = lab.watch(lambda moment: _value_chances(moment, step), closing_phases(rules), 1.5 * lab.holes)
+    holes = lab.holes * (5 if lab.is_trained else 1.5)  # its experiments are small, and the map needs many positions
+    ledger = lab.watch(lambda moment: _value_chances(moment, step), closing_phases(rules), holes)
     _add_map(findings, lab, ledger)
     _add_variations(findings, lab, ledger)
 
@@ -191,7 +190,7 @@ def _add_variations(findings: Findings, lab: Lab, own: Ledger) -> None:
 
     span = "Over all turns" if rules.knock == "never" else f"Over the first {_early_turns(rules)} turns"
     to_win = _lead_words(_break_even(own.get("hole"), step, lab.setting.seed))
-    stand_in = " Those three are for expert, which needs no training for new rules." * (lab.for_other_rules is not lab)
+    stand_in = " Those three are for expert, which needs no training for new rules." * lab.is_trained
     findings.answer += [
         f"{span}, the lead needed is {leads_of('penalty', _PENALTY_WORDS.__getitem__)}.{stand_in}",
         f"By the number of players, it is {leads_of('players', 'with {}'.format)}.",

@@ -20,11 +20,11 @@ from golfsim.rules.model import Rules
 from golfsim.rules.moves import Action, Phase
 from golfsim.studies import charts
 from golfsim.studies.batches import estimate_of
-from golfsim.studies.lab import Change, Lab, overruled, unchanged
+from golfsim.studies.lab import Change, Lab, Sizes, overruled, unchanged
 from golfsim.studies.position import Position
 from golfsim.studies.report import Findings, Section
 
-DEFAULT_HOLES = 600_000
+DEFAULT_HOLES = Sizes(usual=600_000, trained=120_000)
 _GAME = 9
 _PANELS = {
     "first_seat": "First seat's margin (strokes a hole)",

@@ -12,14 +12,14 @@ from golfsim.studies.batches import Batched
 from golfsim.studies.claims.trials import Result
 from golfsim.studies.claims.verdicts import combine, judge
 from golfsim.studies.closing import chance_in, closes_when
-from golfsim.studies.lab import Lab, overruled, unchanged
+from golfsim.studies.lab import Lab, Sizes, overruled, unchanged
 from golfsim.studies.position import Position
 from golfsim.studies.request import request
 
 
 def lab_for(rules, agent="greedy", players=2, threads=None):
     asked = request("source", rules, players, agent, None, 1, threads, None, False)
-    return Lab(asked, Crew(asked.setting), 1000, None)
+    return Lab(asked, Crew(asked.setting), Sizes(1000, 1000), None)
 
 
 @pytest.mark.parametrize("agent", ["expert", "random", load_agent("greedy:epsilon=0.3").act])

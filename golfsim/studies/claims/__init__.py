@@ -15,10 +15,10 @@ from golfsim.studies.claims import verdicts
 from golfsim.studies.claims.conditions import Trial
 from golfsim.studies.claims.folklore import CLAIMS, GAMES, NEEDS, UNTESTABLE, Claim
 from golfsim.studies.claims.trials import NO_DIFFERENCE, InapplicableError
-from golfsim.studies.lab import Lab
+from golfsim.studies.lab import Lab, Sizes
 from golfsim.studies.report import Findings, Section
 
-DEFAULT_HOLES = 300_000
+DEFAULT_HOLES = Sizes(usual=300_000, trained=48_000)
 _CUT_OFF_CLAIM = 4
 _SIGNS = 'A positive effect supports a claim, except for "about 6" and "pure luck", which need an effect near 0.'
 
