@@ -31,6 +31,7 @@ _PLAYOUT_SECONDS = 3e-7  # to set one up and score it
 _FEWEST_FOR_LEARNED = 2500  # playouts
 _SMALL_GRID, _ROUGHEST = 6, 0.1  # cards; strokes of standard error on the gap between the best two moves
 _PLANNING_PLAYOUTS = 4096
+_PLANNING_DOUBT = 2.5  # standard errors. With fewer, like cards would be sent to different slots by chance
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class Analysis:
     agent: str | None  # who played on; None if it is exact
     playouts: int
     plan: Ints | None  # at a draw, (2, ranks): the action for each card that could be drawn, and for the one taken
+    hurried: bool = False  # whether a stronger agent would have played on, given more time
 
 
 def analyse(
@@ -65,10 +67,13 @@ def analyse(
         moves = [replace(value, action=twin) for value in values for twin in twins if twins[twin] == value.action]
         return Analysis(moves, twins, player.name, playouts.played, plan)
 
-    if agent or not _has_time_for_learned(Playouts(position, doubts, expert), actions[0], seconds):
+    if agent or not shipped_weights(game.rules, game.players):
         return played_on_by(agent or expert, seconds)
+    if not _has_time_for_learned(Playouts(position, doubts, expert), actions[0], seconds):
+        return replace(played_on_by(expert, seconds), hurried=True)
     analysis = played_on_by(shared_agent("learned"), seconds)
-    return played_on_by(expert, seconds / 3) if _is_too_rough(analysis, game, seconds) else analysis
+    is_too_rough = _is_too_rough(analysis, game, seconds)
+    return replace(played_on_by(expert, seconds / 3), hurried=True) if is_too_rough else analysis
 
 
 def _is_too_rough(analysis: Analysis, game: View, seconds: float) -> bool:
@@ -90,11 +95,8 @@ def _seconds_for(playouts: Playouts, effort: float) -> float:
 
 def _has_time_for_learned(trial: Playouts, action: int, seconds: float) -> bool:
     """A few of the expert's playouts show how long the rest of the hole is."""
-    rules, players = trial.position.rules, trial.position.players
-    if not shipped_weights(rules, players):
-        return False
     trial.play([action], 0, 1)
-    policy = shared_agent("learned").policy(rules, players)
+    policy = shared_agent("learned").policy(trial.position.rules, trial.position.players)
     assert policy is not None
     return seconds * trial.played / _seconds_for(trial, policy.effort) >= _FEWEST_FOR_LEARNED
 
@@ -112,7 +114,7 @@ def _plan(game: View, agent: Agent, aim: str, future: Memory) -> Ints | None:
         if stock:
             stock.remove(rank)
         drawn = replace(before, phase=Phase.PLACE, held=rank, stock=tuple(stock), peeked=False)
-        plan[Action.STOCK, rank] = _place(view_of(drawn, rank), agent, aim, future)
+        plan[Action.STOCK, rank] = _place(view_of(drawn, 0), agent, aim, future)
     taken = replace(position_of(game), phase=Phase.PLACE, held=before.top, top=HIDDEN, taken=True, peeked=False)
     placing = view_of(taken, 0)
     plan[Action.TAKE] = _place(placing, agent, aim, future)
@@ -130,4 +132,5 @@ def _place(game: View, agent: Agent, aim: str, future: Memory) -> int:
     if aim == "margin" and policy and policy.appraises:
         return usual
     legal, playouts = np.flatnonzero(game.legal[0]).tolist(), Playouts(position, doubts, expert, future)
-    return best_unless_close(race(playouts, legal, aim, lambda so_far: so_far.played / _PLANNING_PLAYOUTS), usual)
+    values = race(playouts, legal, aim, lambda so_far: so_far.played / _PLANNING_PLAYOUTS)
+    return best_unless_close(values, usual, _PLANNING_DOUBT)

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 _FIELDS = ("margin", "strokes", "win", "penalty", "game_win")  # in the order of the search's results
 _SHARES = _FIELDS[2:]
+_HURRIED = "learned plays on better than expert, and may see this differently, but needs longer: try --seconds 5."
 
 
 @dataclass(frozen=True, repr=False)
@@ -130,7 +131,11 @@ def advice_on(
     facts |= {"exact": analysis.agent is None, "agent": analysis.agent, "playouts": analysis.playouts}
     facts |= {"turn": position.turns[0] + 1, "turn_estimated": position.turn is None, "closer": position.closer}
     facts |= {"totals": list(standing.totals), "holes_left": standing.holes_left} if standing else {}
-    facts |= {"moves": moves, **_plan(analysis, position), "notes": doubts_about(position)}
+    facts |= {
+        "moves": moves,
+        **_plan(analysis, position),
+        "notes": doubts_about(position) + [_HURRIED] * analysis.hurried,
+    }
     facts |= {"sentence": lead_sentence(facts, position), "plan": plan_sentences(facts, position)}
     return Advice(facts | {"method": method_sentence(facts, position), "setting": str(setting)})
 

@@ -134,7 +134,10 @@ def _closer(position: Position, last_turn: bool, given: int | None) -> int | Non
     """Those after the closer have had their last turn, so only they can be all face up too."""
     out = [player for player, grid in enumerate(position.grids) if _is_out(grid)]
     if 0 in out:
-        raise GolfError("Your cards are all face up, so your hole is already over. To score it, run: golfsim score")
+        raise GolfError(
+            "Your cards are all face up, so your hole is already over. To score it, run: golfsim score\n"
+            "If some are face down and you know them, put those in brackets, as in (5)."
+        )
     if given is None and not last_turn:
         return min(out, default=None)
     closer = position.players - 1 if given is None else whole_number("closer", given, 1, position.players - 1)

@@ -44,6 +44,6 @@ class MonteCarlo(Agent):
         )
 
 
-def best_unless_close(values: list[MoveValue], usual: int) -> int:
-    close = any(move.action == usual and move.gap <= _BENEFIT_OF_DOUBT * move.gap_se for move in values)
+def best_unless_close(values: list[MoveValue], usual: int, doubt: float = _BENEFIT_OF_DOUBT) -> int:
+    close = any(move.action == usual and move.gap <= doubt * move.gap_se for move in values)
     return usual if close else values[0].action

@@ -27,7 +27,7 @@ def train(
     out: Annotated[Path, typer.Option(metavar="FILE", help="The .safetensors file. The curve goes beside it.")],
     minutes: MinutesOption = None,
     holes: Annotated[
-        int | None, options.count_option("Train for this many holes instead, which repeats exactly.")
+        int | None, options.count_option("Train for at least this many holes instead, which is repeatable.")
     ] = None,
     rules: options.RulesOption = "six-card",
     settings: options.SetOption = None,
@@ -132,7 +132,7 @@ def _show_exploit(found: "Exploit") -> None:
 
 def _show_work(training: "Training") -> None:
     result = training.to_dict()
-    say(f"Trained on {result['holes']:,} holes in {result['seconds'] / 60:.1f} minutes.")
+    say(f"Trained on {result['holes']:,} holes in {result['seconds']:,.0f} seconds.")
     say(str(training._recipe.setting))
     if training.path:
         say(f"Wrote {training.path}, with its learning curve beside it. Give that path wherever an agent is asked for.")

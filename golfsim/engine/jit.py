@@ -109,7 +109,7 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
         ours = started.data["dispatcher"].py_func.__module__.startswith("golfsim.")
         if ours and self._unsaid.acquire(blocking=False):
             if _cache_folder("engine"):
-                _log.warning("Compiling kernels for this machine, once only. It can take up to half a minute.")
+                _log.warning("Compiling kernels for this job, and keeping them. It can take up to half a minute.")
             else:
                 _log.warning(
                     "Compiling kernels. %s cannot be written, so every run will do this: "

@@ -83,7 +83,11 @@ def test_what_does_not_apply_says_why():
     ("name", "rules", "players"),
     [
         ("knock", "skyjo", 2),
-        ("knock", Rules.load("four-card", knock="never", placed="down", flip_on_discard="optional", decks=1), 3),
+        (
+            "knock",
+            Rules.load("four-card", knock="never", placed="down", flip_on_discard="optional", decks=1, turn_cap=9),
+            3,
+        ),
         ("source", Rules.load("four-card-blind", peek_cost=1), 8),
         ("source", Rules.load(columns=2, deck={"5": 20}, turn_cap=2), 2),
         ("table", Rules.load("nine-card", decks=1), 4),
@@ -119,4 +123,4 @@ def test_the_notebooks_run_at_a_small_size(path, folder):
 
 
 def test_a_card_speaks_of_matches_only_where_there_are_any():
-    assert "match" not in card(rules="four-card-blind", holes=100, seed=1).answer
+    assert "match" not in card(rules="four-card-blind", agent="expert", holes=100, seed=1).answer
