@@ -35,7 +35,7 @@ STUDIES = {
     "card/six-card-knock": ("A strategy card for the knocking game", "card", "six-card-knock", []),
 }
 
-MORE_HOLES = {"knock/six-card-knock": 24_000}  # than the study's default
+MORE_HOLES = {"knock/six-card-knock": 24_000, "source/six-card": 56_000, "source/six-card-knock": 56_000}
 
 INTRODUCTION = """\
 # Findings

@@ -17,7 +17,7 @@ from golfsim.studies.batches import Batched
 from golfsim.studies.lab import Lab, Ledger, Moment, Sizes
 from golfsim.studies.report import Findings, Section, said
 
-DEFAULT_HOLES = Sizes(usual=600_000, trained=56_000)
+DEFAULT_HOLES = Sizes(usual=600_000, trained=42_000)
 TURNS = ("1", "2", "3", "4", "5", "6", "7+", "last")  # the last is after someone has closed
 CHOICES = {"take": "Highest discard worth taking", "place": "Highest drawn card worth putting on an unknown one"}
 _STAGES = {
