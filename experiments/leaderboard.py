@@ -24,7 +24,7 @@ YARDSTICKS = ("learned", "expert", "greedy")
 EXPLOIT_MINUTES = {"learned": 20, "expert": 5, "greedy": 5}
 # The slower agent of a pair decides how many holes it plays.
 HOLES = {"montecarlo": 600, "learned": 200_000, "expert": 1_000_000, "greedy": 1_000_000, "random": 1_000_000}
-CLOSEST_MATCH = 3000  # holes, for learned against montecarlo
+CLOSEST_MATCH = {"six-card": 12_000, "six-card-knock": 3000}  # holes, for learned against montecarlo
 MARGIN = ("margin", "margin_se", "margin_low", "margin_high")
 
 
@@ -32,13 +32,19 @@ def play_matches(rules: str) -> None:
     rows = []
     for first, second in ((a, b) for place, a in enumerate(AGENTS) for b in AGENTS[place + 1 :]):
         if first in YARDSTICKS or second in YARDSTICKS:
-            holes = CLOSEST_MATCH if (first, second) == AGENTS[:2] else min(HOLES[first], HOLES[second])
+            holes = CLOSEST_MATCH[rules] if (first, second) == AGENTS[:2] else min(HOLES[first], HOLES[second])
             result = golfsim.compare(first, second, rules=rules, holes=holes, seed=SEED, threads=1).to_dict()
             rows.append({"agent": first, "opponent": second} | {key: result[key] for key in ("holes", "seed", *MARGIN)})
             print(rules, result["verdict"], flush=True)
     save_file(FOLDER / f"{rules}.margins.csv", pd.DataFrame(rows))
-    runs = [golfsim.simulate(agent, rules=rules, holes=HOLES[agent] // 20, seed=SEED, threads=1) for agent in AGENTS]
-    speeds = {"agent": AGENTS, "holes_per_second": [run.holes / run.seconds for run in runs]}
+
+
+def measure_speeds(rules: str) -> None:
+    def rate(agent: str) -> float:
+        run = golfsim.simulate(agent, rules=rules, holes=HOLES[agent] // 30, seed=SEED, threads=1)
+        return run.holes / run.seconds
+
+    speeds = {"agent": AGENTS, "holes_per_second": [max(rate(agent) for _ in range(3)) for agent in AGENTS]}
     save_file(FOLDER / f"{rules}.speeds.csv", pd.DataFrame(speeds))
 
 
@@ -78,5 +84,6 @@ if __name__ == "__main__":
     for game in sys.argv[1:2] or GAMES:
         if not sys.argv[2:]:
             play_matches(game)
+            measure_speeds(game)
         for name in sys.argv[2:] if sys.argv[1:] else EXPLOIT_MINUTES:
             exploit(game, name)

@@ -52,9 +52,9 @@ LEADERBOARD = """\
 ## Leaderboard
 
 Margins in strokes a hole, on duplicate deals at seed 1. [The tables](leaderboard) have each match's size: 1,000,000
-holes, or 200,000 with `learned`, or 600 with `montecarlo` (3,000 between those two). Speed is against itself, on one
-core. A best response is `golfsim exploit` on one thread, for 20 minutes against `learned` and 5 against the others,
-and is then measured on 200,000 fresh holes. It is a lower bound on how far the agent can be beaten.
+holes, or 200,000 with `learned`, or 600 with `montecarlo` (12,000 and 3,000 between those two). Speed is against
+itself, on one core. A best response is `golfsim exploit` on one thread, for 20 minutes against `learned` and 5 against
+the others, and is then measured on 200,000 fresh holes. It is a lower bound on how far the agent can be beaten.
 `python experiments/leaderboard.py` measures all this.
 
 {}
@@ -64,9 +64,9 @@ waits for `greedy` to knock into the penalty. A good opponent punishes that wait
 """
 
 DEPENDENCE = """\
-When to knock depends most on the agent. `expert` is a patient knocker, and where a knock risks a penalty, waiting for a
-patient opponent to take that risk is itself worth something. So against it a knock needs a larger lead, and holes last
-longer."""
+What to take and keep, and the lead needed to close, move little with the agent. Three things move more: the length of a
+knocking hole, as `expert` is far more patient; what an opponent's kept cards tell you (claim 20); and the cost of a
+rule of thumb, which is greater beside better knocking."""
 
 CALIBRATION = """\
 ## Is the advice calibrated?
@@ -115,7 +115,8 @@ def dependence() -> str:
 
     def ranged(table: pd.DataFrame, name: str, turn: int) -> str:
         row = table[table["turn"].astype(str) == str(turn)].iloc[0]
-        return f"{row[name]:g} ({row[f'{name}_low']:g} to {row[f'{name}_high']:g})"
+        low, high = row[f"{name}_low"], row[f"{name}_high"]
+        return f"{row[name]:g} ({low:g} to {high:g})" if low < high else f"{low:g}"
 
     rows = {}
     for folder, verb, turns in (("knock/six-card-knock", "knock", (1, 3, 5)), ("knock/six-card", "go out", (4, 6))):
