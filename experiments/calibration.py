@@ -63,14 +63,14 @@ def binned(preset: str) -> pd.DataFrame:
 
 def plot(table: pd.DataFrame) -> object:
     inside = table["forecast"].between(table["won_low"], table["won_high"]).sum()
-    title = f"The adviser's chance to win lies within the interval of what happened in {inside} of {len(table)} bins"
+    title = f"The chance given is within the interval of what happened in {inside} of {len(table)} bins"
     note = f"{table['positions'].sum():,} positions from learned's play, one from each hole; 95% intervals; seed {SEED}"
-    with styled(title, note) as figure:
+    with styled(title, note, 9) as figure:
         for axes, (preset, bins) in zip(figure.subplots(1, 2, sharey=True), table.groupby("rules"), strict=True):
             forecast, won, low, high = (100 * bins[name] for name in ("forecast", "won", "won_low", "won_high"))
             axes.plot([0, 100], [0, 100], color="grey", linewidth=1)
             axes.errorbar(forecast, won, [won - low, high - won], fmt="o", markersize=4)
-            axes.set(title=preset, xlabel="Chance given (%)", ylabel="Holes won (%)", aspect="equal")
+            axes.set(title=preset, xlabel="Chance given (%)", ylabel="Holes won (%)")
     return figure
 
 
