@@ -1,6 +1,8 @@
 """The `golfsim` command, and the one place where errors become messages and exit statuses."""
 
+import atexit
 import contextlib
+import gc
 import io
 import os
 import sys
@@ -30,6 +32,7 @@ from golfsim.errors import GolfError
 from golfsim.version import __version__
 
 _MISTAKE, _FAILURE = 2, 1
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 app = typer.Typer(
     help="Play millions of holes of the card game Golf: benchmark strategies, and learn when to knock.",
@@ -75,6 +78,9 @@ def _root(
 def main() -> None:
     # BLAS threads would spin beside ours, and take a while to start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Numba makes many lasting objects. Searching them for garbage would add a fifth to a short command.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
