@@ -15,6 +15,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import cloudpickle
+import dask
 from distributed import Client, KilledWorker, LocalCluster
 
 from golfsim.arena.chunks import Pace, Work, run_chunks, uninterrupted
@@ -23,12 +24,19 @@ from golfsim.arena.totals import Chunk
 from golfsim.errors import GolfError, quoted
 from golfsim.version import __version__
 
-_TASK_SECONDS = 0.5  # a task costs the scheduler about 3 ms
+_TASK_SECONDS = 1  # a task costs some milliseconds to send, schedule and fold in
 _GROWTH = 8
 _MOST_STREAMED = 32_000_000  # bytes that one task sends back
 _CONNECT_SECONDS = 4
 _SECONDS_WITH_NO_WORKER = 60
 _LOOPBACK = "127.0.0.1"
+# Dask's watch over itself would take some of the cores that it shares with its workers here.
+_QUIET = {
+    "distributed.worker.profile.enabled": False,
+    "distributed.admin.tick.interval": "1s",
+    "distributed.admin.system-monitor.interval": "5s",
+    "distributed.admin.system-monitor.gil.enabled": False,
+}
 
 _on_this_thread = threading.local()
 
@@ -51,16 +59,17 @@ def workers_of(cluster: ClusterLike) -> Iterator["Workers"]:
 
 
 def _local(processes: int) -> Any:
-    # Left to itself, Dask would serve its dashboard on every address.
-    return LocalCluster(
-        n_workers=processes,
-        threads_per_worker=1,
-        host=_LOOPBACK,
-        dashboard_address=f"{_LOOPBACK}:0",
-        worker_dashboard_address=f"{_LOOPBACK}:0",
-        silence_logs=logging.CRITICAL,
-        memory_limit=None,
-    )
+    with dask.config.set(_QUIET):
+        # Left to itself, Dask would serve its dashboard on every address.
+        return LocalCluster(
+            n_workers=processes,
+            threads_per_worker=1,
+            host=_LOOPBACK,
+            dashboard_address=f"{_LOOPBACK}:0",
+            worker_dashboard_address=f"{_LOOPBACK}:0",
+            silence_logs=logging.CRITICAL,
+            memory_limit=None,
+        )
 
 
 class Workers:
