@@ -254,12 +254,13 @@ def growth() -> None:
     jobs = {
         "holes": (lambda size: simulation(holes=size), 10**6),
         "records, written and read": (timed(recorded), 1000),
-        "environments": (lambda size: stepping(GOLF, size, 20, threads=1), 10_000),
+        "environments": (lambda size: stepping(GOLF, size, max(200_000 // size, 3), threads=1), 1000, 10_000, 100_000),
         "rollouts": (timed(searched), 10_000),
     }
-    for name, (rate_at, size) in jobs.items():
-        few, many = best_rates(rate_at(size), rate_at(10 * size), rounds=5)
-        report(f"Ten times the {name}, from {size:,}", f"{10 * few / many:.1f} times the time")
+    for name, (rate_at, *sizes) in jobs.items():
+        for size in sizes:
+            few, many = best_rates(rate_at(size), rate_at(10 * size), rounds=5)
+            report(f"Ten times the {name}, from {size:,}", f"{10 * few / many:.1f} times the time")
 
 
 def targets() -> None:

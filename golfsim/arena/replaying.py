@@ -62,7 +62,8 @@ def load_records(path: StrPath) -> Records:
     """Reads a record file, checking every move and score."""
     file = RecordFile(path)
     holes: list[dict[str, Any]] = []
-    moves, rules = [], []
+    moves: dict[str, list[Any]] = {name: [] for name in ("index", "number", "seat", "phase", "move")}
+    rules = []
     for index, hole in enumerate(replay_file(file), start=1):
         record = hole.record
         rules.append(record.rules)
@@ -80,9 +81,10 @@ def load_records(path: StrPath) -> Records:
             }
             for seat, grid in enumerate(record.grids)
         ]
-        moves += [(index, number, *step) for number, step in enumerate(hole.steps, start=1)]
-    columns = dict(zip(("index", "number", "seat", "phase", "move"), zip(*moves, strict=True), strict=True))
-    return Records(frame(holes), frame(columns), rules, file.cut_off)
+        parts = [index] * len(hole.steps), range(1, len(hole.steps) + 1), *zip(*hole.steps, strict=True)
+        for column, part in zip(moves.values(), parts, strict=True):
+            column.extend(part)
+    return Records(frame(holes), frame(moves), rules, file.cut_off)
 
 
 Observer = Callable[[Decision, Ints, list[Replayed]], None]
