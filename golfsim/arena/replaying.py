@@ -1,5 +1,6 @@
 """Checking every move and score of a record, by playing it again in the engine."""
 
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -196,7 +197,7 @@ class _Replay:
             self._tables.lay_out(np.array(list(dealt)), np.array(grids), np.array(tops), starters[list(dealt)])
 
     def _step(self, decision: Decision) -> None:
-        view, lanes = decision.view, decision.lanes.tolist()
+        view, lanes, phase = decision.view, decision.lanes.tolist(), decision.snapshot.phase.name.lower()
         actions, cards = view.legal.argmax(axis=1), np.full(view.n, NONE)
         for index, lane in enumerate(lanes):
             if lane in self.faults:
@@ -215,7 +216,7 @@ class _Replay:
                 self._fault(lane, f"{error}\nSeat {decision.seat} is to move. {view.describe(index)}", 1)
                 continue
             actions[index], cards[index] = action, card
-            hole.steps.append((decision.seat, view.phase.name.lower(), move))
+            hole.steps.append((decision.seat, phase, sys.intern(move)))  # a long record has few different moves
         if self._observer:
             self._observer(decision, actions, [self.holes[lane] for lane in lanes])
         self._tables.write("forced", decision.lanes, cards)
