@@ -142,9 +142,11 @@ def test_an_object_with_other_settings_is_another_agent(folder, make):
 def test_carrying_on_never_replaces_a_file_that_was_there_first(folder):
     Path("run").mkdir()
     Path("run/by_players.csv").write_text("mine")
-    for _ in range(2):
-        with pytest.raises(GolfError, match=r"by_players\.csv.*--overwrite"):
-            study("table", agent="greedy", holes=100, seed=1, out="run")
+    options = {"agent": "greedy", "holes": 100, "seed": 1, "out": "run"}
+    with pytest.raises(KeyboardInterrupt):
+        study("table", **options, progress=stopping_at(0.3))
+    with pytest.raises(GolfError, match=r"by_players\.csv.*--overwrite"):
+        study("table", **options)
     assert Path("run/by_players.csv").read_text() == "mine"
     with pytest.raises(GolfError, match="unfinished run"):
         review(SAMPLES / "records" / "six-card.jsonl", out="run")
