@@ -42,7 +42,7 @@ INTRODUCTION = """\
 
 What the [studies](../docs/studies.md) found, for two players unless stated. ± and brackets give 95% intervals.
 A margin is the opponents' mean strokes less one's own, so higher is better. Each folder has the full report as one
-HTML page, with its tables as CSV. `python experiments/make_results.py` rebuilds all of it, and this page.
+HTML page, with its tables as CSV. `python experiments/make_results.py` rebuilds the studies, and this page.
 
 The studies are played by and against `learned`, except where a trial changes the rules. There `expert` stands in, as it
 needs no training. `--agent` runs any study for another agent.

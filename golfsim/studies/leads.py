@@ -102,7 +102,10 @@ def _add_map(findings: Findings, lab: Lab, ledger: Ledger) -> None:
         start = f"It pays to {act} from an apparent lead over the best opponent of"
         leads = [f"{_lead_words(even)} on turn {even['turn']}" for even in found]
         ends = [f"{even['lead']} on turn {even['turn']}" for even in [found[0], *found[1:][-1:]]]
-        title, finding = f"It pays to {act} from an apparent lead of about {listed(ends)}", f"{start} {listed(leads)}."
+        title, finding = (
+            f"{act.capitalize()} from an apparent lead of about {listed(ends)}",
+            f"{start} {listed(leads)}.",
+        )
     findings.answer.append(finding)
     method = (
         f"At each chance that {lab.spec.name} had to {act} while not behind, both choices were played out on the same "
