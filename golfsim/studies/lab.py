@@ -283,8 +283,8 @@ class Lab:
             return Chunk(len(span), {name: np.stack([entry.sums, entry.counts]) for name, entry in ledger.items()})
 
         # Each step through Python costs the same for few holes as for many, so chunks stay large.
-        size = min(_AT_ONCE, match.pace.largest, max(match.agents[0].default_holes // 100, 1))
-        if self.is_trained:
-            size = min(_AT_ONCE // 4, -(-len(deals) // 2))
-        sums = self.crew.add_up(chunk, deals, replace(match.pace, first=size, smallest=size, largest=size), self.step)
+        first = size = min(_AT_ONCE, match.pace.largest, max(match.agents[0].default_holes // 100, 1))
+        if self.is_trained:  # its experiments are a few chunks, and the first of them is played alone
+            first, size = 1, min(_AT_ONCE // 4, -(-len(deals) // 2))
+        sums = self.crew.add_up(chunk, deals, replace(match.pace, first=first, smallest=size, largest=size), self.step)
         return {name: Batched(*entry) for name, entry in sums.items()}
