@@ -38,6 +38,7 @@ class Parameter:
 
 @dataclass(frozen=True)
 class Listing:
+    maker: str  # its class, as `module:name` within this package
     summary: str
     parameters: dict[str, Parameter]
 
@@ -53,8 +54,9 @@ HABITS = {
 }
 
 BUILT_IN = {
-    "random": Listing("Any legal move, each as likely as another", {}),
+    "random": Listing("random:Random", "Any legal move, each as likely as another", {}),
     "greedy": Listing(
+        "greedy:Greedy",
         "The fixed baseline: makes the swap that most lowers its own estimate",
         {
             "take_at": Parameter("The least gain for which it takes the discard", 3),
@@ -63,6 +65,7 @@ BUILT_IN = {
         },
     ),
     "expert": Listing(
+        "expert:Expert",
         "A readable heuristic that counts cards and times the end of the hole; tuned for each preset",
         {
             "curiosity": _weight("Strokes it pays to replace an unknown card, for each turn it expects to have"),
@@ -82,12 +85,18 @@ BUILT_IN = {
             "stack": _weight("1 to open cards in one column, 0 to spread them", 0, 1, whole=True),
         },
     ),
-    "learned": Listing("A network that learnt by playing itself; trained for each preset, at any table", {}),
+    "learned": Listing(
+        "learned:Learned", "A network that learnt by playing itself; trained for each preset, at any table", {}
+    ),
+    "learned-v1": Listing("learned:LearnedV1", "learned as it was in 0.2.0. Its moves never change", {}),
     "montecarlo": Listing(
+        "montecarlo:MonteCarlo",
         "Plays each move out on the same sampled cards, and picks the best",
         {
             "rollouts": Parameter("Playouts to spend on a decision, over all its moves", 8192, 64, 10**8, whole=True),
-            "agent": Parameter("Who plays the playouts", "expert", choices=("expert", "greedy", "random", "learned")),
+            "agent": Parameter(
+                "Who plays the playouts", "expert", choices=("expert", "greedy", "random", "learned", "learned-v1")
+            ),
             "aim": Parameter("What it maximises", "margin", choices=AIMS),
             "reads": Parameter("1 to infer opponents' peeked cards from their play, 0 not to", 1, 0, 1, whole=True),
         },

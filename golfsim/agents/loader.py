@@ -2,7 +2,7 @@
 
 import copy
 import functools
-import importlib
+import pkgutil
 from typing import Any
 
 from golfsim.agents import users
@@ -33,9 +33,10 @@ def _built_in(spec: Spec) -> tuple[Agent, dict[str, Any]]:
     own = {name: spec.parameters.get(name, parameter.default) for name, parameter in listed.items()}
     if "agent" in own:
         own["agent"] = shared_agent(own["agent"])
-    module = importlib.import_module(f"golfsim.agents.{spec.source}")
-    (kind,) = (value for name, value in vars(module).items() if name.lower() == spec.source)
-    return kind(**own), {name: value for name, value in spec.parameters.items() if name not in listed}
+    kind = pkgutil.resolve_name(f"golfsim.agents.{BUILT_IN[spec.source].maker}")
+    agent = kind(**own)
+    agent.name = spec.source
+    return agent, {name: value for name, value in spec.parameters.items() if name not in listed}
 
 
 @functools.cache

@@ -27,6 +27,7 @@ WEIGHTS_FORMAT = 1
 MAX_LAYERS = 6
 MAX_WIDTH = 512
 SHIPPED = Path(__file__).with_name("learned") / "shipped"
+SHIPPED_V1 = SHIPPED / "v1"  # frozen
 _LARGEST_FILE = 100_000_000  # bytes, which is several times the largest checkpoint
 _LARGEST_WEIGHT = 1000
 _UNREACHED_CAP = 100  # turns. The agent closes long before, so higher caps make the same game
@@ -123,9 +124,10 @@ def _check_tensors(tensors: Tensors) -> None:
             raise GolfError(f"The tensor {name} is damaged: it has huge numbers, or some that are not numbers.")
 
 
-def shipped_weights(rules: Rules, players: int) -> Weights | None:
+def shipped_weights(rules: Rules, players: int, folders: tuple[Path, ...] = (SHIPPED, SHIPPED_V1)) -> Weights | None:
+    """The first that suit the game, looking in each folder in turn."""
     names = [name for name in PRESETS if _is_played_as(preset(name), rules, players)]
-    candidates = (weights for name in names for weights in _shipped_for(name))
+    candidates = (weights for folder in folders for name in names for weights in _shipped_for(name, folder))
     return next((weights for weights in candidates if weights.suit(rules, players)), None)
 
 
@@ -134,8 +136,8 @@ def _is_played_as(known: Rules, rules: Rules, players: int) -> bool:
 
 
 @functools.cache
-def _shipped_for(name: str) -> list[Weights]:
-    return [load_weights(path) for path in sorted(SHIPPED.glob(f"{name}.*.safetensors"))]
+def _shipped_for(name: str, folder: Path) -> list[Weights]:
+    return [load_weights(path) for path in sorted(folder.glob(f"{name}.*.safetensors"))]
 
 
 def training_advice(rules: Rules, players: int) -> str:

@@ -104,7 +104,7 @@ def test_playouts_agree_with_the_exact_values():
 
 
 def holding_a_queen(rules="six-card"):
-    hole = Hole(rules, deal=Deal(["2 K 5 / 5 6 6", "3 3 4 / 7 7 8"], "9"))
+    hole = Hole(rules, deal=Deal(["2 K 5 / 5 6 6", "3 3 4 / 7 7 8"], "9"), seed=1)
     hole.play(*hole.legal_moves[:2] * 2, "stock Q")
     return hole.view()
 

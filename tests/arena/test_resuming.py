@@ -108,11 +108,6 @@ def stored_checkpoint():
     return Path(shutil.copytree(SAMPLES / "checkpoint-format-1", "run/.checkpoint"))
 
 
-def test_a_stored_checkpoint_carries_on(folder):
-    stored_checkpoint()
-    assert figures(simulate(holes=100_000, out="run")) == figures(simulate(holes=100_000, seed=1))
-
-
 def test_a_damaged_checkpoint_is_named(folder):
     next(stored_checkpoint().glob("stages-*")).write_text(json.dumps({"0": {}}))
     with pytest.raises(GolfError, match=r"checkpoint in .* is damaged.*--overwrite"):

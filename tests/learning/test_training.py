@@ -1,4 +1,3 @@
-import shutil
 import signal
 
 import numpy as np
@@ -12,7 +11,7 @@ from golfsim.agents.weights import layer_widths, load_weights, shipped_weights
 from golfsim.engine.view import snapshot_of
 from golfsim.learning.examples import describe
 from golfsim.learning.model import ValueNetwork
-from tests.support import SAMPLES, dealt, wander
+from tests.support import dealt, wander
 
 TINY = {"rules": "four-card", "layers": [8], "holes": 600, "seed": 1, "threads": 1}
 
@@ -78,14 +77,6 @@ def test_a_stopped_training_keeps_the_earlier_file_and_carries_on(folder):
     train(**TINY | {"seed": None}, out="mine.safetensors", progress=lambda done, total: shares.append(done / total))
     assert shares[0] > 1 / 2
     assert load_weights("mine.safetensors").recipe["seed"] == 1
-
-
-def test_a_stored_checkpoint_carries_on(folder):
-    shutil.copy(SAMPLES / "training-format-1.checkpoint.safetensors", "mine.checkpoint.safetensors")
-    earlier = load_weights("mine.checkpoint.safetensors").recipe["progress"]["curve"]
-    curve = train(**TINY, out="mine.safetensors").curve
-    assert curve["seconds"].tolist()[: len(earlier)] == [point["seconds"] for point in earlier]
-    assert curve["done"].iloc[-1] == 1
 
 
 def test_a_best_response_finds_an_agents_weakness():

@@ -8,7 +8,7 @@ from golfsim import GolfError, Rules, list_presets
 from golfsim.cli.options import load_rules
 from golfsim.rules.loading import PRESETS
 from golfsim.rules.wording import describe, title, to_toml
-from tests.support import SAMPLES, tables
+from tests.support import tables
 
 CLEAN = """preset = "six-card-knock"
 jokers = 2
@@ -67,10 +67,6 @@ def test_any_rules_print_and_load_back(tmp_path_factory, table):
     path.write_text(to_toml(table[0]))
     assert Rules.load(path) == table[0]
     assert f"{table[0].rows} rows of {table[0].columns}" in describe(table[0])[0]
-
-
-def test_a_stored_file_of_format_1_opens():
-    assert Rules.load(SAMPLES / "rules" / "format-1.toml") == HOUSE
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])

@@ -1,6 +1,7 @@
 """The agent that learnt by playing itself. `judgement` has how it chooses, and `afterstate` what it is shown."""
 
 import itertools
+from pathlib import Path
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from golfsim.agents.gains import describe_geometry
 from golfsim.agents.learned.judgement import decide
 from golfsim.agents.learned.network import pack
 from golfsim.agents.learned.reading import Brain
-from golfsim.agents.weights import Tensors, Weights, layer_widths, shipped_weights, training_advice
+from golfsim.agents.weights import SHIPPED, SHIPPED_V1, Tensors, Weights, layer_widths, shipped_weights, training_advice
 from golfsim.engine.policy import Policy
 from golfsim.engine.rulebook import match_groups
 from golfsim.engine.sight import HISTORY, OTHERS
@@ -25,19 +26,26 @@ class Learned(CompiledAgent):
     """Makes the move whose afterstate has the highest expected margin, as a network values it."""
 
     default_holes = 40_000
+    folders: tuple[Path, ...] = (SHIPPED, SHIPPED_V1)
 
     def __init__(self, weights: Weights | None = None) -> None:
         """With no weights, it uses those shipped for the rules at hand."""
         self.weights = weights
 
     def compile(self, rules: Rules, players: int) -> Policy:
-        weights = self.weights or shipped_weights(rules, players)
+        weights = self.weights or shipped_weights(rules, players, self.folders)
         game, advice = f"{title(rules)}, at {players} players", training_advice(rules, players)
         if not weights:
-            raise GolfError(f"learned has no weights for {game}. {advice}")
+            raise GolfError(f"{self.name} has no weights for {game}. {advice}")
         if not weights.suit(rules, players):
             raise GolfError(f"{self.name} has weights for {weights.trained_for}, and none for {game}. {advice}")
         return network_policy(weights.tensors, rules)
+
+
+class LearnedV1(Learned):
+    """Frozen, so that figures measured against it can always be compared."""
+
+    folders = (SHIPPED_V1,)
 
 
 def network_policy(tensors: Tensors, rules: Rules) -> Policy:

@@ -1,0 +1,82 @@
+"""Opening each thing that a released golfsim has stored. Every function writes in the working folder."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pandas as pd
+
+import golfsim
+from tests.support import SAMPLES, figures
+
+_BRIEF = {"preset": "four-card", "game_holes": 8}
+# The runs that tests/samples/unfinished-format-1 has the first part of.
+UNFINISHED = {
+    "games": lambda **options: golfsim.simulate(["expert", "greedy"], rules="skyjo", games=2000, **options),
+    "streams": lambda out, **options: golfsim.simulate(
+        "streams/mine.py", rules=_BRIEF, games=50, out=out, parquet=True, record=f"{out}/r.jsonl", **options
+    ),
+    "compare": lambda **options: golfsim.compare("expert", "greedy", precision=0.2, **options),
+    "learned": lambda **options: golfsim.compare("learned", "greedy", rules="four-card", holes=1000, **options),
+    "tournament": lambda **options: golfsim.tournament(["random", "greedy", "expert"], holes=4000, **options),
+    "sweep": lambda **options: golfsim.sweep("jokers", [0, 1, 2], "expert", "greedy", holes=4000, **options),
+    "study": lambda **options: golfsim.study("source", rules="four-card", agent="greedy", holes=500, **options),
+    "stages": lambda **options: golfsim.study("table", agent="greedy", holes=400, **options),
+}
+
+
+def rule_file():
+    changes = {"jokers": 2, "penalty": "double", "put_back": True, "matches": ["column", "row"]}
+    house = golfsim.Rules.load("six-card-knock", values={"X": -5, "Q": 12}, **changes)
+    assert golfsim.Rules.load(SAMPLES / "rules" / "format-1.toml") == house
+
+
+def records():
+    for path in (SAMPLES / "records").glob("*.jsonl"):
+        stored = [json.loads(line) for line in path.read_text().splitlines()]
+        opened = golfsim.load_records(path)
+        assert opened.moves["move"].tolist() == [move for hole in stored for move in hole["moves"]]
+        assert opened.holes["strokes"].tolist() == [strokes for hole in stored for strokes in hole["strokes"]]
+
+
+def weights():
+    result = golfsim.compare(SAMPLES / "weights-format-1.safetensors", "greedy", rules="four-card", holes=4000, seed=1)
+    assert result.margin == 1.801
+
+
+def run_folder():
+    """Its rules can be played again, and a run that replaces it knows which files were its own."""
+    shutil.copytree(SAMPLES / "run-format-1", "old")
+    manifest = json.loads(Path("old/manifest.json").read_text())
+    stored = pd.read_csv("old/summary.csv")
+    again = golfsim.simulate(rules=manifest["rules"], holes=20, seed=1, out="old", overwrite=True)
+    assert again.summary["strokes"].tolist() == stored["strokes"].tolist()
+    assert not Path("old/holes.parquet").exists()
+
+
+def unfinished_holes():
+    shutil.copytree(SAMPLES / "checkpoint-format-1", "run/.checkpoint")
+    assert figures(golfsim.simulate(holes=100_000, out="run")) == figures(golfsim.simulate(holes=100_000, seed=1))
+
+
+def unfinished_runs():
+    for name, run in UNFINISHED.items():
+        shutil.copytree(SAMPLES / "unfinished-format-1" / name, name)
+        # The seed is known only to the checkpoint.
+        whole = run(out="streams-whole" if name == "streams" else None, seed=7)
+        assert figures(run(out=name)) == figures(whole), name
+    ours, whole = (golfsim.load_records(f"{name}/r.jsonl") for name in ("streams", "streams-whole"))
+    assert ours.moves.equals(whole.moves)
+    pd.testing.assert_frame_equal(*(pd.read_parquet(f"{name}/holes.parquet") for name in ("streams", "streams-whole")))
+
+
+def unfinished_training():
+    shutil.copy(SAMPLES / "training-format-1.checkpoint.safetensors", "mine.checkpoint.safetensors")
+    done = []
+    options = {"rules": "four-card", "layers": [8], "holes": 600, "threads": 1, "out": "mine.safetensors"}
+    training = golfsim.train(**options, progress=lambda step, steps: done.append(step / steps))
+    assert done[0] > 1 / 2
+    assert (training.to_dict()["seed"], training.curve["done"].iloc[-1]) == (1, 1)
+
+
+CHECKS = [rule_file, records, weights, run_folder, unfinished_holes, unfinished_runs, unfinished_training]

@@ -1,0 +1,204 @@
+"""What a program can rely on, as plain data. The files beside this one hold what each release gave."""
+
+import contextlib
+import hashlib
+import inspect
+import io
+import json
+import sys
+from pathlib import Path
+from unittest import mock
+
+import gymnasium
+import numpy as np
+import typer
+
+import golfsim
+import golfsim.envs
+from golfsim.cli.app import app, main
+
+RELEASED_PRESETS = [
+    "six-card",
+    "six-card-knock",
+    "four-card",
+    "four-card-blind",
+    "nine-card",
+    "nine-card-lines",
+    "skyjo",
+    "play-nine",
+]
+_SMALL = ["--rules", "four-card", "--seed", "1"]
+_STUDY = ["--agent", "greedy", "--holes", "1500", "--seed", "1"]
+_POSITION = ["--me", "5 ? ? / K ? ?", "--opponent", "9 3 ? / ? ? ?", "--top", "4", "--seconds", "0.01", "--seed", "1"]
+# Each makes its own input, with the commands before the last.
+COMMANDS = {
+    "simulate": [["simulate", "--holes", "10", *_SMALL]],
+    "simulate games": [["simulate", "--games", "3", *_SMALL]],
+    "compare": [["compare", "expert", "greedy", "--precision", "1", *_SMALL]],
+    "compare games": [["compare", "expert", "greedy", "--games", "4", *_SMALL]],
+    "tournament": [["tournament", "expert", "greedy", "--holes", "10", *_SMALL]],
+    "sweep": [["sweep", "jokers=0,2", "--holes", "10", *_SMALL]],
+    "study knock": [["study", "knock", "--rules", "four-card", *_STUDY]],
+    "study source": [["study", "source", *_STUDY]],
+    "study table": [["study", "table", *_STUDY]],
+    "study claims": [["study", "claims", "--agent", "greedy", "--holes", "300", "--seed", "1"]],
+    "card": [["card", "--rules", "four-card", *_STUDY]],
+    "score": [["score", "5 K 7 / 5 3 7"]],
+    "advise": [["advise", *_POSITION, "--totals", "3 4", "--holes-left", "0"]],
+    "replay": [["simulate", "--holes", "1", "--record", "r.jsonl", *_SMALL], ["replay", "r.jsonl"]],
+    "review": [
+        ["simulate", "random", "--holes", "3", "--record", "r.jsonl", *_SMALL],
+        ["review", "r.jsonl", "--mistakes", "1", "--seed", "1"],
+    ],
+    "train": [["train", "--holes", "300", "--layers", "8", "--out", "w.safetensors", *_SMALL]],
+    "exploit": [["exploit", "greedy", "--minutes", "0.001", "--holes", "100", *_SMALL]],
+    "rules": [["rules"]],
+    "rules of one": [["rules", "skyjo"]],
+    "agents": [["agents"]],
+    "check": [["check", "greedy", "--rules", "four-card", "--players", "2"]],
+}
+
+
+def arguments(function):
+    """Each by name: its place if it has one, and its default if that is a plain value."""
+    found = {}
+    for place, parameter in enumerate(inspect.signature(function).parameters.values()):
+        positional = parameter.kind in (parameter.POSITIONAL_ONLY, parameter.POSITIONAL_OR_KEYWORD)
+        plain = isinstance(parameter.default, str | int | float | None)
+        default = "required" if parameter.default is parameter.empty else repr(parameter.default) if plain else "other"
+        found[parameter.name] = [place if positional else None, default]
+    return found
+
+
+def members(thing):
+    """Its public attributes, with the arguments of those that are golfsim's own methods."""
+    found = {}
+    for name in dir(thing):
+        member = inspect.getattr_static(thing, name, None)
+        function = getattr(member, "__func__", member)
+        if not name.startswith("_") and not name.startswith("model_"):
+            is_ours = inspect.isfunction(function) and function.__module__.startswith("golfsim")
+            found[name] = arguments(function) if is_ours else {}
+    return found
+
+
+def python_names():
+    names = {}
+    for module in (golfsim, golfsim.envs):
+        for name in module.__all__:
+            thing = getattr(module, name)
+            names[f"{module.__name__}.{name}"] = arguments(thing) if inspect.isfunction(thing) else {}
+    for kind in (golfsim.Deal, golfsim.Hole, golfsim.Situation, golfsim.envs.GolfEnv, golfsim.envs.GolfVectorEnv):
+        names[f"{kind.__name__}()"] = arguments(kind)
+    for kind in (golfsim.Action, golfsim.Phase):
+        names[f"{kind.__name__} values"] = {member.name: member.value for member in kind}
+    return names
+
+
+def python_objects():
+    """What the public functions give. It writes in the working folder."""
+    small, hole = {"rules": "four-card", "seed": 1}, golfsim.Hole(seed=1)
+    things = {
+        "simulate": golfsim.simulate(holes=2, record="r.jsonl", **small),
+        "compare": golfsim.compare("expert", "greedy", holes=2, **small),
+        "tournament": golfsim.tournament(["expert", "greedy"], holes=4, **small),
+        "sweep": golfsim.sweep("jokers", [0, 2], holes=2, **small),
+        "study": golfsim.study("source", agent="greedy", holes=100, **small),
+        "advise": golfsim.advise("5 ? ? / K ? ?", "9 3 ? / ? ? ?", top="4", seconds=0.001, agent="greedy"),
+        "review": golfsim.review("r.jsonl", mistakes=0),
+        "load_records": golfsim.load_records("r.jsonl"),
+        "exploit": (found := golfsim.exploit("greedy", minutes=0.001, holes=4, **small)),
+        "train": found.training,
+        "Hole": hole,
+        "View": hole.view(),
+        "Situation": golfsim.Situation(hole.view(), 0),
+        "Field": golfsim.envs.observation_layout()["cards"],
+    }
+    described = {name: members(thing) for name, thing in things.items()}
+    own = {
+        "Rules": (golfsim.Rules.load(), [*golfsim.Rules.model_fields, "load", "slots", "ranks", "openable", "counts"]),
+        "agent": (golfsim.load_agent("greedy"), ["act", "name"]),
+        "GolfEnv": (golfsim.envs.GolfEnv(), ["rules", "players", "action_masks", "set_opponents", "reset", "step"]),
+    }
+    return described | {name: {key: members(thing)[key] for key in keys} for name, (thing, keys) in own.items()}
+
+
+def flags():
+    """For each command: its options by every spelling, and its arguments by place."""
+    found = {}
+    for name, command in typer.main.get_command(app).commands.items():
+        places = iter(range(len(command.params)))
+        found[name] = {
+            spelling if spelling.startswith("-") else f"argument {next(places)}": [
+                parameter.multiple or parameter.nargs == -1,
+                "required" if parameter.required else repr(parameter.default),
+            ]
+            for parameter in command.params
+            for spelling in parameter.opts
+        }
+    return found
+
+
+def json_fields(name):
+    """The path of every field that a command prints. It writes in the working folder."""
+    for words in COMMANDS[name]:
+        printed = io.StringIO()
+        with (
+            mock.patch.object(sys, "argv", ["golfsim", *words, "--json"]),
+            contextlib.redirect_stdout(printed),
+            contextlib.suppress(SystemExit),
+        ):
+            main()
+    return sorted(set(_paths(json.loads(printed.getvalue()), "")))
+
+
+def _paths(value, path):
+    if isinstance(value, dict) and not path.endswith((".deck", ".values", ".multi_match", ".after_stock")):
+        for key, entry in value.items():
+            yield from _paths(entry, f"{path}.{key}")
+    elif isinstance(value, list):
+        for entry in value:
+            yield from _paths(entry, f"{path}[]")
+    yield path
+
+
+def _digest(parts):
+    return hashlib.sha256(b"".join(parts)).hexdigest()[:16]
+
+
+def seeded_play(agent, preset):
+    """Strokes in compiled play, and a digest of every deal and move. It writes in the working folder."""
+    found = {}
+    for players, size in ((2, {"holes": 300}), (3, {"games": 4}), (5, {"holes": 40}), (8, {"holes": 20})):
+        options = {"rules": preset, "players": players, "seed": 2024, **size}
+        result = golfsim.simulate(agent, **options)
+        golfsim.simulate(agent, record="r.jsonl", overwrite=True, **options)
+        holes = [json.loads(line) for line in Path("r.jsonl").read_text().splitlines()]
+        kept = [[hole[key] for key in ("deal", "starter", "grids", "discard", "moves", "strokes")] for hole in holes]
+        strokes = (result.summary["strokes"] * result.holes).round().astype(int).tolist()
+        found[f"{players} players"] = {"strokes": strokes, "moves": _digest([json.dumps(kept).encode()])}
+    return found
+
+
+def seeded_environment(preset):
+    """Digests of all that `Golf-v0` gives, for a learner that makes arbitrary legal moves."""
+    cases = {
+        "plain": {},
+        "games": {"players": 3, "opponents": "expert", "episode": "game", "reward": "strokes"},
+        "wayward": {"opponents": ["random", "greedy:forget=0.3", "greedy"], "reward": "win", "seat": 2},
+        "same step": {"autoreset_mode": "SameStep", "opponents": "random"},
+        "house rules": {"rules": golfsim.Rules.load(preset, peek_cost=1, jokers=1 - (preset == "skyjo"), turn_cap=9)},
+    }
+    return {name: _played({"rules": preset} | options) for name, options in cases.items()}
+
+
+def _played(options):
+    env = gymnasium.make_vec("golfsim.envs:Golf-v0", 70, **options)
+    observations, info = env.reset(seed=2024)
+    parts = [env.single_observation_space.low, env.single_observation_space.high, observations]
+    for step in range(150):
+        masks = info["action_mask"]
+        preferences = (np.arange(masks.size).reshape(masks.shape) * 7919 + step * 104729) % 101 + 1
+        *results, info = env.step((masks * preferences).argmax(axis=1))
+        parts += [*results, *(info[key] for key in ("action_mask", "seat", "strokes", "capped"))]
+    return _digest(np.ascontiguousarray(part).tobytes() for part in parts)
