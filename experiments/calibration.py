@@ -13,15 +13,15 @@ import pandas as pd
 from scipy.stats import binomtest
 
 from golfsim import Rules, load_agent
-from golfsim.advice.advising import advice_on
+from golfsim.advice.advise import advice_on
 from golfsim.advice.loading import position_of
-from golfsim.agents.search.values import win_shares
 from golfsim.agents.spec import parse_agent
-from golfsim.arena.folder import save_file
-from golfsim.arena.request import Setting
-from golfsim.engine.tables import Tables
+from golfsim.engine.batch import Tables
 from golfsim.figures import styled
 from golfsim.rules.moves import Phase, move_name
+from golfsim.runs.config import Setting
+from golfsim.runs.folder import save_file
+from golfsim.search.values import win_shares
 
 FOLDER = Path(__file__).parent.parent / "results" / "calibration"
 SEED, HOLES, SECONDS, BINS = 1, 3000, 0.01, 10

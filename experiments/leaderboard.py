@@ -13,8 +13,8 @@ from pathlib import Path
 import pandas as pd
 
 import golfsim
-from golfsim.arena.estimates import shown
-from golfsim.arena.folder import save_file, to_json
+from golfsim.runs.folder import save_file, to_json
+from golfsim.stats.estimates import shown
 
 FOLDER = Path(__file__).parent.parent / "results" / "leaderboard"
 SEED = 1

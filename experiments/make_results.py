@@ -14,9 +14,9 @@ import leaderboard
 import pandas as pd
 
 import golfsim
-from golfsim.arena.estimates import shown
-from golfsim.arena.folder import save_file
 from golfsim.files import write_text
+from golfsim.runs.folder import save_file
+from golfsim.stats.estimates import shown
 
 RESULTS = Path(__file__).parent.parent / "results"
 SEED = 1

@@ -12,14 +12,14 @@ import numpy as np
 from golfsim import Phase, Rules, View, load_agent
 from golfsim.advice.symmetry import stand_ins
 from golfsim.agents.base import leaving
-from golfsim.agents.search.beliefs import doubts_of
-from golfsim.agents.search.playouts import Playouts
-from golfsim.agents.search.values import MARGIN, margins
+from golfsim.engine.batch import Tables
+from golfsim.engine.determinization import imagine
 from golfsim.engine.rulebook import rulebook
 from golfsim.engine.simd import LANES
-from golfsim.engine.tables import Tables
 from golfsim.engine.view import snapshot_of
-from golfsim.engine.worlds import imagine
+from golfsim.search.beliefs import doubts_of
+from golfsim.search.playouts import Playouts
+from golfsim.search.values import MARGIN, margins
 
 RULES, LEARNED = Rules.load("six-card"), load_agent("learned")
 POLICY = LEARNED.policy(RULES, 2)

@@ -6,7 +6,7 @@ python experiments/strength.py [PRESET ...]
 import sys
 
 import golfsim
-from golfsim.arena.estimates import shown
+from golfsim.stats.estimates import shown
 
 SEED = 1
 EXPERTS_HOLES, LEARNEDS_HOLES, SELF_PLAY_HOLES = 1_000_000, 24_000, 4000

@@ -9,7 +9,7 @@ import sys
 from dataclasses import replace
 
 import golfsim
-from golfsim.agents.weights import SHIPPED, load_weights
+from golfsim.agents.learned.weights import SHIPPED, load_weights
 
 WIDE, NARROW = (128, 64), (64, 64)
 # By name, which is the preset and the table sizes: the layers, the weights to start from, and each stage's minutes.

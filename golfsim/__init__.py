@@ -10,23 +10,23 @@ from typing import TYPE_CHECKING, Any
 from golfsim.version import __version__
 
 if TYPE_CHECKING:
-    from golfsim.advice.advising import advise
-    from golfsim.advice.reviewing import review
+    from golfsim.advice.advise import advise
+    from golfsim.advice.review import review
     from golfsim.agents.catalogue import list_agents
     from golfsim.agents.loader import load_agent
     from golfsim.agents.situation import Situation
     from golfsim.arena.comparison import compare
     from golfsim.arena.contract import check_agent
-    from golfsim.arena.hole import Hole
-    from golfsim.arena.replaying import load_records
     from golfsim.arena.simulation import simulate
     from golfsim.arena.sweeps import sweep
     from golfsim.arena.tournaments import tournament
     from golfsim.engine.scorecard import score
     from golfsim.engine.view import View
     from golfsim.errors import GolfError, Interrupted
-    from golfsim.interactive.playing import play
+    from golfsim.games.hole import Hole
+    from golfsim.interactive.play import play
     from golfsim.learning.training import exploit, train
+    from golfsim.records.replay import load_records
     from golfsim.rules.deal import Deal
     from golfsim.rules.loading import list_presets
     from golfsim.rules.model import Rules
@@ -67,13 +67,13 @@ _HOMES = {
     "Action": "rules.moves",
     "Deal": "rules.deal",
     "GolfError": "errors",
-    "Hole": "arena.hole",
+    "Hole": "games.hole",
     "Interrupted": "errors",
     "Phase": "rules.moves",
     "Rules": "rules.model",
     "Situation": "agents.situation",
     "View": "engine.view",
-    "advise": "advice.advising",
+    "advise": "advice.advise",
     "card": "studies.running",
     "check_agent": "arena.contract",
     "compare": "arena.comparison",
@@ -81,9 +81,9 @@ _HOMES = {
     "list_agents": "agents.catalogue",
     "list_presets": "rules.loading",
     "load_agent": "agents.loader",
-    "load_records": "arena.replaying",
-    "play": "interactive.playing",
-    "review": "advice.reviewing",
+    "load_records": "records.replay",
+    "play": "interactive.play",
+    "review": "advice.review",
     "score": "engine.scorecard",
     "simulate": "arena.simulation",
     "study": "studies.running",

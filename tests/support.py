@@ -8,9 +8,9 @@ from hypothesis import assume
 from hypothesis import strategies as st
 
 from golfsim import GolfError, Rules, load_agent
-from golfsim.arena.folder import to_json
+from golfsim.engine.batch import Tables
 from golfsim.engine.state import RESHUFFLED, SCORED
-from golfsim.engine.tables import Tables
+from golfsim.runs.folder import to_json
 from tests import oracle
 
 ROOT = Path(__file__).parent.parent

@@ -4,17 +4,17 @@ import numpy as np
 
 from golfsim.advice.symmetry import stand_ins
 from golfsim.agents.base import Agent
+from golfsim.agents.learned.weights import shipped_weights
 from golfsim.agents.loader import shared_agent
-from golfsim.agents.search.beliefs import doubts_of
-from golfsim.agents.search.exact import can_enumerate, enumerate_moves
-from golfsim.agents.search.playouts import Playouts
-from golfsim.agents.search.race import race
-from golfsim.agents.search.values import MARGIN, Floats
-from golfsim.agents.weights import shipped_weights
 from golfsim.engine.exchange import Ints
 from golfsim.engine.simd import LANES
 from golfsim.engine.view import View, snapshot_of
 from golfsim.rules.model import Rules
+from golfsim.search.beliefs import doubts_of
+from golfsim.search.exact import can_enumerate, enumerate_moves
+from golfsim.search.playouts import Playouts
+from golfsim.search.race import race
+from golfsim.search.values import MARGIN, Floats
 
 _SEARCH_PLAYOUTS = 4096
 _CHECKING_BLOCKS = 16

@@ -3,8 +3,8 @@
 import numpy as np
 
 from golfsim.advice.position import Card, Position
+from golfsim.engine.batch import Tables
 from golfsim.engine.state import LOOKED_AT, NONE, PLACED, PUBLIC, REMEMBERED, SHOWING
-from golfsim.engine.tables import Tables
 from golfsim.engine.view import View, snapshot_of
 from golfsim.rules.cards import HIDDEN
 from golfsim.rules.moves import Phase

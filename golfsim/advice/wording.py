@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from golfsim.advice.position import Position
-from golfsim.arena.estimates import shown
 from golfsim.rules.cards import HIDDEN
 from golfsim.rules.moves import Phase, slot_name
 from golfsim.rules.wording import listed
+from golfsim.stats.estimates import shown
 
 Facts = Mapping[str, Any]
 

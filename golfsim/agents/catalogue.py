@@ -86,9 +86,9 @@ BUILT_IN = {
         },
     ),
     "learned": Listing(
-        "learned:Learned", "A network that learnt by playing itself; trained for each preset, at any table", {}
+        "learned.agent:Learned", "A network that learnt by playing itself; trained for each preset, at any table", {}
     ),
-    "learned-v1": Listing("learned:LearnedV1", "learned as it was in 0.2.0. Its moves never change", {}),
+    "learned-v1": Listing("learned.agent:LearnedV1", "learned as it was in 0.2.0. Its moves never change", {}),
     "montecarlo": Listing(
         "montecarlo:MonteCarlo",
         "Plays each move out on the same sampled cards, and picks the best",

@@ -4,8 +4,8 @@ import math
 from fractions import Fraction
 
 from golfsim.agents.base import CompiledAgent
-from golfsim.agents.estimate import deck_mean, scaled_estimate, scaled_limit
-from golfsim.agents.gains import Gains, Geometry, describe_geometry, find_gains
+from golfsim.engine.features.estimate import deck_mean, scaled_estimate, scaled_limit
+from golfsim.engine.features.gains import Gains, Geometry, describe_geometry, find_gains
 from golfsim.engine.jit import inline
 from golfsim.engine.legality import face_down, may_discard, may_knock, may_open, may_skip_flip
 from golfsim.engine.policy import Policy

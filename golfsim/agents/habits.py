@@ -4,11 +4,11 @@ import copy
 import dataclasses
 
 from golfsim.agents.base import Agent
-from golfsim.agents.estimate import scaled_estimate, scaled_limit
 from golfsim.agents.random import random_move
 from golfsim.engine import rows
 from golfsim.engine.chance import random_bits
 from golfsim.engine.exchange import Ints
+from golfsim.engine.features.estimate import scaled_estimate, scaled_limit
 from golfsim.engine.legality import may_knock
 from golfsim.engine.loop import CERTAIN
 from golfsim.engine.policy import Policy, Settings

@@ -46,8 +46,8 @@ def shared_agent(name: object) -> Agent:
 
 
 def _from_weights(spec: Spec) -> tuple[Agent, dict[str, Any]]:
-    from golfsim.agents.learned import Learned  # like the built-in agents, imported only for those who use it
-    from golfsim.agents.weights import load_weights
+    from golfsim.agents.learned.agent import Learned  # like the built-in agents, imported only for those who use it
+    from golfsim.agents.learned.weights import load_weights
 
     agent = Learned(load_weights(spec.source))
     agent.name = spec.source

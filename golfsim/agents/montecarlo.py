@@ -3,14 +3,14 @@
 import numpy as np
 
 from golfsim.agents.base import Agent
-from golfsim.agents.search.beliefs import doubts_of
-from golfsim.agents.search.exact import can_enumerate, enumerate_moves
-from golfsim.agents.search.playouts import Playouts
-from golfsim.agents.search.race import race
-from golfsim.agents.search.values import MoveValue
 from golfsim.engine.exchange import Ints
 from golfsim.engine.view import View, snapshot_of
 from golfsim.rules.moves import Phase
+from golfsim.search.beliefs import doubts_of
+from golfsim.search.exact import can_enumerate, enumerate_moves
+from golfsim.search.playouts import Playouts
+from golfsim.search.race import race
+from golfsim.search.values import MoveValue
 
 _BENEFIT_OF_DOUBT = 0.8  # standard errors by which another move must beat the playout agent's own
 

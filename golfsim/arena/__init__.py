@@ -1,1 +1,1 @@
-"""Large runs: chunks on threads, their statistics, records, and comparisons of agents."""
+"""Simulations, comparisons, tournaments and sweeps."""

@@ -7,17 +7,17 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from golfsim.agents.spec import AgentLike, Spec, parse_agent
-from golfsim.arena import summing
-from golfsim.arena.crew import Crew, crew_for
-from golfsim.arena.duplicate import Duplicate, deals_for
-from golfsim.arena.estimates import Estimate, with_interval
-from golfsim.arena.folder import check_folder
-from golfsim.arena.playing import Score
-from golfsim.arena.request import MAX_COUNT, ClusterLike, Progress, Setting, check_count, check_precision
 from golfsim.errors import Interrupted
 from golfsim.files import StrPath
 from golfsim.frames import frame
 from golfsim.rules.model import DEFAULT_PRESET, RulesLike
+from golfsim.runs.config import MAX_COUNT, ClusterLike, Progress, Setting, check_count, check_precision
+from golfsim.runs.duplicate import Duplicate, deals_for
+from golfsim.runs.folder import check_folder
+from golfsim.runs.match import Score
+from golfsim.runs.runner import Crew, crew_for
+from golfsim.stats import moments as summing
+from golfsim.stats.estimates import Estimate, with_interval
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -7,7 +7,7 @@ import numpy as np
 
 from golfsim.agents.loader import load_agent
 from golfsim.agents.spec import AgentLike, Spec, parse_agent
-from golfsim.engine.tables import Tables
+from golfsim.engine.batch import Tables
 from golfsim.errors import GolfError, whole_number
 from golfsim.rules.loading import PRESETS
 from golfsim.rules.model import Rules, RulesLike

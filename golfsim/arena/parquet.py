@@ -11,13 +11,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from golfsim.agents.search.values import win_shares
-from golfsim.arena.folder import to_json
-from golfsim.arena.playing import Played
-from golfsim.arena.request import Setting
 from golfsim.engine.state import NONE
 from golfsim.files import atomic
 from golfsim.rules.limits import MAX_GAME_HOLES
+from golfsim.runs.config import Setting
+from golfsim.runs.folder import to_json
+from golfsim.runs.match import Played
+from golfsim.search.values import win_shares
 
 PARQUET_FORMAT = 1
 _ROW_GROUP = 250_000  # the file's index grows with the number of groups

@@ -9,8 +9,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from golfsim.arena.estimates import shown, with_interval
 from golfsim.figures import COLOURS, GAIN_COLOURS, MUTED, styled
+from golfsim.stats.estimates import shown, with_interval
 
 _TAIL = 0.0005  # the share of holes at each end that may fall off the plot
 _LONGEST_LABEL = 28

@@ -12,12 +12,18 @@ import numpy as np
 
 from golfsim.agents.loader import load_agent
 from golfsim.agents.spec import AgentLike
-from golfsim.arena import summing
-from golfsim.arena.census import Counts, strokes_bound, tally_of
-from golfsim.arena.crew import Crew, crew_for
-from golfsim.arena.playing import Match, Score
-from golfsim.arena.records import record_lines, recorded_holes
-from golfsim.arena.request import (
+from golfsim.engine.batch import Tables
+from golfsim.engine.exchange import Ints
+from golfsim.engine.features.bounds import strokes_bound
+from golfsim.engine.jit import address_of
+from golfsim.engine.queue import Outcome
+from golfsim.engine.simd import Memory
+from golfsim.errors import Interrupted
+from golfsim.files import Spool, StrPath
+from golfsim.frames import frame
+from golfsim.records.format import record_lines, recorded_holes
+from golfsim.rules.model import DEFAULT_PRESET, RulesLike
+from golfsim.runs.config import (
     MAX_COUNT,
     PARQUET_FILE,
     SIMULATION_FILES,
@@ -28,17 +34,12 @@ from golfsim.arena.request import (
     check_outputs,
     seating,
 )
-from golfsim.arena.tally import Tally
-from golfsim.arena.totals import Chunk
-from golfsim.engine.exchange import Ints
-from golfsim.engine.jit import address_of
-from golfsim.engine.queue import Outcome
-from golfsim.engine.simd import Memory
-from golfsim.engine.tables import Tables
-from golfsim.errors import Interrupted
-from golfsim.files import Spool, StrPath
-from golfsim.frames import frame
-from golfsim.rules.model import DEFAULT_PRESET, RulesLike
+from golfsim.runs.match import Match, Score
+from golfsim.runs.runner import Crew, crew_for
+from golfsim.stats import moments as summing
+from golfsim.stats.census import Counts, tally_of
+from golfsim.stats.sums import Chunk
+from golfsim.stats.tally import Tally
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -6,15 +6,15 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from golfsim.agents.spec import AgentLike, Spec, parse_agent
-from golfsim.arena import summing
-from golfsim.arena.crew import Crew, crew_for
-from golfsim.arena.duplicate import Duplicate, deals_for, shifted
-from golfsim.arena.folder import check_folder
-from golfsim.arena.request import ClusterLike, Progress, Setting, check_count
 from golfsim.arena.variation import Point, parse_range, points
 from golfsim.files import StrPath
 from golfsim.frames import frame
 from golfsim.rules.model import DEFAULT_PRESET, RulesLike
+from golfsim.runs.config import ClusterLike, Progress, Setting, check_count
+from golfsim.runs.duplicate import Duplicate, deals_for, shifted
+from golfsim.runs.folder import check_folder
+from golfsim.runs.runner import Crew, crew_for
+from golfsim.stats import moments as summing
 
 if TYPE_CHECKING:
     import pandas as pd

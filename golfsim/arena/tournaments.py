@@ -11,17 +11,17 @@ from typing import TYPE_CHECKING, Any
 
 from golfsim.agents.loader import load_agent
 from golfsim.agents.spec import AgentLike, Spec
-from golfsim.arena import summing
-from golfsim.arena.crew import Crew, crew_for
-from golfsim.arena.duplicate import Duplicate, deals_for, shifted
-from golfsim.arena.estimates import Estimate
-from golfsim.arena.folder import check_folder
-from golfsim.arena.request import ClusterLike, Progress, Setting, check_count, check_entrants
-from golfsim.arena.tally import Tally
-from golfsim.engine.tables import Tables
+from golfsim.engine.batch import Tables
 from golfsim.files import StrPath
 from golfsim.frames import frame
 from golfsim.rules.model import DEFAULT_PRESET, RulesLike
+from golfsim.runs.config import ClusterLike, Progress, Setting, check_count, check_entrants
+from golfsim.runs.duplicate import Duplicate, deals_for, shifted
+from golfsim.runs.folder import check_folder
+from golfsim.runs.runner import Crew, crew_for
+from golfsim.stats import moments as summing
+from golfsim.stats.estimates import Estimate
+from golfsim.stats.tally import Tally
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -9,12 +9,12 @@ from decimal import Decimal
 from typing import Any
 
 from golfsim.agents.spec import Spec, parse_value
-from golfsim.arena.request import Setting
 from golfsim.errors import GolfError, quoted
 from golfsim.rules.cards import JOKER
 from golfsim.rules.loading import with_changes
 from golfsim.rules.model import Rules
 from golfsim.rules.syntax import parse_setting
+from golfsim.runs.config import Setting
 
 MAX_VALUES = 1000
 _NUMBER = r"\s*([+-]?(?:\d{1,9}(?:\.\d{1,9})?|\.\d{1,9}))\s*"

@@ -2,13 +2,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from golfsim.arena.estimates import shown
 from golfsim.cli import options
 from golfsim.cli.output import run_and_show, say, show_table
 from golfsim.errors import GolfError
+from golfsim.stats.estimates import shown
 
 if TYPE_CHECKING:
-    from golfsim.advice.advising import Advice
+    from golfsim.advice.advise import Advice
 
 
 def _text(metavar: str, text: str) -> Any:
@@ -50,7 +50,8 @@ def advise(
     as_json: options.JsonOption = False,
 ) -> None:
     """Rank the moves of a position: which card to take, where to put it, and whether to knock."""
-    from golfsim.advice import advising, question
+    from golfsim.advice import advise as advising
+    from golfsim.advice import question
 
     if players not in (None, len(opponent) + 1):
         raise GolfError(f"--players is {players}, but there are {len(opponent) + 1} grids. Give --opponent for each.")

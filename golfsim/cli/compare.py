@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import golfsim
-from golfsim.arena.estimates import shown
 from golfsim.cli import options
 from golfsim.cli.output import run_and_show, sample_note, say, show_table
+from golfsim.stats.estimates import shown
 
 if TYPE_CHECKING:
     from golfsim.arena.comparison import Comparison
@@ -32,7 +32,7 @@ def compare(
     as_json: options.JsonOption = False,
 ) -> None:
     """Play two agents head to head, on duplicate deals."""
-    from golfsim.arena.request import Setting, check_count, check_precision, parse_agents
+    from golfsim.runs.config import Setting, check_count, check_precision, parse_agents
 
     specs = parse_agents([first, second])
     setting = Setting.checked(options.load_rules(rules, settings), players, seed, threads)

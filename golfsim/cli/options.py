@@ -10,8 +10,8 @@ import typer
 from golfsim.errors import quoted
 
 if TYPE_CHECKING:
-    from golfsim.arena.request import Setting
     from golfsim.rules.model import Rules
+    from golfsim.runs.config import Setting
 
 _SUFFIXES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9}
 _COUNT = re.compile(r"(-?(?:\d{1,3}(?:,\d{3})+|\d[\d_]{0,30})(?:\.\d{1,20})?(?:e\+?\d{1,2})?) ?([kmbg]?)")
@@ -53,7 +53,7 @@ AGENT_HELP = "A built-in name, or a .py or .safetensors file, with any parameter
 
 def run_arguments(setting: "Setting", seed: int | None, cluster: str | None) -> dict[str, Any]:
     """A checked setting as a function's arguments. A seed that was not given is left to the run, which may have one."""
-    from golfsim.arena.request import check_cluster
+    from golfsim.runs.config import check_cluster
 
     return vars(setting) | {"seed": seed, "cluster": check_cluster(cluster)}
 

@@ -37,7 +37,7 @@ def say(text: str = "", style: str | None = None) -> None:
 
 
 def show_json(value: Mapping[str, Any]) -> None:
-    from golfsim.arena.folder import to_json
+    from golfsim.runs.folder import to_json
 
     print(to_json(value))
 

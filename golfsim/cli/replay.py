@@ -8,7 +8,7 @@ from golfsim.cli.output import complain, say, show_json
 from golfsim.errors import GolfError
 
 if TYPE_CHECKING:
-    from golfsim.arena.replaying import Replayed
+    from golfsim.records.replay import Replayed
 
 
 def replay(
@@ -17,13 +17,13 @@ def replay(
     as_json: options.JsonOption = False,
 ) -> None:
     """Check a record, and draw a hole turn by turn."""
-    from golfsim.arena.records import RecordFile
+    from golfsim.records.format import RecordFile
 
     records = RecordFile(file)
     next(iter(records))
 
-    from golfsim.arena.narration import narrate
-    from golfsim.arena.replaying import replay_file
+    from golfsim.records.narration import narrate
+    from golfsim.records.replay import replay_file
     from golfsim.rules.wording import counted
 
     holes = moves = capped = 0

@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import golfsim
-from golfsim.arena.estimates import shown
 from golfsim.cli import options
 from golfsim.cli.output import complain, run_and_show, safe, say, show_table
+from golfsim.stats.estimates import shown
 
 if TYPE_CHECKING:
-    from golfsim.advice.reviewing import Review
+    from golfsim.advice.review import Review
 
 _MOST_HOLES_SHOWN = 18
 _JUDGES = {
@@ -29,7 +29,7 @@ def review(
     as_json: options.JsonOption = False,
 ) -> None:
     """Grade a seat's decisions in a record, and split its result into luck and skill."""
-    from golfsim.arena.records import RecordFile
+    from golfsim.records.format import RecordFile
 
     next(iter(RecordFile(file)))
     run_and_show(

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import golfsim
-from golfsim.arena.estimates import shown
 from golfsim.cli import options
 from golfsim.cli.output import run_and_show, sample_note, say, show_table
+from golfsim.stats.estimates import shown
 
 if TYPE_CHECKING:
     from golfsim.arena.simulation import Simulation
@@ -32,7 +32,7 @@ def simulate(
     as_json: options.JsonOption = False,
 ) -> None:
     """Play many holes, and report each seat's strokes and wins."""
-    from golfsim.arena.request import Setting, check_count, check_outputs, seating
+    from golfsim.runs.config import Setting, check_count, check_outputs, seating
 
     seats = seating(agents or [], players)
     setting = Setting.checked(options.load_rules(rules, settings), len(seats), seed, threads)

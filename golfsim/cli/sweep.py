@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import golfsim
-from golfsim.arena.estimates import shown
 from golfsim.cli import options
 from golfsim.cli.output import run_and_show, sample_note, say, show_table
+from golfsim.stats.estimates import shown
 
 if TYPE_CHECKING:
     from golfsim.arena.sweeps import Sweep
@@ -34,8 +34,8 @@ def sweep(
     as_json: options.JsonOption = False,
 ) -> None:
     """Vary one parameter or rule, on the same deals."""
-    from golfsim.arena.request import Setting, check_count, parse_agents
     from golfsim.arena.variation import parse_range, points
+    from golfsim.runs.config import Setting, check_count, parse_agents
 
     key, values = parse_range(varied)
     specs = parse_agents([agent, opponent or agent])

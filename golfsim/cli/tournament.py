@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import golfsim
-from golfsim.arena.estimates import shown
 from golfsim.cli import options
 from golfsim.cli.output import run_and_show, sample_note, say, show_table
+from golfsim.stats.estimates import shown
 
 if TYPE_CHECKING:
     from golfsim.arena.tournaments import Tournament
@@ -27,7 +27,7 @@ def tournament(
     as_json: options.JsonOption = False,
 ) -> None:
     """Rank agents, by every pairing or at mixed tables."""
-    from golfsim.arena.request import Setting, check_count, check_entrants
+    from golfsim.runs.config import Setting, check_count, check_entrants
 
     setting = Setting.checked(options.load_rules(rules, settings), players, seed, threads)
     specs = check_entrants(agents, setting.players)

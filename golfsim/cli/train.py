@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import golfsim
-from golfsim.arena.estimates import shown
 from golfsim.cli import options
 from golfsim.cli.output import complain, run_and_show, sample_note, say
 from golfsim.errors import GolfError, quoted
+from golfsim.stats.estimates import shown
 
 if TYPE_CHECKING:
     from golfsim.learning.training import Exploit, Training

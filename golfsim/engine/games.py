@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from golfsim.engine.batch import Tables
 from golfsim.engine.exchange import Ints
 from golfsim.engine.queue import Tee
 from golfsim.engine.simd import Memory
 from golfsim.engine.state import HIGHEST_STARTS, NONE, TO_DEAL
-from golfsim.engine.tables import Tables
 from golfsim.rules.limits import MAX_GAME_HOLES
 from golfsim.rules.model import Rules
 

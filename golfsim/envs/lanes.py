@@ -7,12 +7,12 @@ import numpy as np
 
 from golfsim.agents.base import Agent
 from golfsim.engine import rows
+from golfsim.engine.batch import Tables
 from golfsim.engine.exchange import Ints
 from golfsim.engine.games import continue_games
 from golfsim.engine.rulebook import rulebook
 from golfsim.engine.simd import Memory
 from golfsim.engine.state import NONE, SCORED
-from golfsim.engine.tables import Tables
 from golfsim.envs import episodes
 from golfsim.envs.observation import encoding_of
 from golfsim.envs.options import Cards, Task

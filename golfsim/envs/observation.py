@@ -9,10 +9,9 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from golfsim.agents.gains import Gains, Geometry, describe_geometry, find_gains
-from golfsim.arena.census import strokes_bound
-from golfsim.arena.request import Setting
 from golfsim.engine.exchange import Ints
+from golfsim.engine.features.bounds import strokes_bound
+from golfsim.engine.features.gains import Gains, Geometry, describe_geometry, find_gains
 from golfsim.engine.jit import entry, inline, kernel
 from golfsim.engine.rulebook import Rulebook, rulebook
 from golfsim.engine.scoring import Working, grid_strokes
@@ -40,6 +39,7 @@ from golfsim.rules.cards import HIDDEN, REMOVED
 from golfsim.rules.limits import MAX_GAME_HOLES, MAX_PLAYERS, MAX_RANKS
 from golfsim.rules.model import DEFAULT_PRESET, Rules, RulesLike
 from golfsim.rules.moves import Phase
+from golfsim.runs.config import Setting
 
 Observations = NDArray[np.float32]
 

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
-from golfsim.arena.narration import draw_grids
+from golfsim.engine.batch import Tables
 from golfsim.engine.state import FACE_UP, LOOKED_AT, NONE, PLACE, PUBLIC, REMEMBERED, SCORED
-from golfsim.engine.tables import Tables
+from golfsim.records.narration import draw_grids
 from golfsim.rules.cards import HIDDEN, card_name, join_grid
 from golfsim.rules.moves import Phase
 

@@ -8,7 +8,6 @@ from gymnasium import spaces
 from gymnasium.vector import AutoresetMode, VectorEnv
 
 from golfsim.agents.spec import AgentLike
-from golfsim.arena.request import Setting, parse_agents
 from golfsim.engine.state import SLOT
 from golfsim.envs.core import Core, Report
 from golfsim.envs.episodes import CAPPED, ILLEGAL, TERMINATED, TRUNCATED, Flags, Masks
@@ -17,6 +16,7 @@ from golfsim.envs.options import RENDER_MODES, Task, as_seeds, one_of
 from golfsim.envs.rendering import render
 from golfsim.errors import GolfError, whole_number
 from golfsim.rules.model import DEFAULT_PRESET, RulesLike
+from golfsim.runs.config import Setting, parse_agents
 
 MAX_ENVS = 2**24
 _MOST_RENDERED = 256

@@ -7,26 +7,26 @@ from typing import Any
 
 import numpy as np
 
-from golfsim.advice.advising import advice_on
+from golfsim.advice.advise import advice_on
 from golfsim.advice.loading import position_of
 from golfsim.advice.question import Standing
 from golfsim.advice.wording import gap_words
 from golfsim.agents.base import Agent
-from golfsim.arena.chunks import uninterrupted
-from golfsim.arena.records import HUMAN, record_lines
-from golfsim.arena.request import Setting
-from golfsim.arena.transcript import Transcript
+from golfsim.engine.batch import Decision, Tables
 from golfsim.engine.games import continue_games, first_tees
 from golfsim.engine.state import FACE_UP, NONE, PUBLIC, TO_DEAL
-from golfsim.engine.tables import Decision, Tables
 from golfsim.engine.view import View
 from golfsim.errors import GolfError
 from golfsim.files import Spool
 from golfsim.interactive import commands
 from golfsim.interactive.screen import draw_scorecard, draw_table, face, wrapped
+from golfsim.records.format import HUMAN, record_lines
 from golfsim.rules.cards import HIDDEN, REMOVED
 from golfsim.rules.moves import Action, Phase, slot_name
 from golfsim.rules.wording import counted, describe, listed
+from golfsim.runs.chunks import uninterrupted
+from golfsim.runs.config import Setting
+from golfsim.runs.transcript import Transcript
 
 _LANE = np.zeros(1, np.int64)
 _LONGEST_NAME = 14

@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 
-from golfsim.agents.weights import Weights, load_weights
+from golfsim.agents.learned.weights import Weights, load_weights
 from golfsim.errors import GolfError
 from golfsim.learning.model import ValueNetwork
 from golfsim.learning.recipe import Recipe

@@ -1,14 +1,14 @@
 """Finished holes' margins, without the luck of the cards that nobody had seen."""
 
-from golfsim.agents.search.values import Floats, margins
+from golfsim.engine.batch import Tables
 from golfsim.engine.jit import entry
 from golfsim.engine.luck import redeal_unseen
 from golfsim.engine.rulebook import Rulebook, rulebook
 from golfsim.engine.scoring import score_hole
 from golfsim.engine.simd import F32, Memory, Struct, at, f32, sized
 from golfsim.engine.state import Table
-from golfsim.engine.tables import Tables
 from golfsim.rules.limits import MAX_PLAYERS
+from golfsim.search.values import Floats, margins
 
 _REDEALS = 24
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.agents import inputs
+from golfsim.agents.learned import inputs
 from golfsim.agents.learned.afterstate import Afterstate, Card, describe_grid, describe_move, describe_table, make
 from golfsim.agents.learned.network import Terms
 from golfsim.agents.learned.reading import Brain, Outlook, Reading, drawn_card, look_ahead, outs_of, read_table

@@ -8,8 +8,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from golfsim.agents import inputs
-from golfsim.agents.weights import Tensors
+from golfsim.agents.learned import inputs
+from golfsim.agents.learned.weights import Tensors
 from golfsim.rules.limits import MAX_RANKS
 from golfsim.rules.model import Rules
 

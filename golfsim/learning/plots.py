@@ -3,8 +3,8 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from golfsim.arena.estimates import shown
 from golfsim.figures import styled
+from golfsim.stats.estimates import shown
 
 
 def plot_curve(curve: pd.DataFrame, yardstick: str, note: str) -> Figure:

@@ -8,8 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from golfsim.agents.spec import Spec
-from golfsim.agents.weights import (
+from golfsim.agents.learned.weights import (
     MAX_LAYERS,
     MAX_WIDTH,
     Weights,
@@ -17,14 +16,15 @@ from golfsim.agents.weights import (
     load_weights,
     shipped_weights,
 )
-from golfsim.arena.fingerprint import fingerprint
-from golfsim.arena.request import MAX_COUNT, Setting
+from golfsim.agents.spec import Spec
 from golfsim.errors import GolfError, quoted, whole_number
 from golfsim.files import StrPath, check_writable
 from golfsim.rules.limits import MAX_PLAYERS
 from golfsim.rules.loading import preset
 from golfsim.rules.model import RulesLike
 from golfsim.rules.wording import nearest_preset
+from golfsim.runs.config import MAX_COUNT, Setting
+from golfsim.runs.fingerprint import fingerprint
 
 DEFAULT_MINUTES = 5
 DEFAULT_LAYERS = (64, 64)

@@ -10,17 +10,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from golfsim.agents.base import Agent
-from golfsim.agents.learned import stroke_unit
-from golfsim.agents.search.values import Floats
+from golfsim.agents.learned.agent import stroke_unit
+from golfsim.engine.batch import Decision, Tables
 from golfsim.engine.exchange import Ints
 from golfsim.engine.policy import Policy
 from golfsim.engine.simd import LANES
-from golfsim.engine.tables import Decision, Tables
 from golfsim.engine.view import Flags
 from golfsim.learning.endings import final_margins
 from golfsim.learning.examples import Examples, describe, joined
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Action, Phase
+from golfsim.search.values import Floats
 
 # Temperatures, in units of a card's spread, each with the share of decisions that are made at it or a higher one.
 _EXPLORATION = ((0.2, 0.2), (2.5, 0.015))

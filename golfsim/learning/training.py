@@ -7,16 +7,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from golfsim.agents.learned.weights import Weights, load_weights, shipped_weights
 from golfsim.agents.spec import AgentLike, Spec, parse_agent
-from golfsim.agents.weights import Weights, load_weights, shipped_weights
-from golfsim.arena.estimates import shown
-from golfsim.arena.folder import save_file
-from golfsim.arena.request import MAX_SEED, Progress, Setting, check_count
 from golfsim.errors import GolfError, Interrupted, quoted
 from golfsim.files import StrPath, exclusive
 from golfsim.frames import frame
 from golfsim.learning.recipe import Outputs, Recipe
 from golfsim.rules.model import DEFAULT_PRESET, RulesLike
+from golfsim.runs.config import MAX_SEED, Progress, Setting, check_count
+from golfsim.runs.folder import save_file
+from golfsim.stats.estimates import shown
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,7 +42,7 @@ class Training:
     @property
     def agent(self) -> "Agent":
         """What was trained, for `compare` and the like."""
-        from golfsim.agents.learned import Learned
+        from golfsim.agents.learned.agent import Learned
 
         agent = Learned(self._weights)
         agent.name = str(self.path or "trained")
@@ -243,7 +243,7 @@ def _fit(
 ) -> Training:
     import torch
 
-    from golfsim.learning.trainer import fit
+    from golfsim.learning.fitting import fit
 
     _check_device(device)
     # The cores are better spent on playing, and the caller's random numbers are left as they were.

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from golfsim.agents.search.values import Floats
 from golfsim.engine.exchange import Ints
 from golfsim.engine.view import Flags
 from golfsim.rules.cards import HIDDEN
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Action, Phase
+from golfsim.search.values import Floats
+from golfsim.studies.facts import Position
 from golfsim.studies.lab import Change, overruled
-from golfsim.studies.position import Position
 
 
 @dataclass(frozen=True)

@@ -15,25 +15,25 @@ from typing import Any
 import numpy as np
 
 from golfsim.agents.base import Agent, leaving
-from golfsim.agents.learned import Learned
+from golfsim.agents.learned.agent import Learned
+from golfsim.agents.learned.weights import shipped_weights
 from golfsim.agents.loader import load_agent
-from golfsim.agents.search.values import MARGIN, STROKES, WIN, Floats, margins, win_shares
 from golfsim.agents.spec import Spec, parse_agent
-from golfsim.agents.weights import shipped_weights
-from golfsim.arena.chunks import AbandonedError
-from golfsim.arena.crew import Crew
-from golfsim.arena.duplicate import deals_for
-from golfsim.arena.playing import Match
-from golfsim.arena.request import Progress, Setting
-from golfsim.arena.totals import Chunk
+from golfsim.engine.batch import Decision, Tables
 from golfsim.engine.exchange import Ints
 from golfsim.engine.policy import Policy
-from golfsim.engine.tables import Decision, Tables
 from golfsim.engine.view import Flags, View
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Phase
-from golfsim.studies.batches import MOST_BATCHES, Batched
-from golfsim.studies.position import Position
+from golfsim.runs.chunks import AbandonedError
+from golfsim.runs.config import Progress, Setting
+from golfsim.runs.duplicate import deals_for
+from golfsim.runs.match import Match
+from golfsim.runs.runner import Crew
+from golfsim.search.values import MARGIN, STROKES, WIN, Floats, margins, win_shares
+from golfsim.stats.jackknife import MOST_BATCHES, Batched
+from golfsim.stats.sums import Chunk
+from golfsim.studies.facts import Position
 from golfsim.studies.request import FEWEST_HOLES, Request
 
 Ledger = dict[str, Batched]

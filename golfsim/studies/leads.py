@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from golfsim.agents.search.values import MARGIN, WIN
 from golfsim.errors import GolfError
 from golfsim.figures import styled
 from golfsim.rules.limits import MAX_PLAYERS, MIN_PLAYERS
 from golfsim.rules.model import Rules
 from golfsim.rules.wording import listed
+from golfsim.search.values import MARGIN, WIN
+from golfsim.stats.jackknife import Batched
 from golfsim.studies import charts
-from golfsim.studies.batches import Batched
 from golfsim.studies.closing import chance_in, closing_phases, verb
 from golfsim.studies.lab import Lab, Ledger, Moment
 from golfsim.studies.report import Findings, Section

@@ -11,8 +11,8 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from golfsim.arena.estimates import Estimate, shown
 from golfsim.figures import png
+from golfsim.stats.estimates import Estimate, shown
 
 _STYLE = Path(__file__).with_name("report.css")
 

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from golfsim.agents.spec import AgentLike, Spec, parse_agent
-from golfsim.arena.folder import check_folder
-from golfsim.arena.request import Setting
 from golfsim.errors import GolfError, unknown, whole_number
 from golfsim.files import StrPath
 from golfsim.rules.model import Rules, RulesLike
+from golfsim.runs.config import Setting
+from golfsim.runs.folder import check_folder
 
 DEFAULT_RULES = {"knock": "six-card-knock", "source": "six-card", "claims": "six-card", "table": "six-card"}
 FEWEST_HOLES, MOST_HOLES = 100, 10**9

@@ -4,10 +4,10 @@ import importlib
 from typing import Any
 
 from golfsim.agents.spec import AgentLike
-from golfsim.arena.crew import crew_for
-from golfsim.arena.request import ClusterLike, Progress
 from golfsim.files import StrPath
 from golfsim.rules.model import DEFAULT_PRESET, RulesLike
+from golfsim.runs.config import ClusterLike, Progress
+from golfsim.runs.runner import crew_for
 from golfsim.studies.lab import Lab
 from golfsim.studies.report import Report
 from golfsim.studies.request import Request, check_study, request

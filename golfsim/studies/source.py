@@ -5,15 +5,15 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from golfsim.agents.search.values import MARGIN, WIN
-from golfsim.arena.estimates import Estimate
-from golfsim.arena.request import Setting
 from golfsim.figures import styled
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Action, Phase
 from golfsim.rules.wording import listed
+from golfsim.runs.config import Setting
+from golfsim.search.values import MARGIN, WIN
+from golfsim.stats.estimates import Estimate
+from golfsim.stats.jackknife import Batched
 from golfsim.studies import charts
-from golfsim.studies.batches import Batched
 from golfsim.studies.lab import Lab, Ledger, Moment, Sizes
 from golfsim.studies.report import Findings, Section, said
 

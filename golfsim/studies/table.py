@@ -8,9 +8,6 @@ from matplotlib.figure import Figure
 from golfsim.agents.loader import load_agent
 from golfsim.agents.spec import parse_agent
 from golfsim.arena.comparison import run_comparison
-from golfsim.arena.estimates import shown
-from golfsim.arena.playing import Match
-from golfsim.arena.request import Setting
 from golfsim.arena.simulation import run_simulation
 from golfsim.engine.exchange import Ints
 from golfsim.errors import GolfError
@@ -18,10 +15,13 @@ from golfsim.figures import styled
 from golfsim.rules.limits import MAX_PLAYERS, MIN_PLAYERS
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Action, Phase
+from golfsim.runs.config import Setting
+from golfsim.runs.match import Match
+from golfsim.stats.estimates import shown
+from golfsim.stats.jackknife import estimate_of
 from golfsim.studies import charts
-from golfsim.studies.batches import estimate_of
+from golfsim.studies.facts import Position
 from golfsim.studies.lab import Change, Lab, Sizes, overruled, unchanged
-from golfsim.studies.position import Position
 from golfsim.studies.report import Findings, Section
 
 DEFAULT_HOLES = Sizes(usual=600_000, trained=120_000)

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtri
 
-from golfsim.agents.estimate import deck_mean
 from golfsim.agents.habits import WithHabits
 from golfsim.agents.loader import load_agent
-from golfsim.arena.estimates import Estimate
+from golfsim.engine.features.estimate import deck_mean
 from golfsim.engine.view import Flags
 from golfsim.rules.model import Rules
 from golfsim.rules.wording import listed
+from golfsim.stats.estimates import Estimate
 from golfsim.studies.closing import Chance, closes_when, verb
 from golfsim.studies.lab import Change, Lab, Ledger, unchanged
 

@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given, settings
 
 from golfsim import GolfError, Rules, advise
-from golfsim.advice.advising import advice_on
+from golfsim.advice.advise import advice_on
 from golfsim.advice.loading import position_of, view_of
-from golfsim.arena.request import Setting
 from golfsim.rules.moves import move_name
+from golfsim.runs.config import Setting
 from tests.support import dealt, tables, wander
 
 EARLY = {"me": "5 ? ? / K ? ?", "opponents": "9 3 ? / ? ? ?", "top": "4", "seconds": 0.1, "seed": 1}

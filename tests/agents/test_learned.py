@@ -5,7 +5,7 @@ import pytest
 import safetensors.numpy
 
 from golfsim import GolfError, Rules, compare, load_agent, simulate
-from golfsim.agents.weights import SHIPPED, load_weights, shipped_weights
+from golfsim.agents.learned.weights import SHIPPED, load_weights, shipped_weights
 from golfsim.rules.loading import PRESETS
 from tests.support import SAMPLES
 

@@ -6,8 +6,8 @@ import pytest
 import torch
 
 from golfsim import Action, GolfError, Interrupted, Rules, compare, exploit, load_agent, train
-from golfsim.agents.learned import stroke_unit
-from golfsim.agents.weights import layer_widths, load_weights, shipped_weights
+from golfsim.agents.learned.agent import stroke_unit
+from golfsim.agents.learned.weights import layer_widths, load_weights, shipped_weights
 from golfsim.engine.view import snapshot_of
 from golfsim.learning.examples import describe
 from golfsim.learning.model import ValueNetwork

@@ -2,18 +2,18 @@ import numpy as np
 import pytest
 
 from golfsim import Action, Deal, Hole, Phase, Rules, compare, load_agent
-from golfsim.agents.search.beliefs import doubts_of
-from golfsim.agents.search.exact import can_enumerate, enumerate_moves
-from golfsim.agents.search.values import MARGIN, WIN
-from golfsim.arena.crew import Crew
-from golfsim.arena.estimates import Estimate
 from golfsim.engine.view import snapshot_of
-from golfsim.studies.batches import Batched
+from golfsim.runs.runner import Crew
+from golfsim.search.beliefs import doubts_of
+from golfsim.search.exact import can_enumerate, enumerate_moves
+from golfsim.search.values import MARGIN, WIN
+from golfsim.stats.estimates import Estimate
+from golfsim.stats.jackknife import Batched
 from golfsim.studies.claims.trials import Result
 from golfsim.studies.claims.verdicts import combine, judge
 from golfsim.studies.closing import chance_in, closes_when
+from golfsim.studies.facts import Position
 from golfsim.studies.lab import Lab, Sizes, overruled, unchanged
-from golfsim.studies.position import Position
 from golfsim.studies.request import request
 
 

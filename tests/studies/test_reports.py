@@ -7,7 +7,7 @@ import pytest
 from nbclient import NotebookClient
 
 from golfsim import GolfError, Rules, card, load_agent, study
-from golfsim.arena.folder import to_json
+from golfsim.runs.folder import to_json
 from tests.support import ROOT
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from golfsim.agents.base import CompiledAgent
 from golfsim.agents.expert.judgement import decide
-from golfsim.agents.expert.style import Style
-from golfsim.agents.gains import describe_geometry
+from golfsim.agents.expert.params import Style
+from golfsim.engine.features.gains import describe_geometry
 from golfsim.engine.policy import Policy
 from golfsim.engine.sight import OTHERS
 from golfsim.engine.simd import Memory

@@ -5,9 +5,9 @@ the worth of turning a card up, less what the card that it throws would give the
 move that closes the hole also gains or loses by how the scores stand.
 """
 
+from golfsim.agents.expert.params import Style
 from golfsim.agents.expert.reading import Reading, closing_worth, in_units, read_table, share
-from golfsim.agents.expert.style import Style
-from golfsim.agents.gains import Gains, find_gains, wanted_rank
+from golfsim.engine.features.gains import Gains, find_gains, wanted_rank
 from golfsim.engine.jit import inline, kernel
 from golfsim.engine.legality import face_down, may_discard, may_knock, may_open, may_skip_flip
 from golfsim.engine.rulebook import KNOCK_AFTER, KNOCK_INSTEAD, MUST_FLIP, NEVER_FLIP, Rulebook

@@ -1,7 +1,7 @@
 """What the expert notices before it weighs a move: the cards left, the scores, and the time left."""
 
-from golfsim.agents.expert.style import Style
-from golfsim.agents.gains import wanted_rank
+from golfsim.agents.expert.params import Style
+from golfsim.engine.features.gains import wanted_rank
 from golfsim.engine.jit import inline, kernel
 from golfsim.engine.legality import count_face_down
 from golfsim.engine.rulebook import Rulebook

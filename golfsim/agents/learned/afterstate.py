@@ -1,6 +1,6 @@
 """The position just after a move, before any card that it turns has been seen, and its inputs to the network."""
 
-from golfsim.agents import inputs
+from golfsim.agents.learned import inputs
 from golfsim.agents.learned.network import Terms
 from golfsim.agents.learned.reading import GIFT_STEPS, Brain, Hand, Outlook, Reading, appraise
 from golfsim.engine.jit import inline, kernel

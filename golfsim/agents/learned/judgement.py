@@ -3,7 +3,6 @@
 A draw from the stock is worth the mean, over the cards that it could give, of the best place for each.
 """
 
-from golfsim.agents.inputs import CLOSED, LAID, LAST_LAP
 from golfsim.agents.learned.afterstate import (
     Afterstate,
     Card,
@@ -13,6 +12,7 @@ from golfsim.agents.learned.afterstate import (
     describe_table,
     make,
 )
+from golfsim.agents.learned.inputs import CLOSED, LAID, LAST_LAP
 from golfsim.agents.learned.network import Sums, Terms, begin, finish
 from golfsim.agents.learned.reading import (
     GIFT_STEPS,

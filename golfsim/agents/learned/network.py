@@ -6,7 +6,7 @@ many inputs share is summed once. A vector holds 64 hidden units here, not 64 ga
 
 import numpy as np
 
-from golfsim.agents.weights import MAX_LAYERS, MAX_WIDTH, Tensors, layer_widths
+from golfsim.agents.learned.weights import MAX_LAYERS, MAX_WIDTH, Tensors, layer_widths
 from golfsim.engine.jit import inline, kernel
 from golfsim.engine.simd import (
     F32,

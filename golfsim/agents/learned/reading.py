@@ -1,8 +1,8 @@
 """What the learned agent works out exactly, before its network is asked: the odds and the expected scores."""
 
-from golfsim.agents.gains import Gains, Geometry, find_gains
-from golfsim.agents.inputs import GONE, KNOWN, LAID, SECRET, UNKNOWN
+from golfsim.agents.learned.inputs import GONE, KNOWN, LAID, SECRET, UNKNOWN
 from golfsim.agents.learned.network import Network
+from golfsim.engine.features.gains import Gains, Geometry, find_gains
 from golfsim.engine.jit import inline, kernel
 from golfsim.engine.rulebook import Rulebook
 from golfsim.engine.scoring import Working, grid_strokes

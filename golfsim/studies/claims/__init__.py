@@ -5,11 +5,11 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from golfsim.arena.estimates import shown
-from golfsim.arena.request import Setting
 from golfsim.figures import MUTED, styled
 from golfsim.rules.model import Rules
 from golfsim.rules.wording import listed, title
+from golfsim.runs.config import Setting
+from golfsim.stats.estimates import shown
 from golfsim.studies import charts, source
 from golfsim.studies.claims import verdicts
 from golfsim.studies.claims.conditions import Trial

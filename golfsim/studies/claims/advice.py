@@ -16,8 +16,8 @@ from golfsim.engine.exchange import Ints
 from golfsim.engine.view import Flags, View, snapshot_of
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Action, Phase
+from golfsim.studies.facts import Position
 from golfsim.studies.lab import Change, Overruled, overruled
-from golfsim.studies.position import Position
 
 LOW, MIDDLING, HIGH, TEN = 3, 7, 8, 10
 

@@ -25,8 +25,8 @@ from golfsim.studies.claims.advice import (
 )
 from golfsim.studies.claims.trials import Experiment, more_skill, no_skill, observed, versus
 from golfsim.studies.closing import Chance, closes_when
+from golfsim.studies.facts import Position
 from golfsim.studies.lab import Moment
-from golfsim.studies.position import Position
 
 
 @dataclass(frozen=True)

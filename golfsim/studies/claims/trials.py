@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from golfsim.agents.search.values import MARGIN
-from golfsim.arena.estimates import Estimate
-from golfsim.arena.request import Setting
 from golfsim.engine.view import Flags
 from golfsim.errors import GolfError
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Phase
-from golfsim.studies.batches import estimate_of
+from golfsim.runs.config import Setting
+from golfsim.search.values import MARGIN
+from golfsim.stats.estimates import Estimate
+from golfsim.stats.jackknife import estimate_of
 from golfsim.studies.lab import Change, Lab, Ledger, Moment, unchanged
 
 NO_DIFFERENCE = 0.05

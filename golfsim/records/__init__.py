@@ -1,0 +1,1 @@
+"""Records of every move: the format, replay and narration."""

@@ -1,0 +1,128 @@
+"""Records: JSON Lines with one hole a line, written as they are played and read as people save them."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from golfsim.errors import GolfError, quoted
+from golfsim.files import StrPath, open_text
+from golfsim.rules.limits import MAX_GAME_HOLES, MAX_PLAYERS, MIN_PLAYERS
+from golfsim.rules.loading import from_keys
+from golfsim.rules.model import Rules
+from golfsim.runs.config import Setting
+
+if TYPE_CHECKING:
+    from golfsim.runs.match import Played
+
+RECORD_FORMAT = 1
+HUMAN = "you"  # the name of a person's seat
+_LONGEST_LINE = 2_000_000  # the longest possible hole takes about a seventh of this
+
+
+def record_lines(holes: Iterable[Mapping[str, Any]], rules: Rules, names: Sequence[str]) -> bytes:
+    head = json.dumps({"format": RECORD_FORMAT, "rules": rules.model_dump(), "agents": list(names)})[:-1]
+    return "".join(f"{head}, {json.dumps(hole)[1:]}\n" for hole in holes).encode()
+
+
+def recorded_holes(played: "Played", setting: Setting) -> Iterator[dict[str, Any]]:
+    starters, strokes = played.outcomes["starter"].tolist(), played.outcomes["strokes"][:, : setting.players].tolist()
+    for index, deal in enumerate(played.deals.tolist()):
+        hole = {"starter": starters[index], "seed": setting.seed, "deal": deal}
+        if played.tees is not None:
+            hole["game"], hole["hole"] = divmod(deal, MAX_GAME_HOLES)
+            hole["totals"] = played.tees["totals"][index, : setting.players].tolist()
+        yield hole | played.transcripts[index] | {"strokes": strokes[index]}
+
+
+class Record(BaseModel):
+    """One line of a record, well formed but not yet replayed."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    line: int
+    rules: Rules
+    grids: list[str] = Field(min_length=MIN_PLAYERS, max_length=MAX_PLAYERS)
+    discard: str
+    moves: list[str]
+    strokes: list[int]
+    starter: int = Field(0, ge=0)
+    agents: list[str] | None = None
+    seed: int | None = None
+    deal: int | None = None
+    game: int | None = None
+    hole: int | None = Field(None, ge=0)
+    totals: list[int] | None = None
+
+    @model_validator(mode="after")
+    def _check_seats(self) -> "Record":
+        for key in ("strokes", "agents", "totals"):
+            if (entries := getattr(self, key)) is not None and len(entries) != len(self.grids):
+                raise GolfError(f"it has {len(self.grids)} grids, but {key} has {len(entries)} entries.")
+        if self.starter >= len(self.grids):
+            raise GolfError(f"starter is {self.starter}, but the seats are 0 to {len(self.grids) - 1}.")
+        if len({self.game is None, self.hole is None, self.totals is None}) > 1:
+            raise GolfError("a hole of a whole game needs all of game, hole and totals.")
+        return self
+
+
+class RecordFile:
+    """The records of a file, one at a time. `cut_off` is then the number of an unfinished last line."""
+
+    def __init__(self, path: StrPath) -> None:
+        self.path = path
+        self.cut_off: int | None = None
+        self._rules: tuple[Any, Rules] | None = None
+
+    def __iter__(self) -> Iterator[Record]:
+        found, unfinished = False, None
+        with open_text(self.path) as file:
+            for number, line in enumerate(iter(lambda: file.readline(_LONGEST_LINE), ""), start=1):
+                if len(line) == _LONGEST_LINE:
+                    raise self.error(number, f"it is longer than the limit of {_LONGEST_LINE:,} characters.")
+                # Joined files carry a mark at each join, and a crash can leave zeros or half a character.
+                if not (text := line.strip().strip("\ufeff\0\x1a\ufffd").strip()):
+                    continue
+                if unfinished:
+                    raise unfinished
+                try:
+                    fields = json.loads(text)
+                except (ValueError, RecursionError) as error:
+                    unfinished = self.error(number, f"it is not one whole JSON object on one line ({error}).")
+                    if not (found and _is_cut_short(text, error)):
+                        raise unfinished from None
+                    self.cut_off = number
+                    continue
+                found = True
+                yield self._record(number, fields)
+        if not found:
+            raise GolfError(f"{self.path} holds no holes. Make a record with: golfsim simulate --record FILE")
+
+    def error(self, line: int, cause: object, move: int | None = None) -> GolfError:
+        return GolfError(f"{self.path}, line {line}{f', move {move}' if move else ''}: {cause}")
+
+    def _record(self, line: int, fields: Any) -> Record:
+        if not isinstance(fields, dict) or not isinstance(fields.get("rules"), dict) or "format" not in fields:
+            raise self.error(line, "it is no record of a hole, which is an object with format, rules and moves.")
+        if str(fields["format"]) != str(RECORD_FORMAT):
+            found = quoted(fields["format"])
+            raise self.error(line, f"it has format {found}, and this golfsim reads {RECORD_FORMAT}. Upgrade golfsim.")
+        try:
+            if not self._rules or self._rules[0] != fields["rules"]:
+                self._rules = fields["rules"], from_keys(fields["rules"])
+            return Record.model_validate(fields | {"line": line, "rules": self._rules[1]})
+        except GolfError as error:
+            raise self.error(line, f"rules: {error}") from None
+        except ValidationError as failure:
+            first = failure.errors()[0]
+            place = first["loc"][1] + 1 if first["loc"][:1] == ("moves",) and first["loc"][1:] else None  # type: ignore[operator]
+            cause = first.get("ctx", {}).get("error") or f"{first['loc'][0]}: {first['msg']}."
+            raise self.error(line, cause, place) from None
+
+
+def _is_cut_short(text: str, error: Exception) -> bool:
+    """Whether a line is a good start that stops early, and not damaged in its middle."""
+    if not (isinstance(error, json.JSONDecodeError) and text.startswith("{") and text.count("{") > text.count("}")):
+        return False
+    return error.msg.startswith("Unterminated string") or (error.msg != "Extra data" and len(text) - error.pos < 6)

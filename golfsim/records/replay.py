@@ -1,0 +1,225 @@
+"""Checking every move and score of a record, by playing it again in the engine."""
+
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from golfsim.engine.batch import Decision, Tables
+from golfsim.engine.exchange import Ints
+from golfsim.engine.games import is_won, next_starter
+from golfsim.engine.state import HIGHEST_STARTS, NONE
+from golfsim.errors import GolfError, quoted
+from golfsim.files import StrPath
+from golfsim.frames import frame
+from golfsim.records.format import Record, RecordFile
+from golfsim.rules.deal import Deal
+from golfsim.rules.model import Rules
+from golfsim.rules.moves import parse_move
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_BATCH = 1024
+
+
+@dataclass
+class Replayed:
+    """A record that the engine agrees with, and what replaying it showed."""
+
+    record: Record
+    steps: list[tuple[int, str, str]]  # the seat, phase and move of each decision
+    closer: int = NONE
+    after_a_gap: bool = False  # the hole before it in its game is missing, so its totals cannot be checked
+
+
+@dataclass(frozen=True)
+class Records:
+    """A checked record file as dataframes. `index` counts its holes from 1, as `replay --hole` does."""
+
+    holes: "pd.DataFrame"
+    """A row for each hole and seat."""
+    moves: "pd.DataFrame"
+    """A row for each decision."""
+    rules: list[Rules]
+    """The rules of each hole."""
+    cut_off: int | None
+    """The number of an unfinished last line, which was left out."""
+
+    def deal(self, index: int) -> Deal:
+        """The cards of a hole, to play them again."""
+        seats = self.holes[self.holes["index"] == index]
+        if seats.empty:
+            raise GolfError(f"There is no hole {quoted(index)}: the record has holes 1 to {len(self.rules):,}.")
+        moves = self.moves.loc[self.moves["index"] == index, "move"]
+        drawn = [move.split()[1] for move in moves if move.startswith("stock")]
+        before_reshuffle = sum(self.rules[index - 1].counts(len(seats))) - len(seats) * self.rules[index - 1].slots - 1
+        return Deal(list(seats["grid"]), seats["discard"].iloc[0], drawn[:before_reshuffle])
+
+
+def load_records(path: StrPath) -> Records:
+    """Reads a record file, checking every move and score."""
+    file = RecordFile(path)
+    holes: list[dict[str, Any]] = []
+    moves: dict[str, list[Any]] = {name: [] for name in ("index", "number", "seat", "phase", "move")}
+    rules = []
+    for index, hole in enumerate(replay_file(file), start=1):
+        record = hole.record
+        rules.append(record.rules)
+        shared = {"index": index} | record.model_dump(include={"seed", "deal", "game", "hole", "starter", "discard"})
+        holes += [
+            shared
+            | {
+                "seat": seat,
+                "agent": record.agents and record.agents[seat],
+                "grid": grid,
+                "strokes": record.strokes[seat],
+                "total_before": record.totals and record.totals[seat],
+                "closed": hole.closer == seat,
+                "capped": hole.closer == NONE,
+            }
+            for seat, grid in enumerate(record.grids)
+        ]
+        parts = [index] * len(hole.steps), range(1, len(hole.steps) + 1), *zip(*hole.steps, strict=True)
+        for column, part in zip(moves.values(), parts, strict=True):
+            column.extend(part)
+    return Records(frame(holes), frame(moves), rules, file.cut_off)
+
+
+Observer = Callable[[Decision, Ints, list[Replayed]], None]
+"""Is shown each decision, with the moves made and the holes that they belong to."""
+
+
+def replay_file(file: RecordFile, observer: Observer | None = None) -> Iterator[Replayed]:
+    """Each hole in order, once it has been checked. The earliest fault is the one reported."""
+    previous = None
+    for batch in _batches(file):
+        replay = _Replay(file, batch, observer)
+        for lane, hole in enumerate(replay.holes):
+            if lane in replay.faults:
+                raise replay.faults[lane]
+            if fault := _game_fault(previous, hole.record):
+                raise file.error(hole.record.line, fault)
+            hole.after_a_gap = bool(hole.record.hole) and not _follows(previous, hole.record)
+            previous = hole
+            yield hole
+
+
+def _batches(file: RecordFile) -> Iterator[list[Record]]:
+    batch: list[Record] = []
+    try:
+        for record in file:
+            alike = batch and record.rules == batch[0].rules and len(record.grids) == len(batch[0].grids)
+            if batch and (not alike or len(batch) == _BATCH):
+                yield batch
+                batch = []
+            batch.append(record)
+    except GolfError:
+        yield from filter(None, [batch])
+        raise
+    yield batch
+
+
+def _follows(previous: Replayed | None, record: Record) -> bool:
+    if previous is None or record.hole is None:
+        return False
+    before = previous.record
+    same_game = (before.seed, before.game, len(before.grids)) == (record.seed, record.game, len(record.grids))
+    return same_game and before.hole == record.hole - 1
+
+
+def _game_fault(previous: Replayed | None, record: Record) -> str | None:
+    """What is wrong with a hole's place in its game, as far as the line before can tell."""
+    rules, players = record.rules, len(record.grids)
+    if record.hole is None or record.totals is None:
+        return None
+    if record.hole and is_won(rules, record.hole, np.array(record.totals)):
+        return "by its hole and totals, the game was already over."
+    totals, starter = record.totals if record.hole else [0] * players, record.starter
+    if rules.starter == "rotate":
+        starter = record.hole % players
+    if previous and _follows(previous, record):
+        before = previous.record
+        totals = [total + strokes for total, strokes in zip(before.totals or (), before.strokes, strict=True)]
+        starter = int(next_starter(rules, players, before.starter, previous.closer))
+    if record.totals != totals:
+        return f"totals is {record.totals}, but the earlier holes add up to {totals}."
+    return (
+        f"starter is {record.starter}, but it is seat {starter}'s turn to start." if record.starter != starter else None
+    )
+
+
+class _Replay:
+    """Replays records of one rule set, one to a lane. A faulty one plays on with any legal moves."""
+
+    def __init__(self, file: RecordFile, records: list[Record], observer: Observer | None) -> None:
+        self._observer = observer
+        self._file, self._rules, players = file, records[0].rules, len(records[0].grids)
+        self.holes = [Replayed(record, []) for record in records]
+        self.faults: dict[int, GolfError] = {}
+        try:
+            self._tables = tables = Tables(self._rules, players, len(records), seed=records[0].line)
+        except GolfError as error:
+            raise file.error(records[0].line, error) from None
+        lanes = np.arange(len(records))
+        self._lay_out(lanes)
+        for decision in tables.decisions():
+            self._step(decision)
+        results = (tables.read("strokes", lanes, players), tables.read("closer", lanes), tables.read("starter", lanes))
+        for lane, (hole, strokes, closer, starter) in enumerate(zip(self.holes, *results, strict=True)):
+            hole.closer, record = int(closer), hole.record
+            if len(hole.steps) < len(record.moves):
+                self._fault(lane, f"{quoted(record.moves[len(hole.steps)])} comes after the end of the hole.", 1)
+            elif starter != record.starter:
+                self._fault(lane, f"starter is {record.starter}, but seat {starter} shows the highest cards.")
+            elif strokes.tolist() != record.strokes:
+                self._fault(lane, f"strokes is {record.strokes}, but these moves score {strokes.tolist()}.")
+
+    def _fault(self, lane: int, cause: object, moves_on: int | None = None) -> None:
+        hole = self.holes[lane]
+        move = None if moves_on is None else len(hole.steps) + moves_on
+        self.faults.setdefault(lane, self._file.error(hole.record.line, cause, move))
+
+    def _lay_out(self, lanes: Any) -> None:
+        dealt = {}
+        for lane, hole in enumerate(self.holes):
+            try:
+                dealt[lane] = Deal(hole.record.grids, hole.record.discard).cards(self._rules)
+            except GolfError as error:
+                self._fault(lane, error)
+        by_cards = [hole.record.hole == 0 and self._rules.starter == "closer" for hole in self.holes]
+        self._tables.deal(lanes, lanes)
+        if dealt:
+            grids, tops, _ = zip(*dealt.values(), strict=True)
+            starters = np.where(by_cards, HIGHEST_STARTS, [hole.record.starter for hole in self.holes])
+            self._tables.lay_out(np.array(list(dealt)), np.array(grids), np.array(tops), starters[list(dealt)])
+
+    def _step(self, decision: Decision) -> None:
+        view, lanes, phase = decision.view, decision.lanes.tolist(), decision.snapshot.phase.name.lower()
+        actions, cards = view.legal.argmax(axis=1), np.full(view.n, NONE)
+        for index, lane in enumerate(lanes):
+            if lane in self.faults:
+                continue
+            hole = self.holes[lane]
+            try:
+                if len(hole.steps) == len(hole.record.moves):
+                    raise GolfError("the moves stop before the hole is over.")
+                typed = hole.record.moves[len(hole.steps)]
+                move, action, card = parse_move(typed, view.phase, self._rules)
+                if not view.legal[index, action]:
+                    raise GolfError(f"{quoted(typed)} is not a legal move here.")
+                if move == "stock":
+                    raise GolfError("'stock' must name the card drawn, as in 'stock 5'.")
+            except GolfError as error:
+                self._fault(lane, f"{error}\nSeat {decision.seat} is to move. {view.describe(index)}", 1)
+                continue
+            actions[index], cards[index] = action, card
+            hole.steps.append((decision.seat, phase, sys.intern(move)))  # a long record has few different moves
+        if self._observer:
+            self._observer(decision, actions, [self.holes[lane] for lane in lanes])
+        self._tables.write("forced", decision.lanes, cards)
+        self._tables.move(decision.lanes, actions)
+        for index in np.flatnonzero((cards != NONE) & (self._tables.read("held", decision.lanes) != cards)).tolist():
+            self._fault(lanes[index], f"the stock has no {view.ranks[cards[index]]} left to draw.", 0)

@@ -1,0 +1,1 @@
+"""Large runs: their chunks, on threads or a cluster, their checkpoints and their folders."""

@@ -1,0 +1,202 @@
+"""Playing a run's chunks on Dask workers."""
+
+import hashlib
+import logging
+import os
+import site
+import sys
+import sysconfig
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import cloudpickle
+import dask
+from distributed import Client, KilledWorker, LocalCluster
+
+from golfsim.errors import GolfError, quoted
+from golfsim.runs.chunks import Pace, Work, run_chunks, uninterrupted
+from golfsim.runs.config import ClusterLike
+from golfsim.stats.sums import Chunk
+from golfsim.version import __version__
+
+_TASK_SECONDS = 1  # a task costs some milliseconds to send, schedule and fold in
+_GROWTH = 8
+_MOST_STREAMED = 32_000_000  # bytes that one task sends back
+_CONNECT_SECONDS = 4
+_SECONDS_WITH_NO_WORKER = 60
+_LOOPBACK = "127.0.0.1"
+# Dask's watch over itself would take some of the cores that it shares with its workers here.
+_QUIET = {
+    "distributed.worker.profile.enabled": False,
+    "distributed.admin.tick.interval": "1s",
+    "distributed.admin.system-monitor.interval": "5s",
+    "distributed.admin.system-monitor.gil.enabled": False,
+}
+
+_on_this_thread = threading.local()
+
+
+@contextmanager
+def workers_of(cluster: ClusterLike) -> Iterator["Workers"]:
+    """The workers of a client, of a scheduler's address, or of `local:N`. Only what is started here is closed."""
+    with ExitStack() as stack:
+        client: Any = cluster
+        if isinstance(cluster, str):
+            address = stack.enter_context(_local(int(cluster[6:]))) if cluster.startswith("local:") else cluster
+            try:
+                client = stack.enter_context(Client(address, timeout=_CONNECT_SECONDS, set_as_default=False))
+            except (OSError, ValueError, TypeError, RuntimeError):
+                raise GolfError(
+                    f"No Dask scheduler answered at {quoted(cluster)}. Check the address, as in tcp://HOST:8786, "
+                    "and that `dask scheduler` is running there."
+                ) from None
+        yield Workers(client)
+
+
+def _local(processes: int) -> Any:
+    with dask.config.set(_QUIET):
+        # Left to itself, Dask would serve its dashboard on every address.
+        return LocalCluster(
+            n_workers=processes,
+            threads_per_worker=1,
+            host=_LOOPBACK,
+            dashboard_address=f"{_LOOPBACK}:0",
+            worker_dashboard_address=f"{_LOOPBACK}:0",
+            silence_logs=logging.CRITICAL,
+            memory_limit=None,
+        )
+
+
+class Workers:
+    def __init__(self, client: Any) -> None:
+        self._client = client
+        with self._explained():
+            try:
+                client.wait_for_workers(1, timeout=2 * _CONNECT_SECONDS)
+            except TimeoutError:
+                raise GolfError("The Dask scheduler has no workers. Start some with: dask worker ADDRESS") from None
+            for address, version in client.run(_version_finder(), on_error="ignore").items():
+                _check_version(version, f"The worker at {address}")
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except KilledWorker:
+            raise GolfError("The same chunk brought down several workers in turn. See their logs.") from None
+        except (CancelledError, OSError) as error:
+            raise GolfError(f"The connection to the Dask scheduler was lost ({type(error).__name__}).") from None
+
+    def run(self, work: Work, fold: Callable[[Chunk], None], samples: range, pace: Pace) -> None:
+        """Folds in each task's result, in order. Dask plays a lost worker's tasks again elsewhere."""
+        if not samples:
+            return
+        client, pickled, size = self._client, _pickled((work, pace)), pace.first
+        digest, task = hashlib.sha256(pickled).hexdigest(), _task_maker()
+        # As a task's result, and not scattered, it can be made again if the workers that hold it die.
+        payload = client.submit(bytes, pickled, key=f"golfsim-work-{digest}")
+        pending: deque[Any] = deque()
+        try:
+            while samples or pending:
+                with self._explained():
+                    room = 2 * sum(client.nthreads().values()) + 1
+                    while samples and len(pending) < room:
+                        span, samples = samples[:size], samples[size:]
+                        pending.append(client.submit(task, digest, payload, span.start, span.stop, pure=False))
+                    version, result = self._result(pending.popleft())
+                _check_version(version, "A worker that has just joined")
+                chunk, seconds = result
+                streamed = sum(map(len, chunk.streams.values()))
+                growth = min(_TASK_SECONDS / max(seconds, 1e-6), _MOST_STREAMED / max(streamed, 1), _GROWTH)
+                size = max(int(chunk.samples * growth), size // 2, pace.smallest)
+                size -= size % pace.smallest
+                with uninterrupted():
+                    fold(chunk)
+        finally:
+            for future in (*pending, payload):
+                future.release()
+
+    def _result(self, future: Any) -> Any:
+        deserted = 0
+        while deserted < _SECONDS_WITH_NO_WORKER:
+            try:
+                return future.result(timeout=1)
+            except TimeoutError:
+                if self._client.status != "running":
+                    raise CancelledError from None
+                deserted = 0 if self._client.nthreads() else deserted + 1
+        raise GolfError(f"The Dask cluster has had no workers for {deserted} seconds. Start some, and run this again.")
+
+
+def _check_version(version: str | None, who: str) -> None:
+    if version != __version__:
+        found = f"golfsim {version}" if version else "no golfsim"
+        raise GolfError(f"{who} has {found}, and this is {__version__}. Install this version there, or stop it.")
+
+
+# Inner functions travel as code, so that they run even where golfsim is missing or of another version.
+def _version_finder() -> Callable[[], str | None]:
+    def find_version() -> str | None:
+        try:
+            from golfsim import version
+        except ImportError:
+            return None
+        return version.__version__
+
+    return find_version
+
+
+def _task_maker() -> Callable[..., Any]:
+    find_version, wanted = _version_finder(), __version__
+
+    def play(*arguments: Any) -> tuple[str | None, Any]:
+        if (version := find_version()) != wanted:
+            return version, None
+        from golfsim.runs.cluster import play_task
+
+        return version, play_task(*arguments)
+
+    return play
+
+
+def play_task(digest: str, pickled: bytes, start: int, stop: int) -> tuple[Chunk, float]:
+    """On a worker: plays some samples in the usual chunks. Each thread has its own copy of the agents."""
+    if getattr(_on_this_thread, "digest", None) != digest:
+        try:
+            _on_this_thread.job, _on_this_thread.digest = cloudpickle.loads(pickled), digest
+        except ImportError as error:
+            raise GolfError(f"An agent needs something that a worker lacks: {error}. Install it there.") from None
+    (work, pace), chunks, started = _on_this_thread.job, list[Chunk](), time.perf_counter()
+    run_chunks(work, chunks.append, range(start, stop), 1, pace)
+    return Chunk.joining(chunks), time.perf_counter() - started
+
+
+def _pickled(job: object) -> bytes:
+    """Users' own modules go whole, with what they have loaded, as the workers cannot import them."""
+    installed = (*sysconfig.get_paths().values(), *site.getsitepackages(), site.getusersitepackages())
+    places = tuple(os.path.join(place, "") for place in installed if place != sys.prefix)
+    already = cloudpickle.list_registry_pickle_by_value()
+    own = {
+        module
+        for name, module in list(sys.modules.items())
+        if isinstance(file := getattr(module, "__dict__", {}).get("__file__"), str)
+        and file.endswith(".py")
+        and os.path.isabs(file)
+        and not file.startswith(places)
+        and name == module.__name__
+        and name.partition(".")[0] not in ("golfsim", *already)
+    }
+    for module in own:
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        return bytes(cloudpickle.dumps(job))
+    except Exception as error:  # pickling runs users' code, which may raise anything
+        raise GolfError(f"An agent cannot be sent to the workers: {error}. Keep only plain data in it.") from None
+    finally:
+        for module in own:
+            cloudpickle.unregister_pickle_by_value(module)

@@ -1,0 +1,124 @@
+"""Who plays a run, and what keeps it safe: threads or a cluster, and a checkpoint if it has a folder."""
+
+import itertools
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from golfsim.agents.spec import Spec
+from golfsim.errors import GolfError
+from golfsim.files import Spool, StrPath, exclusive
+from golfsim.runs.checkpoint import Checkpoint
+from golfsim.runs.chunks import Pace, Work, run_chunks, uninterrupted
+from golfsim.runs.config import ClusterLike, Progress, Setting, check_cluster
+from golfsim.runs.fingerprint import fingerprint
+from golfsim.runs.folder import Contents, check_names, save_folder
+from golfsim.stats.sums import Chunk, Sums, Total, added
+
+if TYPE_CHECKING:
+    from golfsim.runs.cluster import Workers
+
+
+@dataclass
+class Crew:
+    """A run is a series of stages, each a call to `add_up`. The same request always makes the same series."""
+
+    setting: Setting
+    workers: "Workers | None" = None
+    checkpoint: Checkpoint | None = None
+    overwrite: bool = False
+    total: Total = field(default_factory=Total)  # of the latest stage, which is all that there is after Ctrl-C
+    _stages: Iterator[int] = field(default_factory=itertools.count)
+
+    def add_up(
+        self, work: Work, samples: range, pace: Pace, progress: Progress | None, spools: Mapping[str, Spool] = {}
+    ) -> Sums:
+        checkpoint = self.checkpoint
+        total = self.total = checkpoint.total(next(self._stages)) if checkpoint else Total()
+        for name, spool in spools.items():
+            spool.cut_to(total.spooled.get(name, 0))
+        started = time.perf_counter() - total.seconds
+
+        def save() -> None:
+            if checkpoint:
+                total.spooled = {name: spool.synced() for name, spool in spools.items()}
+                checkpoint.save()
+
+        def fold(chunk: Chunk) -> None:
+            for name, spool in spools.items():
+                spool.add(chunk.streams[name])
+            total.samples, total.sums = total.samples + chunk.samples, added(total.sums, chunk.sums)
+            total.seconds = time.perf_counter() - started
+            if checkpoint and checkpoint.is_due:
+                save()
+            if progress:
+                progress(total.samples, len(samples))
+
+        if progress and total.samples:
+            progress(total.samples, len(samples))
+        try:
+            if self.workers:
+                self.workers.run(work, fold, samples[total.samples :], pace)
+            else:
+                run_chunks(work, fold, samples[total.samples :], self.setting.threads, pace)
+        except KeyboardInterrupt:
+            with uninterrupted():
+                save()
+            raise
+        return total.sums
+
+    def save(self, manifest: Mapping[str, Any], contents: Contents, already_written: Iterable[str] = ()) -> None:
+        """Writes the results to the run's folder."""
+        assert self.checkpoint is not None
+        folder, resumed = self.checkpoint.folder.parent, self.checkpoint.resumed
+        # An earlier start may have written some of the results. What was there before it is not the run's.
+        check_names(folder, self.overwrite, [name for name in contents if name in self.checkpoint.found])
+        save_folder(folder, manifest, contents, self.overwrite or resumed, already_written)
+
+
+@contextmanager
+def crew_for(
+    setting: Setting,
+    agents: Sequence[Spec],
+    request: Mapping[str, Any],
+    any_seed: bool,
+    cluster: ClusterLike,
+    out: StrPath | None,
+    overwrite: bool,
+) -> Iterator[Crew]:
+    """`request` has whatever else the result depends on. With `any_seed`, that of an unfinished run is taken up."""
+    cluster = check_cluster(cluster)
+    with ExitStack() as stack:
+        crew = Crew(setting, overwrite=overwrite)
+        if out is not None:
+            crew.checkpoint = stack.enter_context(_checkpoint(Path(out)))
+            run = {**request, **setting.to_dict(), "agents": [fingerprint(agent) for agent in agents]}
+            crew.setting = replace(setting, seed=crew.checkpoint.claim(run, any_seed, overwrite))
+        if cluster is not None:
+            from golfsim.runs.cluster import workers_of  # Dask is an extra, and slow to import
+
+            crew.workers = stack.enter_context(workers_of(cluster))
+        yield crew
+
+
+@contextmanager
+def _checkpoint(out: Path) -> Iterator[Checkpoint]:
+    """It is kept only if the run stops short, for a reason that running it again might mend."""
+    checkpoint, is_new = Checkpoint(out), not out.exists()
+    was_there = checkpoint.folder.exists()
+    try:
+        with exclusive(out / ".lock", f"Another run is writing to {out}. Wait for it, or choose another folder."):
+            try:
+                yield checkpoint
+            except GolfError:
+                if not (was_there or checkpoint.has_progress):
+                    checkpoint.drop()
+                raise
+            checkpoint.drop()
+    finally:
+        if is_new:
+            with suppress(OSError):
+                out.rmdir()

@@ -1,0 +1,81 @@
+"""Exact running sums of what each agent did, from which every statistic is derived.
+
+A sample is a deal or a whole game, with all the rotations of it that were played. The sums are
+whole numbers, so they are the same however the samples were split into chunks.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from golfsim.engine.exchange import Ints
+from golfsim.engine.simd import Memory
+from golfsim.stats.estimates import Estimate
+from golfsim.stats.moments import (
+    CLOSES,
+    HOLES,
+    MARGIN,
+    PENALISED,
+    SQUARE,
+    STROKES,
+    SUM,
+    TAKES,
+    TURNS,
+    WHOLE_WIN,
+    WIN,
+    Sums,
+    sum_samples,
+)
+
+whole: Callable[[Any], Any] = np.frompyfunc(int, 1, 1)
+"""An array as Python's ints, which never overflow."""
+
+
+@dataclass(frozen=True)
+class Tally:
+    players: int
+    samples: int
+    sums: Any  # (agents, 3, measures), as Python's unbounded ints
+    products: Any  # (agents, agents): of their strokes
+
+    @classmethod
+    def of(cls, outcomes: Sequence[Any], owners: Sequence[int], bounds: Sequence[Ints] = ()) -> "Tally":
+        """Sums the rows of each rotation. `owners` gives the agent in each seat of the first."""
+        agents, players, sums = max(owners) + 1, len(owners), Memory(Sums, max(owners) + 1)
+        edges = np.array(bounds or [np.arange(len(rows) + 1) for rows in outcomes], np.int64)
+        seated = [[owners[(seat - rotation) % players] for seat in range(players)] for rotation in range(len(outcomes))]
+        sum_samples(np.array([_address(rows) for rows in outcomes]), edges, np.array(seated), agents, sums.address)
+        moments, products = sums.array["moment"].sum(axis=-1), sums.array["product"][:, :agents].sum(axis=-1)
+        return cls(players, edges.shape[1] - 1, whole(moments), whole(products))
+
+    @property
+    def holes(self) -> int:
+        return int(self.sums[:, SUM, HOLES].sum()) // self.players
+
+    @property
+    def capped(self) -> int:
+        return self.holes - int(self.sums[:, SUM, CLOSES].sum())
+
+    def estimate(self, agent: int, measure: int) -> Estimate:
+        """A measure's mean for a hole or, for takes, a turn."""
+        sums, base = self.sums[agent], TURNS if measure == TAKES else HOLES
+        scale = {MARGIN: self.players - 1, WIN: WHOLE_WIN}.get(measure, 1)
+        x, xx, xd = sums[:, measure]
+        d, dd = sums[SUM, base] * scale, sums[SQUARE, base] * scale**2
+        ratio = Estimate.of_ratio(self.samples, x, d, xx, xd * scale, dd)
+        return replace(ratio, is_share=measure in (WIN, CLOSES, PENALISED, TAKES))
+
+    def gap(self, agent: int, other: int) -> Estimate:
+        """How many strokes a hole `agent` took fewer than `other`, in single holes with rotations."""
+        n, products = self.samples, self.products
+        mine, theirs = (self.sums[who, SUM, HOLES] // n for who in (agent, other))
+        x = self.sums[other, SUM, STROKES] * mine - self.sums[agent, SUM, STROKES] * theirs
+        xx = products[other, other] * mine**2 + products[agent, agent] * theirs**2
+        xx -= 2 * products[agent, other] * mine * theirs
+        return Estimate.of_ratio(n, x, n * mine * theirs, xx, x * mine * theirs, n * (mine * theirs) ** 2)
+
+
+def _address(outcomes: Any) -> int:
+    return int(outcomes.ctypes.data)

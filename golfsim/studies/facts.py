@@ -1,0 +1,140 @@
+"""A view in a card player's terms: what the cards add up to, and what each swap would save."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from golfsim.engine.exchange import Ints
+from golfsim.engine.features.estimate import deck_mean
+from golfsim.engine.features.grids import appraise
+from golfsim.engine.view import Flags, View
+from golfsim.rules.cards import HIDDEN, REMOVED
+from golfsim.rules.moves import Action, Phase
+from golfsim.search.values import Floats
+
+
+class Position:
+    """Many games in one phase, with the moves that an agent would make. Unknown cards count the deck's mean."""
+
+    def __init__(self, view: View, usual: Ints) -> None:
+        self.view, self.usual, self.games = view, usual, np.arange(view.n)
+        self.drawing, self.placing = view.phase == Phase.DRAW, view.phase == Phase.PLACE
+
+    @cached_property
+    def mean(self) -> float:
+        return float(deck_mean(self.view.rules, self.view.players))
+
+    @cached_property
+    def card(self) -> Ints:
+        """The card in hand or, before the draw, the top discard."""
+        return self.view.held if self.placing else self.view.top
+
+    @cached_property
+    def card_value(self) -> Ints:
+        return self.view.values[self.card]
+
+    @cached_property
+    def mine(self) -> Ints:
+        return self.view.cards[:, 0]
+
+    @cached_property
+    def unknown(self) -> Flags:
+        return np.asarray(self.mine == HIDDEN)
+
+    @cached_property
+    def slot_value(self) -> Floats:
+        """(n, slots): not a number where the card is unknown or gone."""
+        return np.where(self.mine >= 0, self.view.values[np.maximum(self.mine, 0)], np.nan)
+
+    @cached_property
+    def _appraisal(self) -> tuple[Ints, Ints]:
+        return appraise(self.view, self.card)
+
+    @property
+    def known(self) -> Ints:
+        """(n, players): the strokes of the cards that the mover knows, with peek costs."""
+        return self._appraisal[0] + self.view.fees
+
+    @cached_property
+    def hidden(self) -> Ints:
+        """(n, players): how many cards the mover does not know."""
+        return np.asarray((self.view.cards == HIDDEN).sum(axis=2))
+
+    @cached_property
+    def estimates(self) -> Floats:
+        return np.asarray(self.known + self.hidden * self.mean)
+
+    @cached_property
+    def lead(self) -> Floats:
+        """Over the best opponent."""
+        return np.asarray(self.estimates[:, 1:].min(axis=1) - self.estimates[:, 0])
+
+    @property
+    def known_gains(self) -> Ints:
+        """(n, slots): what the card would take off the known strokes."""
+        return self._appraisal[1]
+
+    @cached_property
+    def gains(self) -> Floats:
+        """(n, slots): what the card would take off the estimate."""
+        return np.where(self.mine == REMOVED, -np.inf, self.known_gains + self.unknown * self.mean)
+
+    def _with_others(self, same: Any) -> Flags:
+        """Where all the other cards of a slot's column are `same`."""
+        rules = self.view.rules
+        columns = [np.roll(self.mine, row * rules.columns, axis=1) == same for row in range(1, rules.rows)]
+        return np.asarray(
+            np.all(columns, axis=0) & (same >= 0) & bool({"column", "column-pair", "anywhere"} & {*rules.matches})
+        )
+
+    @cached_property
+    def paired(self) -> Flags:
+        """(n, slots): known to be in a matched column."""
+        return self._with_others(self.mine)
+
+    @cached_property
+    def pairing(self) -> Flags:
+        """(n, slots): where the card would complete a match that is not there now."""
+        blank_gains = appraise(self.view, np.full(self.view.n, HIDDEN))[1]
+        changes_score = self.known_gains != blank_gains - self.card_value[:, None]
+        fits = changes_score | self._with_others(self.card[:, None])
+        return np.asarray(fits & (self.mine != self.card[:, None]) & (self.mine != REMOVED))
+
+    @cached_property
+    def pairs(self) -> Flags:
+        return np.asarray(self.pairing.any(axis=1))
+
+    @cached_property
+    def face_down(self) -> Ints:
+        """(n, players)."""
+        return np.asarray((~self.view.face_up).sum(axis=2))
+
+    @cached_property
+    def rival_face_down(self) -> Ints:
+        """The fewest that an opponent has."""
+        return np.asarray(self.face_down[:, 1:].min(axis=1))
+
+    @cached_property
+    def closing_slot(self) -> Flags:
+        """(n, slots): where a swap would go out."""
+        on_last = (self.face_down[:, 0] == 1) & (self.view.closer < 0) & (self.view.rules.placed == "up")
+        return np.asarray(~self.view.face_up[:, 0] & on_last[:, None])
+
+    @cached_property
+    def usual_slot(self) -> Flags:
+        """(n, slots): the slot that the agent would choose, if any."""
+        return np.asarray(self.usual[:, None] - Action.SLOT == np.arange(self.view.rules.slots))
+
+    def best_swap(self, slots: Flags) -> Ints:
+        """The agent's own swap if it is among these slots, or else the one that gains most."""
+        merit = np.where(slots, np.where(self.usual_slot, np.inf, self.gains), -np.inf)
+        return np.asarray(Action.SLOT + merit.argmax(axis=1))
+
+    def avoiding(self, slots: Flags) -> Ints:
+        """The agent's own placing, unless it is in these slots: then the best other swap, or a discard."""
+        others = ~slots & (self.mine != REMOVED)
+        gain = np.where(others, self.gains, -np.inf).max(axis=1)
+        instead = np.where((gain <= 0) & self.view.legal[:, Action.DISCARD], Action.DISCARD, self.best_swap(others))
+        possible = others.any(axis=1) | self.view.legal[:, Action.DISCARD]
+        return np.where((self.usual_slot & slots).any(axis=1) & possible, instead, self.usual)

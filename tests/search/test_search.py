@@ -1,0 +1,188 @@
+import itertools
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from golfsim import Action, Deal, Hole, Phase, Rules, advise, compare, load_agent
+from golfsim.engine.batch import Tables
+from golfsim.engine.determinization import imagine
+from golfsim.engine.rulebook import rulebook
+from golfsim.engine.view import snapshot_of
+from golfsim.search.beliefs import doubts_of
+from golfsim.search.exact import enumerate_moves
+from golfsim.search.playouts import Playouts
+from golfsim.search.race import race
+from tests import oracle
+from tests.support import VIEW_FIELDS, dealt, move_of, wander
+
+SMALL = Rules.load("four-card", deck={"A": 3, "5": 3, "9": 3, "Q": 3, "K": 2}, opening_slots="any")
+
+
+def last_turn(rules):
+    """Seat 0 has knocked with two cards unseen, and seat 1, who is to draw, has two unknown."""
+    hole = Hole(rules, deal=Deal(["9 A / 5 K", "Q 5 / 9 A"], "Q"))
+    hole.play(*["open a2", "open b2"] * 2, "stock A", "swap a1", "pass", "stock Q", "discard", "pass")
+    hole.play("stock 5", "swap a2", "knock")
+    return hole
+
+
+def brute_force(rules, view, aim):
+    """Each draw's expected margin, strokes and win, over every order of the unseen cards."""
+    unseen = [rank for rank, count in zip(view.ranks, view.unseen[0], strict=True) for _ in range(count)]
+    known = [view.ranks[card] if card >= 0 else None for card in view.cards[0].ravel()]
+    worlds = Counter(itertools.permutations(unseen, known.count(None) + 1))
+
+    def results(world, card, slot, fee):
+        hidden = iter(world)
+        cards = [rank or next(hidden) for rank in known]
+        cards[slot : slot + 1] = [card] * (slot < 4) or cards[slot : slot + 1]
+        grids = [oracle.grid_score(rules, cards[:4]) + fee, oracle.grid_score(rules, cards[4:])]
+        mine, theirs = oracle.with_penalty(rules, grids, closer=1)
+        return np.array([theirs - mine, mine, (mine < theirs) + (mine == theirs) / 2]) * worlds[world]
+
+    def best(options):
+        return max(options, key=lambda sums: {"margin": sums[0], "strokes": -sums[1], "win": sums[2]}[aim])
+
+    def place(some, card, slots, fee):
+        return best([sum((results(world, card, slot, fee) for world in some), np.zeros(3)) for slot in slots])
+
+    def draws(some, fee):
+        stock = sum(place([world for world in some if world[-1] == card], card, range(5), fee) for card in set(unseen))
+        return [stock, place(some, view.ranks[view.top[0]], range(4 + rules.put_back), fee)]
+
+    values = dict(enumerate(draws(worlds, 0)))
+    for slot in range(2 if rules.peek_cost else 0):
+        by_card = [[world for world in worlds if world[slot] == card] for card in set(unseen)]
+        values[Action.SLOT + slot] = sum(best(draws(some, rules.peek_cost)) for some in by_card)
+    return {action: sums / worlds.total() for action, sums in values.items()}
+
+
+@pytest.mark.parametrize("aim", ["margin", "strokes", "win"])
+@pytest.mark.parametrize("changes", [{}, {"penalty": "double", "put_back": True, "peek_cost": 1}])
+def test_the_last_turn_is_valued_exactly(changes, aim):
+    rules = Rules.load(SMALL, decks=2, **changes)
+    view = last_turn(rules).view()
+    position, aimed = snapshot_of(view), ["margin", "strokes", "win"].index(aim)
+    found = {move.action: move.results for move in enumerate_moves(position, doubts_of(position, None), aim)}
+    assert sorted(found) == np.flatnonzero(view.legal[0]).tolist()
+    for action, expected in brute_force(rules, view, aim).items():
+        assert found[action][aimed] == pytest.approx(expected[aimed], abs=1e-9)
+
+
+@pytest.mark.parametrize("aim", ["margin", "win"])
+def test_exact_advice_equals_the_oracles_count(aim):
+    rules = Rules.load(SMALL, decks=2, opening="flip", penalty="double")
+    hole = Hole(rules, deal=Deal(["9 A / 5 K", "Q 5 / 9 A"], "Q"))
+    hole.play(*["open a2", "open b2"] * 2, "stock Q", "discard", "knock")
+    advice = advise("? ? / 9 A", "? ? / 5 K", top="Q", seen="Q", last_turn=True, rules=rules, aim=aim)
+    expected, found = brute_force(rules, hole.view(), aim), advice.moves.set_index("move")
+    assert advice.exact
+    for action, move in enumerate(["stock", "take"]):
+        assert found.loc[move, ["margin", "strokes", "win"]].tolist() == pytest.approx(expected[action], abs=1e-9)
+
+
+def test_the_last_draw_from_an_empty_stock_comes_from_the_pile():
+    rules = Rules.load("four-card", deck={"K": 4, "9": 4, "A": 1, "Q": 1}, opening_cards=4, opening_slots="any")
+    hole = Hole(rules, deal=Deal(["K K / K K", "9 9 / 9 Q"], "A"))
+    hole.play(*["open a1", "open b1", "open a2", "open b2"] * 2, "stock 9", "discard", "knock")
+    position = snapshot_of(hole.view())
+    strokes = {move.action: move.results[1] for move in enumerate_moves(position, doubts_of(position, None), "strokes")}
+    assert strokes == pytest.approx({Action.TAKE: 0, Action.STOCK: 10})
+
+
+def test_playouts_agree_with_the_exact_values():
+    hole = last_turn(Rules.load(SMALL, decks=2))
+    hole.play("stock K")
+    position = snapshot_of(hole.view())
+    doubts = doubts_of(position, None)
+    exact = enumerate_moves(position, doubts, "margin")
+    batches = Playouts(position, doubts, load_agent("greedy")).play([move.action for move in exact], 0, 200) / 200
+    errors = batches.std(axis=1) / np.sqrt(batches.shape[1])
+    assert (np.abs(batches.mean(axis=1) - [move.results for move in exact]) <= 4 * errors + 1e-9).all()
+
+
+def holding_a_queen(rules="six-card"):
+    hole = Hole(rules, deal=Deal(["2 K 5 / 5 6 6", "3 3 4 / 7 7 8"], "9"), seed=1)
+    hole.play(*hole.legal_moves[:2] * 2, "stock Q")
+    return hole.view()
+
+
+def test_candidates_share_their_worlds_and_hopeless_ones_are_dropped():
+    view = holding_a_queen()
+    playouts = Playouts(snapshot_of(view), doubts_of(snapshot_of(view), None), load_agent("expert"))
+    twice = playouts.play([Action.DISCARD] * 2, 0, blocks=2)
+    assert twice[0].std() > 0
+    assert np.array_equal(twice[0], twice[1])
+    moves = race(playouts, np.flatnonzero(view.legal[0]).tolist(), "margin", lambda so_far: so_far.played / 20_000)
+    over_the_king = next(move for move in moves if move.action == Action.SLOT + 1)
+    assert over_the_king.worlds < moves[0].worlds / 4
+
+
+@pytest.mark.parametrize("rules", ["six-card", "six-card-knock"])
+def test_taking_out_the_luck_leaves_the_mean_and_less_noise(rules):
+    position, learned = snapshot_of(holding_a_queen(rules)), load_agent("learned")
+    doubts, plain = doubts_of(position, None), Playouts(position, doubts_of(position, None), learned)
+    plain.policy = replace(plain.policy, appraises=False)
+    calm, noisy = (
+        playouts.play([Action.DISCARD], 0, 100)[0, :, 0] / 100
+        for playouts in (Playouts(position, doubts, learned), plain)
+    )
+    assert calm.std() < 0.8 * noisy.std()
+    assert calm.mean() == pytest.approx(noisy.mean(), abs=4 * noisy.std() / 8)
+
+
+@pytest.mark.parametrize("placed", ["up", "down"])
+def test_an_imagined_world_looks_like_the_real_one(placed):
+    rules, generator, reshuffles = (
+        Rules.load(SMALL, placed=placed, knock="never", turn_cap=9),
+        np.random.default_rng(1),
+        0,
+    )
+    game = dealt(rules, 2, 4)
+    for decision in game.decisions():
+        view, worlds = decision.view[0], Tables(rules, 2, 64, 0)
+        position, doubts = snapshot_of(view), doubts_of(snapshot_of(view), None)
+        imagine(
+            rulebook(rules, 2).address,
+            position.sights.address,
+            position.spots[0],
+            doubts.address,
+            worlds.memory.address,
+            1,
+            0,
+        )
+        seen = worlds.waiting(0, view.phase).view
+        for field in set(VIEW_FIELDS) - {"noise", "hole_id", "last_take", "last_discard"}:
+            assert (getattr(seen, field) == getattr(view, field)).all(), field
+        reshuffles += view.reshuffled.any()
+        game.move(decision.lanes, wander(decision.view, generator))
+    assert reshuffles
+
+
+def test_kept_cards_are_believed_low_and_a_high_neighbour_a_pair():
+    hole = Hole("six-card-knock", deal=Deal(["7 7 7 / 5 6 6", "3 3 4 / Q A 8"], "9"))
+    hole.play(*["open a2", "open b2"] * 2, "stock 9", "discard", "pass", "stock Q", "swap a1", "pass")
+    hole.play(*["stock 8", "discard", "pass", "stock 4", "discard", "pass"], "stock J", "discard", "pass")
+    hole.play("stock 2", "swap c1", "pass")
+    view = hole.view()
+    assert view.phase == Phase.DRAW
+    doubts = doubts_of(snapshot_of(view), load_agent("expert")).array["card"][0]
+    beliefs = {int(card["slot"]): card["likelihood"][:13] * view.unseen[0] for card in doubts[:2]}
+    queen = view.ranks.index("Q")
+    assert beliefs[3][queen] / beliefs[3].sum() > 4 * view.unseen[0, queen] / view.unseen.sum()
+    assert beliefs[4] @ view.values / beliefs[4].sum() < view.unseen[0] @ view.values / view.unseen.sum() - 0.5
+
+
+def test_the_aim_changes_the_move():
+    """Against a closer on 0, taking the Ace is best for strokes, but only drawing a 2 can tie."""
+    rules = Rules.load("four-card", opening="flip", opening_cards=3, opening_slots="any")
+    hole = Hole(rules, deal=Deal(["9 9 / 9 A", "Q 2 / Q 7"], "9"))
+    hole.play(*["open a1", "open b1", "open a2"] * 2, "take", "swap b2")
+    assert (move_of("montecarlo:aim=strokes", hole), move_of("montecarlo:aim=win", hole)) == ("take", "stock")
+
+
+def test_montecarlo_improves_on_its_playout_agent():
+    result = compare("montecarlo:agent=greedy,rollouts=1024", "greedy", holes=200, seed=1)
+    assert result.margin > 3 * result.margin_se
