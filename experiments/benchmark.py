@@ -222,7 +222,7 @@ def scale() -> None:
         return seconds, peak, json.loads(output)
 
     small = play("--holes", "10M", "--threads", "2")
-    threads, workers = (play("--holes", "1B", *crew) for crew in (["--threads", "2"], ["--cluster", "local:2"]))
+    threads, workers = (play("--holes", "1B", *runner) for runner in (["--threads", "2"], ["--cluster", "local:2"]))
     assert threads[2]["seats"] == workers[2]["seats"]
     report("A billion holes on two threads, with checkpoints", f"{threads[0]:.0f} s")
     report("Its peak memory, and that of 10M holes", f"{threads[1]:.0f} MB and {small[1]:.0f} MB")

@@ -16,10 +16,10 @@ from golfsim import Rules, load_agent
 from golfsim.advice.advise import advice_on
 from golfsim.advice.loading import position_of
 from golfsim.agents.spec import parse_agent
-from golfsim.engine.batch import Tables
+from golfsim.engine.batch import BatchState
 from golfsim.figures import styled
 from golfsim.rules.moves import Phase, move_name
-from golfsim.runs.config import Setting
+from golfsim.runs.config import RunConfig
 from golfsim.runs.folder import save_file
 from golfsim.search.values import win_shares
 
@@ -30,25 +30,25 @@ LATEST_DECISION = {"six-card": 24, "six-card-knock": 34}  # a little more than a
 
 def forecasts(preset: str) -> pd.DataFrame:
     rules, agent, lanes = Rules.load(preset), load_agent("learned"), np.arange(HOLES)
-    tables, countdown = (
-        Tables(rules, 2, HOLES, SEED),
+    batch, countdown = (
+        BatchState(rules, 2, HOLES, SEED),
         np.random.default_rng(SEED).integers(LATEST_DECISION[preset], size=HOLES),
     )
-    tables.deal(lanes, lanes)
+    batch.deal(lanes, lanes)
     rows = []
-    for decision in tables.decisions():
+    for decision in batch.decisions():
         view, actions = decision.view, agent.act(decision.view)
         if view.phase != Phase.OPEN:
             for index in np.flatnonzero(countdown[decision.lanes] == 0):
                 lane, made = int(decision.lanes[index]), move_name(int(actions[index]), view.phase, rules.columns)
-                setting = Setting(rules, 2, seed=SEED + 1 + lane)
-                advice = advice_on(position_of(view[index]), setting, agent=parse_agent("learned"), seconds=SECONDS)
+                config = RunConfig(rules, 2, seed=SEED + 1 + lane)
+                advice = advice_on(position_of(view[index]), config, agent=parse_agent("learned"), seconds=SECONDS)
                 chance = next(move["win"] for move in advice.to_dict()["moves"] if move["move"] == made)
                 rows.append({"lane": lane, "seat": decision.seat, "forecast": chance})
             countdown[decision.lanes] -= 1
-        tables.move(decision.lanes, actions)
+        batch.move(decision.lanes, actions)
     found = pd.DataFrame(rows)
-    return found.assign(won=win_shares(tables.read("strokes", lanes, 2))[found["lane"], found["seat"]])
+    return found.assign(won=win_shares(batch.read("strokes", lanes, 2))[found["lane"], found["seat"]])
 
 
 def binned(preset: str) -> pd.DataFrame:

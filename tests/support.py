@@ -8,7 +8,7 @@ from hypothesis import assume
 from hypothesis import strategies as st
 
 from golfsim import GolfError, Rules, load_agent
-from golfsim.engine.batch import Tables
+from golfsim.engine.batch import BatchState
 from golfsim.engine.state import RESHUFFLED, SCORED
 from golfsim.runs.folder import to_json
 from tests import oracle
@@ -74,7 +74,7 @@ def tables(draw, max_players=8, max_turns=25):
 
 def dealt(rules, players, holes, seed=1, starters=0):
     """Tables with a hole just dealt in each lane, and every move to be handed in."""
-    table, lanes = Tables(rules, players, holes, seed), np.arange(holes)
+    table, lanes = BatchState(rules, players, holes, seed), np.arange(holes)
     table.write("starter", lanes, starters)
     table.deal(lanes, lanes)
     return table
@@ -123,7 +123,7 @@ def play_beside_oracle(rules, players, holes, choose, seed=1):
 def redeal(table, decision, generator):
     """A copy of the tables, with all that the mover does not know shuffled. Says if any card moved."""
     rules, players, view = table.rules, table.players, decision.view
-    twin = Tables(rules, players, table.blocks * 64, seed=0)
+    twin = BatchState(rules, players, table.blocks * 64, seed=0)
     twin.memory.bytes[:] = table.memory.bytes
     cards, status = (table.read(field, decision.lanes, players, rules.slots) for field in ("card", "status"))
     stocks = np.diff(table.read("stock", decision.lanes, len(rules.ranks)), prepend=0)

@@ -13,7 +13,7 @@ from golfsim.frames import frame
 from golfsim.rules.cards import HIDDEN
 from golfsim.rules.model import DEFAULT_PRESET, Rules, RulesLike
 from golfsim.rules.moves import Phase, move_name
-from golfsim.runs.config import Setting
+from golfsim.runs.config import RunConfig
 from golfsim.stats.estimates import BATCHES, Estimate
 
 if TYPE_CHECKING:
@@ -108,13 +108,13 @@ def advise(
         fees=fees,
         turn=turn,
     )
-    setting, spec = Setting.checked(position.rules, position.players, seed, threads), agent and parse_agent(agent)
-    return advice_on(position, setting, *read_aim(aim, totals, holes_left, position), spec, check_seconds(seconds))
+    config, spec = RunConfig.checked(position.rules, position.players, seed, threads), agent and parse_agent(agent)
+    return advice_on(position, config, *read_aim(aim, totals, holes_left, position), spec, check_seconds(seconds))
 
 
 def advice_on(
     position: Position,
-    setting: Setting,
+    config: RunConfig,
     aim: str = "margin",
     standing: Standing | None = None,
     agent: Spec | None = None,
@@ -124,10 +124,10 @@ def advice_on(
     from golfsim.advice.loading import view_of
     from golfsim.agents.loader import load_agent
 
-    game = view_of(position, setting.seed)
-    analysis = analyse(game, aim, standing, load_agent(agent) if agent else None, seconds, setting.threads)
+    game = view_of(position, config.seed)
+    analysis = analyse(game, aim, standing, load_agent(agent) if agent else None, seconds, config.threads)
     moves = _rows(analysis, game, _FIELDS if standing else _FIELDS[:-1])
-    facts = setting.to_dict() | {"best": moves[0]["move"], "aim": aim, "phase": position.phase.name.lower()}
+    facts = config.to_dict() | {"best": moves[0]["move"], "aim": aim, "phase": position.phase.name.lower()}
     facts |= {"exact": analysis.agent is None, "agent": analysis.agent, "playouts": analysis.playouts}
     facts |= {"turn": position.turns[0] + 1, "turn_estimated": position.turn is None, "closer": position.closer}
     facts |= {"totals": list(standing.totals), "holes_left": standing.holes_left} if standing else {}
@@ -137,7 +137,7 @@ def advice_on(
         "notes": doubts_about(position) + [_HURRIED] * analysis.hurried,
     }
     facts |= {"sentence": lead_sentence(facts, position), "plan": plan_sentences(facts, position)}
-    return Advice(facts | {"method": method_sentence(facts, position), "setting": str(setting)})
+    return Advice(facts | {"method": method_sentence(facts, position), "setting": str(config)})
 
 
 def _rows(analysis: "Analysis", game: "View", fields: Sequence[str]) -> list[dict[str, Any]]:

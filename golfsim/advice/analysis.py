@@ -18,7 +18,7 @@ from golfsim.engine.view import View, snapshot_of
 from golfsim.errors import GolfError
 from golfsim.rules.cards import HIDDEN
 from golfsim.rules.moves import Action, Phase
-from golfsim.search.beliefs import doubts_of
+from golfsim.search.beliefs import belief_of
 from golfsim.search.exact import can_enumerate, enumerate_moves
 from golfsim.search.playouts import Playouts
 from golfsim.search.race import race
@@ -51,25 +51,25 @@ def analyse(
     position, expert, twins = snapshot_of(game), shared_agent("expert"), stand_ins(game)
     if agent and not _is_compiled(agent, game):
         raise GolfError(f"{agent.name} is too slow for playouts. Choose learned, expert, greedy or a weights file.")
-    doubts = doubts_of(position, expert)
+    belief = belief_of(position, expert)
     future = game_for(game.rules, standing.totals, standing.holes_left, expert) if standing else NO_GAME
     actions = sorted(set(twins.values()))
-    if can_enumerate(position, doubts):
+    if can_enumerate(position, belief):
         return Analysis(
-            enumerate_moves(position, doubts, aim, future), twins, None, 0, _plan(game, expert, aim, future)
+            enumerate_moves(position, belief, aim, future), twins, None, 0, _plan(game, expert, aim, future)
         )
 
     def played_on_by(player: Agent, budget: float) -> Analysis:
         plan = _plan(game, player, aim, future)
         with ThreadPoolExecutor(threads, thread_name_prefix="golfsim") as pool:
-            playouts = Playouts(position, doubts, player, future, plan, pool.map if threads > 1 else map)
+            playouts = Playouts(position, belief, player, future, plan, pool.map if threads > 1 else map)
             values = race(playouts, actions, aim, lambda so_far: _seconds_for(so_far, so_far.policy.effort) / budget, 2)
         moves = [replace(value, action=twin) for value in values for twin in twins if twins[twin] == value.action]
         return Analysis(moves, twins, player.name, playouts.played, plan)
 
     if agent or not shipped_weights(game.rules, game.players):
         return played_on_by(agent or expert, seconds)
-    if not _has_time_for_learned(Playouts(position, doubts, expert), actions[0], seconds):
+    if not _has_time_for_learned(Playouts(position, belief, expert), actions[0], seconds):
         return replace(played_on_by(expert, seconds), hurried=True)
     analysis = played_on_by(shared_agent("learned"), seconds)
     is_too_rough = _is_too_rough(analysis, game, seconds)
@@ -126,11 +126,11 @@ def _plan(game: View, agent: Agent, aim: str, future: Memory) -> Ints | None:
 def _place(game: View, agent: Agent, aim: str, future: Memory) -> int:
     """The agent's own choice, unless a short search can better it."""
     position, expert, usual = snapshot_of(game), shared_agent("expert"), int(agent.act(game)[0])
-    doubts, policy = doubts_of(position, expert), agent.policy(game.rules, game.players)
-    if can_enumerate(position, doubts):
-        return enumerate_moves(position, doubts, aim, future)[0].action
+    belief, policy = belief_of(position, expert), agent.policy(game.rules, game.players)
+    if can_enumerate(position, belief):
+        return enumerate_moves(position, belief, aim, future)[0].action
     if aim == "margin" and policy and policy.appraises:
         return usual
-    legal, playouts = np.flatnonzero(game.legal[0]).tolist(), Playouts(position, doubts, expert, future)
+    legal, playouts = np.flatnonzero(game.legal[0]).tolist(), Playouts(position, belief, expert, future)
     values = race(playouts, legal, aim, lambda so_far: so_far.played / _PLANNING_PLAYOUTS)
     return best_unless_close(values, usual, _PLANNING_DOUBT)

@@ -10,7 +10,7 @@ from golfsim.engine.exchange import Ints
 from golfsim.engine.simd import LANES
 from golfsim.engine.view import View, snapshot_of
 from golfsim.rules.model import Rules
-from golfsim.search.beliefs import doubts_of
+from golfsim.search.beliefs import belief_of
 from golfsim.search.exact import can_enumerate, enumerate_moves
 from golfsim.search.playouts import Playouts
 from golfsim.search.race import race
@@ -29,7 +29,7 @@ def losses(view: View, actions: Ints, judge: Agent) -> Floats:
     """By the judge's own values if it has any, and otherwise by its playouts."""
     policy = judge.policy(view.rules, view.players)
     if policy and policy.appraises:
-        worth = snapshot_of(view).appraise(policy).action
+        worth = snapshot_of(view).action_values(policy).action
         return np.asarray(worth.max(axis=1) - worth[np.arange(view.n), actions])
     return np.array([_by_playouts(view[index], action, judge) for index, action in enumerate(actions.tolist())])
 
@@ -39,10 +39,10 @@ def _by_playouts(game: View, action: int, judge: Agent) -> float:
     position, twins = snapshot_of(game), stand_ins(game)
     if len(moves := sorted(set(twins.values()))) == 1:
         return 0
-    doubts = doubts_of(position, judge)
-    if can_enumerate(position, doubts):
-        return next(move.gap for move in enumerate_moves(position, doubts, "margin") if move.action == action)
-    playouts = Playouts(position, doubts, judge)
+    belief = belief_of(position, judge)
+    if can_enumerate(position, belief):
+        return next(move.gap for move in enumerate_moves(position, belief, "margin") if move.action == action)
+    playouts = Playouts(position, belief, judge)
     best = race(playouts, moves, "margin", lambda so_far: so_far.played / _SEARCH_PLAYOUTS)[0].action
     if best == twins[action]:
         return 0

@@ -3,7 +3,7 @@
 import numpy as np
 
 from golfsim.advice.position import Card, Position
-from golfsim.engine.batch import Tables
+from golfsim.engine.batch import BatchState
 from golfsim.engine.state import LOOKED_AT, NONE, PLACED, PUBLIC, REMEMBERED, SHOWING
 from golfsim.engine.view import View, snapshot_of
 from golfsim.rules.cards import HIDDEN
@@ -41,11 +41,11 @@ def view_of(position: Position, seed: int) -> View:
         "phase": position.phase,
         "mover": 0,
     }
-    tables = Tables(rules, players, 1, seed)
-    tables.deal(_LANE, 0)
+    batch = BatchState(rules, players, 1, seed)
+    batch.deal(_LANE, 0)
     for field, values in fields.items():
-        tables.write(field, _LANE, np.array(values))
-    decision = tables.waiting(0, position.phase)
+        batch.write(field, _LANE, np.array(values))
+    decision = batch.waiting(0, position.phase)
     assert decision is not None
     return decision.view
 

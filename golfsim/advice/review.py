@@ -22,7 +22,7 @@ from golfsim.frames import frame
 from golfsim.records.format import HUMAN, Record, RecordFile
 from golfsim.records.replay import Replayed, replay_file
 from golfsim.rules.moves import Phase, move_name
-from golfsim.runs.config import Progress, Setting
+from golfsim.runs.config import Progress, RunConfig
 from golfsim.runs.folder import check_folder, is_unfinished, save_folder
 from golfsim.search.values import margins
 from golfsim.stats.estimates import Estimate
@@ -128,7 +128,7 @@ def review(
     """Grades `seat`, which by default is the person's in a record from `play`, and otherwise 0."""
     file, mistakes = RecordFile(path), whole_number("mistakes", mistakes, 0, _MOST_MISTAKES)
     first = next(iter(file))
-    setting = Setting.checked(first.rules, len(first.grids), seed, threads)
+    config = RunConfig.checked(first.rules, len(first.grids), seed, threads)
     if is_unfinished(out):
         raise GolfError(f"{out} holds an unfinished run. Choose another folder.")
     if out is not None:
@@ -149,7 +149,7 @@ def review(
         error = float(values.std(ddof=1)) / math.sqrt(len(values)) if len(values) > 1 else math.nan
         return Estimate(float(values.mean()), error, len(values)).columns(called)
 
-    facts = setting.to_dict() | {"seat": seat, "agent": names[seat] if names else None, "holes": len(rows)}
+    facts = config.to_dict() | {"seat": seat, "agent": names[seat] if names else None, "holes": len(rows)}
     facts |= {
         "judges": sorted(grader.judges),
         "decisions": sum(grader.decisions.values()),
@@ -161,7 +161,7 @@ def review(
         {"kind": kind, "decisions": count} | mean(kind, "loss") for kind, count in grader.decisions.items() if count
     ]
     result = Review(
-        facts | {"kinds": kinds, "mistakes": _confirmed(grader.suspects, mistakes, setting, index_of), "by_hole": rows}
+        facts | {"kinds": kinds, "mistakes": _confirmed(grader.suspects, mistakes, config, index_of), "by_hole": rows}
     )
     if out is not None:
         contents = dict(zip(_FILES, (result.holes, result.kinds, result.mistakes), strict=True))
@@ -181,17 +181,19 @@ def _hole_row(record: Record, seat: int, lost: Any) -> dict[str, float]:
     )
 
 
-def _confirmed(suspects: list[_Suspect], most: int, setting: Setting, index_of: dict[int, int]) -> list[dict[str, Any]]:
+def _confirmed(
+    suspects: list[_Suspect], most: int, config: RunConfig, index_of: dict[int, int]
+) -> list[dict[str, Any]]:
     """The worst that the adviser agrees with. Its figures are the ones given, so each command repeats them."""
     mistakes: list[dict[str, Any]] = []
     for suspect in sorted(suspects, reverse=True):
         if len(mistakes) == most:
             break
         position = suspect.position
-        advice = advice_on(position, replace(setting, rules=position.rules, players=position.players), seconds=_SECONDS)
+        advice = advice_on(position, replace(config, rules=position.rules, players=position.players), seconds=_SECONDS)
         played = next(move for move in advice.to_dict()["moves"] if move["move"] == suspect.move)
         if played["gap_low"] > 0:
-            words = ["golfsim", "advise", *position.words(), "--seconds", str(_SECONDS), "--seed", str(setting.seed)]
+            words = ["golfsim", "advise", *position.words(), "--seconds", str(_SECONDS), "--seed", str(config.seed)]
             mistakes.append(
                 {"hole": index_of[suspect.line], "move_number": suspect.number, "kind": _KINDS[position.phase]}
                 | {"played": suspect.move, "better": advice.best}

@@ -6,7 +6,7 @@ from golfsim.agents.base import Agent
 from golfsim.engine.exchange import Ints
 from golfsim.engine.view import View, snapshot_of
 from golfsim.rules.moves import Phase
-from golfsim.search.beliefs import doubts_of
+from golfsim.search.beliefs import belief_of
 from golfsim.search.exact import can_enumerate, enumerate_moves
 from golfsim.search.playouts import Playouts
 from golfsim.search.race import race
@@ -35,12 +35,12 @@ class MonteCarlo(Agent):
     def evaluate(self, game: View) -> list[MoveValue]:
         """The moves of one game, best first."""
         position = snapshot_of(game)
-        doubts = doubts_of(position, self.agent if self.reads else None)
-        if can_enumerate(position, doubts):
-            return enumerate_moves(position, doubts, self.aim)
+        belief = belief_of(position, self.agent if self.reads else None)
+        if can_enumerate(position, belief):
+            return enumerate_moves(position, belief, self.aim)
         legal = np.flatnonzero(game.legal[0]).tolist()
         return race(
-            Playouts(position, doubts, self.agent), legal, self.aim, lambda so_far: so_far.played / self.rollouts
+            Playouts(position, belief, self.agent), legal, self.aim, lambda so_far: so_far.played / self.rollouts
         )
 
 

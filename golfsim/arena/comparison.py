@@ -11,11 +11,11 @@ from golfsim.errors import Interrupted
 from golfsim.files import StrPath
 from golfsim.frames import frame
 from golfsim.rules.model import DEFAULT_PRESET, RulesLike
-from golfsim.runs.config import MAX_COUNT, ClusterLike, Progress, Setting, check_count, check_precision
+from golfsim.runs.config import MAX_COUNT, ClusterLike, Progress, RunConfig, check_count, check_precision
 from golfsim.runs.duplicate import Duplicate, deals_for
 from golfsim.runs.folder import check_folder
 from golfsim.runs.match import Score
-from golfsim.runs.runner import Crew, crew_for
+from golfsim.runs.runner import Runner, runner_for
 from golfsim.stats import moments as summing
 from golfsim.stats.estimates import Estimate, with_interval
 
@@ -32,7 +32,7 @@ _FEWEST_FOR_A_VERDICT = 10
 class Comparison:
     """The result of `compare`. Every figure is the first agent's."""
 
-    _setting: Setting
+    _config: RunConfig
     agents: list[str]
     _score: Score
     precision: float | None
@@ -53,7 +53,7 @@ class Comparison:
 
     @property
     def seed(self) -> int:
-        return self._setting.seed
+        return self._config.seed
 
     @property
     def margin(self) -> float:
@@ -109,7 +109,7 @@ class Comparison:
         """What `--json` prints."""
         reached = self.precision and self._estimate(summing.MARGIN).half_width <= self.precision
         return {
-            **self._setting.to_dict(),
+            **self._config.to_dict(),
             "agents": self.agents,
             **self._score.counts(),
             "samples": self._score.holes.samples,
@@ -121,7 +121,7 @@ class Comparison:
         }
 
     def __repr__(self) -> str:
-        return f"<Comparison: {self.verdict} {self.holes:,} holes; {self._setting}>"
+        return f"<Comparison: {self.verdict} {self.holes:,} holes; {self._config}>"
 
 
 def compare(
@@ -147,24 +147,24 @@ def compare(
     way, and the count is only a limit.
     """
     specs = [parse_agent(first), parse_agent(second)]
-    setting, count = Setting.checked(rules, players, seed, threads), check_count(holes, games)
+    config, count = RunConfig.checked(rules, players, seed, threads), check_count(holes, games)
     check_precision(precision)
     precision = precision and float(precision)
     if out is not None:
         check_folder(out, overwrite, [_SUMMARY_FILE])
     request = {"command": "compare", "holes": holes and count, "games": games and count, "precision": precision}
-    with crew_for(setting, specs, request, seed is None, cluster, out, overwrite) as crew:
-        result = run_comparison(crew, crew.setting, specs, count, games is not None, precision, progress)
+    with runner_for(config, specs, request, seed is None, cluster, out, overwrite) as runner:
+        result = run_comparison(runner, runner.config, specs, count, games is not None, precision, progress)
         if out is not None:
-            crew.save({"command": "compare", **result.to_dict()}, {_SUMMARY_FILE: result.summary})
+            runner.save({"command": "compare", **result.to_dict()}, {_SUMMARY_FILE: result.summary})
         if result.interrupted:
             raise Interrupted(result)
     return result
 
 
 def run_comparison(
-    crew: Crew,
-    setting: Setting,
+    runner: Runner,
+    config: RunConfig,
     specs: Sequence[Spec],
     count: int | None,
     whole_games: bool,
@@ -172,22 +172,22 @@ def run_comparison(
     progress: Progress | None = None,
 ) -> Comparison:
     """After Ctrl-C, the result covers what was played."""
-    table, interrupted = Duplicate(setting, specs, [0] + [1] * (setting.players - 1), whole_games), False
+    table, interrupted = Duplicate(config, specs, [0] + [1] * (config.players - 1), whole_games), False
     try:
         if precision:
-            _play_to_precision(crew, table, precision, deals_for(count or MAX_COUNT, setting.players), progress)
+            _play_to_precision(runner, table, precision, deals_for(count or MAX_COUNT, config.players), progress)
         else:
             holes = count or min(table.default_holes, _MOST_DEFAULT_HOLES)
-            table.play(crew, range(deals_for(holes, setting.players)), progress)
+            table.play(runner, range(deals_for(holes, config.players)), progress)
     except KeyboardInterrupt:
         interrupted = True
     if table.score is None:
         raise Interrupted(None)
-    return Comparison(setting, [spec.name for spec in specs], table.score, precision, interrupted)
+    return Comparison(config, [spec.name for spec in specs], table.score, precision, interrupted)
 
 
 def _play_to_precision(
-    crew: Crew, table: Duplicate, precision: float, most_deals: int, progress: Progress | None
+    runner: Runner, table: Duplicate, precision: float, most_deals: int, progress: Progress | None
 ) -> None:
     """Each stage is sized by the spread so far, and never by the margin, so stopping does not bias it."""
     played, wanted = 0, min(_PILOT_DEALS, table.default_holes // 2, most_deals)
@@ -197,7 +197,7 @@ def _play_to_precision(
             progress(played + done, wanted)
 
     while played < wanted:
-        margin = table.play(crew, range(played, wanted), show).holes.estimate(0, summing.MARGIN)
+        margin = table.play(runner, range(played, wanted), show).holes.estimate(0, summing.MARGIN)
         played = wanted
         if margin.half_width > precision:
             wanted = min(math.ceil(1.02 * played * (margin.half_width / precision) ** 2), most_deals)

@@ -7,7 +7,7 @@ import numpy as np
 
 from golfsim.agents.loader import load_agent
 from golfsim.agents.spec import AgentLike, Spec, parse_agent
-from golfsim.engine.batch import Tables
+from golfsim.engine.batch import BatchState
 from golfsim.errors import GolfError, whole_number
 from golfsim.rules.loading import PRESETS
 from golfsim.rules.model import Rules, RulesLike
@@ -46,14 +46,14 @@ def check_agent(
 def _moves(spec: Spec, rules: Rules, players: int, holes: int, salt: int) -> list[int]:
     """The agent's moves in the last seat, where it also meets holes that others have closed."""
     agent, opponent = load_agent(spec), load_agent("greedy:epsilon=0.2")
-    tables = Tables(rules, players, holes, seed=0, salt=salt)
+    batch = BatchState(rules, players, holes, seed=0, salt=salt)
     for seat in range(players - 1):
-        tables.seat(seat, opponent.policy(rules, players))
-    tables.seat(players - 1, None, agent.forget)
-    tables.queue(holes)
+        batch.seat(seat, opponent.policy(rules, players))
+    batch.seat(players - 1, None, agent.forget)
+    batch.queue(holes)
     moves: list[int] = []
-    for decision in tables.decisions():
+    for decision in batch.decisions():
         actions = agent.act(decision.view)
         moves += np.asarray(actions).tolist()
-        tables.move(decision.lanes, actions)
+        batch.move(decision.lanes, actions)
     return moves

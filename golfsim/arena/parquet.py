@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 from golfsim.engine.state import NONE
 from golfsim.files import atomic
 from golfsim.rules.limits import MAX_GAME_HOLES
-from golfsim.runs.config import Setting
+from golfsim.runs.config import RunConfig
 from golfsim.runs.folder import to_json
 from golfsim.runs.match import Played
 from golfsim.search.values import win_shares
@@ -30,8 +30,8 @@ def spooled_rows(played: Played, names: Sequence[str]) -> bytes:
     return bytes(sink.getvalue())
 
 
-def write_parquet(spool: Path, path: Path, setting: Setting, names: Sequence[str]) -> None:
-    metadata = {"golfsim": to_json({"format": PARQUET_FORMAT, **setting.to_dict(), "agents": list(names)})}
+def write_parquet(spool: Path, path: Path, config: RunConfig, names: Sequence[str]) -> None:
+    metadata = {"golfsim": to_json({"format": PARQUET_FORMAT, **config.to_dict(), "agents": list(names)})}
     with ExitStack() as stack:
         writer = None
         for group in _row_groups(spool):
@@ -40,8 +40,8 @@ def write_parquet(spool: Path, path: Path, setting: Setting, names: Sequence[str
             writer.write_table(rows)
 
 
-def _row_groups(spool: Path) -> Iterator[pa.Table]:
-    waiting: list[pa.Table] = []
+def _row_groups(spool: Path) -> Iterator[pa.Block]:
+    waiting: list[pa.Block] = []
     with pa.OSFile(str(spool)) as file:
         while file.tell() < file.size():
             waiting.append(pa.ipc.open_stream(file).read_all())
@@ -50,7 +50,7 @@ def _row_groups(spool: Path) -> Iterator[pa.Table]:
                 waiting.clear()
 
 
-def _rows(played: Played, names: Sequence[str]) -> pa.Table:
+def _rows(played: Played, names: Sequence[str]) -> pa.Block:
     players, outcomes = len(names), played.outcomes
     seats, deals = np.tile(np.arange(players, dtype=np.int8), len(outcomes)), played.deals.repeat(players)
     closer = outcomes["closer"].repeat(players)

@@ -12,7 +12,7 @@ import numpy as np
 
 from golfsim.agents.loader import load_agent
 from golfsim.agents.spec import AgentLike
-from golfsim.engine.batch import Tables
+from golfsim.engine.batch import BatchState
 from golfsim.engine.exchange import Ints
 from golfsim.engine.features.bounds import strokes_bound
 from golfsim.engine.jit import address_of
@@ -29,13 +29,13 @@ from golfsim.runs.config import (
     SIMULATION_FILES,
     ClusterLike,
     Progress,
-    Setting,
+    RunConfig,
     check_count,
     check_outputs,
     seating,
 )
 from golfsim.runs.match import Match, Score
-from golfsim.runs.runner import Crew, crew_for
+from golfsim.runs.runner import Runner, runner_for
 from golfsim.stats import moments as summing
 from golfsim.stats.census import Counts, tally_of
 from golfsim.stats.sums import Chunk
@@ -61,7 +61,7 @@ _GAME_MEASURES = {"total": summing.STROKES, "game_win": summing.WIN}
 class Simulation:
     """The result of `simulate`."""
 
-    _setting: Setting
+    _config: RunConfig
     agents: list[str]
     _score: Score
     _histogram: Ints
@@ -78,7 +78,7 @@ class Simulation:
 
     @property
     def seed(self) -> int:
-        return self._setting.seed
+        return self._config.seed
 
     @property
     def turns(self) -> float:
@@ -102,7 +102,7 @@ class Simulation:
         columns = {
             "seat": seats,
             "agent": np.array(self.agents)[seats],
-            "strokes": places - strokes_bound(self._setting.rules),
+            "strokes": places - strokes_bound(self._config.rules),
         }
         return frame(columns | {"holes": holes, "share": holes / self.holes})
 
@@ -110,12 +110,12 @@ class Simulation:
         """The distribution of each seat's strokes."""
         from golfsim.arena.plots import plot_scores
 
-        return plot_scores(self.summary, self.distribution, f"{self.holes:,} holes; {self._setting}")
+        return plot_scores(self.summary, self.distribution, f"{self.holes:,} holes; {self._config}")
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
         return {
-            **self._setting.to_dict(),
+            **self._config.to_dict(),
             "agents": self.agents,
             **self._score.counts(),
             **self._score.holes.estimate(0, summing.TABLE_TURNS).columns("turns"),
@@ -135,7 +135,7 @@ class Simulation:
         return rows
 
     def __repr__(self) -> str:
-        return f"<Simulation of {self.holes:,} holes: {self._setting}>"
+        return f"<Simulation of {self.holes:,} holes: {self._config}>"
 
 
 def simulate(
@@ -161,7 +161,7 @@ def simulate(
     `out`, the same call carries on after an interruption.
     """
     specs = seating(agents, players)
-    setting, count = Setting.checked(rules, len(specs), seed, threads), check_count(holes, games)
+    config, count = RunConfig.checked(rules, len(specs), seed, threads), check_count(holes, games)
     check_outputs(out, parquet, record, overwrite)
     request: dict[str, Any] = {
         "command": "simulate",
@@ -170,63 +170,63 @@ def simulate(
         "parquet": bool(parquet),
     }
     request["record"] = out and record and os.path.relpath(record, out)
-    with crew_for(setting, specs, request, seed is None, cluster, out, overwrite) as crew:
+    with runner_for(config, specs, request, seed is None, cluster, out, overwrite) as runner:
         spools = {_RECORD: Spool(Path(record))} if record else {}
-        if crew.checkpoint and parquet:
-            spools[_ROWS] = Spool(crew.checkpoint.folder / "rows.arrows")
+        if runner.checkpoint and parquet:
+            spools[_ROWS] = Spool(runner.checkpoint.folder / "rows.arrows")
         whole_games, seated = games is not None, [load_agent(spec) for spec in specs]
-        match = Match(crew.setting, seated, whole_games, _RECORD in spools, rows=whole_games or bool(spools))
+        match = Match(runner.config, seated, whole_games, _RECORD in spools, rows=whole_games or bool(spools))
         count = count or min(_STREAMED_DEFAULT if record else MAX_COUNT, *(agent.default_holes for agent in seated))
-        result = run_simulation(crew, match, count, progress, spools)
+        result = run_simulation(runner, match, count, progress, spools)
         if out is not None:
             if parquet:
                 from golfsim.arena.parquet import write_parquet
 
-                write_parquet(spools[_ROWS].path, Path(out, PARQUET_FILE), crew.setting, result.agents)
+                write_parquet(spools[_ROWS].path, Path(out, PARQUET_FILE), runner.config, result.agents)
             contents = dict(zip(SIMULATION_FILES, (result.summary, result.distribution, result.plot()), strict=True))
-            crew.save({"command": "simulate", **result.to_dict()}, contents, [PARQUET_FILE] * parquet)  # type: ignore[arg-type]
+            runner.save({"command": "simulate", **result.to_dict()}, contents, [PARQUET_FILE] * parquet)  # type: ignore[arg-type]
         if result.interrupted:
             raise Interrupted(result)
     return result
 
 
 def run_simulation(
-    crew: Crew, match: Match, count: int, progress: Progress | None, spools: Mapping[str, Spool] = {}
+    runner: Runner, match: Match, count: int, progress: Progress | None, spools: Mapping[str, Spool] = {}
 ) -> Simulation:
     """After Ctrl-C, the result covers what was played."""
-    setting, names, streamed = match.setting, [agent.name for agent in match.agents], set(spools)
+    config, names, streamed = match.config, [agent.name for agent in match.agents], set(spools)
 
     def work(span: range, stop: threading.Event) -> Chunk:
-        counts, streams = Counts(setting.rules, setting.players), {}
+        counts, streams = Counts(config.rules, config.players), {}
         played = match.play(span, stop, counts.memory)
         if _RECORD in streamed:
-            streams[_RECORD] = record_lines(recorded_holes(played, setting), setting.rules, names)
+            streams[_RECORD] = record_lines(recorded_holes(played, config), config.rules, names)
         if _ROWS in streamed:
             from golfsim.arena.parquet import spooled_rows  # PyArrow is slow to import
 
             streams[_ROWS] = spooled_rows(played, names)
-        by_game = Score.of(setting, [played], range(setting.players)).sums() if match.whole_games else {}
+        by_game = Score.of(config, [played], range(config.players)).sums() if match.whole_games else {}
         return Chunk(len(span), counts.sums() | by_game, streams)
 
     _warm_up(match)
     interrupted = False
     try:
-        crew.add_up(work, range(count), match.pace, progress, spools)
+        runner.add_up(work, range(count), match.pace, progress, spools)
     except KeyboardInterrupt:
-        if not crew.total.samples:
+        if not runner.total.samples:
             raise Interrupted(None) from None
         interrupted = True
-    sums = crew.total.sums
-    score = Score.from_sums(sums, setting.players) if match.whole_games else Score(tally_of(sums), None)
-    return Simulation(setting, names, score, sums["strokes"], crew.total.seconds, interrupted)
+    sums = runner.total.sums
+    score = Score.from_sums(sums, config.players) if match.whole_games else Score(tally_of(sums), None)
+    return Simulation(config, names, score, sums["strokes"], runner.total.seconds, interrupted)
 
 
 def _warm_up(match: Match) -> None:
     """Loads or compiles the kernels, so that the speed reported is that of play."""
-    setting = match.setting
+    config = match.config
     for agent in match.agents:
-        if policy := agent.policy(setting.rules, setting.players):
+        if policy := agent.policy(config.rules, config.players):
             address_of(policy.decide)
-    Tables(setting.rules, setting.players, 1, setting.seed).advance()
+    BatchState(config.rules, config.players, 1, config.seed).advance()
     if match.whole_games:
-        Tally.of([Memory(Outcome).array], range(setting.players))
+        Tally.of([Memory(Outcome).array], range(config.players))

@@ -10,10 +10,10 @@ from golfsim.arena.variation import Point, parse_range, points
 from golfsim.files import StrPath
 from golfsim.frames import frame
 from golfsim.rules.model import DEFAULT_PRESET, RulesLike
-from golfsim.runs.config import ClusterLike, Progress, Setting, check_count
+from golfsim.runs.config import ClusterLike, Progress, RunConfig, check_count
 from golfsim.runs.duplicate import Duplicate, deals_for, shifted
 from golfsim.runs.folder import check_folder
-from golfsim.runs.runner import Crew, crew_for
+from golfsim.runs.runner import Runner, runner_for
 from golfsim.stats import moments as summing
 
 if TYPE_CHECKING:
@@ -35,14 +35,14 @@ _MEASURES = {
 class Sweep:
     """The result of `sweep`. Every figure is the first agent's."""
 
-    _setting: Setting
+    _config: RunConfig
     agents: list[str]
     key: str
     _rows: list[dict[str, Any]]
 
     @property
     def seed(self) -> int:
-        return self._setting.seed
+        return self._config.seed
 
     @cached_property
     def summary(self) -> "pd.DataFrame":
@@ -53,16 +53,16 @@ class Sweep:
         """The margin against the value or, where both sides play alike, the strokes."""
         from golfsim.arena.plots import plot_sweep
 
-        note = f"{self._rows[0]['holes']:,} holes for each value, on the same deals; {self._setting}"
+        note = f"{self._rows[0]['holes']:,} holes for each value, on the same deals; {self._config}"
         return plot_sweep(self.summary, self.key, self.agents, note)
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
         counts = {name: sum(row[name] for row in self._rows) for name in ("holes", "capped")}
-        return self._setting.to_dict() | {"agents": self.agents, "key": self.key, **counts, "points": self._rows}
+        return self._config.to_dict() | {"agents": self.agents, "key": self.key, **counts, "points": self._rows}
 
     def __repr__(self) -> str:
-        return f"<Sweep of {self.key} over {len(self._rows)} values: {self._setting}>"
+        return f"<Sweep of {self.key} over {len(self._rows)} values: {self._config}>"
 
 
 def sweep(
@@ -89,32 +89,32 @@ def sweep(
     if isinstance(values, str):
         values = parse_range(f"{key}={values}")[1]
     first, second = parse_agent(agent), parse_agent(agent if opponent is None else opponent)
-    setting, count = Setting.checked(rules, players, seed, threads), check_count(holes)
-    varied = points(setting, first, key, values)
+    config, count = RunConfig.checked(rules, players, seed, threads), check_count(holes)
+    varied = points(config, first, key, values)
     if out is not None:
         check_folder(out, overwrite, _FILES)
     request = {"command": "sweep", "key": key, "values": [point.value for point in varied], "holes": count}
-    with crew_for(setting, [first, second], request, seed is None, cluster, out, overwrite) as crew:
-        result = Sweep(crew.setting, [first.name, second.name], key, _play(crew, varied, second, count, progress))
+    with runner_for(config, [first, second], request, seed is None, cluster, out, overwrite) as runner:
+        result = Sweep(runner.config, [first.name, second.name], key, _play(runner, varied, second, count, progress))
         if out is not None:
             contents: dict[str, Any] = dict(zip(_FILES, (result.summary, result.plot()), strict=True))
-            crew.save({"command": "sweep", **result.to_dict()}, contents)
+            runner.save({"command": "sweep", **result.to_dict()}, contents)
     return result
 
 
 def _play(
-    crew: Crew, varied: list[Point], opponent: Spec, count: int | None, progress: Progress | None
+    runner: Runner, varied: list[Point], opponent: Spec, count: int | None, progress: Progress | None
 ) -> list[dict[str, Any]]:
-    settings = [replace(point.setting, seed=crew.setting.seed) for point in varied]
+    settings = [replace(point.config, seed=runner.config.seed) for point in varied]
     tables = [
-        Duplicate(setting, [point.agent, opponent], [0] + [1] * (setting.players - 1))
-        for point, setting in zip(varied, settings, strict=True)
+        Duplicate(config, [point.agent, opponent], [0] + [1] * (config.players - 1))
+        for point, config in zip(varied, settings, strict=True)
     ]
     count = count or min(_MOST_DEFAULT_HOLES, *(table.default_holes for table in tables))
     rows = []
     for number, (point, table) in enumerate(zip(varied, tables, strict=True)):
-        deals = range(deals_for(count, point.setting.players))
-        score = table.play(crew, deals, shifted(progress, number, len(tables)), showing=number)
+        deals = range(deals_for(count, point.config.players))
+        score = table.play(runner, deals, shifted(progress, number, len(tables)), showing=number)
         row = {"value": point.value, **score.counts()}
         for name, measure in _MEASURES.items():
             row |= score.holes.estimate(0, measure).columns(name)

@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING, Any
 
 from golfsim.agents.loader import load_agent
 from golfsim.agents.spec import AgentLike, Spec
-from golfsim.engine.batch import Tables
+from golfsim.engine.batch import BatchState
 from golfsim.files import StrPath
 from golfsim.frames import frame
 from golfsim.rules.model import DEFAULT_PRESET, RulesLike
-from golfsim.runs.config import ClusterLike, Progress, Setting, check_count, check_entrants
+from golfsim.runs.config import ClusterLike, Progress, RunConfig, check_count, check_entrants
 from golfsim.runs.duplicate import Duplicate, deals_for, shifted
 from golfsim.runs.folder import check_folder
-from golfsim.runs.runner import Crew, crew_for
+from golfsim.runs.runner import Runner, runner_for
 from golfsim.stats import moments as summing
 from golfsim.stats.estimates import Estimate
 from golfsim.stats.tally import Tally
@@ -47,7 +47,7 @@ Results = list[tuple[tuple[int, ...], Tally]]  # each table's entrants, in the o
 class Tournament:
     """The result of `tournament`."""
 
-    _setting: Setting
+    _config: RunConfig
     _agents: list[dict[str, Any]]
     _pairs: list[dict[str, Any]]
     holes: int
@@ -55,7 +55,7 @@ class Tournament:
 
     @property
     def seed(self) -> int:
-        return self._setting.seed
+        return self._config.seed
 
     @cached_property
     def agents(self) -> "pd.DataFrame":
@@ -71,20 +71,20 @@ class Tournament:
         """The heat map of every pairing."""
         from golfsim.arena.plots import plot_pairs
 
-        return plot_pairs(self.agents, self.pairs, f"{self.holes:,} holes; {self._setting}")
+        return plot_pairs(self.agents, self.pairs, f"{self.holes:,} holes; {self._config}")
 
     def plot_ranking(self) -> "Figure":
         from golfsim.arena.plots import plot_ranking
 
-        return plot_ranking(self.agents, f"{self.holes:,} holes; {self._setting}")
+        return plot_ranking(self.agents, f"{self.holes:,} holes; {self._config}")
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
         counts = {"holes": self.holes, "capped": self.capped}
-        return self._setting.to_dict() | counts | {"agents": self._agents, "pairs": self._pairs}
+        return self._config.to_dict() | counts | {"agents": self._agents, "pairs": self._pairs}
 
     def __repr__(self) -> str:
-        return f"<Tournament won by {self._agents[0]['agent']}: {self.holes:,} holes; {self._setting}>"
+        return f"<Tournament won by {self._agents[0]['agent']}: {self.holes:,} holes; {self._config}>"
 
 
 def tournament(
@@ -104,38 +104,38 @@ def tournament(
 
     `holes` is for each group. Agents repeat where there are fewer of them than seats.
     """
-    setting, count = Setting.checked(rules, players, seed, threads), check_count(holes)
-    specs = check_entrants(agents, setting.players)
+    config, count = RunConfig.checked(rules, players, seed, threads), check_count(holes)
+    specs = check_entrants(agents, config.players)
     if out is not None:
         check_folder(out, overwrite, _FILES)
     request = {"command": "tournament", "holes": count}
-    with crew_for(setting, specs, request, seed is None, cluster, out, overwrite) as crew:
-        result = _play(crew, specs, count, progress)
+    with runner_for(config, specs, request, seed is None, cluster, out, overwrite) as runner:
+        result = _play(runner, specs, count, progress)
         if out is not None:
             contents: dict[str, Any] = dict(
                 zip(_FILES, (result.agents, result.pairs, result.plot_ranking(), result.plot()), strict=True)
             )
-            crew.save({"command": "tournament", **result.to_dict()}, contents)
+            runner.save({"command": "tournament", **result.to_dict()}, contents)
     return result
 
 
-def _play(crew: Crew, specs: Sequence[Spec], count: int | None, progress: Progress | None) -> Tournament:
-    setting = crew.setting
-    everyone = tuple(range(len(specs))) * (setting.players // len(specs))
-    groups = [everyone + extra for extra in itertools.combinations(range(len(specs)), setting.players % len(specs))]
-    tables = [(order, len(orders)) for group in groups for orders in [_orders(group, setting.seed)] for order in orders]
-    speeds = [_seconds_per_move(spec, setting) for spec in specs]
+def _play(runner: Runner, specs: Sequence[Spec], count: int | None, progress: Progress | None) -> Tournament:
+    config = runner.config
+    everyone = tuple(range(len(specs))) * (config.players // len(specs))
+    groups = [everyone + extra for extra in itertools.combinations(range(len(specs)), config.players % len(specs))]
+    tables = [(order, len(orders)) for group in groups for orders in [_orders(group, config.seed)] for order in orders]
+    speeds = [_seconds_per_move(spec, config) for spec in specs]
 
     results: Results = []
     next_deal = 0  # no two tables share a deal, so their errors are independent
     for number, (order, orders) in enumerate(tables):
         entrants = tuple(sorted(set(order)))
-        table = Duplicate(setting, [specs[entrant] for entrant in entrants], [entrants.index(who) for who in order])
-        deals = max(deals_for(count or min(table.default_holes, _MOST_DEFAULT_HOLES), setting.players * orders), 2)
-        score = table.play(crew, range(next_deal, next_deal + deals), shifted(progress, number, len(tables)))
+        table = Duplicate(config, [specs[entrant] for entrant in entrants], [entrants.index(who) for who in order])
+        deals = max(deals_for(count or min(table.default_holes, _MOST_DEFAULT_HOLES), config.players * orders), 2)
+        score = table.play(runner, range(next_deal, next_deal + deals), shifted(progress, number, len(tables)))
         results.append((entrants, score.holes))
         next_deal += deals
-    return _ranked(setting, _distinct_names(specs), results, speeds)
+    return _ranked(config, _distinct_names(specs), results, speeds)
 
 
 def _orders(group: tuple[int, ...], seed: int) -> list[tuple[int, ...]]:
@@ -158,11 +158,11 @@ def _distinct_names(specs: Sequence[Spec]) -> list[str]:
     ]
 
 
-def _seconds_per_move(spec: Spec, setting: Setting) -> float:
+def _seconds_per_move(spec: Spec, config: RunConfig) -> float:
     """Times the agent's answers alone, on one thread, with a batch of holes against `greedy`."""
-    agent, rules, players = load_agent(spec), setting.rules, setting.players
+    agent, rules, players = load_agent(spec), config.rules, config.players
     holes = min(max(agent.default_holes // 100, 4), _MOST_TIMED_HOLES)
-    tables = Tables(rules, players, holes, setting.seed, salt=players)
+    tables = BatchState(rules, players, holes, config.seed, salt=players)
     for seat in range(1, players):
         tables.seat(seat, load_agent("greedy").policy(rules, players))
     for first_deal in (-2 * holes, -holes):  # only the second batch counts, as the first may compile or calibrate
@@ -177,7 +177,7 @@ def _seconds_per_move(spec: Spec, setting: Setting) -> float:
     return seconds / moves if moves else math.nan
 
 
-def _ranked(setting: Setting, names: list[str], results: Results, speeds: list[float]) -> Tournament:
+def _ranked(config: RunConfig, names: list[str], results: Results, speeds: list[float]) -> Tournament:
     rows: list[dict[str, Any]] = []
     for entrant, name in enumerate(names):
         played = [(sums, entrants.index(entrant)) for entrants, sums in results if entrant in entrants]
@@ -197,4 +197,4 @@ def _ranked(setting: Setting, names: list[str], results: Results, speeds: list[f
         )
     ranked = [{"rank": rank} | rows[entrant] for rank, entrant in enumerate(order, start=1)]
     holes, capped = sum(sums.holes for _, sums in results), sum(sums.capped for _, sums in results)
-    return Tournament(setting, ranked, pairs, holes, capped)
+    return Tournament(config, ranked, pairs, holes, capped)

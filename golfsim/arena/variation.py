@@ -14,7 +14,7 @@ from golfsim.rules.cards import JOKER
 from golfsim.rules.loading import with_changes
 from golfsim.rules.model import Rules
 from golfsim.rules.syntax import parse_setting
-from golfsim.runs.config import Setting
+from golfsim.runs.config import RunConfig
 
 MAX_VALUES = 1000
 _NUMBER = r"\s*([+-]?(?:\d{1,9}(?:\.\d{1,9})?|\.\d{1,9}))\s*"
@@ -23,7 +23,7 @@ _NUMBER = r"\s*([+-]?(?:\d{1,9}(?:\.\d{1,9})?|\.\d{1,9}))\s*"
 @dataclass(frozen=True)
 class Point:
     value: Any
-    setting: Setting
+    config: RunConfig
     agent: Spec
 
 
@@ -41,7 +41,7 @@ def parse_range(text: str) -> tuple[str, list[Any]]:
     return key.strip(), listed if isinstance(listed, list) else [parse_value(value) for value in values.split(",")]
 
 
-def points(setting: Setting, agent: Spec, key: str, values: Iterable[Any]) -> list[Point]:
+def points(config: RunConfig, agent: Spec, key: str, values: Iterable[Any]) -> list[Point]:
     """The setting and the agent for each value of a rule key, `players`, or a parameter of the agent."""
     if not isinstance(values, Iterable):
         raise GolfError(f"A sweep's values are a list or a range, not {quoted(values)}.")
@@ -50,9 +50,9 @@ def points(setting: Setting, agent: Spec, key: str, values: Iterable[Any]) -> li
         raise GolfError(f"A sweep takes 1 to {MAX_VALUES:,} values.")
     name = key.strip().replace("-", "_")
     if name.lower() == "players":
-        return [Point(n, Setting.checked(setting.rules, n, setting.seed, setting.threads), agent) for n in listed]
+        return [Point(n, RunConfig.checked(config.rules, n, config.seed, config.threads), agent) for n in listed]
     if name.partition(".")[0].lower() in Rules.model_fields:
-        varied = [replace(setting, rules=with_changes(setting.rules, [(key, value)])) for value in listed]
+        varied = [replace(config, rules=with_changes(config.rules, [(key, value)])) for value in listed]
         for other in varied:
             other.rules.counts(other.players)
         games = {
@@ -63,7 +63,7 @@ def points(setting: Setting, agent: Spec, key: str, values: Iterable[Any]) -> li
             raise GolfError(f"Varying {key} changes nothing here. If it is about jokers, set jokers = 2 as well.")
         return [Point(value, other, agent) for value, other in zip(listed, varied, strict=True)]
     try:
-        return [Point(value, setting, agent.with_parameters(**{name: value})) for value in listed]
+        return [Point(value, config, agent.with_parameters(**{name: value})) for value in listed]
     except GolfError as error:
         similar = difflib.get_close_matches(name, Rules.model_fields, n=1, cutoff=0.8)
         raise GolfError(f"{error} Or did you mean the rule '{similar[0]}'?" if similar else str(error)) from None

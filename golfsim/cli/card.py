@@ -21,7 +21,7 @@ def card(
     from golfsim.studies.request import request
 
     asked = request("card", options.load_rules(rules, settings), players, agent, holes, seed, threads, out, overwrite)
-    arguments = options.run_arguments(asked.setting, seed, cluster)
+    arguments = options.run_arguments(asked.config, seed, cluster)
     run_and_show(
         "Studying",
         lambda progress: golfsim.card(

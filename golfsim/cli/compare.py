@@ -32,13 +32,13 @@ def compare(
     as_json: options.JsonOption = False,
 ) -> None:
     """Play two agents head to head, on duplicate deals."""
-    from golfsim.runs.config import Setting, check_count, check_precision, parse_agents
+    from golfsim.runs.config import RunConfig, check_count, check_precision, parse_agents
 
     specs = parse_agents([first, second])
-    setting = Setting.checked(options.load_rules(rules, settings), players, seed, threads)
+    config = RunConfig.checked(options.load_rules(rules, settings), players, seed, threads)
     check_count(holes, games)
     check_precision(precision)
-    arguments = options.run_arguments(setting, seed, cluster)
+    arguments = options.run_arguments(config, seed, cluster)
     run_and_show(
         "Comparing",
         lambda progress: golfsim.compare(
@@ -51,13 +51,13 @@ def compare(
             overwrite=overwrite,
             progress=progress,
         ),
-        lambda result: _show(result, str(replace(setting, seed=result.seed))),
+        lambda result: _show(result, str(replace(config, seed=result.seed))),
         as_json,
         resumable=out is not None,
     )
 
 
-def _show(comparison: "Comparison", setting: str) -> None:
+def _show(comparison: "Comparison", config: str) -> None:
     result = comparison.to_dict()
     say(comparison.verdict, "bold")
     show_table(
@@ -70,4 +70,4 @@ def _show(comparison: "Comparison", setting: str) -> None:
     say(f"{sample_note(result)} Each deal was played from every seat.")
     if result.get("precision_reached") is False:
         say(f"The run ended before the margin was known to ±{comparison.precision}.")
-    say(setting)
+    say(config)

@@ -32,13 +32,13 @@ def simulate(
     as_json: options.JsonOption = False,
 ) -> None:
     """Play many holes, and report each seat's strokes and wins."""
-    from golfsim.runs.config import Setting, check_count, check_outputs, seating
+    from golfsim.runs.config import RunConfig, check_count, check_outputs, seating
 
     seats = seating(agents or [], players)
-    setting = Setting.checked(options.load_rules(rules, settings), len(seats), seed, threads)
+    config = RunConfig.checked(options.load_rules(rules, settings), len(seats), seed, threads)
     check_count(holes, games)
     check_outputs(out, parquet, record, overwrite)
-    arguments = options.run_arguments(setting, seed, cluster)
+    arguments = options.run_arguments(config, seed, cluster)
     run_and_show(
         "Playing",
         lambda progress: golfsim.simulate(
@@ -52,18 +52,18 @@ def simulate(
             overwrite=overwrite,
             progress=progress,
         ),
-        lambda result: _show(result, str(replace(setting, seed=result.seed)), [path for path in (out, record) if path]),
+        lambda result: _show(result, str(replace(config, seed=result.seed)), [path for path in (out, record) if path]),
         as_json,
         resumable=out is not None,
     )
 
 
-def _show(simulation: "Simulation", setting: str, written: list[Path]) -> None:
+def _show(simulation: "Simulation", config: str, written: list[Path]) -> None:
     result = simulation.to_dict()
     columns = {"Strokes": ("strokes", False), "Holes won": ("win", True)}
     columns |= {"Total": ("total", False), "Games won": ("game_win", True)} if simulation.games else {}
     columns |= {} if simulation.games else {"Closed": ("closes", True)}
-    say(setting, "bold")
+    say(config, "bold")
     show_table(
         ["Seat", "Agent", *columns],
         [

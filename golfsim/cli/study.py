@@ -40,7 +40,7 @@ def study(
     name = check_study(name)
     loaded = options.load_rules(rules or DEFAULT_RULES[name], settings) if rules or settings else None
     asked = request(name, loaded, players, agent, holes, seed, threads, out, overwrite)
-    arguments: dict[str, Any] = options.run_arguments(asked.setting, seed, cluster) | {"rules": loaded}
+    arguments: dict[str, Any] = options.run_arguments(asked.config, seed, cluster) | {"rules": loaded}
     run_and_show(
         "Studying",
         lambda progress: golfsim.study(

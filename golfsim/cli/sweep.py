@@ -35,28 +35,28 @@ def sweep(
 ) -> None:
     """Vary one parameter or rule, on the same deals."""
     from golfsim.arena.variation import parse_range, points
-    from golfsim.runs.config import Setting, check_count, parse_agents
+    from golfsim.runs.config import RunConfig, check_count, parse_agents
 
     key, values = parse_range(varied)
     specs = parse_agents([agent, opponent or agent])
-    setting = Setting.checked(options.load_rules(rules, settings), players, seed, threads)
-    points(setting, specs[0], key, values)
+    config = RunConfig.checked(options.load_rules(rules, settings), players, seed, threads)
+    points(config, specs[0], key, values)
     check_count(holes)
-    arguments = options.run_arguments(setting, seed, cluster)
+    arguments = options.run_arguments(config, seed, cluster)
     run_and_show(
         "Sweeping",
         lambda progress: golfsim.sweep(
             key, values, *specs, **arguments, holes=holes, out=out, overwrite=overwrite, progress=progress
         ),
-        lambda result: _show(result, str(replace(setting, seed=result.seed))),
+        lambda result: _show(result, str(replace(config, seed=result.seed))),
         as_json,
         resumable=out is not None,
     )
 
 
-def _show(swept: "Sweep", setting: str) -> None:
+def _show(swept: "Sweep", config: str) -> None:
     result = swept.to_dict()
-    say(f"{swept.agents[0]} against {swept.agents[1]}: {setting}", "bold")
+    say(f"{swept.agents[0]} against {swept.agents[1]}: {config}", "bold")
     show_table(
         [swept.key, "Margin", "Strokes", "Holes won", "Turns"],
         [

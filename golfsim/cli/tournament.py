@@ -27,18 +27,18 @@ def tournament(
     as_json: options.JsonOption = False,
 ) -> None:
     """Rank agents, by every pairing or at mixed tables."""
-    from golfsim.runs.config import Setting, check_count, check_entrants
+    from golfsim.runs.config import RunConfig, check_count, check_entrants
 
-    setting = Setting.checked(options.load_rules(rules, settings), players, seed, threads)
-    specs = check_entrants(agents, setting.players)
+    config = RunConfig.checked(options.load_rules(rules, settings), players, seed, threads)
+    specs = check_entrants(agents, config.players)
     check_count(holes)
-    arguments = options.run_arguments(setting, seed, cluster)
+    arguments = options.run_arguments(config, seed, cluster)
     run_and_show(
         "Playing",
         lambda progress: golfsim.tournament(
             specs, **arguments, holes=holes, out=out, overwrite=overwrite, progress=progress
         ),
-        lambda result: _show(result, str(replace(setting, seed=result.seed))),
+        lambda result: _show(result, str(replace(config, seed=result.seed))),
         as_json,
         resumable=out is not None,
     )
@@ -51,9 +51,9 @@ def _duration(seconds: float) -> str:
     return f"{seconds / size:.{int(seconds < 10 * size)}f} {unit}"
 
 
-def _show(played: "Tournament", setting: str) -> None:
+def _show(played: "Tournament", config: str) -> None:
     result = played.to_dict()
-    say(setting, "bold")
+    say(config, "bold")
     show_table(
         ["Rank", "Agent", "Margin", "Strokes", "Holes won"],
         [

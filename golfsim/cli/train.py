@@ -133,6 +133,6 @@ def _show_exploit(found: "Exploit") -> None:
 def _show_work(training: "Training") -> None:
     result = training.to_dict()
     say(f"Trained on {result['holes']:,} holes in {result['seconds']:,.0f} seconds.")
-    say(str(training._recipe.setting))
+    say(str(training._recipe.config))
     if training.path:
         say(f"Wrote {training.path}, with its learning curve beside it. Give that path wherever an agent is asked for.")

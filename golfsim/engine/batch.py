@@ -9,14 +9,14 @@ import numpy as np
 from golfsim.engine import rows
 from golfsim.engine.chance import stream_seed
 from golfsim.engine.exchange import Ints, count_waiting, hand_in, observe
-from golfsim.engine.loop import CERTAIN, Course, advance
+from golfsim.engine.loop import CERTAIN, LoopConfig, advance
 from golfsim.engine.luck import Luck
 from golfsim.engine.policy import Policy
 from golfsim.engine.queue import Outcome
 from golfsim.engine.rulebook import round_steps, rulebook
 from golfsim.engine.sight import Sight
 from golfsim.engine.simd import LANES, Memory
-from golfsim.engine.state import HIGHEST_STARTS, NONE, SCORED, TO_DEAL, Table
+from golfsim.engine.state import HIGHEST_STARTS, NONE, SCORED, TO_DEAL, Block
 from golfsim.engine.view import Snapshot, View
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Phase
@@ -38,40 +38,40 @@ class Decision:
         return View(self.snapshot)
 
 
-class Tables:
+class BatchState:
     """Lanes that each hold a hole. A seat with no policy has its moves handed in through `move`."""
 
     def __init__(self, rules: Rules, players: int, lanes: int, seed: int, salt: int = 0) -> None:
         """`salt` gives other labels to the same deals, so that a replayed deal looks new to an agent."""
         self.rules, self.players, self.seed, self.salt = rules, players, seed, salt
         self.blocks = -(-lanes // LANES)
-        self.memory = Memory(Table, self.blocks)
+        self.memory = Memory(Block, self.blocks)
         self.state = self.memory.array
         self.state["phase"], self.state["action"], self.state["forced"] = SCORED, NONE, NONE
         self._rulebook = rulebook(rules, players)
-        self._course = Memory(Course)
-        self._course.array["seeds"] = stream_seed(seed, "cards"), stream_seed(seed, "noise")
+        self._config = Memory(LoopConfig)
+        self._config.array["seeds"] = stream_seed(seed, "cards"), stream_seed(seed, "noise")
         # The course holds bare addresses, so these keep their memory alive.
         self._policies: list[Policy | None] = [None] * players
         self._queued: tuple[Memory | None, ...] = ()
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy has the same holes, but no policies and no queue."""
-        return Tables, (self.rules, self.players, self.blocks * LANES, self.seed, self.salt), self.memory
+        return BatchState, (self.rules, self.players, self.blocks * LANES, self.seed, self.salt), self.memory
 
     def __setstate__(self, memory: Memory) -> None:
         self.memory.bytes[:] = memory.bytes
 
     def seat(self, seat: int, policy: Policy | None, forget: float = 0) -> None:
         self._policies[seat] = policy
-        chair = self._course.array["seat"][0, seat]
+        chair = self._config.array["seat"][0, seat]
         chair["phases"] = sum(1 << phase for phase in Phase if self._is_compiled(seat, phase))
         chair["forgets"] = round(forget * CERTAIN)
         if policy:
             chair["policy"], chair["settings"], chair["parts"] = policy.address, policy.settings.address, policy.parts
             chair["opening_parts"] = 0 if policy.opens_blind else policy.parts
         efforts = [policy.effort if policy else _PYTHON_EFFORT for policy in self._policies]
-        self._course.array["refill_cost"] = _REFILL_ROUNDS * LANES * self.players / sum(efforts)
+        self._config.array["refill_cost"] = _REFILL_ROUNDS * LANES * self.players / sum(efforts)
 
     def _is_compiled(self, seat: int, phase: Phase) -> bool:
         policy = self._policies[seat]
@@ -87,13 +87,13 @@ class Tables:
     ) -> Any:
         """Lines up holes for the free lanes. Gives the `Outcome` rows that they will fill, if those are wanted."""
         self._queued = (tees, Memory(Outcome, holes) if rows else None, census)
-        self._course.array["queue"] = (holes, 0, first_deal, *(part.address if part else 0 for part in self._queued))
+        self._config.array["queue"] = (holes, 0, first_deal, *(part.address if part else 0 for part in self._queued))
         return self._queued[1] and self._queued[1].array
 
     def measure_luck(self) -> Any:
         """(blocks, LANES): the luck in seat 0's margin, which grows from now on. Every policy must appraise."""
         self._luck = Memory(Luck, self.blocks)
-        self._course.array["luck"] = self._luck.address
+        self._config.array["luck"] = self._luck.address
         return self._luck.array["margin"]
 
     def deal(self, lanes: Ints, deals: Any) -> None:
@@ -113,13 +113,13 @@ class Tables:
         self.write("starter", lanes, starters)
         if not self.rules.opening_cards:
             # With no card showing, the tie for the highest goes to whoever was dealt to first.
-            starters = np.where(starters == HIGHEST_STARTS, self.read("dealt_first", lanes), starters)
+            starters = np.where(starters == HIGHEST_STARTS, self.read("first_seat", lanes), starters)
             self.write("starter", lanes, starters)
             self.write("mover", lanes, starters)
 
-    def fork(self, lanes: Ints, salt: int) -> "Tables":
+    def fork(self, lanes: Ints, salt: int) -> "BatchState":
         """New tables, with no policies, whose first lanes are copies of these that draw in step."""
-        fork = Tables(self.rules, self.players, len(lanes), self.seed, salt)
+        fork = BatchState(self.rules, self.players, len(lanes), self.seed, salt)
         by_seat = ("last_take", "last_discard", "turns", "takes", "fees", "totals")
         shapes = dict.fromkeys(by_seat, (self.players,)) | {"strokes": (0,), "stock": (len(self.rules.ranks),)}
         rows.copy(
@@ -132,7 +132,7 @@ class Tables:
         return fork
 
     def advance(self) -> None:
-        advance(self._rulebook.address, self._course.address, self.memory.address, self.blocks)
+        advance(self._rulebook.address, self._config.address, self.memory.address, self.blocks)
 
     def waiting(self, seat: int, phase: Phase) -> Decision | None:
         blocks = count_waiting(self.memory.address, self.blocks, seat, int(phase))

@@ -11,7 +11,7 @@ import numpy as np
 from golfsim.engine.jit import inline, kernel
 from golfsim.engine.rulebook import Rulebook
 from golfsim.engine.simd import I8, U8, U32, Mask, Struct, any_lane, i8, lane_of, u8, u32, where
-from golfsim.engine.state import NONE, Table
+from golfsim.engine.state import NONE, Block
 
 GOLDEN = 0x9E3779B9  # the step between counters: 2**32 over the golden ratio
 _GOLDEN_64 = 0x9E3779B97F4A7C15 - 2**64
@@ -38,9 +38,9 @@ def mix64(value: int) -> int:
 
 
 @inline
-def key_lane(table: Table, lane: int, seeds: Seeds) -> None:
+def key_lane(block: Block, lane: int, seeds: Seeds) -> None:
     """Gives a lane the keys of its deal."""
-    hole = lane_of(table, lane)
+    hole = lane_of(block, lane)
     cards, noise = mix64(seeds.cards + hole.deal * _GOLDEN_64), mix64(seeds.noise + hole.deal * _GOLDEN_64)
     hole.stock_key[0], hole.stock_key[1] = cards, cards >> 32
     hole.noise_key[0], hole.noise_key[1] = noise, noise >> 32
@@ -62,38 +62,38 @@ def below(bits: U32, limit: U8) -> U8:
 
 
 @inline
-def noise(table: Table, seat: int, purpose: U32) -> U32:
+def noise(block: Block, seat: int, purpose: U32) -> U32:
     """Bits that are fresh for each seat, turn and purpose (under 256), and unrelated to the cards."""
-    occasion = (u32(table.turns[seat]) << 11) | (purpose << 3) | seat
-    return random_bits(table.noise_key[0] + occasion * GOLDEN, table.noise_key[1])
+    occasion = (u32(block.turns[seat]) << 11) | (purpose << 3) | seat
+    return random_bits(block.noise_key[0] + occasion * GOLDEN, block.noise_key[1])
 
 
 @inline
-def stock_size(rules: Rulebook, table: Table) -> U8:
-    return table.stock[rules.ranks - 1]
+def stock_size(rules: Rulebook, block: Block) -> U8:
+    return block.stock[rules.ranks - 1]
 
 
 @kernel
-def draw(rules: Rulebook, table: Table, lanes: Mask) -> I8:
+def draw(rules: Rulebook, block: Block, lanes: Mask) -> I8:
     """Takes the next card out of the stock."""
-    counter = table.stock_key[0]
-    table.stock_key[0] = where(lanes, counter + GOLDEN, counter)
-    pick = below(random_bits(counter, table.stock_key[1]), stock_size(rules, table))
-    if any_lane(lanes & (table.forced != NONE)):
+    counter = block.stock_key[0]
+    block.stock_key[0] = where(lanes, counter + GOLDEN, counter)
+    pick = below(random_bits(counter, block.stock_key[1]), stock_size(rules, block))
+    if any_lane(lanes & (block.forced != NONE)):
         lower = u8(0)
         for rank in range(rules.ranks):
-            pick = where((table.forced == rank) & (table.stock[rank] > lower), lower, pick)
-            lower = table.stock[rank]
-        table.forced = where(lanes, NONE, table.forced)
-    return remove_from_stock(rules, table, where(lanes, pick, _NO_PICK))
+            pick = where((block.forced == rank) & (block.stock[rank] > lower), lower, pick)
+            lower = block.stock[rank]
+        block.forced = where(lanes, NONE, block.forced)
+    return remove_from_stock(rules, block, where(lanes, pick, _NO_PICK))
 
 
 @inline
-def remove_from_stock(rules: Rulebook, table: Table, pick: U8) -> I8:
+def remove_from_stock(rules: Rulebook, block: Block, pick: U8) -> I8:
     """Removes the card at a place in the sorted stock, and gives its rank."""
     card = i8(rules.ranks)
     for rank in range(rules.ranks):
-        reached = table.stock[rank] > pick
-        table.stock[rank] -= u8(reached)
+        reached = block.stock[rank] > pick
+        block.stock[rank] -= u8(reached)
         card -= i8(reached)
     return card

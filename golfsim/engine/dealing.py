@@ -4,93 +4,93 @@ from golfsim.engine.chance import Seeds, draw, key_lane
 from golfsim.engine.jit import kernel
 from golfsim.engine.rulebook import Rulebook
 from golfsim.engine.simd import Mask, any_lane, first_lane, i16, lane_bits, lookup, u8, where
-from golfsim.engine.state import DRAW, FACE_UP, HIGHEST_STARTS, NONE, OPEN, RESHUFFLED, Table
+from golfsim.engine.state import DRAW, FACE_UP, HIGHEST_STARTS, NONE, OPEN, RESHUFFLED, Block
 
 
 @kernel
-def deal(rules: Rulebook, table: Table, lanes: Mask, seeds: Seeds) -> None:
+def deal(rules: Rulebook, block: Block, lanes: Mask, seeds: Seeds) -> None:
     """Deals each of these lanes the hole that its `deal` number names."""
     bits = lane_bits(lanes)
     while bits:
-        key_lane(table, first_lane(bits), seeds)
+        key_lane(block, first_lane(bits), seeds)
         bits &= bits - 1
-    _clear(rules, table, lanes)
+    _clear(rules, block, lanes)
     for seat in range(rules.players):
         for slot in range(rules.slots):
-            table.card[seat][slot] = where(lanes, draw(rules, table, lanes), table.card[seat][slot])
-            table.status[seat][slot] = where(lanes, 0, table.status[seat][slot])
-    table.top = where(lanes, draw(rules, table, lanes), table.top)
-    if any_lane(lanes & (table.dealt_first != 0)):
-        _pass_grids_on(rules, table, lanes)
-    table.mover = where(lanes, table.dealt_first, table.mover)
-    table.phase = where(lanes, OPEN, table.phase)
+            block.card[seat][slot] = where(lanes, draw(rules, block, lanes), block.card[seat][slot])
+            block.status[seat][slot] = where(lanes, 0, block.status[seat][slot])
+    block.top = where(lanes, draw(rules, block, lanes), block.top)
+    if any_lane(lanes & (block.first_seat != 0)):
+        _pass_grids_on(rules, block, lanes)
+    block.mover = where(lanes, block.first_seat, block.mover)
+    block.phase = where(lanes, OPEN, block.phase)
     if not rules.opening_cards:
-        start_play(rules, table, lanes)
+        start_play(rules, block, lanes)
 
 
 @kernel
-def _pass_grids_on(rules: Rulebook, table: Table, lanes: Mask) -> None:
-    """Moves the grids round the table until the first is at `dealt_first`."""
+def _pass_grids_on(rules: Rulebook, block: Block, lanes: Mask) -> None:
+    """Moves the grids round the table until the first is at `first_seat`."""
     for steps in range(1, rules.players):
-        passing = lanes & (table.dealt_first >= steps)
+        passing = lanes & (block.first_seat >= steps)
         for slot in range(rules.slots):
-            card = table.card[rules.players - 1][slot]
+            card = block.card[rules.players - 1][slot]
             for seat in range(rules.players):
-                card, table.card[seat][slot] = table.card[seat][slot], where(passing, card, table.card[seat][slot])
+                card, block.card[seat][slot] = block.card[seat][slot], where(passing, card, block.card[seat][slot])
 
 
 @kernel
-def _clear(rules: Rulebook, table: Table, lanes: Mask) -> None:
+def _clear(rules: Rulebook, block: Block, lanes: Mask) -> None:
     """Gathers the whole deck into the stock, and forgets the last hole."""
     cards = 0
     for rank in range(rules.ranks):
         cards += rules.count[rank]
-        table.stock[rank] = where(lanes, cards, table.stock[rank])
+        block.stock[rank] = where(lanes, cards, block.stock[rank])
     for seat in range(rules.players):
-        table.last_take[seat] = where(lanes, NONE, table.last_take[seat])
-        table.last_discard[seat] = where(lanes, NONE, table.last_discard[seat])
-        table.turns[seat] = where(lanes, 0, table.turns[seat])
-        table.takes[seat] = where(lanes, 0, table.takes[seat])
-        table.fees[seat] = where(lanes, 0, table.fees[seat])
-    table.looks = where(lanes, 0, table.looks)
-    table.closer = where(lanes, NONE, table.closer)
-    table.under = where(lanes, NONE, table.under)
-    table.forced = where(lanes, NONE, table.forced)
-    table.reshuffled &= ~lanes
+        block.last_take[seat] = where(lanes, NONE, block.last_take[seat])
+        block.last_discard[seat] = where(lanes, NONE, block.last_discard[seat])
+        block.turns[seat] = where(lanes, 0, block.turns[seat])
+        block.takes[seat] = where(lanes, 0, block.takes[seat])
+        block.fees[seat] = where(lanes, 0, block.fees[seat])
+    block.looks = where(lanes, 0, block.looks)
+    block.closer = where(lanes, NONE, block.closer)
+    block.under = where(lanes, NONE, block.under)
+    block.forced = where(lanes, NONE, block.forced)
+    block.reshuffled &= ~lanes
 
 
 @kernel
-def start_play(rules: Rulebook, table: Table, lanes: Mask) -> None:
+def start_play(rules: Rulebook, block: Block, lanes: Mask) -> None:
     """After the opening, the starter draws."""
-    undecided = lanes & (table.starter == HIGHEST_STARTS)
+    undecided = lanes & (block.starter == HIGHEST_STARTS)
     if any_lane(undecided):
         highest = i16(-(2**15))
         for seat in range(rules.players):
             showing = i16(0)
             for slot in range(rules.slots):
-                face_up = (table.status[seat][slot] & FACE_UP) != 0
-                showing += i16(lookup(rules.value, where(face_up, table.card[seat][slot], NONE)))
+                face_up = (block.status[seat][slot] & FACE_UP) != 0
+                showing += i16(lookup(rules.value, where(face_up, block.card[seat][slot], NONE)))
             # A tie goes to whoever was dealt to first.
-            showing = showing * 2 + i16(table.dealt_first <= seat)
-            table.starter = where(undecided & (showing > highest), seat, table.starter)
+            showing = showing * 2 + i16(block.first_seat <= seat)
+            block.starter = where(undecided & (showing > highest), seat, block.starter)
             highest = where(showing > highest, showing, highest)
-    table.mover = where(lanes, table.starter, table.mover)
-    table.phase = where(lanes, DRAW, table.phase)
+    block.mover = where(lanes, block.starter, block.mover)
+    block.phase = where(lanes, DRAW, block.phase)
 
 
 @kernel
-def reshuffle(rules: Rulebook, table: Table, lanes: Mask) -> None:
+def reshuffle(rules: Rulebook, block: Block, lanes: Mask) -> None:
     """With the stock empty, every card outside the grids but the top discard becomes the stock."""
     cards = u8(0)
     for rank in range(rules.ranks):
-        cards += rules.count[rank] - u8(table.top == rank)
+        cards += rules.count[rank] - u8(block.top == rank)
         for seat in range(rules.players):
             for slot in range(rules.slots):
-                cards -= u8(table.card[seat][slot] == rank)
-        table.stock[rank] = where(lanes, cards, table.stock[rank])
+                cards -= u8(block.card[seat][slot] == rank)
+        block.stock[rank] = where(lanes, cards, block.stock[rank])
     for seat in range(rules.players):
         for slot in range(rules.slots):
-            status = table.status[seat][slot]
-            table.status[seat][slot] = where(lanes, status & ~RESHUFFLED, status)
-    table.under = where(lanes, NONE, table.under)
-    table.reshuffled |= lanes
+            status = block.status[seat][slot]
+            block.status[seat][slot] = where(lanes, status & ~RESHUFFLED, status)
+    block.under = where(lanes, NONE, block.under)
+    block.reshuffled |= lanes

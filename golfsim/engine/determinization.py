@@ -9,7 +9,7 @@ from golfsim.engine.jit import entry, inline, kernel
 from golfsim.engine.rulebook import Rulebook
 from golfsim.engine.sight import Sight
 from golfsim.engine.simd import I8, LANES, U8, Struct, at, f32, i8, i32, lane_of, local, sized, u8, where
-from golfsim.engine.state import LOOKED_AT, NONE, PUBLIC, REMEMBERED, RESHUFFLED, Table
+from golfsim.engine.state import LOOKED_AT, NONE, PUBLIC, REMEMBERED, RESHUFFLED, Block
 from golfsim.rules.limits import MAX_PLAYERS, MAX_RANKS, MAX_SLOTS
 
 
@@ -21,7 +21,7 @@ class Unknown(Struct):
     likelihood: list[float] = sized(MAX_RANKS)  # of the owner's play so far, if it were of each rank
 
 
-class Doubts(Struct):
+class Belief(Struct):
     count: int
     card: list[Unknown] = sized(MAX_PLAYERS * MAX_SLOTS)
 
@@ -33,35 +33,35 @@ class _Pools(Struct):
 
 
 @kernel
-def copy_known(rules: Rulebook, known: Sight, table: Table) -> None:
+def copy_known(rules: Rulebook, known: Sight, block: Block) -> None:
     """Puts one lane of a sight in every lane of a table."""
-    table.phase, table.mover, table.looks, table.closer = known.phase, 0, known.looks, known.closer
-    table.top, table.under, table.held, table.taken = known.top, known.under, known.held, known.taken != 0
-    table.action, table.forced, table.in_step = NONE, NONE, True
+    block.phase, block.mover, block.looks, block.closer = known.phase, 0, known.looks, known.closer
+    block.top, block.under, block.held, block.taken = known.top, known.under, known.held, known.taken != 0
+    block.action, block.forced, block.in_step = NONE, NONE, True
     for player in range(rules.players):
-        table.turns[player], table.fees[player] = known.turns[player], known.fees[player]
-        table.last_take[player], table.last_discard[player] = known.last_take[player], known.last_discard[player]
+        block.turns[player], block.fees[player] = known.turns[player], known.fees[player]
+        block.last_take[player], block.last_discard[player] = known.last_take[player], known.last_discard[player]
         for slot in range(rules.slots):
             status = known.status[player][slot]
             if player and status & (PUBLIC | LOOKED_AT):
                 status |= REMEMBERED
-            table.card[player][slot], table.status[player][slot] = known.cards[player][slot], status
+            block.card[player][slot], block.status[player][slot] = known.cards[player][slot], status
 
 
 @entry
-def imagine(
-    rules_address: int, sights: int, spot: int, doubts_address: int, tables: int, blocks: int, first: int
+def determinize(
+    rules_address: int, sights: int, spot: int, belief_address: int, tables: int, blocks: int, first: int
 ) -> None:
     """Fills tables with the worlds numbered from `first`, for the position at one spot of some sights."""
-    rules, doubts = at(Rulebook, rules_address, 0), at(Doubts, doubts_address, 0)
+    rules, belief = at(Rulebook, rules_address, 0), at(Belief, belief_address, 0)
     known, seeds, pools = lane_of(at(Sight, sights, spot // LANES), spot % LANES), local(Seeds), local(_Pools)
     seeds.cards, seeds.noise = 0, 1
-    for block in range(blocks):
-        table = at(Table, tables, block)
-        copy_known(rules, known, table)
+    for block_index in range(blocks):
+        block = at(Block, tables, block_index)
+        copy_known(rules, known, block)
         for lane in range(LANES):
-            lane_of(table, lane).deal = first + block * LANES + lane
-            key_lane(table, lane, seeds)
+            lane_of(block, lane).deal = first + block_index * LANES + lane
+            key_lane(block, lane, seeds)
         reshuffled = 0
         for rank in range(rules.ranks):
             pools.count[0][rank], pools.count[1][rank] = (
@@ -69,24 +69,24 @@ def imagine(
                 known.reshuffled[rank],
             )
             reshuffled += known.reshuffled[rank]
-        table.reshuffled = reshuffled > 0
-        for index in range(doubts.count):
-            card = doubts.card[index]
+        block.reshuffled = reshuffled > 0
+        for index in range(belief.count):
+            card = belief.card[index]
             pool = pools.count[1 if known.status[card.player][card.slot] & RESHUFFLED else 0]
-            table.card[card.player][card.slot] = _sample(rules, table, pool, card)
+            block.card[card.player][card.slot] = _sample(rules, block, pool, card)
         cards = u8(0)
         for rank in range(rules.ranks):
-            cards = table.stock[rank] = cards + pools.count[0][rank] + pools.count[1][rank]
+            cards = block.stock[rank] = cards + pools.count[0][rank] + pools.count[1][rank]
 
 
 @inline
-def _sample(rules: Rulebook, table: Table, pool: list[U8], card: Unknown) -> I8:
+def _sample(rules: Rulebook, block: Block, pool: list[U8], card: Unknown) -> I8:
     """Takes a card from the pool, each with a chance in proportion to its likelihood."""
     total = f32(0)
     for rank in range(rules.ranks):
         total += f32(pool[rank]) * card.likelihood[rank]
-    bits = random_bits(table.stock_key[0], table.stock_key[1])
-    table.stock_key[0] += GOLDEN
+    bits = random_bits(block.stock_key[0], block.stock_key[1])
+    block.stock_key[0] += GOLDEN
     left, chosen = total * f32(i32(bits >> 8)) * (1 / 2**24), i8(0)
     for rank in range(rules.ranks):
         chosen = where((left >= 0) & (pool[rank] != 0), rank, chosen)

@@ -12,7 +12,7 @@ from golfsim.engine.policy import Settings
 from golfsim.engine.rulebook import Rulebook
 from golfsim.engine.sight import EVERYTHING, Sight, look
 from golfsim.engine.simd import LANES, any_lane, at, call, first_lane, lane_bits, lane_of
-from golfsim.engine.state import SLOT, Table
+from golfsim.engine.state import SLOT, Block
 
 Ints = NDArray[np.int64]
 
@@ -21,9 +21,9 @@ Ints = NDArray[np.int64]
 def count_waiting(tables: int, blocks: int, seat: int, phase: int) -> int:
     """How many blocks have a lane that waits for this decision."""
     waiting = 0
-    for block in range(blocks):
-        table = at(Table, tables, block)
-        waiting += any_lane((table.mover == seat) & (table.phase == phase))
+    for block_index in range(blocks):
+        block = at(Block, tables, block_index)
+        waiting += any_lane((block.mover == seat) & (block.phase == phase))
     return waiting
 
 
@@ -33,17 +33,17 @@ def observe(
 ) -> int:
     """Fills a sight for each waiting block, and lists each waiting lane among the tables and the sights."""
     rules, filled, found = at(Rulebook, rules_address, 0), 0, 0
-    for block in range(blocks):
-        table = at(Table, tables, block)
-        asked = (table.mover == seat) & (table.phase == phase)
+    for block_index in range(blocks):
+        block = at(Block, tables, block_index)
+        asked = (block.mover == seat) & (block.phase == phase)
         if not any_lane(asked):
             continue
         sight = at(Sight, sights, filled)
-        look(rules, table, seat, phase, asked, EVERYTHING, sight)
+        look(rules, block, seat, phase, asked, EVERYTHING, sight)
         find_legal(rules, sight)
         bits = lane_bits(asked)
         while bits:
-            lanes[found], spots[found] = block * LANES + first_lane(bits), filled * LANES + first_lane(bits)
+            lanes[found], spots[found] = block_index * LANES + first_lane(bits), filled * LANES + first_lane(bits)
             bits &= bits - 1
             found += 1
         filled += 1
@@ -74,19 +74,21 @@ def gather(
 def copy_lanes(source: NDArray[np.uint8], target: NDArray[np.uint8], stride: int, lanes: Ints, parts: Ints) -> None:
     """Packs some lanes into the first ones of `target`. `parts` has each vector's offset and width."""
     for index in range(len(lanes)):
-        block, lane = lanes[index] // LANES * stride, lanes[index] % LANES
+        block_index, lane = lanes[index] // LANES * stride, lanes[index] % LANES
         new_block, new_lane = index // LANES * stride, index % LANES
         for part in range(len(parts)):
             offset, width = parts[part, 0], parts[part, 1]
             for byte in range(offset, offset + width):
-                target[np.uint64(new_block + new_lane * width + byte)] = source[np.uint64(block + lane * width + byte)]
+                target[np.uint64(new_block + new_lane * width + byte)] = source[
+                    np.uint64(block_index + lane * width + byte)
+                ]
 
 
 @entry
 def consult(rules_address: int, policy: int, settings: int, sights: int, blocks: int) -> None:
     """Has a compiled policy answer each sight."""
-    for block in range(blocks):
-        call(policy, at(Rulebook, rules_address, 0), at(Sight, sights, block), at(Settings, settings, 0))
+    for block_index in range(blocks):
+        call(policy, at(Rulebook, rules_address, 0), at(Sight, sights, block_index), at(Settings, settings, 0))
 
 
 @entry
@@ -102,4 +104,4 @@ def first_illegal(sights: int, spots: Ints, actions: Ints, slots: int) -> int:
 @entry
 def hand_in(tables: int, lanes: Ints, actions: Ints) -> None:
     for index in range(len(lanes)):
-        lane_of(at(Table, tables, lanes[index] // LANES), lanes[index] % LANES).action = actions[index]
+        lane_of(at(Block, tables, lanes[index] // LANES), lanes[index] % LANES).action = actions[index]

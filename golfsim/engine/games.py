@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.engine.batch import Tables
+from golfsim.engine.batch import BatchState
 from golfsim.engine.exchange import Ints
-from golfsim.engine.queue import Tee
+from golfsim.engine.queue import HoleStart
 from golfsim.engine.simd import Memory
 from golfsim.engine.state import HIGHEST_STARTS, NONE, TO_DEAL
 from golfsim.rules.limits import MAX_GAME_HOLES
@@ -16,7 +16,7 @@ from golfsim.rules.model import Rules
 
 def first_tees(rules: Rules, games: Ints) -> Memory:
     """The first hole of each game. Hole `h` of game `g` is deal `g * MAX_GAME_HOLES + h`."""
-    tees = Memory(Tee, len(games))
+    tees = Memory(HoleStart, len(games))
     tees.array["deal"] = games * MAX_GAME_HOLES
     tees.array["holes_left"] = NONE if rules.target else rules.game_holes - 1
     tees.array["starter"] = HIGHEST_STARTS if rules.starter == "closer" else 0
@@ -39,18 +39,18 @@ def goes_on(rules: Rules, deals: Any, totals: Any) -> NDArray[np.bool_]:
     return np.asarray(~is_won(rules, holes_played, totals) & (holes_played < MAX_GAME_HOLES))
 
 
-def continue_games(tables: Tables, lanes: Ints) -> Ints:
+def continue_games(batch: BatchState, lanes: Ints) -> Ints:
     """Readies the next hole in those of these scored lanes whose games go on, and lists them."""
-    rules, players, deals = tables.rules, tables.players, tables.read("deal", lanes)
-    totals = tables.read("totals", lanes, players) + tables.read("strokes", lanes, players)
+    rules, players, deals = batch.rules, batch.players, batch.read("deal", lanes)
+    totals = batch.read("totals", lanes, players) + batch.read("strokes", lanes, players)
     going = goes_on(rules, deals, totals)
     lanes = lanes[going]
-    starters = next_starter(rules, players, tables.read("starter", lanes), tables.read("closer", lanes))
-    tables.write("starter", lanes, starters)
-    tables.write("totals", lanes, totals[going])
-    tables.write("holes_left", lanes, np.maximum(tables.read("holes_left", lanes) - 1, NONE))
-    tables.write("deal", lanes, deals[going] + 1)
-    tables.write("phase", lanes, TO_DEAL)
+    starters = next_starter(rules, players, batch.read("starter", lanes), batch.read("closer", lanes))
+    batch.write("starter", lanes, starters)
+    batch.write("totals", lanes, totals[going])
+    batch.write("holes_left", lanes, np.maximum(batch.read("holes_left", lanes) - 1, NONE))
+    batch.write("deal", lanes, deals[going] + 1)
+    batch.write("phase", lanes, TO_DEAL)
     return lanes
 
 
@@ -58,7 +58,7 @@ def next_tees(rules: Rules, players: int, tees: Any, outcomes: Any) -> Memory:
     """The next hole of each game that goes on."""
     totals = tees["totals"] + outcomes["strokes"]
     going = goes_on(rules, tees["deal"], totals[:, :players])
-    following = Memory(Tee, int(going.sum()))
+    following = Memory(HoleStart, int(going.sum()))
     following.array["deal"] = tees["deal"][going] + 1
     following.array["totals"] = totals if going.all() else totals[going]
     following.array["holes_left"] = np.maximum(tees["holes_left"][going] - 1, NONE)

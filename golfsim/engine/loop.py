@@ -3,7 +3,7 @@
 from golfsim.engine.chance import Seeds, below, noise, stock_size
 from golfsim.engine.dealing import deal
 from golfsim.engine.jit import entry, inline, kernel
-from golfsim.engine.luck import Appraisal, Luck, add_luck, coming_to_light
+from golfsim.engine.luck import ActionValues, Luck, add_luck, coming_to_light
 from golfsim.engine.moves import make_move
 from golfsim.engine.policy import Settings
 from golfsim.engine.queue import Queue, admit, count, report
@@ -26,7 +26,7 @@ from golfsim.engine.simd import (
     u32,
     where,
 )
-from golfsim.engine.state import DRAW, FACE_UP, NONE, OPEN, OVER, PLACE, REMEMBERED, SCORED, TO_DEAL, Table
+from golfsim.engine.state import DRAW, FACE_UP, NONE, OPEN, OVER, PLACE, REMEMBERED, SCORED, TO_DEAL, Block
 from golfsim.rules.limits import MAX_PLAYERS
 
 CERTAIN = 2**24  # a chance of 1, as kernels compare it with 24 random bits
@@ -43,7 +43,7 @@ class Seat(Struct):
     forgets: int  # the chance in each turn, out of CERTAIN
 
 
-class Course(Struct):
+class LoopConfig(Struct):
     seeds: Seeds
     seat: list[Seat] = sized(MAX_PLAYERS)
     queue: Queue
@@ -52,76 +52,76 @@ class Course(Struct):
 
 
 @entry
-def advance(rules_address: int, course_address: int, tables_address: int, blocks: int) -> None:
+def advance(rules_address: int, config_address: int, tables_address: int, blocks: int) -> None:
     """Plays until every lane has a scored hole and none to follow, or needs a move handed in."""
-    rules, course, sight = at(Rulebook, rules_address, 0), at(Course, course_address, 0), local(Sight)
-    for block in range(blocks):
-        table, moved, idled = at(Table, tables_address, block), True, 0
+    rules, config, sight = at(Rulebook, rules_address, 0), at(LoopConfig, config_address, 0), local(Sight)
+    for block_index in range(blocks):
+        block, moved, idled = at(Block, tables_address, block_index), True, 0
         while True:
-            idle = count_lanes(table.phase >= TO_DEAL)
+            idle = count_lanes(block.phase >= TO_DEAL)
             idled += idle
             # Refill once waiting has cost as much as refilling would.
-            worth_refilling = idled >= course.refill_cost and course.queue.started < course.queue.holes
+            worth_refilling = idled >= config.refill_cost and config.queue.started < config.queue.holes
             if idle and (worth_refilling or not moved):
-                moved |= _refill(rules, course, table)
+                moved |= _refill(rules, config, block)
                 idled = 0
             if not moved:
                 break
-            moved = _play_round(rules, course, table, sight, at(Luck, course.luck, block))
+            moved = _play_round(rules, config, block, sight, at(Luck, config.luck, block_index))
 
 
 @inline
-def _refill(rules: Rulebook, course: Course, table: Table) -> bool:
+def _refill(rules: Rulebook, config: LoopConfig, block: Block) -> bool:
     """Scores the holes that are over, and deals new ones. Says whether it dealt any."""
-    over = table.phase == OVER
+    over = block.phase == OVER
     if any_lane(over):
-        score_hole(rules, table)
-        report(rules, course.queue, table, over)
-        count(rules, course.queue, table, over)
-        table.phase = where(over, SCORED, table.phase)
-    admit(rules, course.queue, table, table.phase == SCORED)
-    waiting = table.phase == TO_DEAL
+        score_hole(rules, block)
+        report(rules, config.queue, block, over)
+        count(rules, config.queue, block, over)
+        block.phase = where(over, SCORED, block.phase)
+    admit(rules, config.queue, block, block.phase == SCORED)
+    waiting = block.phase == TO_DEAL
     if not any_lane(waiting):
         return False
-    deal(rules, table, waiting, course.seeds)
+    deal(rules, block, waiting, config.seeds)
     return True
 
 
 @inline
-def _play_round(rules: Rulebook, course: Course, table: Table, sight: Sight, luck: Luck) -> bool:
+def _play_round(rules: Rulebook, config: LoopConfig, block: Block, sight: Sight, luck: Luck) -> bool:
     """Visits each seat and phase once, and serves the lanes that wait there. Says whether any moved."""
     moved, drew = False, no_lanes()
-    for index in range(0 if any_lane(table.phase == OPEN) else rules.opening_steps, rules.steps):
+    for index in range(0 if any_lane(block.phase == OPEN) else rules.opening_steps, rules.steps):
         seat, phase = rules.step[index].seat, rules.step[index].phase
-        player = course.seat[seat]
-        handed_in, compiled = table.action != NONE, (player.phases >> phase) & 1 != 0
-        asked = (table.mover == seat) & (table.phase == phase) & (handed_in | compiled)
+        player = config.seat[seat]
+        handed_in, compiled = block.action != NONE, (player.phases >> phase) & 1 != 0
+        asked = (block.mover == seat) & (block.phase == phase) & (handed_in | compiled)
         if not any_lane(asked):
             continue
         if compiled:
             sight.follows_draw = phase == PLACE and not player.parts & HISTORY and not any_lane(asked & ~drew)
-            look(rules, table, seat, phase, asked, player.opening_parts if phase == OPEN else player.parts, sight)
+            look(rules, block, seat, phase, asked, player.opening_parts if phase == OPEN else player.parts, sight)
             call(player.policy, rules, sight, at(Settings, player.settings, 0))
-        drew = asked & (stock_size(rules, table) != 0) & (compiled and phase == DRAW)
-        action, table.action = where(handed_in, table.action, sight.action), where(asked, NONE, table.action)
-        shown = coming_to_light(rules, table, seat, asked, action) if course.luck else i8(NONE)
-        done = make_move(rules, table, seat, phase, asked, action)
-        if course.luck:
-            add_luck(rules, table, seat, phase, asked, action, shown, overlay(Appraisal, sight.notes), luck)
+        drew = asked & (stock_size(rules, block) != 0) & (compiled and phase == DRAW)
+        action, block.action = where(handed_in, block.action, sight.action), where(asked, NONE, block.action)
+        shown = coming_to_light(rules, block, seat, asked, action) if config.luck else i8(NONE)
+        done = make_move(rules, block, seat, phase, asked, action)
+        if config.luck:
+            add_luck(rules, block, seat, phase, asked, action, shown, overlay(ActionValues, sight.notes), luck)
         if player.forgets:
-            _forget(rules, table, seat, done, player.forgets)
+            _forget(rules, block, seat, done, player.forgets)
         moved = True
     return moved
 
 
 @kernel
-def _forget(rules: Rulebook, table: Table, seat: int, lanes: Mask, chance: int) -> None:
+def _forget(rules: Rulebook, block: Block, seat: int, lanes: Mask, chance: int) -> None:
     """Before their next turn, a player may forget one of their face-down cards, chosen at random."""
-    lanes &= (noise(table, seat, u32(_FORGET_WHETHER)) >> 8) < chance
-    status, known = table.status[seat], u8(0)
+    lanes &= (noise(block, seat, u32(_FORGET_WHETHER)) >> 8) < chance
+    status, known = block.status[seat], u8(0)
     for slot in range(rules.slots):
         known += u8((status[slot] & (FACE_UP | REMEMBERED)) == REMEMBERED)
-    pick = below(noise(table, seat, u32(_FORGET_WHICH)), known)
+    pick = below(noise(block, seat, u32(_FORGET_WHICH)), known)
     for slot in range(rules.slots):
         forgettable = (status[slot] & (FACE_UP | REMEMBERED)) == REMEMBERED
         status[slot] = where(lanes & forgettable & (pick == 0), status[slot] & ~REMEMBERED, status[slot])

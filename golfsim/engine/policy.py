@@ -24,7 +24,7 @@ class Policy:
     opens_blind: bool = False  # whether it needs none of those parts to choose its opening
     effort: float = 1  # roughly how long its turn takes, against the simplest policies
     leaves: frozenset[Phase] = frozenset()  # the phases in which it waits for a move to be handed in
-    appraises: bool = False  # whether it leaves an `Appraisal` in its notes
+    appraises: bool = False  # whether it leaves an `ActionValues` in its notes
     holds: object = None  # whatever the settings point into, kept alive
 
     @property

@@ -3,11 +3,11 @@
 from golfsim.engine.jit import kernel
 from golfsim.engine.rulebook import Rulebook
 from golfsim.engine.simd import Byte, Int16, Int32, Mask, Struct, at, first_lane, lane_bits, lane_of, sized
-from golfsim.engine.state import TO_DEAL, Table
+from golfsim.engine.state import TO_DEAL, Block
 from golfsim.rules.limits import MAX_PLAYERS
 
 
-class Tee(Struct):
+class HoleStart(Struct):
     """How a hole of a whole game starts."""
 
     deal: int
@@ -52,14 +52,14 @@ class Queue(Struct):
 
 
 @kernel
-def admit(rules: Rulebook, queue: Queue, table: Table, free: Mask) -> None:
+def admit(rules: Rulebook, queue: Queue, block: Block, free: Mask) -> None:
     """Gives the next holes of the queue to free lanes."""
     bits, ticket = lane_bits(free), queue.started
     while bits and ticket < queue.holes:
-        hole = lane_of(table, first_lane(bits))
+        hole = lane_of(block, first_lane(bits))
         hole.phase, hole.ticket, hole.deal = TO_DEAL, ticket, queue.first_deal + ticket
         if queue.tees:
-            tee = at(Tee, queue.tees, ticket)
+            tee = at(HoleStart, queue.tees, ticket)
             hole.deal, hole.starter, hole.holes_left = tee.deal, tee.starter, tee.holes_left
             for seat in range(rules.players):
                 hole.totals[seat] = tee.totals[seat]
@@ -69,11 +69,11 @@ def admit(rules: Rulebook, queue: Queue, table: Table, free: Mask) -> None:
 
 
 @kernel
-def report(rules: Rulebook, queue: Queue, table: Table, scored: Mask) -> None:
+def report(rules: Rulebook, queue: Queue, block: Block, scored: Mask) -> None:
     """Writes each scored lane's outcome at its ticket."""
     bits = lane_bits(scored) if queue.outcomes else 0
     while bits:
-        hole = lane_of(table, first_lane(bits))
+        hole = lane_of(block, first_lane(bits))
         outcome = at(Outcome, queue.outcomes, hole.ticket)
         outcome.starter, outcome.closer = hole.starter, hole.closer
         outcome.penalised, outcome.winners = hole.penalised & 1, hole.winners
@@ -84,11 +84,11 @@ def report(rules: Rulebook, queue: Queue, table: Table, scored: Mask) -> None:
 
 
 @kernel
-def count(rules: Rulebook, queue: Queue, table: Table, scored: Mask) -> None:
+def count(rules: Rulebook, queue: Queue, block: Block, scored: Mask) -> None:
     """Adds each scored lane to the census."""
     census, bits, players = at(Census, queue.census, 0), lane_bits(scored) if queue.census else 0, rules.players
     while bits:
-        hole, bits, strokes, turns = lane_of(table, first_lane(bits)), bits & (bits - 1), 0, 0
+        hole, bits, strokes, turns = lane_of(block, first_lane(bits)), bits & (bits - 1), 0, 0
         for seat in range(players):
             strokes, turns = strokes + hole.strokes[seat], turns + hole.turns[seat]
         for seat in range(players):

@@ -19,7 +19,7 @@ from golfsim.engine.simd import (
     u8,
     where,
 )
-from golfsim.engine.state import NONE, Grid, Table
+from golfsim.engine.state import NONE, Block, Grid
 from golfsim.rules.limits import MAX_COLUMNS, MAX_SLOTS
 
 _WORST = 2**31 - 1
@@ -90,30 +90,30 @@ def _multi_match(rules: Rulebook, grid: Grid, working: Working) -> I16:
 
 
 @kernel
-def score_hole(rules: Rulebook, table: Table) -> None:
+def score_hole(rules: Rulebook, block: Block) -> None:
     """Scores every lane as it lies, with fees and the closer's penalty, and finds who won."""
     working = local(Working)
     closers, best_other = i32(0), i32(_WORST)
     for seat in range(rules.players):
-        strokes = i32(grid_strokes(rules, table.card[seat], working)) + i32(table.fees[seat])
-        table.strokes[seat] = strokes
-        closed = table.closer == seat
+        strokes = i32(grid_strokes(rules, block.card[seat], working)) + i32(block.fees[seat])
+        block.strokes[seat] = strokes
+        closed = block.closer == seat
         closers = where(closed, strokes, closers)
         best_other = minimum(best_other, where(closed, _WORST, strokes))
     beaten = no_lanes()
     if rules.doubles or rules.penalty:
-        beaten = (table.closer != NONE) & (best_other < closers + rules.penalty_on_tie)
+        beaten = (block.closer != NONE) & (best_other < closers + rules.penalty_on_tie)
         penalty = where(closers > 0, closers, 0) if rules.doubles else i32(rules.penalty)
         beaten &= penalty != 0
         closers += where(beaten, penalty, 0)
         for seat in range(rules.players):
-            table.strokes[seat] = where(table.closer == seat, closers, table.strokes[seat])
-    table.penalised = beaten
-    best = minimum(best_other, where(table.closer != NONE, closers, _WORST))
+            block.strokes[seat] = where(block.closer == seat, closers, block.strokes[seat])
+    block.penalised = beaten
+    best = minimum(best_other, where(block.closer != NONE, closers, _WORST))
     winners = u8(0)
     for seat in range(rules.players):
-        winners |= where(table.strokes[seat] == best, u8(1 << seat), 0)
-    table.winners = winners
+        winners |= where(block.strokes[seat] == best, u8(1 << seat), 0)
+    block.winners = winners
 
 
 @entry

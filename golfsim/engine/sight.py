@@ -4,7 +4,7 @@ from golfsim.engine.chance import noise, stock_size
 from golfsim.engine.jit import inline, kernel
 from golfsim.engine.rulebook import Rulebook
 from golfsim.engine.simd import I8, I16, I32, U8, U32, Mask, Struct, any_lane, i8, local, sized, u8, u32, where
-from golfsim.engine.state import NONE, PLACE, PUBLIC, REMEMBERED, RESHUFFLED, SLOT, Grid, Table
+from golfsim.engine.state import NONE, PLACE, PUBLIC, REMEMBERED, RESHUFFLED, SLOT, Block, Grid
 from golfsim.rules.cards import HIDDEN
 from golfsim.rules.limits import MAX_PLAYERS, MAX_RANKS, MAX_SLOTS
 
@@ -68,70 +68,70 @@ def _seat_of(rules: Rulebook, seat: int, player: int) -> int:
 
 
 @inline
-def look(rules: Rulebook, table: Table, seat: int, phase: int, asked: Mask, parts: int, sight: Sight) -> None:
+def look(rules: Rulebook, block: Block, seat: int, phase: int, asked: Mask, parts: int, sight: Sight) -> None:
     """Copies what `seat` knows into `sight`."""
     sight.phase, sight.asked, sight.knock_barred = phase, asked, False
-    holding = asked & (table.phase == PLACE) & (table.mover == seat)
-    sight.top, sight.held, sight.taken = table.top, where(holding, table.held, NONE), holding & table.taken
-    closer = table.closer
+    holding = asked & (block.phase == PLACE) & (block.mover == seat)
+    sight.top, sight.held, sight.taken = block.top, where(holding, block.held, NONE), holding & block.taken
+    closer = block.closer
     sight.closer = where(closer == NONE, NONE, closer - seat + where(closer < seat, i8(rules.players), 0))
-    sight.looks, sight.turns[0] = table.looks, table.turns[seat]
+    sight.looks, sight.turns[0] = block.looks, block.turns[seat]
     for slot in range(rules.slots):
-        status = sight.status[0][slot] = table.status[seat][slot]
-        sight.cards[0][slot] = where((status & REMEMBERED) != 0, table.card[seat][slot], HIDDEN)
+        status = sight.status[0][slot] = block.status[seat][slot]
+        sight.cards[0][slot] = where((status & REMEMBERED) != 0, block.card[seat][slot], HIDDEN)
     if parts & OTHERS and not sight.follows_draw:
-        _look_at_others(rules, table, seat, sight)
+        _look_at_others(rules, block, seat, sight)
     if parts & NOISE:
-        sight.noise = noise(table, seat, u32(table.looks) * 8 + phase)
+        sight.noise = noise(block, seat, u32(block.looks) * 8 + phase)
     if parts & HISTORY:
-        _recall(rules, table, seat, sight)
+        _recall(rules, block, seat, sight)
 
 
 @kernel
-def _look_at_others(rules: Rulebook, table: Table, seat: int, sight: Sight) -> None:
+def _look_at_others(rules: Rulebook, block: Block, seat: int, sight: Sight) -> None:
     for player in range(rules.players):
         other = _seat_of(rules, seat, player)
-        sight.turns[player], sight.fees[player] = table.turns[other], table.fees[other]
+        sight.turns[player], sight.fees[player] = block.turns[other], block.fees[other]
         for slot in range(rules.slots if player else 0):
-            status = sight.status[player][slot] = table.status[other][slot] & ~REMEMBERED
-            sight.cards[player][slot] = where((status & PUBLIC) != 0, table.card[other][slot], HIDDEN)
-    sight.stock_size = stock_size(rules, table)
-    _count_unknown(rules, table, seat, sight, 0, sight.unseen)
+            status = sight.status[player][slot] = block.status[other][slot] & ~REMEMBERED
+            sight.cards[player][slot] = where((status & PUBLIC) != 0, block.card[other][slot], HIDDEN)
+    sight.stock_size = stock_size(rules, block)
+    _count_unknown(rules, block, seat, sight, 0, sight.unseen)
 
 
 @kernel
-def _count_unknown(rules: Rulebook, table: Table, seat: int, sight: Sight, marks: int, counts: list[U8]) -> None:
+def _count_unknown(rules: Rulebook, block: Block, seat: int, sight: Sight, marks: int, counts: list[U8]) -> None:
     """Counts by rank the stock, with the grid cards that the mover does not know and that bear `marks`.
 
     This reads hidden cards, but gives only what the mover could work out from the cards gone.
     """
     unknown = local(_Unknown)
-    in_other_hand = sight.asked & (table.phase == PLACE) & (table.mover != seat) & ~table.taken
-    unknown.card[0], cards = where(in_other_hand, table.held, NONE), int(any_lane(in_other_hand))
+    in_other_hand = sight.asked & (block.phase == PLACE) & (block.mover != seat) & ~block.taken
+    unknown.card[0], cards = where(in_other_hand, block.held, NONE), int(any_lane(in_other_hand))
     for player in range(rules.players):
         other = _seat_of(rules, seat, player)
         for slot in range(rules.slots):
-            counted = (sight.cards[player][slot] == HIDDEN) & ((table.status[other][slot] & marks) == marks)
-            unknown.card[cards] = where(counted, table.card[other][slot], NONE)
+            counted = (sight.cards[player][slot] == HIDDEN) & ((block.status[other][slot] & marks) == marks)
+            unknown.card[cards] = where(counted, block.card[other][slot], NONE)
             cards += any_lane(counted & sight.asked)
     lower = u8(0)
     for rank in range(rules.ranks):
-        count, lower = table.stock[rank] - lower, table.stock[rank]
+        count, lower = block.stock[rank] - lower, block.stock[rank]
         for index in range(cards):
             count += u8(unknown.card[index] == rank)
         counts[rank] = where(sight.asked, count, 0)
 
 
 @kernel
-def _recall(rules: Rulebook, table: Table, seat: int, sight: Sight) -> None:
+def _recall(rules: Rulebook, block: Block, seat: int, sight: Sight) -> None:
     for player in range(rules.players):
         other = _seat_of(rules, seat, player)
-        sight.last_take[player], sight.last_discard[player] = table.last_take[other], table.last_discard[other]
-        sight.totals[player] = table.totals[other]
-    sight.holes_left = table.holes_left
-    sight.under = where(sight.taken, NONE, table.under)
-    sight.label[0], sight.label[1] = table.noise_key[0], table.noise_key[1]
-    if any_lane(sight.asked & table.reshuffled):
-        _count_unknown(rules, table, seat, sight, RESHUFFLED, sight.reshuffled)
+        sight.last_take[player], sight.last_discard[player] = block.last_take[other], block.last_discard[other]
+        sight.totals[player] = block.totals[other]
+    sight.holes_left = block.holes_left
+    sight.under = where(sight.taken, NONE, block.under)
+    sight.label[0], sight.label[1] = block.noise_key[0], block.noise_key[1]
+    if any_lane(sight.asked & block.reshuffled):
+        _count_unknown(rules, block, seat, sight, RESHUFFLED, sight.reshuffled)
     for rank in range(rules.ranks):
-        sight.reshuffled[rank] = where(sight.asked & table.reshuffled, sight.reshuffled[rank], 0)
+        sight.reshuffled[rank] = where(sight.asked & block.reshuffled, sight.reshuffled[rank], 0)

@@ -26,14 +26,14 @@ SHOWING = FACE_UP | PUBLIC | REMEMBERED
 Grid = list[I8]
 
 
-class Table(Struct):
+class Block(Struct):
     phase: I8
     mover: I8
     looks: I8  # cards opened so far by the mover, or peeked at in this turn
     action: I8  # a move that was handed in. It overrules a policy, and a seat with none waits for it
     # Where the deal and the opening begin. It is 0, except that an environment keeps its learner in
     # seat 0 and moves this instead.
-    dealt_first: I8
+    first_seat: I8
     starter: I8
     closer: I8
 

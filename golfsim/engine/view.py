@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from golfsim.engine import rows
 from golfsim.engine.exchange import Ints, consult, first_illegal
-from golfsim.engine.luck import Appraisal
+from golfsim.engine.luck import ActionValues
 from golfsim.engine.policy import Policy
 from golfsim.engine.rulebook import rulebook
 from golfsim.engine.sight import NOTES_OFFSET
@@ -26,7 +26,7 @@ _LABEL_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Worth(NamedTuple):
-    """An `Appraisal`, with a row for each game."""
+    """An `ActionValues`, with a row for each game."""
 
     action: NDArray[np.float64]
     card: NDArray[np.float64]
@@ -53,11 +53,11 @@ class Snapshot:
         consult(book.address, policy.address, policy.settings.address, self.sights.address, blocks)
         return self.read("action")
 
-    def appraise(self, policy: Policy) -> Worth:
+    def action_values(self, policy: Policy) -> Worth:
         """From a policy that appraises."""
         self.ask(policy)
         sights = self.sights.bytes.reshape(len(self.sights.array), -1)
-        notes = sights[:, NOTES_OFFSET : NOTES_OFFSET + Appraisal.dtype.itemsize].view(Appraisal.dtype)[:, 0]
+        notes = sights[:, NOTES_OFFSET : NOTES_OFFSET + ActionValues.dtype.itemsize].view(ActionValues.dtype)[:, 0]
         blocks, lanes = np.divmod(self.spots, LANES)
         return Worth(
             notes["action"][blocks, : SLOT + self.rules.slots, lanes].astype(np.float64),

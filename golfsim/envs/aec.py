@@ -86,7 +86,7 @@ class GolfAECEnv(AECEnv):  # type: ignore[misc]
             if task.strict or not self._warned:
                 object_illegal(action, mask, task.strict)
             action, self._warned = PASS if mask[PASS] else int(mask.argmax()), True
-        self._lanes.tables.state["action"][0, 0] = action
+        self._lanes.batch.state["action"][0, 0] = action
         self._lanes.play()
         self._cumulative_rewards[mover] = 0.0
         for seat, agent in enumerate(self.agents):
@@ -96,7 +96,7 @@ class GolfAECEnv(AECEnv):  # type: ignore[misc]
         self._pass_the_turn(illegal=mover if illegal else None)
 
     def _pass_the_turn(self, illegal: str | None) -> None:
-        state = self._lanes.tables.state[0]
+        state = self._lanes.batch.state[0]
         over = bool(state["phase"][0] == SCORED)
         self.agent_selection: str = self.agents[state["mover"][0]]
         self.terminations = dict.fromkeys(self.agents, over)
@@ -113,7 +113,7 @@ class GolfAECEnv(AECEnv):  # type: ignore[misc]
             self.render()
 
     def render(self) -> Any:
-        return render(self.render_mode, self._lanes.tables, 0, self.possible_agents.index(self.agent_selection))
+        return render(self.render_mode, self._lanes.batch, 0, self.possible_agents.index(self.agent_selection))
 
     def close(self) -> None:
         pass

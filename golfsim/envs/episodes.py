@@ -26,7 +26,7 @@ from golfsim.engine.simd import (
     no_lanes,
     where,
 )
-from golfsim.engine.state import DRAW, HIGHEST_STARTS, KNOCKING, NONE, PASS, SCORED, SLOT, TO_DEAL, Table
+from golfsim.engine.state import DRAW, HIGHEST_STARTS, KNOCKING, NONE, PASS, SCORED, SLOT, TO_DEAL, Block
 from golfsim.envs.observation import Encoding, Figures, Observations, work_out, write_row
 from golfsim.rules.limits import MAX_GAME_HOLES
 
@@ -57,7 +57,7 @@ class Shard(Struct):
 
     rules: int
     encoding: int
-    tables: int
+    batch: int
     episodes: int
     games: int
     reward: int
@@ -84,17 +84,17 @@ def begin(shard_address: int, everywhere: bool, seat: int) -> None:
     for game in range(shard.games):
         episode = lane_of(at(Episodes, shard.episodes, game // LANES), game % LANES)
         if everywhere or episode.stage == DONE:
-            _begin(shard, episode, lane_of(at(Table, shard.tables, game // LANES), game % LANES), seat)
+            _begin(shard, episode, lane_of(at(Block, shard.batch, game // LANES), game % LANES), seat)
 
 
 @kernel
-def _begin(shard: Shard, episode: Episodes, hole: Table, seat: int) -> None:
+def _begin(shard: Shard, episode: Episodes, hole: Block, seat: int) -> None:
     players = at(Rulebook, shard.rules, 0).players
     if seat == NONE:
         seat = ((mix64(episode.game) >> 8) & (2**48 - 1)) % players
     hole.phase, hole.deal, hole.holes_left = TO_DEAL, episode.game * MAX_GAME_HOLES, shard.holes_left
-    hole.action, hole.dealt_first = NONE, (players - seat) % players
-    hole.starter = HIGHEST_STARTS if shard.highest_starts else hole.dealt_first
+    hole.action, hole.first_seat = NONE, (players - seat) % players
+    hole.starter = HIGHEST_STARTS if shard.highest_starts else hole.first_seat
     for player in range(players):
         hole.totals[player] = 0
     episode.game += 1
@@ -123,7 +123,7 @@ def submit(shard_address: int, actions: Ints, flags: Flags, first: int) -> int:
     shard, illegal = at(Shard, shard_address, 0), 0
     for game in range(shard.games):
         episode = lane_of(at(Episodes, shard.episodes, game // LANES), game % LANES)
-        hole, action = lane_of(at(Table, shard.tables, game // LANES), game % LANES), actions[first + game]
+        hole, action = lane_of(at(Block, shard.batch, game // LANES), game % LANES), actions[first + game]
         if episode.stage == DONE:
             _begin(shard, episode, hole, shard.seat)
             continue
@@ -137,11 +137,11 @@ def submit(shard_address: int, actions: Ints, flags: Flags, first: int) -> int:
 
 
 @kernel
-def _look(rules: Rulebook, encoding: Encoding, table: Table, seat: int, sight: Sight, figures: Figures) -> I32:
+def _look(rules: Rulebook, encoding: Encoding, block: Block, seat: int, sight: Sight, figures: Figures) -> I32:
     """Looks from a seat in every lane, whatever its phase. Gives the legal actions as bits."""
     sight.follows_draw = False
-    look(rules, table, seat, DRAW, ~no_lanes(), OTHERS | HISTORY, sight)
-    phase, legal = where((table.mover == seat) & (table.phase <= KNOCKING), table.phase, NONE), i32(0)
+    look(rules, block, seat, DRAW, ~no_lanes(), OTHERS | HISTORY, sight)
+    phase, legal = where((block.mover == seat) & (block.phase <= KNOCKING), block.phase, NONE), i32(0)
     for each in range(KNOCKING + 1):
         sight.phase, here = each, phase == each
         if any_lane(here):
@@ -153,7 +153,7 @@ def _look(rules: Rulebook, encoding: Encoding, table: Table, seat: int, sight: S
 
 
 @kernel
-def _earned(players: int, hole: Table, seat: int, reward: int) -> float:
+def _earned(players: int, hole: Block, seat: int, reward: int) -> float:
     """All that a seat has earned in the episode. A scored hole ends it, as any other is replaced at once."""
     over = hole.phase == SCORED
     mine = hole.totals[seat] + over * hole.strokes[seat]
@@ -180,20 +180,20 @@ def conclude(
     """Reports on each game, from row `first` on. `facts` has its seat and strokes. Counts those that ended."""
     shard, sight, figures, ended = at(Shard, shard_address, 0), local(Sight), local(Figures), 0
     rules, encoding = at(Rulebook, shard.rules, 0), at(Encoding, shard.encoding, 0)
-    for block in range(-(-shard.games // LANES)):
-        table, episodes = at(Table, shard.tables, block), at(Episodes, shard.episodes, block)
+    for block_index in range(-(-shard.games // LANES)):
+        block, episodes = at(Block, shard.batch, block_index), at(Episodes, shard.episodes, block_index)
         if only_starting and not any_lane(episodes.stage == STARTING):
             continue
-        legal = _look(rules, encoding, table, 0, sight, figures)
+        legal = _look(rules, encoding, block, 0, sight, figures)
         episodes.legal = where(legal == 0, 1 << PASS, legal)
-        for lane in range(min(LANES, shard.games - block * LANES)):
-            hole, episode, row = lane_of(table, lane), lane_of(episodes, lane), first + block * LANES + lane
+        for lane in range(min(LANES, shard.games - block_index * LANES)):
+            hole, episode, row = lane_of(block, lane), lane_of(episodes, lane), first + block_index * LANES + lane
             if only_starting and episode.stage != STARTING:
                 continue
             write_row(rules, encoding, lane_of(sight, lane), lane_of(figures, lane), observations[row])
             for action in range(masks.shape[1]):
                 masks[row, action] = (episode.legal >> action) & 1
-            facts[row, 0] = rules.players - hole.dealt_first if hole.dealt_first else 0
+            facts[row, 0] = rules.players - hole.first_seat if hole.first_seat else 0
             over = hole.phase == SCORED
             if episode.stage == STARTING:
                 episode.stage = OWED if over else PLAYING
@@ -215,7 +215,7 @@ def observe_seat(shard_address: int, seat: int, observation: Observations) -> in
     """Writes what any seat knows of the first game. Gives its legal actions as bits."""
     shard, sight, figures = at(Shard, shard_address, 0), local(Sight), local(Figures)
     rules, encoding, episodes = at(Rulebook, shard.rules, 0), at(Encoding, shard.encoding, 0), local(Episodes)
-    episodes.legal = _look(rules, encoding, at(Table, shard.tables, 0), seat, sight, figures)
+    episodes.legal = _look(rules, encoding, at(Block, shard.batch, 0), seat, sight, figures)
     write_row(rules, encoding, lane_of(sight, 0), lane_of(figures, 0), observation)
     return int(lane_of(episodes, 0).legal)
 
@@ -224,4 +224,4 @@ def observe_seat(shard_address: int, seat: int, observation: Observations) -> in
 def earned_by(shard_address: int, seat: int) -> float:
     """What any seat has earned in the first game."""
     shard = at(Shard, shard_address, 0)
-    return _earned(at(Rulebook, shard.rules, 0).players, lane_of(at(Table, shard.tables, 0), 0), seat, shard.reward)
+    return _earned(at(Rulebook, shard.rules, 0).players, lane_of(at(Block, shard.batch, 0), 0), seat, shard.reward)

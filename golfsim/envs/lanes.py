@@ -7,7 +7,7 @@ import numpy as np
 
 from golfsim.agents.base import Agent
 from golfsim.engine import rows
-from golfsim.engine.batch import Tables
+from golfsim.engine.batch import BatchState
 from golfsim.engine.exchange import Ints
 from golfsim.engine.games import continue_games
 from golfsim.engine.rulebook import rulebook
@@ -23,8 +23,8 @@ class Lanes:
 
     def __init__(self, task: Task, games: int) -> None:
         self.task, self.games = task, games
-        self.tables = Tables(task.rules, task.players, games, seed=0)
-        self._episodes = Memory(episodes.Episodes, self.tables.blocks)
+        self.batch = BatchState(task.rules, task.players, games, seed=0)
+        self._episodes = Memory(episodes.Episodes, self.batch.blocks)
         self._stocks: Ints | None = None  # the chosen cards that each game has yet to draw, padded with NONE
         self._chosen_deals = np.zeros(0, np.int64)  # the holes that they are for
         self._bind()
@@ -36,7 +36,7 @@ class Lanes:
             (rulebook(rules, task.players), encoding_of(rules, task.players)[0]),
         )
         self._shard.array[0] = (
-            *(memory.address for memory in (*self._kept, self.tables.memory, self._episodes)),
+            *(memory.address for memory in (*self._kept, self.batch.memory, self._episodes)),
             self.games,
             episodes.REWARDS.index(task.reward),
             NONE if task.seat is None else task.seat,
@@ -50,7 +50,7 @@ class Lanes:
     def __getstate__(self) -> dict[str, Any]:
         """Addresses do not survive a copy. The owner seats the opponents again."""
         return {
-            name: getattr(self, name) for name in ("task", "games", "tables", "_episodes", "_stocks", "_chosen_deals")
+            name: getattr(self, name) for name in ("task", "games", "batch", "_episodes", "_stocks", "_chosen_deals")
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -64,7 +64,7 @@ class Lanes:
             agent.policy(self.task.rules, self.task.players) if self._stocks is None else None for agent in opponents
         ]
         for seat, (agent, policy) in enumerate(zip(opponents, policies, strict=True), start=self._first_opponent):
-            self.tables.seat(seat, policy, agent.forget)
+            self.batch.seat(seat, policy, agent.forget)
         self._simple = all(policies) and not self.task.whole_games and self._stocks is None
 
     def reset(self, seat: int | None, deals: Sequence[Cards]) -> None:
@@ -74,19 +74,19 @@ class Lanes:
         self.play()
 
     def _lay_out(self, deals: Sequence[Cards]) -> None:
-        tables, lanes, self._stocks = self.tables, np.arange(self.games), None
+        batch, lanes, self._stocks = self.batch, np.arange(self.games), None
         if deals:
-            starters = tables.read("starter", lanes)
-            for seat in range(tables.players):
-                tables.seat(seat, None)
-            tables.advance()
+            starters = batch.read("starter", lanes)
+            for seat in range(batch.players):
+                batch.seat(seat, None)
+            batch.advance()
             grids, tops, stocks = zip(*deals, strict=True)
-            which, first = lanes % len(deals), tables.read("dealt_first", lanes)
-            seats = (np.arange(tables.players) - first[:, None]) % tables.players
-            tables.lay_out(lanes, np.array(grids)[which[:, None], seats], np.array(tops)[which], starters)
+            which, first = lanes % len(deals), batch.read("first_seat", lanes)
+            seats = (np.arange(batch.players) - first[:, None]) % batch.players
+            batch.lay_out(lanes, np.array(grids)[which[:, None], seats], np.array(tops)[which], starters)
             if longest := max(map(len, stocks)):
                 self._stocks = np.array([stock + [NONE] * (longest + 1 - len(stock)) for stock in stocks])[which]
-                self._chosen_deals = tables.read("deal", lanes)
+                self._chosen_deals = batch.read("deal", lanes)
                 self._force_next_cards()
         self.seat_opponents(self._opponents)
 
@@ -95,14 +95,14 @@ class Lanes:
         if self._stocks is None:
             return
         lanes = np.arange(self.games)
-        self._stocks[self.tables.read("deal", lanes) != self._chosen_deals] = NONE
-        drew = lanes[self.tables.read("forced", lanes) == NONE]
-        self.tables.write("forced", drew, self._stocks[drew, 0])
+        self._stocks[self.batch.read("deal", lanes) != self._chosen_deals] = NONE
+        drew = lanes[self.batch.read("forced", lanes) == NONE]
+        self.batch.write("forced", drew, self._stocks[drew, 0])
         self._stocks[drew, :-1] = self._stocks[drew, 1:]
 
     def play(self) -> None:
         """Plays what was handed in, and on until each game waits for a learner or is over."""
-        self.tables.advance()
+        self.batch.advance()
         if self._simple:
             return
         self._play_opponents()
@@ -114,17 +114,17 @@ class Lanes:
 
     def _play_opponents(self) -> None:
         self._force_next_cards()
-        for decision in self.tables.decisions(self._first_opponent):
+        for decision in self.batch.decisions(self._first_opponent):
             agent = self._opponents[decision.seat - self._first_opponent]
-            self.tables.move(decision.lanes, agent.act(decision.view))
+            self.batch.move(decision.lanes, agent.act(decision.view))
             self._force_next_cards()
 
     def _deal_next_holes(self) -> bool:
-        scored = np.flatnonzero(self.tables.state["phase"].ravel()[: self.games] == SCORED)
+        scored = np.flatnonzero(self.batch.state["phase"].ravel()[: self.games] == SCORED)
         if not len(scored):
             return False
-        rows.write(self._episodes, "capped", scored[self.tables.read("closer", scored) == NONE], True)
-        return len(continue_games(self.tables, scored)) > 0
+        rows.write(self._episodes, "capped", scored[self.batch.read("closer", scored) == NONE], True)
+        return len(continue_games(self.batch, scored)) > 0
 
     def had_capped_hole(self, game: int) -> bool:
         """Whether any finished hole of a whole game was capped."""

@@ -39,7 +39,7 @@ from golfsim.rules.cards import HIDDEN, REMOVED
 from golfsim.rules.limits import MAX_GAME_HOLES, MAX_PLAYERS, MAX_RANKS
 from golfsim.rules.model import DEFAULT_PRESET, Rules, RulesLike
 from golfsim.rules.moves import Phase
-from golfsim.runs.config import Setting
+from golfsim.runs.config import RunConfig
 
 Observations = NDArray[np.float32]
 
@@ -110,7 +110,7 @@ def _largest_value(rules: Rules) -> int:
 
 def observation_layout(rules: RulesLike = DEFAULT_PRESET, players: int = 2) -> dict[str, Field]:
     """Each named part of the observation, in order."""
-    rules = Setting.checked(rules, players, seed=0).rules
+    rules = RunConfig.checked(rules, players, seed=0).rules
     grids, ranks, flag = (players, rules.slots), len(rules.ranks), (0, 1)
     face_down = rules.placed == "down"
     hole = max(strokes_bound(rules), 1) / (_largest_value(rules) * rules.columns)

@@ -13,7 +13,7 @@ from golfsim.envs.episodes import REWARDS
 from golfsim.errors import GolfError, quoted, unknown, whole_number
 from golfsim.rules.deal import Deal
 from golfsim.rules.model import Rules, RulesLike
-from golfsim.runs.config import MAX_SEED, Setting, parse_agents
+from golfsim.runs.config import MAX_SEED, RunConfig, parse_agents
 
 RENDER_MODES = ("ansi", "human", "rgb_array")
 Cards = tuple[list[list[int]], int, list[int]]  # a deal's grids, discard and stock
@@ -40,12 +40,12 @@ class Task:
         seat: object = None,
         max_steps: object = None,
     ) -> "Task":
-        setting = Setting.checked(rules, players, seed=0)
+        config = RunConfig.checked(rules, players, seed=0)
         whole_games = one_of("episode", episode, ("hole", "game")) == "game"
         steps = 0 if max_steps is None else whole_number("max_episode_steps", max_steps, 1, 2**31 - 1)
-        place = _seat(seat, setting.players)
+        place = _seat(seat, config.players)
         return cls(
-            setting.rules, setting.players, whole_games, one_of("reward", reward, REWARDS), bool(strict), place, steps
+            config.rules, config.players, whole_games, one_of("reward", reward, REWARDS), bool(strict), place, steps
         )
 
     def opponents(self, agents: AgentLike | Sequence[AgentLike]) -> list[Spec]:

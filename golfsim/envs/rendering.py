@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
-from golfsim.engine.batch import Tables
+from golfsim.engine.batch import BatchState
 from golfsim.engine.state import FACE_UP, LOOKED_AT, NONE, PLACE, PUBLIC, REMEMBERED, SCORED
 from golfsim.records.narration import draw_grids
 from golfsim.rules.cards import HIDDEN, card_name, join_grid
@@ -25,13 +25,13 @@ class _Scene(NamedTuple):
     caption: str
 
 
-def render(mode: str | None, tables: Tables, lane: int, seat: int) -> Any:
+def render(mode: str | None, batch: BatchState, lane: int, seat: int) -> Any:
     if mode is None:
         return None
-    scene = _scene(tables, lane, seat)
+    scene = _scene(batch, lane, seat)
     if mode == "rgb_array":
-        return _picture(scene, tables.rules.rows, tables.rules.columns)
-    lines = draw_grids([join_grid(grid, tables.rules.columns) for grid in scene.grids], scene.headings)
+        return _picture(scene, batch.rules.rows, batch.rules.columns)
+    lines = draw_grids([join_grid(grid, batch.rules.columns) for grid in scene.grids], scene.headings)
     hand = f" In hand: {scene.held}." if scene.held else ""
     text = "\n".join([*lines, f"Pile: {scene.top or 'empty'}.{hand} {scene.caption}"]) + "\n"
     if mode == "ansi":
@@ -40,15 +40,15 @@ def render(mode: str | None, tables: Tables, lane: int, seat: int) -> Any:
     return None
 
 
-def _scene(tables: Tables, lane: int, seat: int) -> _Scene:
+def _scene(batch: BatchState, lane: int, seat: int) -> _Scene:
     def read(field: str, *shape: int) -> Any:
-        return tables.read(field, np.array([lane]), *shape)[0].tolist()
+        return batch.read(field, np.array([lane]), *shape)[0].tolist()
 
-    players, ranks, over = tables.players, tables.rules.ranks, read("phase") == SCORED
-    cards, status = (read(field, players, tables.rules.slots) for field in ("card", "status"))
+    players, ranks, over = batch.players, batch.rules.ranks, read("phase") == SCORED
+    cards, status = (read(field, players, batch.rules.slots) for field in ("card", "status"))
     headings, grids = [], []
     for step in range(players):
-        player = (read("dealt_first") + step) % players
+        player = (read("first_seat") + step) % players
         known = REMEMBERED if player == seat else PUBLIC
         grids.append(
             [

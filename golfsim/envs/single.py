@@ -80,4 +80,4 @@ class GolfEnv(gymnasium.Env[Observations, int]):
 
     def render(self) -> Any:
         self.action_masks()  # refuses before a reset
-        return render(self.render_mode, self._core.shards[0].tables, 0, 0)
+        return render(self.render_mode, self._core.shards[0].batch, 0, 0)

@@ -16,7 +16,7 @@ from golfsim.envs.options import RENDER_MODES, Task, as_seeds, one_of
 from golfsim.envs.rendering import render
 from golfsim.errors import GolfError, whole_number
 from golfsim.rules.model import DEFAULT_PRESET, RulesLike
-from golfsim.runs.config import Setting, parse_agents
+from golfsim.runs.config import RunConfig, parse_agents
 
 MAX_ENVS = 2**24
 _MOST_RENDERED = 256
@@ -61,7 +61,7 @@ class GolfVectorEnv(VectorEnv[Observations, Any, Any]):
         self.single_action_space = spaces.Discrete(SLOT + task.rules.slots)
         self.observation_space = _RepeatedBox(self.single_observation_space, self.num_envs)
         self.action_space = spaces.MultiDiscrete(np.full(self.num_envs, SLOT + task.rules.slots))
-        self._core = Core(task, self.num_envs, specs, Setting.checked(task.rules, task.players, 0, threads).threads)
+        self._core = Core(task, self.num_envs, specs, RunConfig.checked(task.rules, task.players, 0, threads).threads)
 
     def reset(
         self, *, seed: int | Sequence[int] | None = None, options: dict[str, Any] | None = None
@@ -109,7 +109,7 @@ class GolfVectorEnv(VectorEnv[Observations, Any, Any]):
         if self.render_mode is None:
             return None
         self.action_masks()  # refuses before a reset
-        return tuple(render(self.render_mode, self._core.shards[0].tables, game, 0) for game in range(self.num_envs))
+        return tuple(render(self.render_mode, self._core.shards[0].batch, game, 0) for game in range(self.num_envs))
 
 
 def _facts(report: Report) -> dict[str, Any]:

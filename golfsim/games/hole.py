@@ -7,7 +7,7 @@ import numpy as np
 
 from golfsim.agents.loader import load_agent
 from golfsim.agents.spec import AgentLike
-from golfsim.engine.batch import Decision, Tables
+from golfsim.engine.batch import BatchState, Decision
 from golfsim.engine.state import FACE_UP, LOOKED_AT, NONE, SCORED
 from golfsim.engine.view import View
 from golfsim.errors import GolfError, quoted, whole_number
@@ -15,7 +15,7 @@ from golfsim.rules.cards import HIDDEN, card_name, join_grid
 from golfsim.rules.deal import Deal
 from golfsim.rules.model import DEFAULT_PRESET, Rules, RulesLike
 from golfsim.rules.moves import Action, Phase, move_name, parse_move
-from golfsim.runs.config import Setting, seating
+from golfsim.runs.config import RunConfig, seating
 
 _LANE = np.zeros(1, np.int64)
 
@@ -40,19 +40,19 @@ class Hole:
         cards = deal.cards(Rules.load(rules)) if deal else None
         if deal and players not in (None, seats):
             raise GolfError(f"The deal has {seats} grids, but players is {players}. Leave players out.")
-        setting = Setting.checked(rules, seats if players is None else players, seed)
-        self.rules, self.players, self.seed = setting.rules, setting.players, setting.seed
+        config = RunConfig.checked(rules, seats if players is None else players, seed)
+        self.rules, self.players, self.seed = config.rules, config.players, config.seed
         self.moves: list[str] = []
         """The moves so far, as a record has them."""
-        self._tables = Tables(self.rules, self.players, 1, self.seed)
-        self._tables.write("starter", _LANE, whole_number("starter", starter, 0, self.players - 1))
-        self._tables.deal(_LANE, 0)
+        self._batch = BatchState(self.rules, self.players, 1, self.seed)
+        self._batch.write("starter", _LANE, whole_number("starter", starter, 0, self.players - 1))
+        self._batch.deal(_LANE, 0)
         self._stock = cards[2] if cards else []
         if cards:
-            self._tables.lay_out(_LANE, np.array([cards[0]]), np.array([cards[1]]), starter)
+            self._batch.lay_out(_LANE, np.array([cards[0]]), np.array([cards[1]]), starter)
 
     def _read(self, field: str, *shape: int) -> Any:
-        return self._tables.read(field, _LANE, *shape)[0].tolist()
+        return self._batch.read(field, _LANE, *shape)[0].tolist()
 
     @property
     def over(self) -> bool:
@@ -96,7 +96,7 @@ class Hole:
         return name if status & (FACE_UP | LOOKED_AT) else f"[{name}]"
 
     def _decision(self) -> Decision:
-        decision = None if self.over else self._tables.waiting(self._read("mover"), Phase(self._read("phase")))
+        decision = None if self.over else self._batch.waiting(self._read("mover"), Phase(self._read("phase")))
         if decision is None:
             raise GolfError("The hole is over, so nobody is to move.")
         return decision
@@ -125,15 +125,15 @@ class Hole:
             if action == Action.STOCK:
                 move = f"stock {self._draw(card)}"
             else:
-                self._tables.move(_LANE, np.array([action]))
+                self._batch.move(_LANE, np.array([action]))
             self.moves.append(move)
 
     def _draw(self, card: int) -> str:
-        before, wanted = self._tables.memory.bytes.copy(), self._stock[0] if card == HIDDEN and self._stock else card
-        self._tables.write("forced", _LANE, wanted)
-        self._tables.move(_LANE, np.array([Action.STOCK], np.int64))
+        before, wanted = self._batch.memory.bytes.copy(), self._stock[0] if card == HIDDEN and self._stock else card
+        self._batch.write("forced", _LANE, wanted)
+        self._batch.move(_LANE, np.array([Action.STOCK], np.int64))
         if wanted not in (HIDDEN, drawn := self._read("held")):
-            self._tables.memory.bytes[:] = before
+            self._batch.memory.bytes[:] = before
             raise GolfError(f"The stock has no {self.rules.ranks[wanted]} left to draw.")
         del self._stock[:1]
         return str(self.rules.ranks[drawn])
@@ -142,7 +142,7 @@ class Hole:
         """Has agents, one for each seat or one for all, finish the hole. Gives each seat's strokes."""
         seated = [load_agent(spec) for spec in seating(agents, self.players)]
         for seat, agent in enumerate(seated):
-            self._tables.seat(seat, None, agent.forget)
+            self._batch.seat(seat, None, agent.forget)
         while (strokes := self.strokes) is None:
             decision = self._decision()
             action = int(seated[decision.seat].act(decision.view)[0])

@@ -12,7 +12,7 @@ from golfsim.advice.loading import position_of
 from golfsim.advice.question import Standing
 from golfsim.advice.wording import gap_words
 from golfsim.agents.base import Agent
-from golfsim.engine.batch import Decision, Tables
+from golfsim.engine.batch import BatchState, Decision
 from golfsim.engine.games import continue_games, first_tees
 from golfsim.engine.state import FACE_UP, NONE, PUBLIC, TO_DEAL
 from golfsim.engine.view import View
@@ -25,7 +25,7 @@ from golfsim.rules.cards import HIDDEN, REMOVED
 from golfsim.rules.moves import Action, Phase, slot_name
 from golfsim.rules.wording import counted, describe, listed
 from golfsim.runs.chunks import uninterrupted
-from golfsim.runs.config import Setting
+from golfsim.runs.config import RunConfig
 from golfsim.runs.transcript import Transcript
 
 _LANE = np.zeros(1, np.int64)
@@ -33,42 +33,42 @@ _LONGEST_NAME = 14
 _HINTED_MOVES = 4
 
 
-class Game:
+class TerminalGame:
     """`agents` has None in the person's seat. `ask` raises `EOFError` when the input ends."""
 
     def __init__(
         self,
-        setting: Setting,
+        config: RunConfig,
         agents: Sequence[Agent | None],
         remember: bool,
         record: Spool | None,
         ask: Callable[[str], str],
         show: Callable[[str], None],
     ) -> None:
-        self._setting, self._agents, self._remember, self._record = setting, agents, remember, record
+        self._config, self._agents, self._remember, self._record = config, agents, remember, record
         self._ask, self._show, self._typed = ask, show, deque[str]()
-        self._rules, self._players, self._me = setting.rules, setting.players, list(agents).index(None)
+        self._rules, self._players, self._me = config.rules, config.players, list(agents).index(None)
         names = [agent.name.rpartition("/")[2][:_LONGEST_NAME] if agent else "You" for agent in agents]
         self._names = [
             f"{name} {names[: seat + 1].count(name)}" if names.count(name) > 1 else name
             for seat, name in enumerate(names)
         ]
         self.holes: list[list[int]] = []
-        self._tables = Tables(setting.rules, setting.players, 1, setting.seed)
+        self._batch = BatchState(config.rules, config.players, 1, config.seed)
         for seat, agent in enumerate(agents):
-            self._tables.seat(seat, None, agent.forget if agent else 0)
+            self._batch.seat(seat, None, agent.forget if agent else 0)
 
     def play(self) -> bool:
         """Says whether the game was played to its end."""
-        rules, tables, tee = self._rules, self._tables, first_tees(self._rules, _LANE).array[0]
+        rules, batch, tee = self._rules, self._batch, first_tees(self._rules, _LANE).array[0]
         for field, value in {"starter": tee["starter"], "holes_left": tee["holes_left"], "phase": TO_DEAL}.items():
-            tables.write(field, _LANE, value)
+            batch.write(field, _LANE, value)
         length = f"until a total reaches {rules.target}" if rules.target else counted(rules.game_holes, "hole")
-        self._say(f"Golf: {self._setting}. The game lasts {length}, and the lowest total wins.")
+        self._say(f"Golf: {self._config}. The game lasts {length}, and the lowest total wins.")
         self._show(commands.HELP)
         with suppress(EOFError):
             self._play_hole()
-            while len(continue_games(tables, _LANE)):
+            while len(continue_games(batch, _LANE)):
                 self._play_hole()
             totals = np.sum(self.holes, axis=0)
             winners = [name for name, total in zip(self._names, totals, strict=True) if total == totals.min()]
@@ -78,21 +78,21 @@ class Game:
         return False
 
     def _read(self, field: str, *shape: int) -> Any:
-        return self._tables.read(field, _LANE, *shape)[0].tolist()
+        return self._batch.read(field, _LANE, *shape)[0].tolist()
 
     def _say(self, text: str) -> None:
         self._show(wrapped(text))
 
     def _play_hole(self) -> None:
-        tables = self._tables
-        tables.advance()
+        batch = self._batch
+        batch.advance()
         self._show(f"\n=== Hole {len(self.holes) + 1} ===")
-        transcript, story = Transcript(tables, 1), list[str]()
-        for decision in tables.decisions():
+        transcript, story = Transcript(batch, 1), list[str]()
+        for decision in batch.decisions():
             agent, closer = self._agents[decision.seat], self._read("closer")
             actions = agent.act(decision.view) if agent else np.array([self._choose(decision.view)])
             before = self._read("card", self._players, self._rules.slots)[decision.seat]
-            tables.move(decision.lanes, actions)
+            batch.move(decision.lanes, actions)
             transcript.add(decision, actions)
             story += self._telling(decision, int(actions[0]), before)
             self._tell(decision.seat, story, now=agent is None or self._is_done(decision))
@@ -178,9 +178,9 @@ class Game:
         """It plays for the game on a last hole that has totals behind it, and otherwise for the margin."""
         last = view.holes_left[0] == 0 and bool(self.holes)
         standing = Standing(tuple(view.totals[0].tolist()), 0) if last else None
-        facts = advice_on(position_of(view), self._setting, "game" if last else "margin", standing).to_dict()
+        facts = advice_on(position_of(view), self._config, "game" if last else "margin", standing).to_dict()
         if last and facts["moves"][0]["game_win"] == facts["moves"][-1]["game_win"]:  # the game is decided
-            facts = advice_on(position_of(view), self._setting).to_dict()
+            facts = advice_on(position_of(view), self._config).to_dict()
         others = [move for move in facts["moves"][1:] if not move["same_as"]][:_HINTED_MOVES]
         gaps = ", ".join(f"{move['move']} {gap_words(move, facts['aim'], facts['exact'])}" for move in others)
         self._say(
@@ -206,7 +206,7 @@ class Game:
         )
 
     def _keep(self, transcript: dict[str, Any]) -> None:
-        place = {"starter": self._read("starter"), "seed": self._setting.seed, "deal": self._read("deal")}
+        place = {"starter": self._read("starter"), "seed": self._config.seed, "deal": self._read("deal")}
         place |= {"game": 0, "hole": len(self.holes), "totals": self._read("totals", self._players)}
         self.holes.append(self._read("strokes", self._players))
         if self._record:

@@ -11,7 +11,7 @@ from golfsim.frames import frame
 from golfsim.rules.limits import MAX_GAME_HOLES, MIN_PLAYERS
 from golfsim.rules.model import DEFAULT_PRESET, Rules, RulesLike
 from golfsim.rules.wording import counted
-from golfsim.runs.config import Setting, parse_agents
+from golfsim.runs.config import RunConfig, parse_agents
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -39,25 +39,25 @@ def play(
     specs, rules = parse_agents(opponents), Rules.load(rules)
     if holes is not None:
         rules = Rules.load(rules, game_holes=whole_number("holes", holes, 1, MAX_GAME_HOLES), target=0)
-    setting = Setting.checked(rules, max(len(specs) + 1, MIN_PLAYERS) if players is None else players, seed, threads)
-    others, seat = setting.players - 1, whole_number("seat", seat, 0, setting.players - 1)
+    config = RunConfig.checked(rules, max(len(specs) + 1, MIN_PLAYERS) if players is None else players, seed, threads)
+    others, seat = config.players - 1, whole_number("seat", seat, 0, config.players - 1)
     if len(specs) not in (0, 1, others):
         raise GolfError(
-            f"You and {len(specs)} agents cannot fill {setting.players} seats. Name one for each, or one for all."
+            f"You and {len(specs)} agents cannot fill {config.players} seats. Name one for each, or one for all."
         )
     if record is not None:
         check_writable(Path(record), overwrite)
 
     from golfsim.advice.grading import judge_for  # only now, so that a mistake does not wait for Numba
     from golfsim.agents.loader import load_agent
-    from golfsim.interactive.game import Game
+    from golfsim.interactive.game import TerminalGame
 
-    specs = specs or parse_agents(judge_for(rules, setting.players).name)
+    specs = specs or parse_agents(judge_for(rules, config.players).name)
     agents = [load_agent(spec) for spec in specs * (others // len(specs))]
     for agent in agents:
-        agent.policy(rules, setting.players)  # which refuses weights for another game
-    game = Game(
-        setting, [*agents[:seat], None, *agents[seat:]], remember, Spool(Path(record)) if record else None, ask, show
+        agent.policy(rules, config.players)  # which refuses weights for another game
+    game = TerminalGame(
+        config, [*agents[:seat], None, *agents[seat:]], remember, Spool(Path(record)) if record else None, ask, show
     )
     try:
         if not game.play():
@@ -65,4 +65,4 @@ def play(
     finally:
         if record and game.holes:
             show(f"Kept {counted(len(game.holes), 'hole')}. To see where strokes went:\n  golfsim review {record}")
-    return frame({place: [strokes[place] for strokes in game.holes] for place in range(setting.players)})
+    return frame({place: [strokes[place] for strokes in game.holes] for place in range(config.players)})

@@ -31,11 +31,11 @@ class Run:
     @property
     def weights(self) -> Weights:
         recipe = self.recipe
-        account = {"version": __version__, "threads": recipe.setting.threads, "seconds": self.seconds}
+        account = {"version": __version__, "threads": recipe.config.threads, "seconds": self.seconds}
         account |= {"holes": self.holes, "method": "TD(lambda) on afterstates"}
         if recipe.start:
             account["start_recipe"] = {key: value for key, value in recipe.start.recipe.items() if key != "progress"}
-        return Weights(self.network.export(), recipe.setting.rules, recipe.players, recipe.to_dict() | account)
+        return Weights(self.network.export(), recipe.config.rules, recipe.players, recipe.to_dict() | account)
 
     def save(self, path: Path) -> None:
         weights, state = self.weights, {}

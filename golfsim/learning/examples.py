@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from golfsim.agents.learned import inputs
 from golfsim.agents.learned.afterstate import Afterstate, Card, describe_grid, describe_move, describe_table, make
 from golfsim.agents.learned.network import Terms
-from golfsim.agents.learned.reading import Brain, Outlook, Reading, drawn_card, look_ahead, outs_of, read_table
+from golfsim.agents.learned.reading import LearnedParams, Outlook, Reading, drawn_card, look_ahead, outs_of, read_table
 from golfsim.engine import rows
 from golfsim.engine.exchange import Ints
 from golfsim.engine.jit import entry
@@ -52,23 +52,23 @@ def describe(snapshot: Snapshot, policy: Policy, actions: Ints | int) -> Example
 
 @entry
 def _describe(
-    rules_address: int, brain_address: int, sights: int, spots: Ints, tokens: Any, numbers: Any, stage: Ints, lead: Any
+    rules_address: int, params_address: int, sights: int, spots: Ints, tokens: Any, numbers: Any, stage: Ints, lead: Any
 ) -> None:
-    rules, brain = at(Rulebook, rules_address, 0), at(Brain, brain_address, 0)
+    rules, params = at(Rulebook, rules_address, 0), at(LearnedParams, params_address, 0)
     reading, outlook, held, after = local(Reading), local(Outlook), local(Card), local(Afterstate)
     table, move, block = local(Terms), local(Terms), NONE
     for row in range(len(spots)):
         if spots[row] // LANES != block:
             block = spots[row] // LANES
             sight = at(Sight, sights, block)
-            read_table(rules, sight, brain, reading)
+            read_table(rules, sight, params, reading)
             look_ahead(rules, sight, reading, i8(NONE), outlook)
-            describe_table(rules, sight, brain, reading, outlook, table)
+            describe_table(rules, sight, params, reading, outlook, table)
             look_ahead(rules, sight, reading, drawn_card(sight), outlook)
             held.rank, held.outs = sight.held, outs_of(rules, reading, sight.held)
             make(rules, sight, reading, outlook, sight.phase, held, sight.action, after)
-            describe_move(rules, brain, reading, outlook, after, move)
-            describe_grid(brain, after.hand, move)
+            describe_move(rules, params, reading, outlook, after, move)
+            describe_grid(params, after.hand, move)
         lane, column = spots[row] % LANES, 0
         for terms in (lane_of(table, lane), lane_of(move, lane)):
             for index in range(terms.added):

@@ -41,13 +41,13 @@ _PROGRESS_STEPS = 1000
 def fit(
     recipe: Recipe, device: str, checkpoint: Path | None, progress: Progress | None, watch: Callable[[Point], None]
 ) -> Run:
-    rules, threads = recipe.setting.rules, recipe.setting.threads
+    rules, threads = recipe.config.rules, recipe.config.threads
     opponent = load_agent(recipe.opponent) if recipe.opponent else None
     if opponent:
-        opponent.policy(rules, recipe.setting.players)  # which refuses weights for another game
+        opponent.policy(rules, recipe.config.players)  # which refuses weights for another game
         threads = 1 if opponent.fixed_batch else threads
 
-    torch.manual_seed(recipe.setting.seed)
+    torch.manual_seed(recipe.config.seed)
     network = ValueNetwork(rules, recipe.layers).to(device)
     if recipe.start:
         network.start_from(recipe.start.tensors)
@@ -59,7 +59,7 @@ def fit(
     def play(players: int, holes: int, done: float) -> Future[Examples]:
         # No run that a user asks for has this seed, so none meets the deals trained on.
         seed, deals, run.dealt = (
-            recipe.setting.seed + MAX_SEED + 1,
+            recipe.config.seed + MAX_SEED + 1,
             range(run.dealt, run.dealt + holes),
             run.dealt + holes,
         )
@@ -133,11 +133,11 @@ def _learn(
 
 def _measure(run: Run, done: float, error: float) -> Point:
     """The margin over a yardstick, on the same deals each time. Nothing is learnt or chosen from it."""
-    recipe, setting = run.recipe, run.recipe.setting
+    recipe, config = run.recipe, run.recipe.config
     yardstick = load_agent(recipe.opponent or "greedy")
-    agent = Learned(Weights(run.network.export(), setting.rules, recipe.players, {}))
-    holes = min(_MEASURED_CARDS // setting.rules.slots, yardstick.default_holes, recipe.holes or _MEASURED_CARDS)
-    result = compare(agent, yardstick, **vars(setting), holes=holes).to_dict()
+    agent = Learned(Weights(run.network.export(), config.rules, recipe.players, {}))
+    holes = min(_MEASURED_CARDS // config.rules.slots, yardstick.default_holes, recipe.holes or _MEASURED_CARDS)
+    result = compare(agent, yardstick, **vars(config), holes=holes).to_dict()
     figures = {name: result[name] for name in ("margin", "margin_se", "margin_low", "margin_high")}
     return {
         "done": done,

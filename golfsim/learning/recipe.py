@@ -23,7 +23,7 @@ from golfsim.rules.limits import MAX_PLAYERS
 from golfsim.rules.loading import preset
 from golfsim.rules.model import RulesLike
 from golfsim.rules.wording import nearest_preset
-from golfsim.runs.config import MAX_COUNT, Setting
+from golfsim.runs.config import MAX_COUNT, RunConfig
 from golfsim.runs.fingerprint import fingerprint
 
 DEFAULT_MINUTES = 5
@@ -33,7 +33,7 @@ _MOST_MINUTES = 100_000
 
 @dataclass(frozen=True)
 class Recipe:
-    setting: Setting  # its players are the fewest that are trained for
+    config: RunConfig  # its players are the fewest that are trained for
     players: tuple[int, ...]
     minutes: float | None
     holes: int | None
@@ -56,16 +56,16 @@ class Recipe:
         threads: int | None,
     ) -> "Recipe":
         sizes = list(itertools.islice(players, 10 * MAX_PLAYERS)) if isinstance(players, Iterable) else [players]
-        settings = [Setting.checked(rules, size, seed, threads) for size in sizes or [0]]
-        setting = min(settings, key=lambda each: each.players)
+        settings = [RunConfig.checked(rules, size, seed, threads) for size in sizes or [0]]
+        config = min(settings, key=lambda each: each.players)
         if minutes is not None and not (isinstance(minutes, numbers.Real) and 0 < minutes <= _MOST_MINUTES):
             raise GolfError(f"minutes must be above 0 and at most {_MOST_MINUTES:,}, not {quoted(minutes)}.")
         holes = None if holes is None else whole_number("holes", holes, 1, MAX_COUNT)
-        weights = None if start is None else _starting_weights(start, setting)
+        weights = None if start is None else _starting_weights(start, config)
         if importlib.util.find_spec("torch") is None:
             raise GolfError("Training needs PyTorch. Install it with: pip install 'golfsim[train]'")
         return cls(
-            setting,
+            config,
             tuple(sorted({each.players for each in settings})),
             DEFAULT_MINUTES if minutes is None and holes is None else minutes and float(minutes),
             holes,
@@ -87,17 +87,17 @@ class Recipe:
             "minutes": self.minutes,
             "most_holes": self.holes,
             "layers": list(self.layers),
-            "seed": self.setting.seed,
+            "seed": self.config.seed,
             "start": self.start and self.start.digest,
             "opponent": self._opponents_print,
         }
 
 
-def _starting_weights(start: StrPath, setting: Setting) -> Weights:
+def _starting_weights(start: StrPath, config: RunConfig) -> Weights:
     """Any weights will do to start from, whatever they were trained for."""
     if not (isinstance(start, str) and start.strip().lower() == "learned"):
         return load_weights(start)
-    weights = shipped_weights(preset(nearest_preset(setting.rules)), setting.players)
+    weights = shipped_weights(preset(nearest_preset(config.rules)), config.players)
     assert weights is not None
     return weights
 

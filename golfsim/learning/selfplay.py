@@ -11,7 +11,7 @@ import numpy as np
 
 from golfsim.agents.base import Agent
 from golfsim.agents.learned.agent import stroke_unit
-from golfsim.engine.batch import Decision, Tables
+from golfsim.engine.batch import BatchState, Decision
 from golfsim.engine.exchange import Ints
 from golfsim.engine.policy import Policy
 from golfsim.engine.simd import LANES
@@ -60,26 +60,26 @@ class SelfPlay:
     def play(self, deals: range) -> Examples:
         self._random = np.random.default_rng([self.seed, deals.start])
         self._unit, self._examples = stroke_unit(self.rules), list[Examples]()
-        tables, lanes = Tables(self.rules, self.players, len(deals), self.seed), np.arange(len(deals))
+        batch, lanes = BatchState(self.rules, self.players, len(deals), self.seed), np.arange(len(deals))
         # The deal and the first move pass round the table, so that seat 0 meets every place in the order.
-        tables.write("dealt_first", lanes, lanes % self.players)
-        tables.write("starter", lanes, lanes % self.players)
+        batch.write("first_seat", lanes, lanes % self.players)
+        batch.write("starter", lanes, lanes % self.players)
         self._habits = self._random.random((2, len(deals), self.players))
-        self._seat(tables).deal(lanes, deals.start + lanes)
-        self._finish(tables, for_real=True)
+        self._seat(batch).deal(lanes, deals.start + lanes)
+        self._finish(batch, for_real=True)
         return joined(self._examples)
 
-    def _seat(self, tables: Tables) -> Tables:
+    def _seat(self, batch: BatchState) -> BatchState:
         for seat in range(1, self.players):
-            tables.seat(seat, None, self.opponent.forget if self.opponent else 0)
-        return tables
+            batch.seat(seat, None, self.opponent.forget if self.opponent else 0)
+        return batch
 
-    def _finish(self, tables: Tables, for_real: bool) -> Floats:
+    def _finish(self, batch: BatchState, for_real: bool) -> Floats:
         """Plays the holes to their end, and gives each seat's margin there, without the luck."""
-        steps, foreseen = [], np.zeros(tables.blocks * LANES)
-        for decision in tables.decisions():
+        steps, foreseen = [], np.zeros(batch.blocks * LANES)
+        for decision in batch.decisions():
             snapshot, lanes, phase = decision.snapshot, decision.lanes, decision.snapshot.phase
-            worth, card_worth, top_luck = snapshot.appraise(self.policy)
+            worth, card_worth, top_luck = snapshot.action_values(self.policy)
             ours = not (self.opponent and decision.seat)
             liked, games = worth.copy(), np.arange(len(lanes))
             liked[:, Action.KNOCK] += self._keenness(decision) if for_real and not self.opponent else 0
@@ -94,15 +94,15 @@ class SelfPlay:
             if ours and for_real and len(described):
                 examples = describe(replace(snapshot, spots=snapshot.spots[described]), self.policy, actions[described])
             if ours and for_real and self.rules.knock != "never" and phase in (Phase.DRAW, Phase.KNOCK):
-                self._try_knocking(tables, decision, best - worth[:, Action.KNOCK], actions)
-            tables.move(lanes, actions)
+                self._try_knocking(batch, decision, best - worth[:, Action.KNOCK], actions)
+            batch.move(lanes, actions)
             if phase == Phase.DRAW:
-                foreseen[lanes] = np.where(actions == Action.STOCK, _mean_draw(tables, lanes, card_worth), value)
-            blind = _threw_blind(tables, decision, actions)
+                foreseen[lanes] = np.where(actions == Action.STOCK, _mean_draw(batch, lanes, card_worth), value)
+            blind = _threw_blind(batch, decision, actions)
             steps.append(
                 _Step(decision.seat, phase, lanes, value, windfall, best - meant, top_luck, blind, described, examples)
             )
-        return self._look_back(steps, final_margins(tables), self.trace_decay if for_real else 1)
+        return self._look_back(steps, final_margins(batch), self.trace_decay if for_real else 1)
 
     def _keenness(self, decision: Decision) -> Floats:
         """The strokes that each mover's habit adds to a knock."""
@@ -119,14 +119,14 @@ class SelfPlay:
             actions[games] = (worth[games] + noise).argmax(axis=1)
         return np.asarray(actions)
 
-    def _try_knocking(self, tables: Tables, decision: Decision, shortfall: Floats, actions: Ints) -> None:
+    def _try_knocking(self, batch: BatchState, decision: Decision, shortfall: Floats, actions: Ints) -> None:
         """Knocks are rare, so some that were not made are played out on a copy."""
         chance = np.where(shortfall < _KNOCK_IN_REACH * self._unit, 0.6, 0.1) / (self.players - 1)
         unmade = decision.view.legal[:, Action.KNOCK] & (actions != Action.KNOCK)
         chosen = np.flatnonzero(unmade & (self._random.random(len(actions)) < chance))
         if len(chosen) < _FEWEST_TO_FORK:
             return
-        copy, lanes = self._seat(tables.fork(decision.lanes[chosen], salt=1)), np.arange(len(chosen))
+        copy, lanes = self._seat(batch.fork(decision.lanes[chosen], salt=1)), np.arange(len(chosen))
         copy.move(lanes, np.full(len(lanes), Action.KNOCK))
         snapshot = replace(decision.snapshot, spots=decision.snapshot.spots[chosen])
         examples = describe(snapshot, self.policy, Action.KNOCK)
@@ -156,18 +156,18 @@ class SelfPlay:
         returns[lanes, seat] -= gain * self.players / (self.players - 1)
 
 
-def _mean_draw(tables: Tables, lanes: Ints, card_worth: Floats) -> Floats:
+def _mean_draw(batch: BatchState, lanes: Ints, card_worth: Floats) -> Floats:
     """Over the stock as it really was. The mover's own mean would count the low cards that others have hidden."""
-    counts = np.diff(tables.read("stock", lanes, len(tables.rules.ranks)), prepend=0)
-    counts[np.arange(len(lanes)), tables.read("held", lanes)] += 1
+    counts = np.diff(batch.read("stock", lanes, len(batch.rules.ranks)), prepend=0)
+    counts[np.arange(len(lanes)), batch.read("held", lanes)] += 1
     return np.asarray((counts * card_worth).sum(axis=1) / counts.sum(axis=1))
 
 
-def _threw_blind(tables: Tables, decision: Decision, actions: Ints) -> Flags:
+def _threw_blind(batch: BatchState, decision: Decision, actions: Ints) -> Flags:
     if decision.snapshot.phase != Phase.PLACE:
         return np.zeros(len(actions), bool)
-    games, slots, rules = np.arange(len(actions)), np.maximum(actions - Action.SLOT, 0), tables.rules
+    games, slots, rules = np.arange(len(actions)), np.maximum(actions - Action.SLOT, 0), batch.rules
     blind = (actions >= Action.SLOT) & (decision.snapshot.read("status", 1, rules.slots)[games, 0, slots] == 0)
     if rules.remove_matches:  # a column that left the grid would have covered it
-        blind &= tables.read("card", decision.lanes, tables.players, rules.slots)[games, decision.seat, slots] >= 0
+        blind &= batch.read("card", decision.lanes, batch.players, rules.slots)[games, decision.seat, slots] >= 0
     return np.asarray(blind)

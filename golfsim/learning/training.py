@@ -14,7 +14,7 @@ from golfsim.files import StrPath, exclusive
 from golfsim.frames import frame
 from golfsim.learning.recipe import Outputs, Recipe
 from golfsim.rules.model import DEFAULT_PRESET, RulesLike
-from golfsim.runs.config import MAX_SEED, Progress, Setting, check_count
+from golfsim.runs.config import MAX_SEED, Progress, RunConfig, check_count
 from golfsim.runs.folder import save_file
 from golfsim.stats.estimates import shown
 
@@ -61,18 +61,18 @@ class Training:
     def figure(self) -> "Figure":
         from golfsim.learning.plots import plot_curve
 
-        return plot_curve(self.curve, self._yardstick, str(self._recipe.setting))
+        return plot_curve(self.curve, self._yardstick, str(self._recipe.config))
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
         last = {key: value for key, value in self._points[-1].items() if key != "done"}
         about = {"trained_players": list(self._recipe.players), "against": self._yardstick}
         files = {"out": self.path and str(self.path), "recipe": self._weights.recipe, "curve": self._points}
-        return self._recipe.setting.to_dict() | about | last | files
+        return self._recipe.config.to_dict() | about | last | files
 
     def __repr__(self) -> str:
         margin = shown(self._points[-1], "margin", signed=True)
-        return f"<Training: {margin} over {self._yardstick}; {self._recipe.setting}>"
+        return f"<Training: {margin} over {self._yardstick}; {self._recipe.config}>"
 
 
 @dataclass(frozen=True, repr=False)
@@ -167,19 +167,19 @@ def _measured(training: Training, opponent: Spec, holes: int | None, progress: P
     from golfsim.agents.loader import load_agent
     from golfsim.arena.comparison import compare
 
-    setting = training._recipe.setting
-    fresh = replace(setting, seed=(setting.seed + 1) % (MAX_SEED + 1))
+    config = training._recipe.config
+    fresh = replace(config, seed=(config.seed + 1) % (MAX_SEED + 1))
     holes = holes or min(_EXPLOIT_HOLES, 5 * load_agent(opponent).default_holes)
     try:
         measured = compare(training.agent, opponent, **vars(fresh), holes=holes, progress=progress).to_dict()
     except Interrupted:
         raise Interrupted(None) from None
-    return measured | {"seed": setting.seed, "measuring_seed": fresh.seed}
+    return measured | {"seed": config.seed, "measuring_seed": fresh.seed}
 
 
 def _own_start(spec: Spec, rules: RulesLike, players: int) -> str | None:
-    setting = Setting.checked(rules, players, seed=0)
-    return spec.source if spec.is_weights else "learned" if shipped_weights(setting.rules, setting.players) else None
+    config = RunConfig.checked(rules, players, seed=0)
+    return spec.source if spec.is_weights else "learned" if shipped_weights(config.rules, config.players) else None
 
 
 @contextmanager
@@ -213,12 +213,12 @@ def _carried_on(recipe: Recipe, any_seed: bool, checkpoint: Path, overwrite: boo
         return recipe
     try:
         saved = load_weights(checkpoint)
-        seed = saved.recipe.get("seed") if any_seed else recipe.setting.seed
+        seed = saved.recipe.get("seed") if any_seed else recipe.config.seed
         same = replace(
-            recipe, setting=Setting.checked(recipe.setting.rules, recipe.players[0], seed, recipe.setting.threads)
+            recipe, config=RunConfig.checked(recipe.config.rules, recipe.players[0], seed, recipe.config.threads)
         )
         differing = [key for key, value in same.to_dict().items() if saved.recipe.get(key) != value]
-        differing += ["rules"] * (saved.rules != recipe.setting.rules) + ["players"] * (saved.players != recipe.players)
+        differing += ["rules"] * (saved.rules != recipe.config.rules) + ["players"] * (saved.players != recipe.players)
         if differing:
             raise GolfError(f"{checkpoint} is from a training with other settings: {', '.join(differing)}.")
     except GolfError as error:

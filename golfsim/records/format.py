@@ -11,7 +11,7 @@ from golfsim.files import StrPath, open_text
 from golfsim.rules.limits import MAX_GAME_HOLES, MAX_PLAYERS, MIN_PLAYERS
 from golfsim.rules.loading import from_keys
 from golfsim.rules.model import Rules
-from golfsim.runs.config import Setting
+from golfsim.runs.config import RunConfig
 
 if TYPE_CHECKING:
     from golfsim.runs.match import Played
@@ -26,13 +26,13 @@ def record_lines(holes: Iterable[Mapping[str, Any]], rules: Rules, names: Sequen
     return "".join(f"{head}, {json.dumps(hole)[1:]}\n" for hole in holes).encode()
 
 
-def recorded_holes(played: "Played", setting: Setting) -> Iterator[dict[str, Any]]:
-    starters, strokes = played.outcomes["starter"].tolist(), played.outcomes["strokes"][:, : setting.players].tolist()
+def recorded_holes(played: "Played", config: RunConfig) -> Iterator[dict[str, Any]]:
+    starters, strokes = played.outcomes["starter"].tolist(), played.outcomes["strokes"][:, : config.players].tolist()
     for index, deal in enumerate(played.deals.tolist()):
-        hole = {"starter": starters[index], "seed": setting.seed, "deal": deal}
+        hole = {"starter": starters[index], "seed": config.seed, "deal": deal}
         if played.tees is not None:
             hole["game"], hole["hole"] = divmod(deal, MAX_GAME_HOLES)
-            hole["totals"] = played.tees["totals"][index, : setting.players].tolist()
+            hole["totals"] = played.tees["totals"][index, : config.players].tolist()
         yield hole | played.transcripts[index] | {"strokes": strokes[index]}
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from golfsim.engine.batch import Decision, Tables
+from golfsim.engine.batch import BatchState, Decision
 from golfsim.engine.exchange import Ints
 from golfsim.engine.games import is_won, next_starter
 from golfsim.engine.state import HIGHEST_STARTS, NONE
@@ -160,14 +160,14 @@ class _Replay:
         self.holes = [Replayed(record, []) for record in records]
         self.faults: dict[int, GolfError] = {}
         try:
-            self._tables = tables = Tables(self._rules, players, len(records), seed=records[0].line)
+            self._batch = batch = BatchState(self._rules, players, len(records), seed=records[0].line)
         except GolfError as error:
             raise file.error(records[0].line, error) from None
         lanes = np.arange(len(records))
         self._lay_out(lanes)
-        for decision in tables.decisions():
+        for decision in batch.decisions():
             self._step(decision)
-        results = (tables.read("strokes", lanes, players), tables.read("closer", lanes), tables.read("starter", lanes))
+        results = (batch.read("strokes", lanes, players), batch.read("closer", lanes), batch.read("starter", lanes))
         for lane, (hole, strokes, closer, starter) in enumerate(zip(self.holes, *results, strict=True)):
             hole.closer, record = int(closer), hole.record
             if len(hole.steps) < len(record.moves):
@@ -190,11 +190,11 @@ class _Replay:
             except GolfError as error:
                 self._fault(lane, error)
         by_cards = [hole.record.hole == 0 and self._rules.starter == "closer" for hole in self.holes]
-        self._tables.deal(lanes, lanes)
+        self._batch.deal(lanes, lanes)
         if dealt:
             grids, tops, _ = zip(*dealt.values(), strict=True)
             starters = np.where(by_cards, HIGHEST_STARTS, [hole.record.starter for hole in self.holes])
-            self._tables.lay_out(np.array(list(dealt)), np.array(grids), np.array(tops), starters[list(dealt)])
+            self._batch.lay_out(np.array(list(dealt)), np.array(grids), np.array(tops), starters[list(dealt)])
 
     def _step(self, decision: Decision) -> None:
         view, lanes, phase = decision.view, decision.lanes.tolist(), decision.snapshot.phase.name.lower()
@@ -219,7 +219,7 @@ class _Replay:
             hole.steps.append((decision.seat, phase, sys.intern(move)))  # a long record has few different moves
         if self._observer:
             self._observer(decision, actions, [self.holes[lane] for lane in lanes])
-        self._tables.write("forced", decision.lanes, cards)
-        self._tables.move(decision.lanes, actions)
-        for index in np.flatnonzero((cards != NONE) & (self._tables.read("held", decision.lanes) != cards)).tolist():
+        self._batch.write("forced", decision.lanes, cards)
+        self._batch.move(decision.lanes, actions)
+        for index in np.flatnonzero((cards != NONE) & (self._batch.read("held", decision.lanes) != cards)).tolist():
             self._fault(lanes[index], f"the stock has no {view.ranks[cards[index]]} left to draw.", 0)

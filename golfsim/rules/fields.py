@@ -11,7 +11,7 @@ from golfsim.rules.cards import rank_name, rank_order
 from golfsim.rules.frozen import FrozenDict, FrozenList
 from golfsim.rules.limits import MAX_CARDS, MAX_STROKES
 
-Match = Literal["column", "row", "diagonal", "column-pair", "anywhere"]
+MatchKind = Literal["column", "row", "diagonal", "column-pair", "anywhere"]
 
 
 def tidy_word(value: Any) -> Any:
@@ -89,9 +89,9 @@ MultiMatch = Annotated[
     AfterValidator(_in_rank_order),
 ]
 Matches = Annotated[
-    list[Annotated[Match, Word]],
+    list[Annotated[MatchKind, Word]],
     BeforeValidator(_items),
-    AfterValidator(lambda kinds: FrozenList(kind for kind in get_args(Match) if kind in kinds)),
+    AfterValidator(lambda kinds: FrozenList(kind for kind in get_args(MatchKind) if kind in kinds)),
 ]
 Ranks = Annotated[
     list[str],

@@ -13,7 +13,7 @@ from golfsim.errors import GolfError, quoted, unknown
 from golfsim.files import StrPath, open_text
 from golfsim.frames import frame
 from golfsim.rules.cards import JOKER, rank_name
-from golfsim.rules.fields import Match, table, tidy_word
+from golfsim.rules.fields import MatchKind, table, tidy_word
 from golfsim.rules.limits import MAX_STROKES
 from golfsim.rules.model import DEFAULT_PRESET, Rules, RulesLike
 from golfsim.rules.syntax import parse_toml
@@ -160,7 +160,7 @@ def validated(keys: Any) -> Rules:
     if isinstance(cause := error.get("ctx", {}).get("error"), GolfError):
         raise GolfError(f"{key}: {cause}" if key else str(cause))
     if error["type"] == "literal_error":
-        choices = get_args(Match if key == "matches" else Rules.model_fields[key].annotation)
+        choices = get_args(MatchKind if key == "matches" else Rules.model_fields[key].annotation)
         raise unknown(f"value for {key}:", error["input"], choices)
     if error["type"] == "missing":
         raise GolfError(f"The rule {key} is missing.")

@@ -37,7 +37,7 @@ ClusterLike = Any
 
 
 @dataclass(frozen=True)
-class Setting:
+class RunConfig:
     """What is the same throughout a run."""
 
     rules: Rules
@@ -46,7 +46,7 @@ class Setting:
     threads: int = 1
 
     @classmethod
-    def checked(cls, rules: RulesLike, players: int, seed: int | None, threads: int | None = None) -> "Setting":
+    def checked(cls, rules: RulesLike, players: int, seed: int | None, threads: int | None = None) -> "RunConfig":
         players = whole_number("players", players, MIN_PLAYERS, MAX_PLAYERS)
         rules = Rules.load(rules)
         rules.counts(players)

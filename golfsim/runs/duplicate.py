@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from golfsim.agents.loader import load_agent
 from golfsim.agents.spec import Spec
-from golfsim.runs.config import Progress, Setting
+from golfsim.runs.config import Progress, RunConfig
 from golfsim.runs.match import Match, Score
-from golfsim.runs.runner import Crew
+from golfsim.runs.runner import Runner
 from golfsim.stats.sums import Chunk, Sums, added
 
 
@@ -16,12 +16,12 @@ class Duplicate:
     """One table, whose score grows as more deals are played. `owners` indexes `specs` for each chair."""
 
     def __init__(
-        self, setting: Setting, specs: Sequence[Spec], owners: Sequence[int], whole_games: bool = False
+        self, config: RunConfig, specs: Sequence[Spec], owners: Sequence[int], whole_games: bool = False
     ) -> None:
         self._owners = owners
-        self._match = Match(setting, [load_agent(specs[owner]) for owner in owners], whole_games)
+        self._match = Match(config, [load_agent(specs[owner]) for owner in owners], whole_games)
         for agent in self._match.agents:
-            agent.policy(setting.rules, setting.players)  # which refuses weights for another game, before any play
+            agent.policy(config.rules, config.players)  # which refuses weights for another game, before any play
         self.default_holes = min(agent.default_holes for agent in self._match.agents)
         self._sums: Sums = {}
 
@@ -29,18 +29,18 @@ class Duplicate:
     def score(self) -> Score | None:
         return Score.from_sums(self._sums, len(self._owners)) if self._sums else None
 
-    def play(self, crew: Crew, deals: range, progress: Progress | None = None, showing: int = 0) -> Score:
-        match, setting, owners = self._match, self._match.setting, self._owners
-        rotations = [replace(match, rotation=rotation, showing=showing) for rotation in range(setting.players)]
+    def play(self, runner: Runner, deals: range, progress: Progress | None = None, showing: int = 0) -> Score:
+        match, config, owners = self._match, self._match.config, self._owners
+        rotations = [replace(match, rotation=rotation, showing=showing) for rotation in range(config.players)]
 
         def work(span: range, stop: threading.Event) -> Chunk:
             played = [rotation.play(span, stop) for rotation in rotations]
-            return Chunk(len(span), Score.of(setting, played, owners).sums())
+            return Chunk(len(span), Score.of(config, played, owners).sums())
 
         try:
-            crew.add_up(work, deals, match.pace, progress)
+            runner.add_up(work, deals, match.pace, progress)
         finally:
-            self._sums = added(self._sums, crew.total.sums)
+            self._sums = added(self._sums, runner.total.sums)
         return Score.from_sums(self._sums, len(owners))
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from golfsim.agents.base import Agent
-from golfsim.engine.batch import Tables
+from golfsim.engine.batch import BatchState
 from golfsim.engine.exchange import Ints
 from golfsim.engine.games import first_tees, is_won, next_tees
 from golfsim.engine.queue import Outcome
@@ -16,7 +16,7 @@ from golfsim.engine.simd import LANES, Memory
 from golfsim.engine.state import NONE
 from golfsim.rules.limits import MAX_GAME_HOLES
 from golfsim.runs.chunks import LARGEST_CHUNK, AbandonedError, Pace
-from golfsim.runs.config import Setting
+from golfsim.runs.config import RunConfig
 from golfsim.runs.transcript import Transcript
 from golfsim.stats.sums import Sums
 from golfsim.stats.tally import Tally
@@ -34,7 +34,7 @@ class Played:
     span: range
     outcomes: Any  # `Outcome` rows, if they were asked for
     transcripts: list[dict[str, Any]]  # if they were asked for
-    tees: Any = None  # for whole games, `Tee` rows
+    tees: Any = None  # for whole games, `HoleStart` rows
     bounds: Ints | None = None  # for whole games, where each one's holes start, and the last one's end
 
     @property
@@ -46,7 +46,7 @@ class Played:
 class Match:
     """Agents in their seats, ready to play any samples: single holes or, with `whole_games`, games."""
 
-    setting: Setting
+    config: RunConfig
     agents: Sequence[Agent]
     whole_games: bool = False
     transcribed: bool = False
@@ -56,7 +56,7 @@ class Match:
 
     @property
     def pace(self) -> Pace:
-        rules, fixed = self.setting.rules, any(agent.fixed_batch for agent in self.agents)
+        rules, fixed = self.config.rules, any(agent.fixed_batch for agent in self.agents)
         first = 64 if fixed else min(agent.default_holes for agent in self.agents) // 5000
         largest = min(agent.fixed_batch or LARGEST_CHUNK for agent in self.agents) // (16 if self.transcribed else 1)
         largest *= 1 if self.rows or fixed else _ROWLESS_CHUNKS
@@ -68,11 +68,11 @@ class Match:
     def play(self, span: range, stop: threading.Event, census: Memory | None = None) -> Played:
         if not self.whole_games:
             return Played(span, *self._play_holes(len(span), span.start, None, stop, census))
-        rounds, tees = [], first_tees(self.setting.rules, np.arange(span.start, span.stop))
+        rounds, tees = [], first_tees(self.config.rules, np.arange(span.start, span.stop))
         while len(tees.array):
             outcomes, transcripts = self._play_holes(len(tees.array), 0, tees, stop, census)
             rounds.append((tees.array, outcomes, transcripts))
-            tees = next_tees(self.setting.rules, self.setting.players, tees.array, outcomes)
+            tees = next_tees(self.config.rules, self.config.players, tees.array, outcomes)
         all_tees, all_outcomes, all_transcripts = zip(*rounds, strict=True)
         deals = np.concatenate([part["deal"] for part in all_tees])
         order = np.argsort(deals, kind="stable")
@@ -88,22 +88,22 @@ class Match:
     def _play_holes(
         self, holes: int, first_deal: int, tees: Memory | None, stop: threading.Event, census: Memory | None
     ) -> tuple[Any, list[dict[str, Any]]]:
-        rules, players = self.setting.rules, self.setting.players
+        rules, players = self.config.rules, self.config.players
         seated = [self.agents[(seat - self.rotation) % players] for seat in range(players)]
         policies = [None if self.transcribed else agent.policy(rules, players) for agent in seated]
         compiled = all(policy and not policy.leaves for policy in policies)
         lanes = holes if self.transcribed else LANES if compiled else min(holes, _PYTHON_LANES)
-        tables = Tables(rules, players, lanes, self.setting.seed, salt=self.showing * players + self.rotation)
+        batch = BatchState(rules, players, lanes, self.config.seed, salt=self.showing * players + self.rotation)
         for seat, agent in enumerate(seated):
-            tables.seat(seat, policies[seat], agent.forget)
-        outcomes = tables.queue(holes, first_deal, tees, census, self.rows)
-        tables.advance()
-        transcript = Transcript(tables, holes) if self.transcribed else None
-        for decision in tables.decisions():
+            batch.seat(seat, policies[seat], agent.forget)
+        outcomes = batch.queue(holes, first_deal, tees, census, self.rows)
+        batch.advance()
+        transcript = Transcript(batch, holes) if self.transcribed else None
+        for decision in batch.decisions():
             if stop.is_set():
                 raise AbandonedError
             actions = seated[decision.seat].act(decision.view)
-            tables.move(decision.lanes, actions)
+            batch.move(decision.lanes, actions)
             if transcript:
                 transcript.add(decision, actions)
         if stop.is_set():
@@ -125,9 +125,9 @@ class Score:
     games: Tally | None
 
     @classmethod
-    def of(cls, setting: Setting, rotations: Sequence[Played], owners: Sequence[int]) -> "Score":
+    def of(cls, config: RunConfig, rotations: Sequence[Played], owners: Sequence[int]) -> "Score":
         bounds = [played.bounds for played in rotations if played.bounds is not None]
-        games = Tally.of([_game_outcomes(setting, played) for played in rotations], owners) if bounds else None
+        games = Tally.of([_game_outcomes(config, played) for played in rotations], owners) if bounds else None
         return cls(Tally.of([played.outcomes for played in rotations], owners, bounds), games)
 
     def sums(self) -> Sums:
@@ -151,14 +151,14 @@ class Score:
         return {"holes": self.holes.holes, "capped": self.holes.capped} | games
 
 
-def _game_outcomes(setting: Setting, played: Played) -> Any:
+def _game_outcomes(config: RunConfig, played: Played) -> Any:
     """An `Outcome` row for each whole game: its totals, its winners, and no closer if it was cut off."""
     assert played.bounds is not None
     last = played.bounds[1:] - 1
-    totals = (played.tees["totals"][last] + played.outcomes["strokes"][last])[:, : setting.players]
+    totals = (played.tees["totals"][last] + played.outcomes["strokes"][last])[:, : config.players]
     games = Memory(Outcome, len(last)).array
-    games["strokes"][:, : setting.players] = totals
+    games["strokes"][:, : config.players] = totals
     winners = np.packbits(totals == totals.min(axis=1, keepdims=True), axis=1, bitorder="little")
     games["winners"] = winners[:, 0].view(np.int8)
-    games["closer"] = np.where(is_won(setting.rules, np.diff(played.bounds), totals), 0, NONE)
+    games["closer"] = np.where(is_won(config.rules, np.diff(played.bounds), totals), 0, NONE)
     return games

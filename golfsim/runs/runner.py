@@ -13,7 +13,7 @@ from golfsim.errors import GolfError
 from golfsim.files import Spool, StrPath, exclusive
 from golfsim.runs.checkpoint import Checkpoint
 from golfsim.runs.chunks import Pace, Work, run_chunks, uninterrupted
-from golfsim.runs.config import ClusterLike, Progress, Setting, check_cluster
+from golfsim.runs.config import ClusterLike, Progress, RunConfig, check_cluster
 from golfsim.runs.fingerprint import fingerprint
 from golfsim.runs.folder import Contents, check_names, save_folder
 from golfsim.stats.sums import Chunk, Sums, Total, added
@@ -23,10 +23,10 @@ if TYPE_CHECKING:
 
 
 @dataclass
-class Crew:
+class Runner:
     """A run is a series of stages, each a call to `add_up`. The same request always makes the same series."""
 
-    setting: Setting
+    config: RunConfig
     workers: "Workers | None" = None
     checkpoint: Checkpoint | None = None
     overwrite: bool = False
@@ -63,7 +63,7 @@ class Crew:
             if self.workers:
                 self.workers.run(work, fold, samples[total.samples :], pace)
             else:
-                run_chunks(work, fold, samples[total.samples :], self.setting.threads, pace)
+                run_chunks(work, fold, samples[total.samples :], self.config.threads, pace)
         except KeyboardInterrupt:
             with uninterrupted():
                 save()
@@ -80,28 +80,28 @@ class Crew:
 
 
 @contextmanager
-def crew_for(
-    setting: Setting,
+def runner_for(
+    config: RunConfig,
     agents: Sequence[Spec],
     request: Mapping[str, Any],
     any_seed: bool,
     cluster: ClusterLike,
     out: StrPath | None,
     overwrite: bool,
-) -> Iterator[Crew]:
+) -> Iterator[Runner]:
     """`request` has whatever else the result depends on. With `any_seed`, that of an unfinished run is taken up."""
     cluster = check_cluster(cluster)
     with ExitStack() as stack:
-        crew = Crew(setting, overwrite=overwrite)
+        runner = Runner(config, overwrite=overwrite)
         if out is not None:
-            crew.checkpoint = stack.enter_context(_checkpoint(Path(out)))
-            run = {**request, **setting.to_dict(), "agents": [fingerprint(agent) for agent in agents]}
-            crew.setting = replace(setting, seed=crew.checkpoint.claim(run, any_seed, overwrite))
+            runner.checkpoint = stack.enter_context(_checkpoint(Path(out)))
+            run = {**request, **config.to_dict(), "agents": [fingerprint(agent) for agent in agents]}
+            runner.config = replace(config, seed=runner.checkpoint.claim(run, any_seed, overwrite))
         if cluster is not None:
             from golfsim.runs.cluster import workers_of  # Dask is an extra, and slow to import
 
-            crew.workers = stack.enter_context(workers_of(cluster))
-        yield crew
+            runner.workers = stack.enter_context(workers_of(cluster))
+        yield runner
 
 
 @contextmanager

@@ -11,8 +11,8 @@ import threading
 import numpy as np
 
 from golfsim.agents.base import Agent, leaving
-from golfsim.engine.batch import Tables
-from golfsim.engine.determinization import Doubts
+from golfsim.engine.batch import BatchState
+from golfsim.engine.determinization import Belief
 from golfsim.engine.exchange import Ints
 from golfsim.engine.simd import Memory
 from golfsim.engine.state import LOOKED_AT, PLACED
@@ -56,29 +56,29 @@ def _secrets(snapshot: Snapshot) -> tuple[tuple[Ints, ...], Ints]:
 def _likelihoods(agent: Agent, rules: Rules, players: int) -> Floats:
     """For each sign and rank: how often the card was that rank, over how often chance would have it."""
     holes, ranks, signs = _HOLES_WATCHED // players, len(rules.ranks), int(np.prod(_SIGNS))
-    tables = Tables(rules, players, holes, _SEED)
+    batch = BatchState(rules, players, holes, _SEED)
     for seat in range(players):
-        tables.seat(seat, leaving(agent, rules, players, [Phase.DRAW]))
-    tables.queue(holes)
+        batch.seat(seat, leaving(agent, rules, players, [Phase.DRAW]))
+    batch.queue(holes)
     found, expected = np.zeros((2, signs, ranks))
-    for decision in tables.decisions():
+    for decision in batch.decisions():
         view = decision.view
         if view.phase == Phase.DRAW:
             if view.turn.min() > _WATCHED_TURNS:
                 break
             (games, others, slots), sign = _secrets(decision.snapshot)
-            truth = tables.read("card", decision.lanes, players, rules.slots)
+            truth = batch.read("card", decision.lanes, players, rules.slots)
             rank = truth[games, (decision.seat + others) % players, slots]
             found += np.bincount(sign * ranks + rank, minlength=signs * ranks).reshape(signs, ranks)
             chance = view.unseen / np.maximum(view.unseen.sum(axis=1, keepdims=True), 1)
             expected += np.column_stack([np.bincount(sign, share[games], signs) for share in chance.T])
-        tables.move(decision.lanes, agent.act(view))
+        batch.move(decision.lanes, agent.act(view))
     found, expected = found.reshape(*_SIGNS, ranks), expected.reshape(*_SIGNS, ranks)
     broad = (found.sum(3, keepdims=True) + _PRIOR_CARDS) / (expected.sum(3, keepdims=True) + _PRIOR_CARDS)
     return np.asarray((found + _PRIOR_CARDS * broad) / (expected + _PRIOR_CARDS)).reshape(signs, ranks)
 
 
-def doubts_of(snapshot: Snapshot, model: Agent | None) -> Memory:
+def belief_of(snapshot: Snapshot, model: Agent | None) -> Memory:
     """The unknown cards of one position. Opponents are taken to play like `model`, if there is one."""
     rules, shape = snapshot.rules, (snapshot.players, snapshot.rules.slots)
     likelihood = np.ones((*shape, len(rules.ranks)))
@@ -89,8 +89,8 @@ def doubts_of(snapshot: Snapshot, model: Agent | None) -> Memory:
     players, slots = np.nonzero(snapshot.read("cards", *shape)[0] == HIDDEN)
     # Cards that we have evidence on are sampled first, and the others from what is left.
     order = np.argsort((likelihood[players, slots] == 1).all(axis=1), kind="stable")
-    doubts = Memory(Doubts)
-    doubts.array["count"], cards = len(order), doubts.array["card"][0, : len(order)]
+    belief = Memory(Belief)
+    belief.array["count"], cards = len(order), belief.array["card"][0, : len(order)]
     cards["player"], cards["slot"] = players[order], slots[order]
     cards["likelihood"][:, : len(rules.ranks)] = likelihood[players, slots][order]
-    return doubts
+    return belief

@@ -5,19 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from golfsim.engine.determinization import Doubts, copy_known
+from golfsim.engine.determinization import Belief, copy_known
 from golfsim.engine.exchange import Ints
 from golfsim.engine.jit import entry
 from golfsim.engine.rulebook import Rulebook, rulebook
 from golfsim.engine.scoring import score_hole
 from golfsim.engine.sight import Sight
 from golfsim.engine.simd import F64, I8, LANES, U8, Memory, Struct, at, f64, lane_of, local, sized
-from golfsim.engine.state import RESHUFFLED, SLOT, STOCK, TAKE, Table
+from golfsim.engine.state import RESHUFFLED, SLOT, STOCK, TAKE, Block
 from golfsim.engine.view import Snapshot, View
 from golfsim.rules.cards import REMOVED
 from golfsim.rules.limits import MAX_RANKS, MAX_SLOTS
 from golfsim.rules.moves import Phase
-from golfsim.search.results import NO_GAME, Game, add_results
+from golfsim.search.results import NO_GAME, Scoreboard, add_results
 from golfsim.search.values import GAME, RESULTS, Floats, MoveValue, by_aim
 
 MOST_UNKNOWN = 4
@@ -32,19 +32,19 @@ class _Worlds(Struct):
     copies: list[U8] = sized(MAX_RANKS)  # of each rank that could come to hand
 
 
-class _Sums(Struct):
+class _Placings(Struct):
     """By the rank in hand and by its slot, where one past the last slot is a discard."""
 
     total: list[list[list[F64]]] = sized(MAX_RANKS, MAX_SLOTS + 1, RESULTS + 1)
 
 
-def can_enumerate(position: Snapshot, doubts: Memory) -> bool:
-    return bool(position.read("closer")[0] == 1 and doubts.array["count"][0] <= MOST_UNKNOWN)
+def can_enumerate(position: Snapshot, belief: Memory) -> bool:
+    return bool(position.read("closer")[0] == 1 and belief.array["count"][0] <= MOST_UNKNOWN)
 
 
-def enumerate_moves(position: Snapshot, doubts: Memory, aim: str, game: Memory = NO_GAME) -> list[MoveValue]:
+def enumerate_moves(position: Snapshot, belief: Memory, aim: str, game: Memory = NO_GAME) -> list[MoveValue]:
     """Every legal move, best first, with later choices in the turn made best for the aim."""
-    turn, view = _LastTurn(position, doubts, aim, game), View(position)
+    turn, view = _LastTurn(position, belief, aim, game), View(position)
     everywhere = np.ones(len(turn.weights), bool)
     if view.phase == Phase.DRAW:
         sums = turn.draws(everywhere, 0)
@@ -67,9 +67,9 @@ def enumerate_moves(position: Snapshot, doubts: Memory, aim: str, game: Memory =
 class _LastTurn:
     """Works in weighted sums of results, over some of the worlds, with the weight as a last entry."""
 
-    def __init__(self, position: Snapshot, doubts: Memory, aim: str, game: Memory) -> None:
-        self._game, self._position, self._doubts, self._aim, self._view = game, position, doubts, aim, View(position)
-        view, self._unknown = self._view, doubts.array["card"][0, : doubts.array["count"][0]]
+    def __init__(self, position: Snapshot, belief: Memory, aim: str, game: Memory) -> None:
+        self._game, self._position, self._belief, self._aim, self._view = game, position, belief, aim, View(position)
+        view, self._unknown = self._view, belief.array["card"][0, : belief.array["count"][0]]
         status = position.read("status", view.players, view.rules.slots)[0]
         pools = [int(status[card["player"], card["slot"]] & RESHUFFLED != 0) for card in self._unknown]
         counts = (view.unseen[0] - view.reshuffled[0], view.reshuffled[0])
@@ -118,7 +118,7 @@ class _LastTurn:
     def placings(self, worlds: Any, fee: int, copies: Any) -> Floats:
         """(ranks, slots + 1, sums), where `copies` of each rank could be in hand."""
         position, ranks, count = self._position, len(self._view.ranks), int(worlds.sum())
-        memory, sums = Memory(_Worlds, -(-count // LANES)), Memory(_Sums)
+        memory, sums = Memory(_Worlds, -(-count // LANES)), Memory(_Placings)
         copies = np.broadcast_to(np.reshape(copies, (ranks, -1)), (ranks, count))
         for field, values in (("card", self.cards[:, worlds]), ("weight", self.weights[worlds]), ("copies", copies)):
             padded = np.pad(np.atleast_2d(values), ((0, 0), (0, -count % LANES)))
@@ -129,7 +129,7 @@ class _LastTurn:
             book.address,
             position.sights.address,
             spot,
-            self._doubts.address,
+            self._belief.address,
             memory.address,
             len(memory.array),
             fee,
@@ -145,7 +145,7 @@ def _sum_placings(
     rules_address: int,
     sights: int,
     spot: int,
-    doubts_address: int,
+    belief_address: int,
     worlds_address: int,
     blocks: int,
     fee: int,
@@ -153,14 +153,14 @@ def _sum_placings(
     game: int,
     sums_address: int,
 ) -> None:
-    rules, doubts, sums = at(Rulebook, rules_address, 0), at(Doubts, doubts_address, 0), at(_Sums, sums_address, 0)
-    table = local(Table)
+    rules, belief, sums = at(Rulebook, rules_address, 0), at(Belief, belief_address, 0), at(_Placings, sums_address, 0)
+    table = local(Block)
     copy_known(rules, lane_of(at(Sight, sights, spot // LANES), spot % LANES), table)
     table.fees[0] += fee
     for block in range(blocks):
         worlds, mine = at(_Worlds, worlds_address, block), table.card[0]
-        for index in range(doubts.count):
-            table.card[doubts.card[index].player][doubts.card[index].slot] = worlds.card[index]
+        for index in range(belief.count):
+            table.card[belief.card[index].player][belief.card[index].slot] = worlds.card[index]
         for index in range(len(ranks)):
             rank = ranks[index]
             weight = worlds.weight * f64(worlds.copies[rank])
@@ -172,5 +172,5 @@ def _sum_placings(
                 score_hole(rules, table)
                 mine[place] = old
                 total = sums.total[rank][slot]
-                add_results(rules, table, at(Game, game, 0), block * LANES, weight, total)
+                add_results(rules, table, at(Scoreboard, game, 0), block * LANES, weight, total)
                 total[_WEIGHT] += weight

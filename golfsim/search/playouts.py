@@ -7,18 +7,18 @@ from typing import Any
 import numpy as np
 
 from golfsim.agents.base import Agent, leaving
-from golfsim.engine.batch import Tables
-from golfsim.engine.determinization import imagine
+from golfsim.engine.batch import BatchState
+from golfsim.engine.determinization import determinize
 from golfsim.engine.exchange import Ints
 from golfsim.engine.jit import entry
 from golfsim.engine.luck import redeal_unseen
 from golfsim.engine.rulebook import Rulebook, rulebook
 from golfsim.engine.scoring import score_hole
 from golfsim.engine.simd import F64, LANES, Memory, Struct, at, f64, sized
-from golfsim.engine.state import NONE, TAKE, Table
+from golfsim.engine.state import NONE, TAKE, Block
 from golfsim.engine.view import Snapshot
 from golfsim.rules.moves import Phase
-from golfsim.search.results import NO_GAME, Game, add_results
+from golfsim.search.results import NO_GAME, Scoreboard, add_results
 from golfsim.search.values import MARGIN, RESULTS, Floats
 
 _WORLD_BITS = 30
@@ -38,7 +38,7 @@ class Playouts:
     """
 
     position: Snapshot
-    doubts: Memory
+    belief: Memory
     agent: Agent
     game: Memory = NO_GAME
     plan: Ints | None = None  # (2, ranks): where to put a card that the candidate move draws, and one that it takes
@@ -65,25 +65,28 @@ class Playouts:
     def _play_piece(self, actions: Sequence[int], piece: range) -> tuple[Floats, int]:
         position, policy, blocks = self.position, self.policy, len(piece)
         rules, players, first = position.rules, position.players, self._seed + piece.start * LANES
-        tables, book = Tables(rules, players, len(actions) * blocks * LANES, seed=0), rulebook(rules, players).address
+        batch, book = (
+            BatchState(rules, players, len(actions) * blocks * LANES, seed=0),
+            rulebook(rules, players).address,
+        )
         for seat in range(players):
-            tables.seat(seat, policy)
+            batch.seat(seat, policy)
         spot = int(position.spots[0])
-        imagine(book, position.sights.address, spot, self.doubts.address, tables.memory.address, blocks, first)
-        copies, state = tables.memory.bytes.reshape(len(actions), -1), tables.state
+        determinize(book, position.sights.address, spot, self.belief.address, batch.memory.address, blocks, first)
+        copies, state = batch.memory.bytes.reshape(len(actions), -1), batch.state
         copies[1:] = copies[0]
         state["action"] = firsts = np.repeat(actions, blocks)[:, None]
-        luck = tables.measure_luck() if policy.appraises else None
+        luck = batch.measure_luck() if policy.appraises else None
         if self.plan is not None:
-            tables.seat(0, leaving(self.agent, rules, players, [Phase.PLACE]))
-            tables.advance()
+            batch.seat(0, leaving(self.agent, rules, players, [Phase.PLACE]))
+            batch.advance()
             state["action"] = np.where(firsts <= TAKE, self.plan[np.minimum(firsts, TAKE), state["held"]], NONE)
-            tables.seat(0, policy)
-        tables.advance()
+            batch.seat(0, policy)
+        batch.advance()
 
         results, redeals = Memory(_Results, len(actions)), _REDEALS * policy.appraises
         _sum_results(
-            book, tables.memory.address, len(actions), blocks, first, redeals, self.game.address, results.address
+            book, batch.memory.address, len(actions), blocks, first, redeals, self.game.address, results.address
         )
         sums = results.array["total"].swapaxes(1, 2)
         if luck is not None:
@@ -93,15 +96,15 @@ class Playouts:
 
 @entry
 def _sum_results(
-    rules_address: int, tables: int, actions: int, blocks: int, first: int, redeals: int, game: int, results: int
+    rules_address: int, batch: int, actions: int, blocks: int, first: int, redeals: int, game: int, results: int
 ) -> None:
     rules, scorings = at(Rulebook, rules_address, 0), max(redeals, 1)
     for action in range(actions):
-        for block in range(blocks):
-            table, total = at(Table, tables, action * blocks + block), at(_Results, results, action).total
+        for block_index in range(blocks):
+            block, total = at(Block, batch, action * blocks + block_index), at(_Results, results, action).total
             for scoring in range(scorings):
                 if redeals:
-                    redeal_unseen(rules, table)
-                    score_hole(rules, table)
-                world = (first + block * LANES) * scorings + scoring * LANES
-                add_results(rules, table, at(Game, game, 0), world, f64(1 / scorings), total)
+                    redeal_unseen(rules, block)
+                    score_hole(rules, block)
+                world = (first + block_index * LANES) * scorings + scoring * LANES
+                add_results(rules, block, at(Scoreboard, game, 0), world, f64(1 / scorings), total)

@@ -4,12 +4,12 @@ import math
 from collections.abc import Sequence
 
 from golfsim.agents.base import Agent
-from golfsim.engine.batch import Tables
+from golfsim.engine.batch import BatchState
 from golfsim.engine.chance import mix64
 from golfsim.engine.jit import kernel
 from golfsim.engine.rulebook import Rulebook
 from golfsim.engine.simd import F64, LANES, Int32, Memory, Struct, f64, lane_of, local, sized, u8
-from golfsim.engine.state import Table
+from golfsim.engine.state import Block
 from golfsim.rules.limits import MAX_GAME_HOLES, MAX_PLAYERS
 from golfsim.rules.model import Rules
 from golfsim.search.values import GAME, MARGIN, PENALISED, STROKES, WIN
@@ -18,7 +18,7 @@ _SAMPLED_HOLES = 2**14
 _MOST_STEPS = 32  # a longer future is drawn in strides of several holes
 
 
-class Game(Struct):
+class Scoreboard(Struct):
     """How the game stands, and a sample of real holes to draw its future from."""
 
     futures: int  # to draw for each lane. With none, the game is not looked at
@@ -30,7 +30,7 @@ class Game(Struct):
     holes: list[list[Int32]] = sized(_SAMPLED_HOLES, MAX_PLAYERS)
 
 
-NO_GAME = Memory(Game)
+NO_GAME = Memory(Scoreboard)
 
 
 class _Scratch(Struct):
@@ -40,12 +40,12 @@ class _Scratch(Struct):
 
 def game_for(rules: Rules, totals: Sequence[int], holes_left: int | None, agent: Agent) -> Memory:
     """Later holes go as they do when `agent` plays itself. With no `holes_left`, play is to the rules' target."""
-    players, memory = len(totals), Memory(Game)
-    tables = Tables(rules, players, LANES, seed=0)
+    players, memory = len(totals), Memory(Scoreboard)
+    batch = BatchState(rules, players, LANES, seed=0)
     for seat in range(players):
-        tables.seat(seat, agent.policy(rules, players))
-    strokes = tables.queue(_SAMPLED_HOLES if holes_left != 0 else 1)["strokes"]
-    tables.advance()
+        batch.seat(seat, agent.policy(rules, players))
+    strokes = batch.queue(_SAMPLED_HOLES if holes_left != 0 else 1)["strokes"]
+    batch.advance()
     game, mean = memory.array[0], float(strokes[:, :players].mean())
     game["totals"][:players], game["holes"][: len(strokes)], game["mean"], game["futures"] = totals, strokes, mean, 1
     if holes_left is None:
@@ -57,27 +57,29 @@ def game_for(rules: Rules, totals: Sequence[int], holes_left: int | None, agent:
 
 
 @kernel
-def add_results(rules: Rulebook, table: Table, game: Game, first_world: int, weight: F64, total: list[F64]) -> None:
-    lead, winners = table.strokes[0] * -rules.players, u8(0)
+def add_results(
+    rules: Rulebook, block: Block, game: Scoreboard, first_world: int, weight: F64, total: list[F64]
+) -> None:
+    lead, winners = block.strokes[0] * -rules.players, u8(0)
     for seat in range(rules.players):
-        lead, winners = lead + table.strokes[seat], winners + ((table.winners >> seat) & 1)
+        lead, winners = lead + block.strokes[seat], winners + ((block.winners >> seat) & 1)
     total[MARGIN] += weight * f64(lead) * (1 / (rules.players - 1))
-    total[STROKES] += weight * f64(table.strokes[0])
-    total[WIN] += weight * f64(table.winners & 1) / f64(winners)
+    total[STROKES] += weight * f64(block.strokes[0])
+    total[WIN] += weight * f64(block.winners & 1) / f64(winners)
     if rules.doubles or rules.penalty:
-        total[PENALISED] += weight * f64(table.penalised & (table.closer == 0))
+        total[PENALISED] += weight * f64(block.penalised & (block.closer == 0))
     if game.futures:
         scratch = local(_Scratch)
         scratch.share = 0
         for lane in range(LANES):
             for future in range(game.futures):
                 number = (first_world + lane) * game.futures + future
-                lane_of(scratch, lane).share += _game_share(rules, game, lane_of(table, lane), number, scratch.total)
+                lane_of(scratch, lane).share += _game_share(rules, game, lane_of(block, lane), number, scratch.total)
         total[GAME] += weight * scratch.share * (1 / game.futures)
 
 
 @kernel
-def _game_share(rules: Rulebook, game: Game, hole: Table, future: int, total: list[float]) -> float:
+def _game_share(rules: Rulebook, game: Scoreboard, hole: Block, future: int, total: list[float]) -> float:
     """Seat 0's share of the game's win in one future. Seats are turned at random, so no one is favoured there."""
     highest, spread, key = -math.inf, math.sqrt(game.stride), mix64(future)
     for seat in range(rules.players):

@@ -17,7 +17,7 @@ SUM, SQUARE, BY_BASE = range(3)  # the base is what a measure is a mean over: tu
 WHOLE_WIN = math.lcm(*range(1, MAX_PLAYERS + 1))  # so that any tie shares it exactly
 
 
-class Sums(Struct):
+class Moments(Struct):
     """One agent's."""
 
     moment: list[list[F64]] = sized(3, MEASURES)
@@ -56,7 +56,7 @@ def sum_samples(addresses: Ints, bounds: Ints, owners: Ints, agents: int, sums_a
                 _add_holes(holes, owners[rotation], samples)
                 hole += 1
         for agent in range(agents):
-            sums, value = at(Sums, sums_address, agent), samples.value[agent]
+            sums, value = at(Moments, sums_address, agent), samples.value[agent]
             for measure in range(MEASURES):
                 x = value[measure]
                 sums.moment[SUM][measure] += x

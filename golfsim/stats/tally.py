@@ -25,7 +25,7 @@ from golfsim.stats.moments import (
     TURNS,
     WHOLE_WIN,
     WIN,
-    Sums,
+    Moments,
     sum_samples,
 )
 
@@ -43,7 +43,7 @@ class Tally:
     @classmethod
     def of(cls, outcomes: Sequence[Any], owners: Sequence[int], bounds: Sequence[Ints] = ()) -> "Tally":
         """Sums the rows of each rotation. `owners` gives the agent in each seat of the first."""
-        agents, players, sums = max(owners) + 1, len(owners), Memory(Sums, max(owners) + 1)
+        agents, players, sums = max(owners) + 1, len(owners), Memory(Moments, max(owners) + 1)
         edges = np.array(bounds or [np.arange(len(rows) + 1) for rows in outcomes], np.int64)
         seated = [[owners[(seat - rotation) % players] for seat in range(players)] for rotation in range(len(outcomes))]
         sum_samples(np.array([_address(rows) for rows in outcomes]), edges, np.array(seated), agents, sums.address)

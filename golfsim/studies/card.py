@@ -14,8 +14,8 @@ DEFAULT_HOLES = Sizes(usual=120_000, trained=11_000)
 
 
 def run(lab: Lab) -> Findings:
-    rules = lab.setting.rules
-    findings = Findings(f"Strategy card: {title(rules)}, {lab.setting.players} players")
+    rules = lab.config.rules
+    findings = Findings(f"Strategy card: {title(rules)}, {lab.config.players} players")
     lab.plan(CURVE_POINTS + FITTING_DUELS + 5)
     by_value = sorted(rules.ranks, key=rules.values.__getitem__)
     findings.sections.append(
@@ -54,7 +54,7 @@ def run(lab: Lab) -> Findings:
 def _matches_worth_taking(lab: Lab, ledger: Ledger) -> list[str]:
     if "take" not in ledger or not ledger["take"][1].size:
         return []
-    gains = {rank: ledger["take"][1, index].pooled().estimate() for index, rank in enumerate(lab.setting.rules.ranks)}
+    gains = {rank: ledger["take"][1, index].pooled().estimate() for index, rank in enumerate(lab.config.rules.ranks)}
     poor = [rank for rank, gain in gains.items() if gain.interval[1] < 0]
     unless = f", unless it is {listed(poor, 'or')}" * bool(poor)
     average = said(ledger["take"][1].pooled().estimate(), signed=True)

@@ -11,13 +11,13 @@ from golfsim.rules.cards import HIDDEN
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Action, Phase
 from golfsim.search.values import Floats
-from golfsim.studies.facts import Position
+from golfsim.studies.facts import GridFacts
 from golfsim.studies.lab import Change, overruled
 
 
 @dataclass(frozen=True)
 class Chance:
-    position: Position
+    position: GridFacts
     games: Flags  # where there is a choice
     close: Ints
     play_on: Ints
@@ -61,7 +61,7 @@ def closing_phases(rules: Rules) -> tuple[Phase, ...]:
     ]
 
 
-def chance_in(position: Position) -> Chance | None:
+def chance_in(position: GridFacts) -> Chance | None:
     view, rules = position.view, position.view.rules
     if rules.knock != "never":
         games, close = view.legal[:, Action.KNOCK], np.full(view.n, int(Action.KNOCK))
@@ -83,7 +83,7 @@ def chance_in(position: Position) -> Chance | None:
     return Chance(position, games, close, play_on, known, np.zeros(view.n, np.int64))
 
 
-def _draw_instead(position: Position) -> Ints:
+def _draw_instead(position: GridFacts) -> Ints:
     """The agent's own draw or, where it would have knocked, the one that gains more."""
     stock_gain = np.maximum(position.gains.max(axis=1) + position.card_value - position.mean, 0)
     better = np.where(position.gains.max(axis=1) > stock_gain, Action.TAKE, Action.STOCK)
@@ -95,7 +95,7 @@ def closes_when(
 ) -> Change:
     """Closes at exactly the chances that are `ready`. Outside `within`, the agent does as it likes."""
 
-    def habit(position: Position) -> Ints:
+    def habit(position: GridFacts) -> Ints:
         chance = chance_in(position)
         if chance is None:
             return position.usual

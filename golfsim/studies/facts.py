@@ -7,14 +7,14 @@ import numpy as np
 
 from golfsim.engine.exchange import Ints
 from golfsim.engine.features.estimate import deck_mean
-from golfsim.engine.features.grids import appraise
+from golfsim.engine.features.grids import strokes_and_gains
 from golfsim.engine.view import Flags, View
 from golfsim.rules.cards import HIDDEN, REMOVED
 from golfsim.rules.moves import Action, Phase
 from golfsim.search.values import Floats
 
 
-class Position:
+class GridFacts:
     """Many games in one phase, with the moves that an agent would make. Unknown cards count the deck's mean."""
 
     def __init__(self, view: View, usual: Ints) -> None:
@@ -48,13 +48,13 @@ class Position:
         return np.where(self.mine >= 0, self.view.values[np.maximum(self.mine, 0)], np.nan)
 
     @cached_property
-    def _appraisal(self) -> tuple[Ints, Ints]:
-        return appraise(self.view, self.card)
+    def _strokes_and_gains(self) -> tuple[Ints, Ints]:
+        return strokes_and_gains(self.view, self.card)
 
     @property
     def known(self) -> Ints:
         """(n, players): the strokes of the cards that the mover knows, with peek costs."""
-        return self._appraisal[0] + self.view.fees
+        return self._strokes_and_gains[0] + self.view.fees
 
     @cached_property
     def hidden(self) -> Ints:
@@ -73,7 +73,7 @@ class Position:
     @property
     def known_gains(self) -> Ints:
         """(n, slots): what the card would take off the known strokes."""
-        return self._appraisal[1]
+        return self._strokes_and_gains[1]
 
     @cached_property
     def gains(self) -> Floats:
@@ -96,7 +96,7 @@ class Position:
     @cached_property
     def pairing(self) -> Flags:
         """(n, slots): where the card would complete a match that is not there now."""
-        blank_gains = appraise(self.view, np.full(self.view.n, HIDDEN))[1]
+        blank_gains = strokes_and_gains(self.view, np.full(self.view.n, HIDDEN))[1]
         changes_score = self.known_gains != blank_gains - self.card_value[:, None]
         fits = changes_score | self._with_others(self.card[:, None])
         return np.asarray(fits & (self.mine != self.card[:, None]) & (self.mine != REMOVED))

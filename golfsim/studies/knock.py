@@ -24,7 +24,7 @@ DEFAULT_HOLES = Sizes(usual=100_000, trained=8_000)
 
 
 def run(lab: Lab) -> Findings:
-    rules = lab.setting.rules
+    rules = lab.config.rules
     findings = Findings(f"When to {verb(rules)}")
     lab.plan(CURVE_POINTS + FITTING_DUELS + 3 + WATCHES)
     curve = threshold_curve(lab, lab.holes)
@@ -35,7 +35,7 @@ def run(lab: Lab) -> Findings:
 
 
 def add_thumb(findings: Findings, lab: Lab, fitted: Fitted) -> None:
-    rule, cost = fitted.thumb.words(lab.setting.rules), fitted.cost
+    rule, cost = fitted.thumb.words(lab.config.rules), fitted.cost
     price = "costs" if cost.mean >= 0 else "gains"
     outcome = (
         f"On fresh deals that rule {price} {said(dataclasses.replace(cost, mean=abs(cost.mean)))} strokes a hole, "
@@ -56,7 +56,7 @@ def add_thumb(findings: Findings, lab: Lab, fitted: Fitted) -> None:
 
 
 def _add_curve(findings: Findings, lab: Lab, curve: Curve) -> None:
-    act, name = verb(lab.setting.rules), lab.spec.name
+    act, name = verb(lab.config.rules), lab.spec.name
     rows: list[dict[str, Any]] = [
         {
             "knock_at": strokes,

@@ -19,26 +19,26 @@ from golfsim.agents.learned.agent import Learned
 from golfsim.agents.learned.weights import shipped_weights
 from golfsim.agents.loader import load_agent
 from golfsim.agents.spec import Spec, parse_agent
-from golfsim.engine.batch import Decision, Tables
+from golfsim.engine.batch import BatchState, Decision
 from golfsim.engine.exchange import Ints
 from golfsim.engine.policy import Policy
 from golfsim.engine.view import Flags, View
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Phase
 from golfsim.runs.chunks import AbandonedError
-from golfsim.runs.config import Progress, Setting
+from golfsim.runs.config import Progress, RunConfig
 from golfsim.runs.duplicate import deals_for
 from golfsim.runs.match import Match
-from golfsim.runs.runner import Crew
+from golfsim.runs.runner import Runner
 from golfsim.search.values import MARGIN, STROKES, WIN, Floats, margins, win_shares
 from golfsim.stats.jackknife import MOST_BATCHES, Batched
 from golfsim.stats.sums import Chunk
-from golfsim.studies.facts import Position
+from golfsim.studies.facts import GridFacts
 from golfsim.studies.request import FEWEST_HOLES, Request
 
 Ledger = dict[str, Batched]
 Change = Callable[[Agent], Agent]
-Habit = Callable[[Position], Ints]
+Habit = Callable[[GridFacts], Ints]
 
 _FRESH_DEALS = 2**50  # where the deals start that nothing is chosen on
 _AT_ONCE = 16_384
@@ -67,7 +67,7 @@ class Overruled(Agent):
 
     def act(self, view: View) -> Ints:
         usual = self.inner.act(view)
-        return np.array(self.habit(Position(view, usual)), np.int64) if view.phase in self.phases else usual
+        return np.array(self.habit(GridFacts(view, usual)), np.int64) if view.phase in self.phases else usual
 
 
 def overruled(habit: Habit, *phases: Phase) -> Change:
@@ -91,8 +91,8 @@ def _merge(ledger: Ledger, more: Ledger) -> None:
 class Moment:
     """A decision that a watch has reached in some holes."""
 
-    position: Position
-    _tables: Tables
+    position: GridFacts
+    _batch: BatchState
     _decision: Decision
     _agents: list[Agent]
     _batches: Ints
@@ -104,7 +104,7 @@ class Moment:
         """The mover's results in these games after each of some moves, with the agent playing on."""
         lanes, results = self._decision.lanes[games], []
         for actions in moves:
-            fork = self._tables.fork(lanes, salt=next(self._salts))
+            fork = self._batch.fork(lanes, salt=next(self._salts))
             for seat, agent in enumerate(self._agents):
                 fork.seat(seat, agent.policy(fork.rules, fork.players), agent.forget)
             copies = np.arange(len(lanes))
@@ -116,9 +116,9 @@ class Moment:
 
     def true_cards(self) -> Ints:
         """(n, players, slots), from the mover on. For the study's eyes only."""
-        tables = self._tables
+        batch = self._batch
         return np.roll(
-            tables.read("card", self._decision.lanes, tables.players, tables.rules.slots), -self._decision.seat, 1
+            batch.read("card", self._decision.lanes, batch.players, batch.rules.slots), -self._decision.seat, 1
         )
 
     def note(
@@ -140,25 +140,23 @@ class _Account:
 
 
 class Lab:
-    def __init__(self, request: Request, crew: Crew, sizes: Sizes, progress: Progress | None) -> None:
-        self.setting, self.chosen_rules, self.crew = crew.setting, request.chosen_rules, crew
+    def __init__(self, request: Request, runner: Runner, sizes: Sizes, progress: Progress | None) -> None:
+        self.config, self.chosen_rules, self.runner = runner.config, request.chosen_rules, runner
         self.account, self._asked_holes, self._sizes = _Account(progress), request.holes, sizes
         self._use(request.agent or parse_agent("learned" if self._suits_learned() else "expert"))
         self.under()
 
     def _suits_learned(self) -> bool:
         """In a larger game it is too slow to say much in the time."""
-        setting = self.setting
-        return (
-            self.effort(setting) >= _LEAST_FOR_LEARNED and shipped_weights(setting.rules, setting.players) is not None
-        )
+        config = self.config
+        return self.effort(config) >= _LEAST_FOR_LEARNED and shipped_weights(config.rules, config.players) is not None
 
     def _use(self, spec: Spec) -> None:
-        self.spec, self._results = spec, dict[tuple[str, Setting], Ledger]()
+        self.spec, self._results = spec, dict[tuple[str, RunConfig], Ledger]()
         agent = load_agent(spec)
         self.is_trained = isinstance(getattr(agent, "inner", agent), Learned)
         usual = self._sizes.usual * min(agent.default_holes / _EXPERTS_HOLES, 1)
-        holes = int((self._sizes.trained if self.is_trained else usual) * self.effort(self.setting))
+        holes = int((self._sizes.trained if self.is_trained else usual) * self.effort(self.config))
         self.holes = self._asked_holes or max(holes, FEWEST_HOLES // 10)
 
     @cached_property
@@ -172,41 +170,41 @@ class Lab:
         return lab
 
     @staticmethod
-    def effort(setting: Setting) -> float:
+    def effort(config: RunConfig) -> float:
         """The share of the holes of a two-player game on six cards that take as long under this setting."""
-        return min((6 / setting.rules.slots) ** 2 * 2 / setting.players, 1)
+        return min((6 / config.rules.slots) ** 2 * 2 / config.players, 1)
 
     def plan(self, experiments: int) -> None:
         self.account.planned += experiments
 
-    def under(self, rules: Rules | None = None, players: int | None = None) -> Setting:
+    def under(self, rules: Rules | None = None, players: int | None = None) -> RunConfig:
         """Another setting, if the table can be dealt and the agent can play there."""
-        own = self.setting
-        setting = Setting.checked(rules or own.rules, players or own.players, own.seed, own.threads)
-        load_agent(self.spec).policy(setting.rules, setting.players)
-        return setting
+        own = self.config
+        config = RunConfig.checked(rules or own.rules, players or own.players, own.seed, own.threads)
+        load_agent(self.spec).policy(config.rules, config.players)
+        return config
 
     def count(self, played: int, capped: float) -> None:
         self.account.played += played
         self.account.capped += int(capped)
 
     def duel(
-        self, change: Change, holes: float, setting: Setting | None = None, fresh: bool = False, opponent: Any = None
+        self, change: Change, holes: float, config: RunConfig | None = None, fresh: bool = False, opponent: Any = None
     ) -> Ledger:
         """The changed agent's margin, win, strokes and more, by the hole. `fresh` uses other deals."""
-        setting = setting or self.setting
-        others = [load_agent(opponent or self.spec) for _ in range(setting.players - 1)]
+        config = config or self.config
+        others = [load_agent(opponent or self.spec) for _ in range(config.players - 1)]
         match, deals = (
-            Match(setting, [change(load_agent(self.spec)), *others]),
-            max(deals_for(int(holes), setting.players), 2),
+            Match(config, [change(load_agent(self.spec)), *others]),
+            max(deals_for(int(holes), config.players), 2),
         )
         size, showing = min(deals, MOST_BATCHES), self.account.done
 
         def work(span: range, stop: threading.Event) -> Ledger:
             ledger: Ledger = {}
-            for seat in range(setting.players):
+            for seat in range(config.players):
                 played = replace(match, rotation=seat, showing=showing).play(span, stop)
-                outcomes, results = played.outcomes, _results(played.outcomes["strokes"][:, : setting.players], seat)
+                outcomes, results = played.outcomes, _results(played.outcomes["strokes"][:, : config.players], seat)
                 measures = {
                     "margin": results[:, MARGIN],
                     "margin_squared": results[:, MARGIN] ** 2,
@@ -226,29 +224,29 @@ class Lab:
         return ledger
 
     def watch(
-        self, observer: Callable[[Moment], None], phases: Sequence[Phase], holes: float, setting: Setting | None = None
+        self, observer: Callable[[Moment], None], phases: Sequence[Phase], holes: float, config: RunConfig | None = None
     ) -> Ledger:
         """What an observer notes in some phases of the agent's play against itself."""
-        setting, count = setting or self.setting, max(int(holes), 2)
-        agents, size = [load_agent(self.spec) for _ in range(setting.players)], min(count, MOST_BATCHES)
+        config, count = config or self.config, max(int(holes), 2)
+        agents, size = [load_agent(self.spec) for _ in range(config.players)], min(count, MOST_BATCHES)
         first_salt = (1 + self.account.done) << 32
 
         def work(span: range, stop: threading.Event) -> Ledger:
             salts, lanes = itertools.count(first_salt), np.arange(len(span))
-            tables = Tables(setting.rules, setting.players, len(span), setting.seed, next(salts))
+            batch = BatchState(config.rules, config.players, len(span), config.seed, next(salts))
             ledger: Ledger = {}
             for seat, agent in enumerate(agents):
-                tables.seat(seat, leaving(agent, setting.rules, setting.players, phases), agent.forget)
-            tables.deal(lanes, span.start + lanes)
-            for decision in tables.decisions():
+                batch.seat(seat, leaving(agent, config.rules, config.players, phases), agent.forget)
+            batch.deal(lanes, span.start + lanes)
+            for decision in batch.decisions():
                 if stop.is_set():
                     raise AbandonedError
-                position = Position(decision.view, agents[decision.seat].act(decision.view))
+                position = GridFacts(decision.view, agents[decision.seat].act(decision.view))
                 if position.view.phase in phases:
                     observer(
                         Moment(
                             position,
-                            tables,
+                            batch,
                             decision,
                             agents,
                             (span.start + decision.lanes) % size,
@@ -257,18 +255,18 @@ class Lab:
                             salts,
                         )
                     )
-                tables.move(decision.lanes, position.usual)
-            return ledger | {"capped": Batched.of(tables.read("closer", lanes) < 0, lanes * 0, 1)}
+                batch.move(decision.lanes, position.usual)
+            return ledger | {"capped": Batched.of(batch.read("closer", lanes) < 0, lanes * 0, 1)}
 
-        ledger = self._run(work, range(count), Match(setting, agents))
+        ledger = self._run(work, range(count), Match(config, agents))
         self.count(count, ledger["capped"].sums.sum())
         return ledger
 
-    def remembered(self, name: str, setting: Setting, experiment: Callable[[], Ledger]) -> Ledger:
+    def remembered(self, name: str, config: RunConfig, experiment: Callable[[], Ledger]) -> Ledger:
         """Runs an experiment only once for a setting."""
-        if (name, setting) not in self._results:
-            self._results[name, setting] = experiment()
-        return self._results[name, setting]
+        if (name, config) not in self._results:
+            self._results[name, config] = experiment()
+        return self._results[name, config]
 
     def step(self, done: int = 1, total: int = 1) -> None:
         """Reports part of an experiment, or counts one as finished."""
@@ -286,5 +284,7 @@ class Lab:
         first = size = min(_AT_ONCE, match.pace.largest, max(match.agents[0].default_holes // 100, 1))
         if self.is_trained:  # its experiments are a few chunks, and the first of them is played alone
             first, size = 1, min(_AT_ONCE // 4, -(-len(deals) // 2))
-        sums = self.crew.add_up(chunk, deals, replace(match.pace, first=first, smallest=size, largest=size), self.step)
+        sums = self.runner.add_up(
+            chunk, deals, replace(match.pace, first=first, smallest=size, largest=size), self.step
+        )
         return {name: Batched(*entry) for name, entry in sums.items()}

@@ -32,7 +32,7 @@ WATCHES = MAX_PLAYERS + len(_PENALTIES)
 
 
 def add_leads(findings: Findings, lab: Lab) -> None:
-    rules, step = lab.setting.rules, score_step(lab)
+    rules, step = lab.config.rules, score_step(lab)
     holes = lab.holes * (5 if lab.is_trained else 1.5)  # its experiments are small, and the map needs many positions
     ledger = lab.watch(lambda moment: _value_chances(moment, step), closing_phases(rules), holes)
     _add_map(findings, lab, ledger)
@@ -77,7 +77,7 @@ def _add_map(findings: Findings, lab: Lab, ledger: Ledger) -> None:
     if "own" not in ledger:
         findings.sections.append(Section("The map", [f"{lab.spec.name} was never ahead with a chance to close."]))
         return
-    step, act = score_step(lab), verb(lab.setting.rules)
+    step, act = score_step(lab), verb(lab.config.rules)
     rows = []
     for name in _MAP_AXES:
         for level in range(_LEVELS):
@@ -93,7 +93,7 @@ def _add_map(findings: Findings, lab: Lab, ledger: Ledger) -> None:
                 )
     findings.tables["map"] = rows
     evens = findings.tables["leads"] = [
-        {"turn": _bin_name(turn, _LEVELS, 1, first=1)} | _break_even(ledger["by turn"][turn], step, lab.setting.seed)
+        {"turn": _bin_name(turn, _LEVELS, 1, first=1)} | _break_even(ledger["by turn"][turn], step, lab.config.seed)
         for turn in range(_LEVELS)
     ]
     found = [even for even in evens if not np.isnan(even["lead"])]
@@ -151,7 +151,7 @@ def _lead_words(row: dict[str, Any]) -> str:
 
 
 def _add_variations(findings: Findings, lab: Lab, own: Ledger) -> None:
-    rules, players, step = lab.setting.rules, lab.setting.players, score_step(lab)
+    rules, players, step = lab.config.rules, lab.config.players, score_step(lab)
     settings = {("players", str(count)): (rules, count) for count in range(MIN_PLAYERS, MAX_PLAYERS + 1)}
     settings |= {
         ("penalty", name): (Rules.load(rules, penalty=penalty), players) for name, penalty in _PENALTIES.items()
@@ -160,15 +160,15 @@ def _add_variations(findings: Findings, lab: Lab, own: Ledger) -> None:
     for (varied, value), choice in settings.items():
         player = lab.for_other_rules if varied == "penalty" else lab
         try:
-            setting = player.under(*choice)
+            config = player.under(*choice)
         except GolfError:  # too few cards for so large a table, or no weights
             continue
-        holes, ledger = player.holes * max(players / setting.players, 1 / 3), own
-        if (setting, player) != (lab.setting, lab):
+        holes, ledger = player.holes * max(players / config.players, 1 / 3), own
+        if (config, player) != (lab.config, lab):
             ledger = player.watch(
-                partial(_value_chances, step=step, only_early=True), closing_phases(rules), holes, setting
+                partial(_value_chances, step=step, only_early=True), closing_phases(rules), holes, config
             )
-        evens = {aim: _break_even(ledger.get(aim), step, setting.seed) for aim in _AIMS}
+        evens = {aim: _break_even(ledger.get(aim), step, config.seed) for aim in _AIMS}
         rows += [
             {"varied": varied, "value": value, "aim": aim, "agent": player.spec.name, **even}
             for aim, even in evens.items()
@@ -192,7 +192,7 @@ def _add_variations(findings: Findings, lab: Lab, own: Ledger) -> None:
         return listed([f"{_lead_words(row)} {words(row['value'])}" for row in chosen])
 
     span = "Over all turns" if rules.knock == "never" else f"Over the first {_early_turns(rules)} turns"
-    to_win = _lead_words(_break_even(own.get("hole"), step, lab.setting.seed))
+    to_win = _lead_words(_break_even(own.get("hole"), step, lab.config.seed))
     stand_in = " Those three are for expert, which needs no training for new rules." * lab.is_trained
     findings.answer += [
         f"{span}, the lead needed is {leads_of('penalty', _PENALTY_WORDS.__getitem__)}.{stand_in}",

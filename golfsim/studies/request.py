@@ -6,7 +6,7 @@ from golfsim.agents.spec import AgentLike, Spec, parse_agent
 from golfsim.errors import GolfError, unknown, whole_number
 from golfsim.files import StrPath
 from golfsim.rules.model import Rules, RulesLike
-from golfsim.runs.config import Setting
+from golfsim.runs.config import RunConfig
 from golfsim.runs.folder import check_folder
 
 DEFAULT_RULES = {"knock": "six-card-knock", "source": "six-card", "claims": "six-card", "table": "six-card"}
@@ -16,7 +16,7 @@ FEWEST_HOLES, MOST_HOLES = 100, 10**9
 @dataclass(frozen=True)
 class Request:
     name: str
-    setting: Setting
+    config: RunConfig
     agent: Spec | None  # None for the strongest that fits the time
     holes: int | None
     chosen_rules: bool  # and not the study's own
@@ -44,8 +44,8 @@ def request(
     out: StrPath | None,
     overwrite: bool,
 ) -> Request:
-    setting = Setting.checked(DEFAULT_RULES.get(name, "six-card") if rules is None else rules, players, seed, threads)
-    if name == "knock" and not can_close(setting.rules):
+    config = RunConfig.checked(DEFAULT_RULES.get(name, "six-card") if rules is None else rules, players, seed, threads)
+    if name == "knock" and not can_close(config.rules):
         raise GolfError(
             'This study does not apply: with knock = "never", placed = "down" and no optional flip, a player never '
             "chooses when to close. Change one of those rules, or run another study."
@@ -53,4 +53,4 @@ def request(
     count = None if holes is None else whole_number("holes", holes, FEWEST_HOLES, MOST_HOLES)
     if out is not None:
         check_folder(out, overwrite, ["card.html" if name == "card" else "report.html"])
-    return Request(name, setting, None if agent is None else parse_agent(agent), count, rules is not None)
+    return Request(name, config, None if agent is None else parse_agent(agent), count, rules is not None)

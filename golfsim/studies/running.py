@@ -7,7 +7,7 @@ from golfsim.agents.spec import AgentLike
 from golfsim.files import StrPath
 from golfsim.rules.model import DEFAULT_PRESET, RulesLike
 from golfsim.runs.config import ClusterLike, Progress
-from golfsim.runs.runner import crew_for
+from golfsim.runs.runner import runner_for
 from golfsim.studies.lab import Lab
 from golfsim.studies.report import Report
 from golfsim.studies.request import Request, check_study, request
@@ -64,19 +64,19 @@ def _run(
 ) -> Report:
     module, agents = importlib.import_module(f"golfsim.studies.{asked.name}"), [asked.agent] if asked.agent else []
     run = {"command": f"study {asked.name}", "holes": asked.holes, "choice of rules": asked.chosen_rules}
-    with crew_for(asked.setting, agents, run, any_seed, cluster, out, overwrite) as crew:
-        lab = Lab(asked, crew, module.DEFAULT_HOLES, progress)
+    with runner_for(asked.config, agents, run, any_seed, cluster, out, overwrite) as runner:
+        lab = Lab(asked, runner, module.DEFAULT_HOLES, progress)
         findings, account = module.run(lab), lab.account
-        facts = {"study": asked.name, **lab.setting.to_dict(), "agents": [lab.spec.name], "holes": lab.holes}
+        facts = {"study": asked.name, **lab.config.to_dict(), "agents": [lab.spec.name], "holes": lab.holes}
         facts |= {"holes_played": account.played, "capped": account.capped}
         method = (
             f"Played by {lab.spec.name}, {account.played:,} holes in all ({account.capped:,} capped); "
-            f"{findings.setting or lab.setting}"
+            f"{findings.setting or lab.config}"
         )
         report = Report(findings, facts, method)
         if out is not None:
             contents: dict[str, Any] = {f"{name}.csv": table for name, table in report.tables.items()}
             contents |= {f"{name}.png": figure for name, figure in report.figures.items()}
             contents["card.html" if asked.name == "card" else "report.html"] = report.html()
-            crew.save({"command": "study", **facts, "answer": findings.answer}, contents)
+            runner.save({"command": "study", **facts, "answer": findings.answer}, contents)
     return report

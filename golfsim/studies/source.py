@@ -9,7 +9,7 @@ from golfsim.figures import styled
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Action, Phase
 from golfsim.rules.wording import listed
-from golfsim.runs.config import Setting
+from golfsim.runs.config import RunConfig
 from golfsim.search.values import MARGIN, WIN
 from golfsim.stats.estimates import Estimate
 from golfsim.stats.jackknife import Batched
@@ -33,13 +33,13 @@ def run(lab: Lab) -> Findings:
     findings = Findings("Discard or stock?")
     lab.plan(1)
     ledger = watch_choices(lab, lab.holes)
-    add_cut_offs(findings, lab.setting.rules, ledger)
+    add_cut_offs(findings, lab.config.rules, ledger)
     _add_gains(findings, lab, ledger)
     return findings
 
 
-def watch_choices(lab: Lab, holes: float, setting: Setting | None = None) -> Ledger:
-    return lab.watch(_value_choices, (Phase.DRAW, Phase.PLACE), holes, setting)
+def watch_choices(lab: Lab, holes: float, config: RunConfig | None = None) -> Ledger:
+    return lab.watch(_value_choices, (Phase.DRAW, Phase.PLACE), holes, config)
 
 
 def _value_choices(moment: Moment) -> None:
@@ -173,7 +173,7 @@ def _row(parts: dict[str, Batched]) -> dict[str, Any]:
 
 
 def _add_gains(findings: Findings, lab: Lab, ledger: Ledger) -> None:
-    rules = lab.setting.rules
+    rules = lab.config.rules
     if "take" not in ledger:
         return
 

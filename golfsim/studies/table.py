@@ -15,12 +15,12 @@ from golfsim.figures import styled
 from golfsim.rules.limits import MAX_PLAYERS, MIN_PLAYERS
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Action, Phase
-from golfsim.runs.config import Setting
+from golfsim.runs.config import RunConfig
 from golfsim.runs.match import Match
 from golfsim.stats.estimates import shown
 from golfsim.stats.jackknife import estimate_of
 from golfsim.studies import charts
-from golfsim.studies.facts import Position
+from golfsim.studies.facts import GridFacts
 from golfsim.studies.lab import Change, Lab, Sizes, overruled, unchanged
 from golfsim.studies.report import Findings, Section
 
@@ -44,7 +44,7 @@ def why_no_opening_choice(rules: Rules) -> str | None:
 def opening(stacked: bool) -> Change:
     """Opens down the columns, or along the rows."""
 
-    def habit(position: Position) -> Ints:
+    def habit(position: GridFacts) -> Ints:
         view, rules = position.view, position.view.rules
         order = Action.SLOT + np.argsort(np.arange(rules.slots) % rules.columns * stacked, kind="stable")
         return np.asarray(order[view.legal[:, order].argmax(axis=1)])
@@ -60,28 +60,28 @@ def _in_full(lab: Lab, result: dict[str, Any]) -> dict[str, Any]:
     return result
 
 
-def _measure(lab: Lab, setting: Setting, weaker: str) -> dict[str, Any]:
-    holes = max(int(lab.holes * (lab.setting.players / setting.players) ** 1.5), 4)
-    match = Match(setting, [load_agent(lab.spec) for _ in range(setting.players)], rows=False)
-    played = _in_full(lab, run_simulation(lab.crew, match, holes, None).to_dict())
+def _measure(lab: Lab, config: RunConfig, weaker: str) -> dict[str, Any]:
+    holes = max(int(lab.holes * (lab.config.players / config.players) ** 1.5), 4)
+    match = Match(config, [load_agent(lab.spec) for _ in range(config.players)], rows=False)
+    played = _in_full(lab, run_simulation(lab.runner, match, holes, None).to_dict())
     ends = ("", "_se", "_low", "_high")
-    row: dict[str, Any] = {"players": setting.players, "holes": holes}
+    row: dict[str, Any] = {"players": config.players, "holes": holes}
     row |= {f"first_seat{end}": played["seats"][0][f"margin{end}"] for end in ends}
-    row |= {f"turns_each{end}": played[f"turns{end}"] / setting.players for end in ends}
-    if not why_no_opening_choice(setting.rules):
-        spread, stacked = (lab.duel(opening(stack), holes / 4, setting)["margin"] for stack in (False, True))
+    row |= {f"turns_each{end}": played[f"turns{end}"] / config.players for end in ends}
+    if not why_no_opening_choice(config.rules):
+        spread, stacked = (lab.duel(opening(stack), holes / 4, config)["margin"] for stack in (False, True))
         row |= spread.minus(stacked).columns("two_columns")
 
-    duel = lab.duel(unchanged, holes / 2, setting, opponent=weaker)
+    duel = lab.duel(unchanged, holes / 2, config, opponent=weaker)
     for name, length in (("luck_in_a_hole", 1), ("luck_in_nine", _GAME)):
 
         def luck(mean: Any, square: Any, length: int = length) -> Any:
             return (square - mean**2) / np.maximum(square + (length - 1) * mean**2, 1e-12)
 
         row |= estimate_of(luck, duel["margin"], duel["margin_squared"]).columns(name)
-    nine = lab.under(Rules.load(setting.rules, game_holes=_GAME, target=0), setting.players)
-    count, specs = max(holes // (4 * _GAME), 2 * setting.players), [lab.spec, parse_agent(weaker)]
-    games = _in_full(lab, run_comparison(lab.crew, nine, specs, count, whole_games=True).to_dict())
+    nine = lab.under(Rules.load(config.rules, game_holes=_GAME, target=0), config.players)
+    count, specs = max(holes // (4 * _GAME), 2 * config.players), [lab.spec, parse_agent(weaker)]
+    games = _in_full(lab, run_comparison(lab.runner, nine, specs, count, whole_games=True).to_dict())
     return (
         row | duel["win"].estimate(True).columns("holes_won") | {f"games_won{end}": games[f"win{end}"] for end in ends}
     )
@@ -89,16 +89,16 @@ def _measure(lab: Lab, setting: Setting, weaker: str) -> dict[str, Any]:
 
 def run(lab: Lab) -> Findings:
     findings, name = Findings("Seats, openings and luck"), lab.spec.name
-    weaker, no_choice = "random" if name == "greedy" else "greedy", why_no_opening_choice(lab.setting.rules)
+    weaker, no_choice = "random" if name == "greedy" else "greedy", why_no_opening_choice(lab.config.rules)
     lab.plan((MAX_PLAYERS - 1) * (3 if no_choice else 5))
     rows = findings.tables["by_players"] = []
     for players in range(MIN_PLAYERS, MAX_PLAYERS + 1):
         try:
-            setting = lab.under(players=players)
+            config = lab.under(players=players)
         except GolfError:  # too few cards for so large a table, or no weights
             continue
-        rows.append(_measure(lab, setting, weaker))
-    own, last = next(row for row in rows if row["players"] == lab.setting.players), rows[-1]
+        rows.append(_measure(lab, config, weaker))
+    own, last = next(row for row in rows if row["players"] == lab.config.players), rows[-1]
 
     def compared(field: str, signed: bool = False, percent: bool = False, unit: str = "") -> str:
         far = f", and {shown(last, field, signed, percent)} with {last['players']}" * (own is not last)

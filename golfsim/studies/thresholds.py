@@ -26,7 +26,7 @@ _SHARES = {0: "", 0.5: "half of ", 0.75: "three quarters of ", 1: ""}
 
 def score_step(lab: Lab) -> int:
     """The strokes between neighbouring thresholds: 1 in the six-card games."""
-    rules = lab.setting.rules
+    rules = lab.config.rules
     values = [rules.values[rank] for rank in rules.ranks]
     return max(round(rules.slots * (max(values) - min(values)) / 72), 1)
 
@@ -47,7 +47,7 @@ class Curve:
 
 
 def threshold_curve(lab: Lab, holes: float) -> Curve:
-    rules, step = lab.setting.rules, score_step(lab)
+    rules, step = lab.config.rules, score_step(lab)
     # The range is centred on the strokes that the agent usually ends on.
     lowest = step * (round(lab.duel(unchanged, holes / 10)["strokes"].mean / step) - CURVE_POINTS // 2)
     thresholds = range(lowest, lowest + step * CURVE_POINTS, step)
@@ -120,8 +120,8 @@ class Fitted:
 
 def fit_thumb(lab: Lab, holes: float, threshold: int) -> Fitted:
     """Improves the rule one part at a time, by playing it, and then plays it on fresh deals."""
-    rules, step = lab.setting.rules, score_step(lab)
-    unknown = math.floor(deck_mean(rules, lab.setting.players) + 0.5)
+    rules, step = lab.config.rules, score_step(lab)
+    unknown = math.floor(deck_mean(rules, lab.config.players) + 0.5)
     hides = rules.opening == "peek" or rules.placed == "down"
     margins: dict[Thumb, float] = {}
 

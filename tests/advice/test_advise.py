@@ -6,7 +6,7 @@ from golfsim import GolfError, Rules, advise
 from golfsim.advice.advise import advice_on
 from golfsim.advice.loading import position_of, view_of
 from golfsim.rules.moves import move_name
-from golfsim.runs.config import Setting
+from golfsim.runs.config import RunConfig
 from tests.support import dealt, tables, wander
 
 EARLY = {"me": "5 ? ? / K ? ?", "opponents": "9 3 ? / ? ? ?", "top": "4", "seconds": 0.1, "seed": 1}
@@ -76,7 +76,7 @@ def test_any_position_of_any_rules_is_advised_on(table):
         for field in ("cards", "face_up", "peeked", "unseen", "legal", "held", "closer", "stock_size", "fees"):
             assert (getattr(loaded, field) == getattr(view, field)).all(), field
         if generator.random() < 0.15:
-            moves = advice_on(position, Setting(*table, seed=1), seconds=0.001).moves
+            moves = advice_on(position, RunConfig(*table, seed=1), seconds=0.001).moves
             assert {*moves["move"]} == {move_name(a, view.phase, table[0].columns) for a in np.flatnonzero(view.legal)}
             assert moves[["margin", "strokes", "win"]].notna().all(axis=None)
         game.move(decision.lanes, wander(view, generator))

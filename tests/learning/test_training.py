@@ -27,7 +27,7 @@ def test_play_without_torch_equals_torch(preset, players):
         chosen = (actions > Action.TAKE) & (decision.view.turn < 20)
         if chosen.any():
             snapshot = snapshot_of(decision.view[chosen])
-            worth = snapshot.appraise(policy).action[np.arange(chosen.sum()), actions[chosen]]
+            worth = snapshot.action_values(policy).action[np.arange(chosen.sum()), actions[chosen]]
             examples = describe(snapshot, policy, actions[chosen])
             values = network(*map(torch.from_numpy, examples[:3]))[0].detach().numpy()
             assert worth == pytest.approx(examples.lead + values * stroke_unit(rules), abs=1e-3)

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from golfsim import Action, Deal, Hole, Phase, Rules, advise, compare, load_agent
-from golfsim.engine.batch import Tables
-from golfsim.engine.determinization import imagine
+from golfsim.engine.batch import BatchState
+from golfsim.engine.determinization import determinize
 from golfsim.engine.rulebook import rulebook
 from golfsim.engine.view import snapshot_of
-from golfsim.search.beliefs import doubts_of
+from golfsim.search.beliefs import belief_of
 from golfsim.search.exact import enumerate_moves
 from golfsim.search.playouts import Playouts
 from golfsim.search.race import race
@@ -65,7 +65,7 @@ def test_the_last_turn_is_valued_exactly(changes, aim):
     rules = Rules.load(SMALL, decks=2, **changes)
     view = last_turn(rules).view()
     position, aimed = snapshot_of(view), ["margin", "strokes", "win"].index(aim)
-    found = {move.action: move.results for move in enumerate_moves(position, doubts_of(position, None), aim)}
+    found = {move.action: move.results for move in enumerate_moves(position, belief_of(position, None), aim)}
     assert sorted(found) == np.flatnonzero(view.legal[0]).tolist()
     for action, expected in brute_force(rules, view, aim).items():
         assert found[action][aimed] == pytest.approx(expected[aimed], abs=1e-9)
@@ -88,7 +88,7 @@ def test_the_last_draw_from_an_empty_stock_comes_from_the_pile():
     hole = Hole(rules, deal=Deal(["K K / K K", "9 9 / 9 Q"], "A"))
     hole.play(*["open a1", "open b1", "open a2", "open b2"] * 2, "stock 9", "discard", "knock")
     position = snapshot_of(hole.view())
-    strokes = {move.action: move.results[1] for move in enumerate_moves(position, doubts_of(position, None), "strokes")}
+    strokes = {move.action: move.results[1] for move in enumerate_moves(position, belief_of(position, None), "strokes")}
     assert strokes == pytest.approx({Action.TAKE: 0, Action.STOCK: 10})
 
 
@@ -96,9 +96,9 @@ def test_playouts_agree_with_the_exact_values():
     hole = last_turn(Rules.load(SMALL, decks=2))
     hole.play("stock K")
     position = snapshot_of(hole.view())
-    doubts = doubts_of(position, None)
-    exact = enumerate_moves(position, doubts, "margin")
-    batches = Playouts(position, doubts, load_agent("greedy")).play([move.action for move in exact], 0, 200) / 200
+    belief = belief_of(position, None)
+    exact = enumerate_moves(position, belief, "margin")
+    batches = Playouts(position, belief, load_agent("greedy")).play([move.action for move in exact], 0, 200) / 200
     errors = batches.std(axis=1) / np.sqrt(batches.shape[1])
     assert (np.abs(batches.mean(axis=1) - [move.results for move in exact]) <= 4 * errors + 1e-9).all()
 
@@ -111,7 +111,7 @@ def holding_a_queen(rules="six-card"):
 
 def test_candidates_share_their_worlds_and_hopeless_ones_are_dropped():
     view = holding_a_queen()
-    playouts = Playouts(snapshot_of(view), doubts_of(snapshot_of(view), None), load_agent("expert"))
+    playouts = Playouts(snapshot_of(view), belief_of(snapshot_of(view), None), load_agent("expert"))
     twice = playouts.play([Action.DISCARD] * 2, 0, blocks=2)
     assert twice[0].std() > 0
     assert np.array_equal(twice[0], twice[1])
@@ -123,11 +123,11 @@ def test_candidates_share_their_worlds_and_hopeless_ones_are_dropped():
 @pytest.mark.parametrize("rules", ["six-card", "six-card-knock"])
 def test_taking_out_the_luck_leaves_the_mean_and_less_noise(rules):
     position, learned = snapshot_of(holding_a_queen(rules)), load_agent("learned")
-    doubts, plain = doubts_of(position, None), Playouts(position, doubts_of(position, None), learned)
+    belief, plain = belief_of(position, None), Playouts(position, belief_of(position, None), learned)
     plain.policy = replace(plain.policy, appraises=False)
     calm, noisy = (
         playouts.play([Action.DISCARD], 0, 100)[0, :, 0] / 100
-        for playouts in (Playouts(position, doubts, learned), plain)
+        for playouts in (Playouts(position, belief, learned), plain)
     )
     assert calm.std() < 0.8 * noisy.std()
     assert calm.mean() == pytest.approx(noisy.mean(), abs=4 * noisy.std() / 8)
@@ -142,13 +142,13 @@ def test_an_imagined_world_looks_like_the_real_one(placed):
     )
     game = dealt(rules, 2, 4)
     for decision in game.decisions():
-        view, worlds = decision.view[0], Tables(rules, 2, 64, 0)
-        position, doubts = snapshot_of(view), doubts_of(snapshot_of(view), None)
-        imagine(
+        view, worlds = decision.view[0], BatchState(rules, 2, 64, 0)
+        position, belief = snapshot_of(view), belief_of(snapshot_of(view), None)
+        determinize(
             rulebook(rules, 2).address,
             position.sights.address,
             position.spots[0],
-            doubts.address,
+            belief.address,
             worlds.memory.address,
             1,
             0,
@@ -168,8 +168,8 @@ def test_kept_cards_are_believed_low_and_a_high_neighbour_a_pair():
     hole.play("stock 2", "swap c1", "pass")
     view = hole.view()
     assert view.phase == Phase.DRAW
-    doubts = doubts_of(snapshot_of(view), load_agent("expert")).array["card"][0]
-    beliefs = {int(card["slot"]): card["likelihood"][:13] * view.unseen[0] for card in doubts[:2]}
+    belief = belief_of(snapshot_of(view), load_agent("expert")).array["card"][0]
+    beliefs = {int(card["slot"]): card["likelihood"][:13] * view.unseen[0] for card in belief[:2]}
     queen = view.ranks.index("Q")
     assert beliefs[3][queen] / beliefs[3].sum() > 4 * view.unseen[0, queen] / view.unseen.sum()
     assert beliefs[4] @ view.values / beliefs[4].sum() < view.unseen[0] @ view.values / view.unseen.sum() - 0.5

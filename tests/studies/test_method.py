@@ -3,8 +3,8 @@ import pytest
 
 from golfsim import Action, Deal, Hole, Phase, Rules, compare, load_agent
 from golfsim.engine.view import snapshot_of
-from golfsim.runs.runner import Crew
-from golfsim.search.beliefs import doubts_of
+from golfsim.runs.runner import Runner
+from golfsim.search.beliefs import belief_of
 from golfsim.search.exact import can_enumerate, enumerate_moves
 from golfsim.search.values import MARGIN, WIN
 from golfsim.stats.estimates import Estimate
@@ -12,14 +12,14 @@ from golfsim.stats.jackknife import Batched
 from golfsim.studies.claims.trials import Result
 from golfsim.studies.claims.verdicts import combine, judge
 from golfsim.studies.closing import chance_in, closes_when
-from golfsim.studies.facts import Position
+from golfsim.studies.facts import GridFacts
 from golfsim.studies.lab import Lab, Sizes, overruled, unchanged
 from golfsim.studies.request import request
 
 
 def lab_for(rules, agent="greedy", players=2, threads=None):
     asked = request("source", rules, players, agent, None, 1, threads, None, False)
-    return Lab(asked, Crew(asked.setting), Sizes(1000, 1000), None)
+    return Lab(asked, Runner(asked.setting), Sizes(1000, 1000), None)
 
 
 @pytest.mark.parametrize("agent", ["expert", "random", load_agent("greedy:epsilon=0.3").act])
@@ -45,9 +45,9 @@ def test_paired_estimates_match_the_exact_values():
         if not games.any():
             return
         positions = [snapshot_of(view[game]) for game in np.flatnonzero(games)]
-        assert all(can_enumerate(position, doubts_of(position, None)) for position in positions)
+        assert all(can_enumerate(position, belief_of(position, None)) for position in positions)
         values = [
-            {move.action: move.results for move in enumerate_moves(p, doubts_of(p, None), "margin")} for p in positions
+            {move.action: move.results for move in enumerate_moves(p, belief_of(p, None), "margin")} for p in positions
         ]
         exact = np.array([value[Action.SLOT + 3] - value[Action.SLOT] for value in values])
         first, second = moment.play_out(games, Action.SLOT + 3, Action.SLOT)
@@ -94,7 +94,7 @@ def test_values_from_one_batch_do_not_count_as_independent():
 def test_a_position_in_a_players_terms():
     hole = Hole(Rules.load(opening_cards=5), deal=Deal(["Q 3 5 / 9 3 7", "K K K / 2 4 8"], "9"))
     hole.play(*[f"open {slot}" for slot in ("a1", "b1", "c1", "a2", "b2")] * 2, "take")
-    position, mean = Position(hole.view(), np.array([Action.SLOT])), 284 / 52
+    position, mean = GridFacts(hole.view(), np.array([Action.SLOT])), 284 / 52
     assert position.gains[0] == pytest.approx([19, -12, -4, 0, -12, mean - 9])
     assert (position.pairing[0].nonzero()[0].tolist(), position.paired[0].nonzero()[0].tolist()) == ([0], [1, 4])
     assert position.estimates[0] == pytest.approx([24 + mean, 2 + mean])

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from golfsim.agents.base import CompiledAgent
 from golfsim.agents.expert.judgement import decide
-from golfsim.agents.expert.params import Style
+from golfsim.agents.expert.params import ExpertParams
 from golfsim.engine.features.gains import describe_geometry
 from golfsim.engine.policy import Policy
 from golfsim.engine.sight import OTHERS
@@ -33,16 +33,16 @@ class Expert(CompiledAgent):
     default_holes = 2_000_000
 
     def compile(self, rules: Rules, players: int) -> Policy:
-        memory = Memory(Style)
-        style = memory.array[0]
+        memory = Memory(ExpertParams)
+        params = memory.array[0]
         for name, value in tuned_parameters(rules, players).items():
-            style[name] = value if self.parameters[name] is None else self.parameters[name]
+            params[name] = value if self.parameters[name] is None else self.parameters[name]
         values = [rules.values[rank] for rank in rules.ranks]
-        style["spread"] = max(max(values) - min(values), 1)
+        params["spread"] = max(max(values) - min(values), 1)
         bonuses = rules.columns * max(map(abs, [rules.match_score, *rules.multi_match.values()]))
-        style["unit"] = min(max(_WIDEST_SCORE // (rules.slots * max(1, *map(abs, values)) + bonuses), 1), 32)
-        style["opening_order"][: rules.slots] = sorted(
-            range(rules.slots), key=lambda slot: slot % rules.columns if style["stack"] else slot
+        params["unit"] = min(max(_WIDEST_SCORE // (rules.slots * max(1, *map(abs, values)) + bonuses), 1), 32)
+        params["opening_order"][: rules.slots] = sorted(
+            range(rules.slots), key=lambda slot: slot % rules.columns if params["stack"] else slot
         )
-        describe_geometry(rules, style["geometry"])
+        describe_geometry(rules, params["geometry"])
         return Policy(decide, memory, OTHERS, opens_blind=True, effort=5)

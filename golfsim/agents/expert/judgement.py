@@ -5,7 +5,7 @@ the worth of turning a card up, less what the card that it throws would give the
 move that closes the hole also gains or loses by how the scores stand.
 """
 
-from golfsim.agents.expert.params import Style
+from golfsim.agents.expert.params import ExpertParams
 from golfsim.agents.expert.reading import Reading, closing_worth, in_units, read_table, share
 from golfsim.engine.features.gains import Gains, find_gains, wanted_rank
 from golfsim.engine.jit import inline, kernel
@@ -55,32 +55,36 @@ class _Plan(Struct):
     their_wish: list[I8] = sized(MAX_SLOTS)  # ranks that would complete a line for the next player
 
 
-def decide(rules_address: int, sight_address: int, style_address: int) -> None:
-    rules, sight, style = at(Rulebook, rules_address, 0), at(Sight, sight_address, 0), at(Style, style_address, 0)
+def decide(rules_address: int, sight_address: int, params_address: int) -> None:
+    rules, sight, params = (
+        at(Rulebook, rules_address, 0),
+        at(Sight, sight_address, 0),
+        at(ExpertParams, params_address, 0),
+    )
     if sight.phase == OPEN:
         for place in range(rules.slots - 1, -1, -1):
-            slot = style.opening_order[place]
+            slot = params.opening_order[place]
             sight.action = where(may_open(rules, sight, slot), SLOT + slot, sight.action)
         return
     plan = overlay(_Plan, sight.notes)
     reading = plan.reading
     if not sight.follows_draw:
-        read_table(rules, sight, style, reading)
+        read_table(rules, sight, params, reading)
     if sight.phase == KNOCKING:
-        worth = closing_worth(rules, style, reading, i16(0))
+        worth = closing_worth(rules, params, reading, i16(0))
         sight.action = where(may_knock(rules, sight) & (worth > 0), KNOCK, i8(PASS))
     elif sight.phase == FLIP:
-        unready = _would_close(sight, reading) & (closing_worth(rules, style, reading, i16(0)) <= 0)
-        sight.action = where(may_skip_flip(rules, sight) & unready, PASS, _card_to_flip(rules, sight, style))
+        unready = _would_close(sight, reading) & (closing_worth(rules, params, reading, i16(0)) <= 0)
+        sight.action = where(may_skip_flip(rules, sight) & unready, PASS, _card_to_flip(rules, sight, params))
     else:
         if not sight.follows_draw:
-            _make_plan(rules, sight, style, reading, plan)
-        merit, swap = _best_swap(rules, sight, style, reading, plan, sight.top if sight.phase == DRAW else sight.held)
+            _make_plan(rules, sight, params, reading, plan)
+        merit, swap = _best_swap(rules, sight, params, reading, plan, sight.top if sight.phase == DRAW else sight.held)
         if sight.phase == DRAW:
-            stock = _average_draw(rules, sight, style, reading, plan) + in_units(style, style.take_bias)
+            stock = _average_draw(rules, sight, params, reading, plan) + in_units(params, params.take_bias)
             sight.action = where(merit > stock, TAKE, i8(STOCK))
             if rules.knock == KNOCK_INSTEAD:
-                ready = closing_worth(rules, style, reading, i16(0)) > maximum(merit, stock)
+                ready = closing_worth(rules, params, reading, i16(0)) > maximum(merit, stock)
                 sight.action = where(may_knock(rules, sight) & ready, KNOCK, sight.action)
         else:
             discard = plan.discard - _gift(rules, reading, plan, sight.held)
@@ -94,40 +98,40 @@ def _would_close(sight: Sight, reading: Reading) -> Mask:
 
 
 @inline
-def _going_out(rules: Rulebook, style: Style, reading: Reading, gain: I16) -> I16:
+def _going_out(rules: Rulebook, params: ExpertParams, reading: Reading, gain: I16) -> I16:
     """Where we could knock after any move, going out adds nothing, and takes that choice away."""
-    worth = closing_worth(rules, style, reading, gain)
+    worth = closing_worth(rules, params, reading, gain)
     return minimum(worth, 0) if rules.knock == KNOCK_AFTER else worth
 
 
 @kernel
-def _make_plan(rules: Rulebook, sight: Sight, style: Style, reading: Reading, plan: _Plan) -> None:
+def _make_plan(rules: Rulebook, sight: Sight, params: ExpertParams, reading: Reading, plan: _Plan) -> None:
     grid, theirs, future = sight.cards[0], sight.cards[_NEXT_PLAYER], i16(reading.future)
-    plan.hope = future * i16(reading.per_card * (style.pair_hope * (style.unit << _HOPE_SHIFT)))
-    plan.spite = where(sight.closer != _NEXT_PLAYER, i16(in_units(style, style.spite)), 0)
+    plan.hope = future * i16(reading.per_card * (params.pair_hope * (params.unit << _HOPE_SHIFT)))
+    plan.spite = where(sight.closer != _NEXT_PLAYER, i16(in_units(params, params.spite)), 0)
     for slot in range(rules.slots):
         plan.more_of[slot] = _unseen_of(rules, reading, grid[slot])
         plan.value[slot] = where(grid[slot] == HIDDEN, reading.mean_strokes, lookup(rules.cancels, grid[slot]))
         plan.their_wish[slot] = NONE
-        if style.geometry.lines[slot]:
-            wish = wanted_rank(style.geometry.line[slot][0], theirs)
+        if params.geometry.lines[slot]:
+            wish = wanted_rank(params.geometry.line[slot][0], theirs)
             plan.their_wish[slot] = where(wish == theirs[slot], NONE, wish)
 
     on_last = _would_close(sight, reading)
-    tempo = share(reading.theirs - reading.mine, style.hurry) + in_units(style, style.tempo) + reading.overdue
+    tempo = share(reading.theirs - reading.mine, params.hurry) + in_units(params, params.tempo) + reading.overdue
     tempo = where((sight.closer == NONE) & ~on_last, tempo, 0)
-    unknown = reading.mean + future * in_units(style, style.curiosity)
+    unknown = reading.mean + future * in_units(params, params.curiosity)
     for slot in range(rules.slots):
         card, turns_up = grid[slot], face_down(sight, 0, slot) & (rules.places_face_up != 0)
         merit = where(card == HIDDEN, unknown, 0) + where(turns_up, tempo, 0) - _gift(rules, reading, plan, card)
-        plan.give_up[slot] = merit - _hope(style, plan, grid, slot, card, plan.value[slot], plan.more_of[slot])
+        plan.give_up[slot] = merit - _hope(params, plan, grid, slot, card, plan.value[slot], plan.more_of[slot])
         plan.closes[slot] = turns_up & on_last
         if rules.remove_matches:
             plan.give_up[slot] = where(card == REMOVED, _NEVER, plan.give_up[slot])
 
     plan.discard = i16(0)
     if rules.flip != NEVER_FLIP:
-        going_out = _going_out(rules, style, reading, i16(0))
+        going_out = _going_out(rules, params, reading, i16(0))
         plan.discard = where(on_last, going_out if rules.flip == MUST_FLIP else maximum(going_out, 0), tempo)
 
 
@@ -140,12 +144,12 @@ def _unseen_of(rules: Rulebook, reading: Reading, card: I8) -> I8:
 
 
 @inline
-def _hope(style: Style, plan: _Plan, grid: Grid, slot: int, card: I8, value: I8, more: I8) -> I16:
+def _hope(params: ExpertParams, plan: _Plan, grid: Grid, slot: int, card: I8, value: I8, more: I8) -> I16:
     """The worth of the matches that would be one card away, with this card in this slot."""
     hope = i16(0)
-    for index in range(style.geometry.lines[slot]):
-        line = style.geometry.line[slot][index]
-        wanted, lacking, saving = wanted_rank(line, grid), i8(line.others), value - int(style.worth_pairing)
+    for index in range(params.geometry.lines[slot]):
+        line = params.geometry.line[slot][index]
+        wanted, lacking, saving = wanted_rank(line, grid), i8(line.others), value - int(params.worth_pairing)
         for place in range(line.others):
             lacking -= i8(grid[line.other[place]] == card)
             saving += plan.value[line.other[place]]
@@ -166,66 +170,70 @@ def _gift(rules: Rulebook, reading: Reading, plan: _Plan, card: I8) -> I16:
 
 
 @kernel
-def _best_swap(rules: Rulebook, sight: Sight, style: Style, reading: Reading, plan: _Plan, card: I8) -> tuple[I16, I8]:
+def _best_swap(
+    rules: Rulebook, sight: Sight, params: ExpertParams, reading: Reading, plan: _Plan, card: I8
+) -> tuple[I16, I8]:
     grid, gains = sight.cards[0], local(Gains)
-    find_gains(rules, style.geometry, grid, card, gains)
-    going_out = _going_out(rules, style, reading, _closing_gain(rules, sight, style, reading, plan, gains))
+    find_gains(rules, params.geometry, grid, card, gains)
+    going_out = _going_out(rules, params, reading, _closing_gain(rules, sight, params, reading, plan, gains))
     value, just_drawn = lookup(rules.cancels, card), (sight.held == card) & ~sight.taken
     more = _unseen_of(rules, reading, card) - i8(just_drawn)
     best, swap = i16(-(2**15)), i8(NONE)
     for slot in range(rules.slots):
-        merit = plan.give_up[slot] + gains.slot[slot] * style.unit + where(plan.closes[slot], going_out, 0)
-        merit += _hope(style, plan, grid, slot, card, value, more)
+        merit = plan.give_up[slot] + gains.slot[slot] * params.unit + where(plan.closes[slot], going_out, 0)
+        merit += _hope(params, plan, grid, slot, card, value, more)
         better = ((merit > best) | (swap == NONE)) & (grid[slot] != REMOVED)
         best, swap = where(better, merit, best), where(better, SLOT + slot, swap)
     return best, swap
 
 
 @inline
-def _closing_gain(rules: Rulebook, sight: Sight, style: Style, reading: Reading, plan: _Plan, gains: Gains) -> I16:
+def _closing_gain(
+    rules: Rulebook, sight: Sight, params: ExpertParams, reading: Reading, plan: _Plan, gains: Gains
+) -> I16:
     """The gain in the one slot where a swap would go out."""
     gain, unknown = i16(0), no_lanes()
     for slot in range(rules.slots):
         gain |= where(plan.closes[slot], gains.slot[slot], 0)
         unknown |= plan.closes[slot] & (sight.cards[0][slot] == HIDDEN)
-    return gain * style.unit + where(unknown, reading.mean, 0)
+    return gain * params.unit + where(unknown, reading.mean, 0)
 
 
 @kernel
-def _average_draw(rules: Rulebook, sight: Sight, style: Style, reading: Reading, plan: _Plan) -> I16:
+def _average_draw(rules: Rulebook, sight: Sight, params: ExpertParams, reading: Reading, plan: _Plan) -> I16:
     """The mean merit of a card from the stock, used to replace the worst, to go out, to match, or not at all."""
     grid, gains = sight.cards[0], local(Gains)
-    find_gains(rules, style.geometry, grid, i8(HIDDEN), gains)
+    find_gains(rules, params.geometry, grid, i8(HIDDEN), gains)
     staying = closing = i16(_NEVER)
     matches = i16(0)
     for slot in range(rules.slots):
-        merit = plan.give_up[slot] + gains.slot[slot] * style.unit
+        merit = plan.give_up[slot] + gains.slot[slot] * params.unit
         staying = maximum(staying, where(plan.closes[slot], _NEVER, merit))
         closing = where(plan.closes[slot], merit, closing)
-        for index in range(style.geometry.lines[slot]):
-            line = style.geometry.line[slot][index]
+        for index in range(params.geometry.lines[slot]):
+            line = params.geometry.line[slot][index]
             wanted = wanted_rank(line, grid)
             outs = where((wanted >= 0) & (wanted != grid[slot]), plan.more_of[line.other[0]], 0)
             matches += i16(u8(outs)) * i16(u8(maximum(plan.value[line.other[0]] + plan.value[slot], 0)))
-    closing += _going_out(rules, style, reading, _closing_gain(rules, sight, style, reading, plan, gains))
+    closing += _going_out(rules, params, reading, _closing_gain(rules, sight, params, reading, plan, gains))
 
     over_discarding = i16(0)
     for rank in range(rules.ranks):
         value = rules.value[rank]
-        merit = maximum(staying - value * style.unit, closing - in_units(style, value * (1 + style.stakes)))
+        merit = maximum(staying - value * params.unit, closing - in_units(params, value * (1 + params.stakes)))
         over_discarding += (maximum(merit - plan.discard, 0) >> _HOPE_SHIFT) * i16(reading.unseen[rank])
-    total = f32(over_discarding) * (1 << _HOPE_SHIFT) + f32(matches) * (0.7 * style.unit)
+    total = f32(over_discarding) * (1 << _HOPE_SHIFT) + f32(matches) * (0.7 * params.unit)
     return plan.discard + i16(total * reading.per_card)
 
 
 @inline
-def _card_to_flip(rules: Rulebook, sight: Sight, style: Style) -> I8:
+def _card_to_flip(rules: Rulebook, sight: Sight, params: ExpertParams) -> I8:
     """An unknown card before a known one, and the one in line with the highest card first."""
     grid, best, action = sight.cards[0], i8(-128), i8(SLOT)
     for slot in range(rules.slots):
         interest = i8(0)
-        if style.geometry.lines[slot]:
-            interest = lookup(rules.cancels, wanted_rank(style.geometry.line[slot][0], grid))
+        if params.geometry.lines[slot]:
+            interest = lookup(rules.cancels, wanted_rank(params.geometry.line[slot][0], grid))
         interest = where(grid[slot] == HIDDEN, interest, -100)
         better = face_down(sight, 0, slot) & (interest > best)
         action, best = where(better, SLOT + slot, action), where(better, interest, best)

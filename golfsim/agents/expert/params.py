@@ -5,7 +5,7 @@ from golfsim.engine.simd import Struct, sized
 from golfsim.rules.limits import MAX_SLOTS
 
 
-class Style(Struct):
+class ExpertParams(Struct):
     curiosity: float
     tempo: float
     hurry: float

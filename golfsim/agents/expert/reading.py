@@ -1,6 +1,6 @@
 """What the expert notices before it weighs a move: the cards left, the scores, and the time left."""
 
-from golfsim.agents.expert.params import Style
+from golfsim.agents.expert.params import ExpertParams
 from golfsim.engine.features.gains import wanted_rank
 from golfsim.engine.jit import inline, kernel
 from golfsim.engine.legality import count_face_down
@@ -64,25 +64,25 @@ def share(units: I16, fraction: float) -> I16:
 
 
 @inline
-def in_units(style: Style, strokes: float) -> int:
-    return int(strokes * style.unit + (0.5 if strokes > 0 else -0.5))
+def in_units(params: ExpertParams, strokes: float) -> int:
+    return int(strokes * params.unit + (0.5 if strokes > 0 else -0.5))
 
 
 @kernel
-def read_table(rules: Rulebook, sight: Sight, style: Style, reading: Reading) -> None:
+def read_table(rules: Rulebook, sight: Sight, params: ExpertParams, reading: Reading) -> None:
     cards, points, drawn = u8(0), i16(0), where(sight.taken, NONE, sight.held)
     for rank in range(rules.ranks):
         count = reading.unseen[rank] = sight.unseen[rank] + u8(drawn == rank)
         cards, points = cards + count, points + i16(count) * rules.value[rank]
     reading.per_card = 1 / f32(maximum(cards, 1))
     mean = f32(points) * reading.per_card
-    reading.mean, reading.mean_strokes = i16(mean * style.unit), i8(mean)
+    reading.mean, reading.mean_strokes = i16(mean * params.unit), i8(mean)
 
-    reading.mine = _expected_score(rules, sight, style, reading, 0)
+    reading.mine = _expected_score(rules, sight, params, reading, 0)
     reading.face_down = count_face_down(rules, sight, 0)
     theirs, best, fewest = f32(0), i16(2**15 - 1), i8(_FAR_FROM_OUT)
     for player in range(1, rules.players):
-        expected = _expected_score(rules, sight, style, reading, player)
+        expected = _expected_score(rules, sight, params, reading, player)
         theirs, best = theirs + f32(expected), minimum(best, expected)
         fewest = minimum(fewest, count_face_down(rules, sight, player))
     reading.theirs = best if rules.players == 2 else i16(theirs * (1 / (rules.players - 1)))
@@ -90,23 +90,23 @@ def read_table(rules: Rulebook, sight: Sight, style: Style, reading: Reading) ->
 
     # Closing pays when the opponents have more left to shed than we have, and the more so when
     # one of them is about to close anyway.
-    urgency = i16(_FAR_FROM_OUT - reading.future) * in_units(style, style.threat)
+    urgency = i16(_FAR_FROM_OUT - reading.future) * in_units(params, params.threat)
     patient_turns = minimum(sight.turns[0], _PATIENCE * rules.slots)
-    reading.overdue = minimum(sight.turns[0] - patient_turns, _MOST_OVERDUE) * (2 * style.unit)
-    urgency += patient_turns * in_units(style, style.impatience)
-    reading.limit = share(reading.theirs, style.chase) + urgency + in_units(style, style.close_at)
+    reading.overdue = minimum(sight.turns[0] - patient_turns, _MOST_OVERDUE) * (2 * params.unit)
+    urgency += patient_turns * in_units(params, params.impatience)
+    reading.limit = share(reading.theirs, params.chase) + urgency + in_units(params, params.close_at)
 
 
 @kernel
-def _expected_score(rules: Rulebook, sight: Sight, style: Style, reading: Reading, player: int) -> I16:
+def _expected_score(rules: Rulebook, sight: Sight, params: ExpertParams, reading: Reading, player: int) -> I16:
     """Unknown cards count as the unseen mean, less if their owner has seen them and kept them."""
     grid, unknown = sight.cards[player], i8(0)
     for slot in range(rules.slots):
         unknown += i8(grid[slot] == HIDDEN)
     known = grid_strokes(rules, grid, local(Working))
     if rules.peek_cost:
-        known += minimum(sight.fees[player], _MOST_MERIT // style.unit)
-    expected = known * style.unit + i16(unknown) * reading.mean
+        known += minimum(sight.fees[player], _MOST_MERIT // params.unit)
+    expected = known * params.unit + i16(unknown) * reading.mean
     if player == 0 or (rules.opens_face_up and rules.places_face_up and not rules.peek_cost):
         return expected
 
@@ -115,26 +115,26 @@ def _expected_score(rules: Rulebook, sight: Sight, style: Style, reading: Readin
     for slot in range(rules.slots):
         secret = (grid[slot] == HIDDEN) & ((sight.status[player][slot] & LOOKED_AT) != 0)
         kept += i8(secret)
-        if style.geometry.lines[slot]:
-            beside = lookup(rules.cancels, wanted_rank(style.geometry.line[slot][0], grid))
+        if params.geometry.lines[slot]:
+            beside = lookup(rules.cancels, wanted_rank(params.geometry.line[slot][0], grid))
             likely_pairs += i16(where(secret & (beside > reading.mean_strokes), beside + reading.mean_strokes, 0))
     chances = i8(minimum(sight.turns[player], _TURNS_TO_TRUST))
-    expected -= i16(kept * chances) * in_units(style, style.trust / _TURNS_TO_TRUST)
-    return expected - likely_pairs * in_units(style, style.suspicion)
+    expected -= i16(kept * chances) * in_units(params, params.trust / _TURNS_TO_TRUST)
+    return expected - likely_pairs * in_units(params, params.suspicion)
 
 
 @inline
-def closing_worth(rules: Rulebook, style: Style, reading: Reading, gain: I16) -> I16:
+def closing_worth(rules: Rulebook, params: ExpertParams, reading: Reading, gain: I16) -> I16:
     """What closing after shedding `gain` is worth, over playing on.
 
     The chance of the penalty is a half with the scores level, and falls as our lead grows.
     """
     mine = reading.mine - gain
-    worth = share(_bounded(reading.limit - mine), style.stakes) + reading.overdue
+    worth = share(_bounded(reading.limit - mine), params.stakes) + reading.overdue
     if rules.doubles or rules.penalty:
-        doubt = int(1.25 * style.spread * style.unit)
+        doubt = int(1.25 * params.spread * params.unit)
         behind = minimum(maximum(mine - reading.best_rival + doubt, 0), 2 * doubt)
         if rules.doubles:
             return worth - i16(f32(behind) * f32(maximum(mine, 0)) * (0.5 / doubt))
-        worth -= share(behind, max(min(rules.penalty * style.unit * 0.5 / doubt, 3.9), -3.9))
+        worth -= share(behind, max(min(rules.penalty * params.unit * 0.5 / doubt, 3.9), -3.9))
     return worth

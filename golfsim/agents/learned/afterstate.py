@@ -2,7 +2,7 @@
 
 from golfsim.agents.learned import inputs
 from golfsim.agents.learned.network import Terms
-from golfsim.agents.learned.reading import GIFT_STEPS, Brain, Hand, Outlook, Reading, appraise
+from golfsim.agents.learned.reading import GIFT_STEPS, Hand, LearnedParams, Outlook, Reading, expected_strokes
 from golfsim.engine.jit import inline, kernel
 from golfsim.engine.legality import count_face_down, face_down
 from golfsim.engine.rulebook import KNOCK_AFTER, MUST_FLIP, NEVER_FLIP, Rulebook
@@ -63,7 +63,7 @@ def make(
             rank = column_rank(rules, hand.mark, column)
             after.top = where((rank >= 0) & (rank < inputs.KNOWN), rank, after.top)
     after.face_down, after.stage = hidden_cards, _stage(rules, sight, phase, action, hidden_cards)
-    expected, after.hope = appraise(rules, hand, outlook)
+    expected, after.hope = expected_strokes(rules, hand, outlook)
     if rules.peek_cost:
         expected += f32(sight.fees[0] + where((action >= SLOT) & (phase == DRAW), i16(rules.peek_cost), 0))
     after.mine, after.lead = expected, outlook.theirs - expected
@@ -90,8 +90,8 @@ def _unordered(first: I8, second: I8) -> I16:
 
 
 @inline
-def _pair(brain: Brain, hand: Hand, link: int) -> I16:
-    return _unordered(hand.mark[brain.link[link][0]], hand.mark[brain.link[link][1]])
+def _pair(params: LearnedParams, hand: Hand, link: int) -> I16:
+    return _unordered(hand.mark[params.link[link][0]], hand.mark[params.link[link][1]])
 
 
 @inline
@@ -101,24 +101,24 @@ def _add(terms: Terms, first: int, token: I16) -> None:
 
 
 @inline
-def _scaled_score(brain: Brain, strokes: F32) -> F32:
-    return (strokes - brain.par) * (1 / brain.grid_unit)
+def _scaled_score(params: LearnedParams, strokes: F32) -> F32:
+    return (strokes - params.par) * (1 / params.grid_unit)
 
 
 @kernel
 def describe_table(
-    rules: Rulebook, sight: Sight, brain: Brain, reading: Reading, outlook: Outlook, terms: Terms
+    rules: Rulebook, sight: Sight, params: LearnedParams, reading: Reading, outlook: Outlook, terms: Terms
 ) -> None:
     """The inputs that no move of this turn changes. `outlook` is that with no card drawn."""
     terms.added, terms.changed = 0, 0
     terms.first_number, terms.numbers = inputs.MOVE_NUMBERS, inputs.TABLE_NUMBERS + rules.ranks
-    for link in range(brain.links):
-        _add(terms, inputs.THEIR_PAIR, _pair(brain, reading.hand[1], link))
+    for link in range(params.links):
+        _add(terms, inputs.THEIR_PAIR, _pair(params, reading.hand[1], link))
     fewest, hidden_cards, secrets, best, closers = i8(MAX_SLOTS), i8(0), i8(0), outlook.expected[1], f32(0)
     for player in range(1, rules.players):
         count, expected = count_face_down(rules, sight, player), outlook.expected[player]
         fewest, hidden_cards, best = minimum(fewest, count), hidden_cards + count, minimum(best, expected)
-        closers = where(sight.closer == player, _scaled_score(brain, expected), closers)
+        closers = where(sight.closer == player, _scaled_score(params, expected), closers)
         for slot in range(rules.slots):
             mark = reading.hand[player].mark[slot]
             secrets += i8((mark == inputs.SECRET) | (mark == inputs.LAID))
@@ -130,8 +130,8 @@ def describe_table(
     _add(terms, inputs.THEIR_TAKE, i16(sight.last_take[1] + 1))
     _add(terms, inputs.THEIR_DISCARD, i16(sight.last_discard[1] + 1))
 
-    number, deck_mean, per_unit = terms.number, rules.points / rules.cards, 1 / brain.unit
-    number[0], number[1] = _scaled_score(brain, outlook.expected[1]), _scaled_score(brain, best)
+    number, deck_mean, per_unit = terms.number, rules.points / rules.cards, 1 / params.unit
+    number[0], number[1] = _scaled_score(params, outlook.expected[1]), _scaled_score(params, best)
     number[2], number[3] = closers, reading.prospects * per_unit
     number[4] = (reading.draw_points * outlook.per_draw - deck_mean) * (4 * per_unit)
     number[5] = (outlook.mean - deck_mean) * (4 * per_unit)
@@ -144,28 +144,28 @@ def describe_table(
 
 
 @kernel
-def describe_grid(brain: Brain, hand: Hand, terms: Terms) -> None:
+def describe_grid(params: LearnedParams, hand: Hand, terms: Terms) -> None:
     """Adds the mover's own cards."""
-    for link in range(brain.links):
-        _add(terms, inputs.MY_PAIR, _pair(brain, hand, link))
+    for link in range(params.links):
+        _add(terms, inputs.MY_PAIR, _pair(params, hand, link))
 
 
 @kernel
-def describe_change(brain: Brain, before: Hand, after: Hand, terms: Terms) -> None:
+def describe_change(params: LearnedParams, before: Hand, after: Hand, terms: Terms) -> None:
     """Adds what turns one description of the mover's cards into another."""
-    for link in range(brain.links):
+    for link in range(params.links):
         changed = no_lanes()
         for end in range(2):
-            changed |= before.mark[brain.link[link][end]] != after.mark[brain.link[link][end]]
+            changed |= before.mark[params.link[link][end]] != after.mark[params.link[link][end]]
         if any_lane(changed):
-            terms.old[terms.changed] = _pair(brain, before, link) + inputs.MY_PAIR
-            terms.new[terms.changed] = _pair(brain, after, link) + inputs.MY_PAIR
+            terms.old[terms.changed] = _pair(params, before, link) + inputs.MY_PAIR
+            terms.new[terms.changed] = _pair(params, after, link) + inputs.MY_PAIR
             terms.changed += 1
 
 
 @kernel
 def describe_move(
-    rules: Rulebook, brain: Brain, reading: Reading, outlook: Outlook, after: Afterstate, terms: Terms
+    rules: Rulebook, params: LearnedParams, reading: Reading, outlook: Outlook, after: Afterstate, terms: Terms
 ) -> None:
     """The other inputs that depend on the move."""
     terms.added, terms.changed, terms.first_number, terms.numbers = 0, 0, 0, inputs.MOVE_NUMBERS
@@ -178,7 +178,7 @@ def describe_move(
     _add(terms, inputs.MY_FACE_DOWN, _unordered(after.face_down, unknown))
     _add(terms, inputs.TOP, i16(maximum(after.top, HIDDEN) + 1))
     _add(terms, inputs.DRAWN, i16(outlook.drawn + 1))
-    number, per_unit = terms.number, 1 / brain.unit
-    number[0], number[1] = _scaled_score(brain, after.mine), after.lead * (1 / brain.grid_unit)
+    number, per_unit = terms.number, 1 / params.unit
+    number[0], number[1] = _scaled_score(params, after.mine), after.lead * (1 / params.grid_unit)
     number[2], number[3] = after.hope * per_unit, outlook.their_hope * per_unit
     number[4] = f32(gift) * (per_unit / GIFT_STEPS)

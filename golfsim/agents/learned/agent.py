@@ -8,7 +8,7 @@ import numpy as np
 from golfsim.agents.base import CompiledAgent
 from golfsim.agents.learned.judgement import decide
 from golfsim.agents.learned.network import pack
-from golfsim.agents.learned.reading import Brain
+from golfsim.agents.learned.reading import LearnedParams
 from golfsim.agents.learned.weights import (
     SHIPPED,
     SHIPPED_V1,
@@ -57,13 +57,13 @@ class LearnedV1(Learned):
 
 
 def network_policy(tensors: Tensors, rules: Rules) -> Policy:
-    memory = Memory(Brain)
-    brain, links = memory.array[0], _links(rules)
-    rows = pack(tensors, brain["network"])
-    brain["unit"], brain["grid_unit"] = stroke_unit(rules), stroke_unit(rules) * rules.slots**0.5
-    brain["par"] = deck_mean(rules, MIN_PLAYERS) * rules.slots / 2
-    brain["links"], brain["link"][: len(links)] = len(links), links
-    describe_geometry(rules, brain["geometry"])
+    memory = Memory(LearnedParams)
+    params, links = memory.array[0], _links(rules)
+    rows = pack(tensors, params["network"])
+    params["unit"], params["grid_unit"] = stroke_unit(rules), stroke_unit(rules) * rules.slots**0.5
+    params["par"] = deck_mean(rules, MIN_PLAYERS) * rules.slots / 2
+    params["links"], params["link"][: len(links)] = len(links), links
+    describe_geometry(rules, params["geometry"])
     effort = 100 + 1.5 * layer_widths(tensors)[0] + 20 * len(links) / rules.slots
     return Policy(decide, memory, OTHERS | HISTORY, effort=effort, appraises=True, holds=rows)
 

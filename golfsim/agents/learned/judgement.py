@@ -13,10 +13,10 @@ from golfsim.agents.learned.afterstate import (
     make,
 )
 from golfsim.agents.learned.inputs import CLOSED, LAID, LAST_LAP
-from golfsim.agents.learned.network import Sums, Terms, begin, finish
+from golfsim.agents.learned.network import Accumulator, Terms, begin, finish
 from golfsim.agents.learned.reading import (
     GIFT_STEPS,
-    Brain,
+    LearnedParams,
     Outlook,
     Reading,
     drawn_card,
@@ -26,7 +26,7 @@ from golfsim.agents.learned.reading import (
 )
 from golfsim.engine.jit import kernel
 from golfsim.engine.legality import find_legal
-from golfsim.engine.luck import Appraisal
+from golfsim.engine.luck import ActionValues
 from golfsim.engine.rulebook import Rulebook
 from golfsim.engine.sight import Sight
 from golfsim.engine.simd import (
@@ -64,22 +64,26 @@ class _Thought(Struct):
     held: Card
     after: Afterstate
     terms: Terms
-    sums: Sums
+    accumulator: Accumulator
     surroundings: list[I16] = sized(MAX_SLOTS)
     distinct: list[Mask] = sized(MAX_SLOTS)
     bonus: list[F32] = sized(MAX_SLOTS)  # the most that a swap there has been worth beyond its strokes
 
 
-def decide(rules_address: int, sight_address: int, brain_address: int) -> None:
-    rules, sight, brain = at(Rulebook, rules_address, 0), at(Sight, sight_address, 0), at(Brain, brain_address, 0)
-    thought, worth = local(_Thought), overlay(Appraisal, sight.notes)
+def decide(rules_address: int, sight_address: int, params_address: int) -> None:
+    rules, sight, params = (
+        at(Rulebook, rules_address, 0),
+        at(Sight, sight_address, 0),
+        at(LearnedParams, params_address, 0),
+    )
+    thought, worth = local(_Thought), overlay(ActionValues, sight.notes)
     reading, outlook = thought.reading, thought.outlook
     find_legal(rules, sight)
-    read_table(rules, sight, brain, reading)
+    read_table(rules, sight, params, reading)
     look_ahead(rules, sight, reading, i8(NONE), outlook)
-    describe_table(rules, sight, brain, reading, outlook, thought.terms)
-    describe_grid(brain, reading.hand[0], thought.terms)
-    begin(brain.network, thought.terms, sight.asked, thought.sums)
+    describe_table(rules, sight, params, reading, outlook, thought.terms)
+    describe_grid(params, reading.hand[0], thought.terms)
+    begin(params.network, thought.terms, sight.asked, thought.accumulator)
     if sight.phase == PLACE:
         look_ahead(rules, sight, reading, drawn_card(sight), outlook)
     thought.held.rank, thought.held.outs = sight.held, outs_of(rules, reading, sight.held)
@@ -89,9 +93,9 @@ def decide(rules_address: int, sight_address: int, brain_address: int) -> None:
         worth.action[action] = ILLEGAL
         if action > TAKE and any_lane(lanes):
             make(rules, sight, reading, outlook, sight.phase, thought.held, i8(action), thought.after)
-            worth.action[action] = _value(rules, sight, brain, thought, lanes)
+            worth.action[action] = _value(rules, sight, params, thought, lanes)
     if sight.phase == DRAW:
-        _weigh_draws(rules, sight, brain, thought, worth)
+        _weigh_draws(rules, sight, params, thought, worth)
     else:
         for rank in range(rules.ranks):
             thrown = f32(reading.gift[rank + 1]) * (-1 / (GIFT_STEPS * (rules.players - 1)))
@@ -106,32 +110,32 @@ def decide(rules_address: int, sight_address: int, brain_address: int) -> None:
 
 
 @kernel
-def _value(rules: Rulebook, sight: Sight, brain: Brain, thought: _Thought, lanes: Mask) -> F32:
+def _value(rules: Rulebook, sight: Sight, params: LearnedParams, thought: _Thought, lanes: Mask) -> F32:
     """The expected margin of the afterstate just made."""
     after, terms = thought.after, thought.terms
-    describe_move(rules, brain, thought.reading, thought.outlook, after, terms)
-    describe_change(brain, thought.reading.hand[0], after.hand, terms)
-    value = after.lead + finish(brain.network, thought.sums, terms, after.stage, lanes) * brain.unit
+    describe_move(rules, params, thought.reading, thought.outlook, after, terms)
+    describe_change(params, thought.reading.hand[0], after.hand, terms)
+    value = after.lead + finish(params.network, thought.accumulator, terms, after.stage, lanes) * params.unit
     waiting = lanes & (sight.turns[0] > _PATIENCE) & (after.stage != CLOSED) & (after.stage != LAST_LAP)
     if any_lane(waiting):
-        value -= f32(where(waiting, sight.turns[0] - _PATIENCE, 0)) * f32(after.face_down + 1) * (brain.unit / 16)
+        value -= f32(where(waiting, sight.turns[0] - _PATIENCE, 0)) * f32(after.face_down + 1) * (params.unit / 16)
     return where(lanes, value, ILLEGAL)
 
 
 @kernel
-def _weigh_draws(rules: Rulebook, sight: Sight, brain: Brain, thought: _Thought, worth: Appraisal) -> None:
+def _weigh_draws(rules: Rulebook, sight: Sight, params: LearnedParams, thought: _Thought, worth: ActionValues) -> None:
     reading, held = thought.reading, thought.held
-    _find_distinct_slots(rules, brain, thought)
+    _find_distinct_slots(rules, params, thought)
     held.rank, held.outs = sight.top, outs_of(rules, reading, sight.top)
-    worth.action[TAKE] = _best_place(rules, sight, brain, thought, sight.asked, True)
-    total, count, tilt = f32(0), f32(0), _stock_tilt(rules, sight, brain, reading)
+    worth.action[TAKE] = _best_place(rules, sight, params, thought, sight.asked, True)
+    total, count, tilt = f32(0), f32(0), _stock_tilt(rules, sight, params, reading)
     mean = reading.draw_points / maximum(reading.draw_count, 1)
     for rank in range(rules.ranks):
         held.rank, held.outs, worth.card[rank] = rank, reading.draws[rank], 0
         lanes = sight.asked & (held.outs != 0)
         if any_lane(lanes):
             look_ahead(rules, sight, reading, held.rank, thought.outlook)
-            worth.card[rank] = where(lanes, _best_place(rules, sight, brain, thought, lanes, False), 0)
+            worth.card[rank] = where(lanes, _best_place(rules, sight, params, thought, lanes, False), 0)
             copies = f32(held.outs) * maximum(1 + tilt * (rules.value[rank] - mean), _RAREST)
             total, count = total + worth.card[rank] * copies, count + copies
     stock = worth.action[STOCK] = total / maximum(count, _RAREST)
@@ -143,17 +147,19 @@ def _weigh_draws(rules: Rulebook, sight: Sight, brain: Brain, thought: _Thought,
 
 
 @kernel
-def _stock_tilt(rules: Rulebook, sight: Sight, brain: Brain, reading: Reading) -> F32:
+def _stock_tilt(rules: Rulebook, sight: Sight, params: LearnedParams, reading: Reading) -> F32:
     """Opponents lay low cards face down, so each stroke makes a rank this much likelier to be in the stock."""
     laid = i8(0)
     for player in range(1, rules.players):
         for slot in range(rules.slots):
             laid += i8(reading.hand[player].mark[slot] == LAID)
-    return where(reading.one_pool, f32(laid) / f32(maximum(sight.stock_size, 1)) * (_LAID_LOW / brain.unit), 0)
+    return where(reading.one_pool, f32(laid) / f32(maximum(sight.stock_size, 1)) * (_LAID_LOW / params.unit), 0)
 
 
 @kernel
-def _best_place(rules: Rulebook, sight: Sight, brain: Brain, thought: _Thought, lanes: Mask, taken: bool) -> F32:
+def _best_place(
+    rules: Rulebook, sight: Sight, params: LearnedParams, thought: _Thought, lanes: Mask, taken: bool
+) -> F32:
     """The value of the held card's best use.
 
     The top discard is tried in every slot first. That shows roughly what a swap in each is worth
@@ -162,7 +168,7 @@ def _best_place(rules: Rulebook, sight: Sight, brain: Brain, thought: _Thought, 
     after, best = thought.after, f32(ILLEGAL)
     if rules.put_back or not taken:
         make(rules, sight, thought.reading, thought.outlook, PLACE, thought.held, i8(DISCARD), after)
-        best = _value(rules, sight, brain, thought, lanes)
+        best = _value(rules, sight, params, thought, lanes)
     for slot in range(rules.slots):
         trying = lanes & thought.distinct[slot]
         if not any_lane(trying):
@@ -172,23 +178,23 @@ def _best_place(rules: Rulebook, sight: Sight, brain: Brain, thought: _Thought, 
         if taken:
             thought.bonus[slot] = ILLEGAL
         else:
-            trying &= plain + thought.bonus[slot] > best - _HOPELESS * brain.unit
+            trying &= plain + thought.bonus[slot] > best - _HOPELESS * params.unit
         if any_lane(trying):
-            value = _value(rules, sight, brain, thought, trying)
+            value = _value(rules, sight, params, thought, trying)
             best, thought.bonus[slot] = maximum(best, value), maximum(thought.bonus[slot], value - plain)
     return best
 
 
 @kernel
-def _find_distinct_slots(rules: Rulebook, brain: Brain, thought: _Thought) -> None:
+def _find_distinct_slots(rules: Rulebook, params: LearnedParams, thought: _Thought) -> None:
     """Of slots with the same mark and the same marks linked to them, one stands for all."""
     hand, surroundings = thought.reading.hand[0], thought.surroundings
     for slot in range(rules.slots):
         surroundings[slot] = 0
-    for link in range(brain.links):
+    for link in range(params.links):
         for end in range(2):
-            mark = i16(hand.mark[brain.link[link][1 - end]]) + 11
-            surroundings[brain.link[link][end]] += mark * mark * mark * mark + mark
+            mark = i16(hand.mark[params.link[link][1 - end]]) + 11
+            surroundings[params.link[link][end]] += mark * mark * mark * mark + mark
     for slot in range(rules.slots):
         distinct = hand.card[slot] != REMOVED
         for earlier in range(slot):

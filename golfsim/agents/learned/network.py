@@ -61,7 +61,7 @@ class Terms(Struct):
     number: list[F32] = sized(MAX_TERMS // 4)
 
 
-class Sums(Struct):
+class Accumulator(Struct):
     """The first layer of 64 games, as far as it has been summed."""
 
     part: list[F32] = sized(LANES * _MAX_PARTS)
@@ -118,19 +118,19 @@ def _add_terms(network: Network, terms: Terms, lane: int, part: int, total: F32)
 
 
 @kernel
-def begin(network: Network, terms: Terms, lanes: Mask, sums: Sums) -> None:
+def begin(network: Network, terms: Terms, lanes: Mask, accumulator: Accumulator) -> None:
     """Sums the terms that later inputs will share."""
     layer, bits = network.layer[0], lane_bits(lanes)
     while bits:
         lane, bits = first_lane(bits), bits & (bits - 1)
         for part in range(layer.parts):
-            sums.part[lane * layer.parts + part] = _add_terms(
+            accumulator.part[lane * layer.parts + part] = _add_terms(
                 network, terms, lane, part, _row(layer, part, layer.inputs)
             )
 
 
 @kernel
-def finish(network: Network, sums: Sums, terms: Terms, head: I8, lanes: Mask) -> F32:
+def finish(network: Network, accumulator: Accumulator, terms: Terms, head: I8, lanes: Mask) -> F32:
     """The output of each lane's head, for the shared sums with these terms added. Other lanes give 0."""
     activity, bits = local(_Activity), lane_bits(lanes)
     activity.output, activity.head = 0, head
@@ -138,7 +138,9 @@ def finish(network: Network, sums: Sums, terms: Terms, head: I8, lanes: Mask) ->
     while bits:
         lane, bits = first_lane(bits), bits & (bits - 1)
         for part in range(parts):
-            activity.layer[0][part] = maximum(_add_terms(network, terms, lane, part, sums.part[lane * parts + part]), 0)
+            activity.layer[0][part] = maximum(
+                _add_terms(network, terms, lane, part, accumulator.part[lane * parts + part]), 0
+            )
         for index in range(last):
             _feed(network.layer[index + 1], activity.layer[index], activity.layer[index + 1])
         last_parts = network.layer[last].parts

@@ -35,7 +35,7 @@ GIFT_STEPS = 8  # to a stroke
 _MOST_OUTS, _MOST_SAVED = 24, 80  # so that their products add up in 16 bits
 
 
-class Brain(Struct):
+class LearnedParams(Struct):
     """The learned agent's settings."""
 
     network: Network
@@ -93,7 +93,7 @@ def outs_of(rules: Rulebook, reading: Reading, card: I8) -> U8:
 
 
 @kernel
-def read_table(rules: Rulebook, sight: Sight, brain: Brain, reading: Reading) -> None:
+def read_table(rules: Rulebook, sight: Sight, params: LearnedParams, reading: Reading) -> None:
     _count_cards(rules, sight, reading)
     for player in range(rules.players):
         hand = reading.hand[player]
@@ -105,7 +105,7 @@ def read_table(rules: Rulebook, sight: Sight, brain: Brain, reading: Reading) ->
             mark = where((status & FACE_UP) != 0, card, card + KNOWN)
             hand.mark[slot] = where(card == HIDDEN, unknown, where(card == REMOVED, GONE, mark))
             hand.card[slot], hand.outs[slot] = card, outs_of(rules, reading, card)
-    _weigh_gifts(rules, sight, brain, reading)
+    _weigh_gifts(rules, sight, params, reading)
 
 
 @kernel
@@ -140,12 +140,12 @@ def _buried(rules: Rulebook, sight: Sight, rank: int) -> U8:
 
 
 @kernel
-def _weigh_gifts(rules: Rulebook, sight: Sight, brain: Brain, reading: Reading) -> None:
+def _weigh_gifts(rules: Rulebook, sight: Sight, params: LearnedParams, reading: Reading) -> None:
     grid, gains = sight.cards[1], local(Gains)
     mean = i16(reading.hidden_points * GIFT_STEPS / maximum(reading.hidden_count, 1))
     per_draw, prospects, average = 1 / maximum(reading.draw_count, 1), f32(0), f32(0)
     for rank in range(rules.ranks):
-        find_gains(rules, brain.geometry, grid, i8(rank), gains)
+        find_gains(rules, params.geometry, grid, i8(rank), gains)
         best = i16(0)
         for slot in range(rules.slots):
             gain = gains.slot[slot] * GIFT_STEPS + where(grid[slot] == HIDDEN, mean, 0)
@@ -168,14 +168,14 @@ def look_ahead(rules: Rulebook, sight: Sight, reading: Reading, drawn: I8, outlo
     outlook.whole_mean = i8(outlook.mean)
     outlook.theirs = outlook.their_hope = f32(0)
     for player in range(1, rules.players):
-        expected, hope = appraise(rules, reading.hand[player], outlook)
+        expected, hope = expected_strokes(rules, reading.hand[player], outlook)
         outlook.expected[player] = expected + f32(sight.fees[player])
         outlook.theirs += outlook.expected[player] * (1 / (rules.players - 1))
         outlook.their_hope += hope * (1 / (rules.players - 1))
 
 
 @kernel
-def appraise(rules: Rulebook, hand: Hand, outlook: Outlook) -> tuple[F32, F32]:
+def expected_strokes(rules: Rulebook, hand: Hand, outlook: Outlook) -> tuple[F32, F32]:
     """A grid's expected strokes as it lies, and its hope: what one draw would save by completing a match."""
     grid, working, unknown = hand.card, local(Working), i8(0)
     known = grid_strokes(rules, grid, working)

@@ -17,7 +17,7 @@ from golfsim.rules.limits import MAX_PLAYERS, MAX_SLOTS
 from golfsim.rules.model import Rules
 
 
-class _Appraisal(Struct):
+class _Figures(Struct):
     card: I8
     known: list[I16] = sized(MAX_PLAYERS)
     gain: list[I16] = sized(MAX_SLOTS)
@@ -30,22 +30,22 @@ def _geometry(rules: Rules) -> Memory:
     return geometry
 
 
-def appraise(view: View, cards: Ints) -> tuple[Ints, Ints]:
+def strokes_and_gains(view: View, cards: Ints) -> tuple[Ints, Ints]:
     """Each player's strokes, and what `cards` would gain in each of the mover's slots. Unknown cards count 0."""
     snapshot = snapshot_of(view)
     rules, blocks = snapshot.rules, len(snapshot.sights.array)
-    book, geometry, results = rulebook(rules, snapshot.players), _geometry(rules), Memory(_Appraisal, blocks)
+    book, geometry, results = rulebook(rules, snapshot.players), _geometry(rules), Memory(_Figures, blocks)
     rows.write(results, "card", snapshot.spots, np.asarray(cards))
-    _appraise(book.address, geometry.address, snapshot.sights.address, results.address, blocks)
+    _work_out(book.address, geometry.address, snapshot.sights.address, results.address, blocks)
     known = rows.read(results, "known", snapshot.spots, snapshot.players)
     return known, rows.read(results, "gain", snapshot.spots, rules.slots)
 
 
 @entry
-def _appraise(rules_address: int, geometry: int, sights: int, results: int, blocks: int) -> None:
+def _work_out(rules_address: int, geometry: int, sights: int, results: int, blocks: int) -> None:
     rules, gains = at(Rulebook, rules_address, 0), local(Gains)
     for block in range(blocks):
-        sight, result = at(Sight, sights, block), at(_Appraisal, results, block)
+        sight, result = at(Sight, sights, block), at(_Figures, results, block)
         for player in range(rules.players):
             result.known[player] = grid_strokes(rules, sight.cards[player], local(Working))
         find_gains(rules, at(Geometry, geometry, 0), sight.cards[0], result.card, gains)

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from golfsim.figures import MUTED, styled
 from golfsim.rules.model import Rules
 from golfsim.rules.wording import listed, title
-from golfsim.runs.config import Setting
+from golfsim.runs.config import RunConfig
 from golfsim.stats.estimates import shown
 from golfsim.studies import charts, source
 from golfsim.studies.claims import verdicts
@@ -23,23 +23,23 @@ _CUT_OFF_CLAIM = 4
 _SIGNS = 'A positive effect supports a claim, except for "about 6" and "pure luck", which need an effect near 0.'
 
 
-def _plan(lab: Lab, claim: Claim) -> list[tuple[Setting, Trial]]:
-    settings = [lab.setting] if lab.chosen_rules else [lab.under(Rules.load(GAMES[game])) for game in claim.games]
+def _plan(lab: Lab, claim: Claim) -> list[tuple[RunConfig, Trial]]:
+    settings = [lab.config] if lab.chosen_rules else [lab.under(Rules.load(GAMES[game])) for game in claim.games]
     return [
-        (setting, trial)
-        for setting in settings
-        for trial in (claim.trials(setting.rules) if callable(claim.trials) else claim.trials)
+        (config, trial)
+        for config in settings
+        for trial in (claim.trials(config.rules) if callable(claim.trials) else claim.trials)
     ]
 
 
-def _try(lab: Lab, claim: Claim, setting: Setting, trial: Trial, trials: int) -> dict[str, Any]:
-    row = {"rules": title(setting.rules), "case": trial.when, "decides": trial.decides}
+def _try(lab: Lab, claim: Claim, config: RunConfig, trial: Trial, trials: int) -> dict[str, Any]:
+    row = {"rules": title(config.rules), "case": trial.when, "decides": trial.decides}
     try:
         for need in claim.needs:
             met, reason = NEEDS[need]
-            if not met(setting.rules):
+            if not met(config.rules):
                 raise InapplicableError(reason)
-        result = trial.experiment(lab, setting)
+        result = trial.experiment(lab, config)
     except InapplicableError as reason:
         return row | {"verdict": verdicts.INAPPLICABLE, "reason": str(reason)}
     joint = dict(zip(("joint_low", "joint_high"), verdicts.joint_interval(result, trials), strict=True))
@@ -51,7 +51,7 @@ def _try(lab: Lab, claim: Claim, setting: Setting, trial: Trial, trials: int) ->
 def run(lab: Lab) -> Findings:
     findings = Findings("Which folk advice is true?")
     if not lab.chosen_rules:
-        findings.setting = str(lab.setting).replace(GAMES["S"], listed(list(GAMES.values())), 1)
+        findings.setting = str(lab.config).replace(GAMES["S"], listed(list(GAMES.values())), 1)
     plans = [_plan(lab, claim) for claim in CLAIMS]
     count = sum(map(len, plans))
     lab.plan(int(1.6 * count))
@@ -59,7 +59,7 @@ def run(lab: Lab) -> Findings:
     details = []
     for number, (claim, plan) in enumerate(zip(CLAIMS, plans, strict=True), start=1):
         rows: list[dict[str, Any]] = [
-            {"claim": number} | _try(lab, claim, setting, trial, count) for setting, trial in plan
+            {"claim": number} | _try(lab, claim, config, trial, count) for config, trial in plan
         ]
         deciding = [row for row in rows if row["decides"] and "effect" in row]
         verdict = verdicts.combine([(row["rules"], row["case"], row["verdict"]) for row in deciding])
@@ -109,8 +109,8 @@ def _readable(row: dict[str, Any]) -> dict[str, object]:
     }
 
 
-def _true_cut_off(lab: Lab, findings: Findings, setting: Setting) -> Section:
-    rows = source.cut_offs(setting.rules, source.watch_choices(lab, lab.holes / 3, setting))
+def _true_cut_off(lab: Lab, findings: Findings, config: RunConfig) -> Section:
+    rows = source.cut_offs(config.rules, source.watch_choices(lab, lab.holes / 3, config))
     findings.tables["cut_offs"] = [row for row in rows if row["choice"] == "place"]
     words = "The highest drawn card, in strokes, that is better put on an unknown card than discarded."
     return Section("The true cut-off", [words], rows=source.cut_off_table(rows, {"place": "Up to"}))

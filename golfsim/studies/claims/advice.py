@@ -16,27 +16,27 @@ from golfsim.engine.exchange import Ints
 from golfsim.engine.view import Flags, View, snapshot_of
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Action, Phase
-from golfsim.studies.facts import Position
+from golfsim.studies.facts import GridFacts
 from golfsim.studies.lab import Change, Overruled, overruled
 
 LOW, MIDDLING, HIGH, TEN = 3, 7, 8, 10
 
-Games = Callable[[Position], Any]  # true or false for each game
-Slots = Callable[[Position], Flags]  # for each game and slot
+Games = Callable[[GridFacts], Any]  # true or false for each game
+Slots = Callable[[GridFacts], Flags]  # for each game and slot
 
 
-def everywhere(position: Position) -> bool:
+def everywhere(position: GridFacts) -> bool:
     return True
 
 
-def _chosen(position: Position, slots: Slots, games: Games) -> Flags:
+def _chosen(position: GridFacts, slots: Slots, games: Games) -> Flags:
     return np.asarray(slots(position) & np.reshape(games(position), (-1, 1)) & (position.gains > -np.inf))
 
 
 def swaps_into(slots: Slots, games: Games = everywhere, takes: bool = False) -> Change:
     """In these games, puts the card in one of these slots if there is one. With `takes`, it takes a discard for it."""
 
-    def habit(position: Position) -> Ints:
+    def habit(position: GridFacts) -> Ints:
         chosen = _chosen(position, slots, games)
         return np.where(
             chosen.any(axis=1), position.best_swap(chosen) if position.placing else Action.TAKE, position.usual
@@ -48,7 +48,7 @@ def swaps_into(slots: Slots, games: Games = everywhere, takes: bool = False) -> 
 def keeps_out_of(slots: Slots, games: Games = everywhere) -> Change:
     """In these games, never puts the card in these slots, nor takes a discard that gains nowhere else."""
 
-    def habit(position: Position) -> Ints:
+    def habit(position: GridFacts) -> Ints:
         chosen = _chosen(position, slots, games)
         if position.placing:
             return position.avoiding(chosen)
@@ -59,30 +59,30 @@ def keeps_out_of(slots: Slots, games: Games = everywhere) -> Change:
 
 
 def draws(action: Action, games: Games) -> Change:
-    def habit(position: Position) -> Ints:
+    def habit(position: GridFacts) -> Ints:
         return np.where(games(position) & (position.usual != Action.KNOCK), action, position.usual)
 
     return overruled(habit, Phase.DRAW)
 
 
-def plain(position: Position) -> Flags:
+def plain(position: GridFacts) -> Flags:
     """The card completes no match."""
     return ~position.pairs
 
 
-def staying_in(position: Position) -> Flags:
+def staying_in(position: GridFacts) -> Flags:
     """Slots where a swap does not go out, which is a decision of its own."""
     return ~position.closing_slot
 
 
-def unknown(position: Position) -> Flags:
+def unknown(position: GridFacts) -> Flags:
     return position.unknown & staying_in(position)
 
 
 def loose(lowest: float = -np.inf, highest: float = np.inf, face_down: bool = False) -> Slots:
     """Known cards in no match, with strokes in a range, and worse than the card in hand."""
 
-    def slots(position: Position) -> Flags:
+    def slots(position: GridFacts) -> Flags:
         value = position.slot_value
         fits = (lowest <= value) & (value <= highest) & (value > position.card_value[:, None]) & ~position.paired
         return np.asarray(fits & staying_in(position) & ~(position.view.face_up[:, 0] & face_down))
@@ -90,18 +90,18 @@ def loose(lowest: float = -np.inf, highest: float = np.inf, face_down: bool = Fa
     return slots
 
 
-def kings(position: Position) -> Flags:
+def kings(position: GridFacts) -> Flags:
     return np.asarray(position.mine == position.view.ranks.index("K"))
 
 
-def best_gain(position: Position) -> Any:
+def best_gain(position: GridFacts) -> Any:
     return position.gains.max(axis=1)
 
 
 def feeding(avoid: bool, most_cost: float) -> Change:
     """Throws, or avoids throwing, a card that would pair a 4 or more of the next player's, up to a cost."""
 
-    def habit(position: Position) -> Ints:
+    def habit(position: GridFacts) -> Ints:
         view, columns = position.view, position.view.rules.columns
         theirs, thrown = view.cards[:, 1], np.column_stack([position.mine, position.card])
         wanted = (
@@ -125,7 +125,7 @@ def feeding(avoid: bool, most_cost: float) -> Change:
     return overruled(habit, Phase.PLACE)
 
 
-def pays_to_look(position: Position) -> Ints:
+def pays_to_look(position: GridFacts) -> Ints:
     """At one unknown card, on the first turn."""
     wanted = position.view.legal[:, Action.SLOT :] & position.unknown & (position.view.turn == 0)[:, None]
     return np.where(wanted.any(axis=1), Action.SLOT + wanted.argmax(axis=1), position.usual)

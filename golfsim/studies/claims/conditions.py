@@ -25,7 +25,7 @@ from golfsim.studies.claims.advice import (
 )
 from golfsim.studies.claims.trials import Experiment, more_skill, no_skill, observed, versus
 from golfsim.studies.closing import Chance, closes_when
-from golfsim.studies.facts import Position
+from golfsim.studies.facts import GridFacts
 from golfsim.studies.lab import Moment
 
 
@@ -91,13 +91,13 @@ def takes_to_pair(lowest: float, highest: float) -> Experiment:
     return observed(Phase.PLACE, measure, "share of takes, less a half")
 
 
-def _risky_stock(position: Position) -> Flags:
+def _risky_stock(position: GridFacts) -> Flags:
     view = position.view
     return np.asarray(view.unseen @ view.values > (position.mean + 0.25) * view.unseen.sum(axis=1))
 
 
 def taking_when_risky(lowest: float, highest: float) -> Experiment:
-    def games(position: Position) -> Flags:
+    def games(position: GridFacts) -> Flags:
         return np.asarray(_risky_stock(position) & (lowest < best_gain(position)) & (best_gain(position) <= highest))
 
     return versus(draws(Action.TAKE, games), draws(Action.STOCK, games))
@@ -113,11 +113,11 @@ def few_low_cards(chance: Chance) -> Any:
     return view.unseen @ low < 0.8 * view.unseen.sum(axis=1) * (deck @ low) / deck.sum()
 
 
-def middling_card_late(position: Position) -> Flags:
+def middling_card_late(position: GridFacts) -> Flags:
     return np.asarray((position.rival_face_down <= 1) & holding(LOW + 1, MIDDLING)(position))
 
 
-def thrown_low_card(position: Position) -> Flags:
+def thrown_low_card(position: GridFacts) -> Flags:
     return np.asarray(holding(1, LOW)(position) & (position.usual == Action.DISCARD))
 
 

@@ -10,7 +10,7 @@ from golfsim.engine.view import Flags
 from golfsim.errors import GolfError
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Phase
-from golfsim.runs.config import Setting
+from golfsim.runs.config import RunConfig
 from golfsim.search.values import MARGIN
 from golfsim.stats.estimates import Estimate
 from golfsim.stats.jackknife import estimate_of
@@ -32,18 +32,18 @@ class Result:
     stand_in: bool = False  # whether it was played in the lab for other rules
 
 
-Experiment = Callable[[Lab, Setting], Result]
+Experiment = Callable[[Lab, RunConfig], Result]
 
 
 def versus(following: Change, contrary: Change = unchanged, **changes: Any) -> Experiment:
     """One player's margin with the advice, less that without, against the free agent on the same deals."""
 
-    def experiment(lab: Lab, setting: Setting) -> Result:
+    def experiment(lab: Lab, config: RunConfig) -> Result:
         lab = lab.for_other_rules if changes else lab
-        setting = _under(lab, setting, changes)
+        config = _under(lab, config, changes)
         # The free agent has exactly no margin over itself, so it need not be played.
         margins = [
-            (sign, lab.duel(change, lab.holes, setting)["margin"])
+            (sign, lab.duel(change, lab.holes, config)["margin"])
             for sign, change in ((1, following), (-1, contrary))
             if change is not unchanged
         ]
@@ -63,8 +63,8 @@ def observed(
         counted, values = measure(moment)
         moment.note("it", np.nonzero(counted)[0], np.broadcast_to(values, counted.shape)[counted])
 
-    def experiment(lab: Lab, setting: Setting) -> Result:
-        noted = lab.watch(observe, [phase], lab.holes / 4, setting).get("it")
+    def experiment(lab: Lab, config: RunConfig) -> Result:
+        noted = lab.watch(observe, [phase], lab.holes / 4, config).get("it")
         if noted is None or not noted.size:
             raise InapplicableError("the situation never came up")
         return Result(noted.estimate(), noted.size, unit, close_enough)
@@ -89,32 +89,30 @@ def dealt(better: Callable[[Rules], list[str]], worse: Callable[[Rules], list[st
             (len(view.ranks),),
         )
 
-    def experiment(lab: Lab, setting: Setting) -> Result:
-        rules = setting.rules
+    def experiment(lab: Lab, config: RunConfig) -> Result:
+        rules = config.rules
         if not (
             rules.opening_cards and better(rules) and worse(rules) and {*better(rules), *worse(rules)} <= {*rules.ranks}
         ):
             raise InapplicableError("these cards are never opened")
-        by_rank = lab.remembered("dealt", setting, lambda: lab.watch(observe, [Phase.DRAW], 2 * lab.holes, setting))[
-            "it"
-        ]
+        by_rank = lab.remembered("dealt", config, lambda: lab.watch(observe, [Phase.DRAW], 2 * lab.holes, config))["it"]
         first, second = (by_rank[np.isin(rules.ranks, kind(rules))].pooled() for kind in (better, worse))
         return Result(first.minus(second), first.size + second.size)
 
     return experiment
 
 
-def _under(lab: Lab, setting: Setting, changes: dict[str, Any]) -> Setting:
+def _under(lab: Lab, config: RunConfig, changes: dict[str, Any]) -> RunConfig:
     try:
-        return lab.under(Rules.load(setting.rules, **changes), setting.players)
+        return lab.under(Rules.load(config.rules, **changes), config.players)
     except GolfError as error:
         raise InapplicableError(f"the rules that it needs contradict these ({error})") from None
 
 
-def _edge(lab: Lab, setting: Setting, changes: dict[str, Any]) -> Ledger:
+def _edge(lab: Lab, config: RunConfig, changes: dict[str, Any]) -> Ledger:
     lab = lab.for_other_rules
-    setting, weaker = _under(lab, setting, changes), "random" if lab.spec.name == "greedy" else "greedy"
-    return lab.remembered("edge", setting, lambda: lab.duel(unchanged, lab.holes, setting, opponent=weaker))
+    config, weaker = _under(lab, config, changes), "random" if lab.spec.name == "greedy" else "greedy"
+    return lab.remembered("edge", config, lambda: lab.duel(unchanged, lab.holes, config, opponent=weaker))
 
 
 def more_skill(skilful: dict[str, Any], lucky: dict[str, Any]) -> Experiment:
@@ -123,9 +121,9 @@ def more_skill(skilful: dict[str, Any], lucky: dict[str, Any]) -> Experiment:
     def gap(mean: Any, square: Any, other_mean: Any, other_square: Any) -> Any:
         return mean - other_mean * np.sqrt((square - mean**2) / np.maximum(other_square - other_mean**2, 1e-12))
 
-    def experiment(lab: Lab, setting: Setting) -> Result:
+    def experiment(lab: Lab, config: RunConfig) -> Result:
         parts = [
-            _edge(lab, setting, changes)[name] for changes in (skilful, lucky) for name in ("margin", "margin_squared")
+            _edge(lab, config, changes)[name] for changes in (skilful, lucky) for name in ("margin", "margin_squared")
         ]
         return Result(estimate_of(gap, *parts), parts[0].size, stand_in=True)
 
@@ -133,18 +131,18 @@ def more_skill(skilful: dict[str, Any], lucky: dict[str, Any]) -> Experiment:
 
 
 def no_skill(**changes: Any) -> Experiment:
-    def experiment(lab: Lab, setting: Setting) -> Result:
-        edge = _edge(lab, setting, changes)["margin"]
+    def experiment(lab: Lab, config: RunConfig) -> Result:
+        edge = _edge(lab, config, changes)["margin"]
         return Result(edge.estimate(), edge.size, close_enough=NO_DIFFERENCE, stand_in=True)
 
     return experiment
 
 
 def fewer_strokes(changes: dict[str, Any], than: dict[str, Any]) -> Experiment:
-    def experiment(lab: Lab, setting: Setting) -> Result:
+    def experiment(lab: Lab, config: RunConfig) -> Result:
         lab = lab.for_other_rules
         after, before = (
-            lab.duel(unchanged, lab.holes, _under(lab, setting, rules))["strokes"] for rules in (changes, than)
+            lab.duel(unchanged, lab.holes, _under(lab, config, rules))["strokes"] for rules in (changes, than)
         )
         return Result(before.minus(after), after.size, stand_in=True)
 
