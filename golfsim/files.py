@@ -1,7 +1,7 @@
 """Reading text as people save it, and writing files so that nothing is lost."""
 
-import codecs
 import io
+import json
 import os
 import secrets
 from collections.abc import Iterator
@@ -25,13 +25,7 @@ def open_text(path: StrPath) -> Iterator[TextIO]:
     except OSError as error:
         raise GolfError(f"Cannot read {path}: {error.strerror}.") from None
     with file:
-        start = file.peek(2)[:2]
-        if start in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
-            encoding = "utf-16"
-        elif b"\0" in start:
-            encoding = "utf-16-be" if start[0] == 0 else "utf-16-le"
-        else:
-            encoding = "utf-8-sig"
+        encoding = json.detect_encoding(file.peek(4)[:4])
         yield io.TextIOWrapper(file, encoding=encoding, errors="replace")
 
 

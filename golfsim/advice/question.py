@@ -18,8 +18,7 @@ from golfsim.advice.position import (
 from golfsim.errors import GolfError, quoted, unknown, whole_number
 from golfsim.rules.cards import HIDDEN, REMOVED
 from golfsim.rules.limits import MAX_GAME_HOLES, MAX_PLAYERS
-from golfsim.rules.loading import PRESETS, preset
-from golfsim.rules.model import Rules
+from golfsim.rules.model import PRESETS, Rules, preset
 from golfsim.rules.moves import Phase, slot_name
 from golfsim.rules.wording import counted, listed, title
 

@@ -9,8 +9,7 @@ from golfsim.agents.loader import load_agent
 from golfsim.agents.spec import AgentLike, Spec, parse_agent
 from golfsim.engine.batch import BatchState
 from golfsim.errors import GolfError, whole_number
-from golfsim.rules.loading import PRESETS
-from golfsim.rules.model import Rules, RulesLike
+from golfsim.rules.model import PRESETS, Rules, RulesLike
 from golfsim.rules.wording import title
 
 _MOST_HOLES = 100_000

@@ -11,8 +11,7 @@ from typing import Any
 from golfsim.agents.spec import Spec, parse_value
 from golfsim.errors import GolfError, quoted
 from golfsim.rules.cards import JOKER
-from golfsim.rules.loading import with_changes
-from golfsim.rules.model import Rules
+from golfsim.rules.model import Rules, with_changes
 from golfsim.rules.syntax import parse_setting
 from golfsim.runs.config import RunConfig
 

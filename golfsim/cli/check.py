@@ -18,7 +18,7 @@ def check(
 ) -> None:
     """Check that an agent plays legally and repeatably."""
     from golfsim.agents.spec import parse_agent
-    from golfsim.rules.loading import PRESETS
+    from golfsim.rules.model import PRESETS
     from golfsim.rules.wording import counted, listed
 
     spec, counts = parse_agent(agent), [2, 3, 8] if players is None else [players]

@@ -59,8 +59,7 @@ def run_arguments(config: "RunConfig", seed: int | None, cluster: str | None) ->
 
 
 def load_rules(source: str, settings: list[str] | None) -> "Rules":
-    from golfsim.rules.loading import with_changes
-    from golfsim.rules.model import Rules
+    from golfsim.rules.model import Rules, with_changes
     from golfsim.rules.syntax import parse_setting
 
     return with_changes(Rules.load(source), map(parse_setting, settings or ()))

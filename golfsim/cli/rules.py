@@ -18,7 +18,7 @@ def rules(
 ) -> None:
     """List the presets, print one to edit, or explain a file."""
     from golfsim.rules.fields import tidy_word
-    from golfsim.rules.loading import PRESETS, preset_rows
+    from golfsim.rules.model import PRESETS, preset_rows
     from golfsim.rules.wording import describe, title, to_toml
 
     source = source or by_option or (PRESETS[0] if settings or explain else None)

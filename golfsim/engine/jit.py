@@ -21,6 +21,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 _PACKAGE = Path(__file__).parent.parent
 _OPTIONS = {"error_model": "numpy", "_nrt": False}
+_ALSO_DRAWS_ON = {"agents": ["solver"], "learning": ["agents"]}  # besides the engine
 _log = logging.getLogger("golfsim")
 
 
@@ -85,7 +86,7 @@ def _cache_folder(package: str) -> Path | None:
     """
     # Machines that share a home folder get one each, so that they do not race to write the same files.
     digest = hashlib.sha256(f"{numba.__version__} {numba.config.CPU_NAME or get_host_cpu_name()}".encode())
-    packages = ["engine"] if package == "engine" else ["engine", "agents", package]
+    packages = ["engine", package, *_ALSO_DRAWS_ON.get(package, [])]
     sources = {path for name in packages for path in (_PACKAGE / name).rglob("*.py")}
     sources |= {_PACKAGE / "rules" / name for name in ("cards.py", "limits.py", "moves.py")}
     for path in sorted(sources):

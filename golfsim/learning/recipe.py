@@ -20,8 +20,7 @@ from golfsim.agents.spec import Spec
 from golfsim.errors import GolfError, quoted, whole_number
 from golfsim.files import StrPath, check_writable
 from golfsim.rules.limits import MAX_PLAYERS
-from golfsim.rules.loading import preset
-from golfsim.rules.model import RulesLike
+from golfsim.rules.model import RulesLike, preset
 from golfsim.rules.wording import nearest_preset
 from golfsim.runs.config import MAX_COUNT, RunConfig
 from golfsim.runs.fingerprint import fingerprint

@@ -9,8 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from golfsim.errors import GolfError, quoted
 from golfsim.files import StrPath, open_text
 from golfsim.rules.limits import MAX_GAME_HOLES, MAX_PLAYERS, MIN_PLAYERS
-from golfsim.rules.loading import from_keys
-from golfsim.rules.model import Rules
+from golfsim.rules.model import Rules, from_keys
 from golfsim.runs.config import RunConfig
 
 if TYPE_CHECKING:

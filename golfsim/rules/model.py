@@ -1,184 +1,183 @@
-"""The rule set: every key, its limits, and the combinations that make no sense."""
+"""The rule set, and how one is built from a preset, a file and overrides."""
 
-from collections.abc import Mapping
-from typing import Annotated, Any, Literal, Self
+import functools
+import os
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import ValidationError
 
-from golfsim.errors import GolfError, whole_number
-from golfsim.files import StrPath
-from golfsim.rules import limits
-from golfsim.rules.cards import JOKER
-from golfsim.rules.fields import (
-    Deck,
-    Decks,
-    Flag,
-    Matches,
-    MultiMatch,
-    Penalty,
-    Ranks,
-    Strokes,
-    Values,
-    Whole,
-    Word,
-)
+from golfsim.errors import GolfError, quoted, unknown
+from golfsim.files import StrPath, open_text
+from golfsim.frames import frame
+from golfsim.rules.cards import JOKER, rank_name
+from golfsim.rules.fields import MatchKind, table, tidy_word
+from golfsim.rules.keys import RuleKeys
+from golfsim.rules.limits import MAX_STROKES
+from golfsim.rules.syntax import parse_toml
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+RULES_FORMAT = 1
 DEFAULT_PRESET = "six-card"
-_PLAYERS_FOR_TWO_PACKS = 5
+PRESETS = (
+    "six-card",
+    "six-card-knock",
+    "four-card",
+    "four-card-blind",
+    "nine-card",
+    "nine-card-lines",
+    "skyjo",
+    "play-nine",
+)
+_PRESET_FOLDER = Path(__file__).with_name("presets")
+_LONGEST_FILE = 100_000
+_TABLES = ("deck", "values", "multi_match")
 
 
-class Rules(BaseModel):
+class Rules(RuleKeys):
     """A complete, valid and unchangeable rule set. Make one with `Rules.load`."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
-
-    rows: Whole = Field(ge=2, le=3)
-    """Rows in a grid: 2 or 3."""
-    columns: Whole = Field(ge=2, le=limits.MAX_COLUMNS)
-    """Columns in a grid: 2 to 6, and at most 12 cards in all."""
-    deck: Deck
-    """How many of each rank are in one pack."""
-    decks: Decks
-    """Packs in play: a number, or "auto" for one pack up to 4 players and two from 5."""
-    jokers: Whole = Field(ge=0, le=limits.MAX_CARDS)
-    """Jokers (rank X) in each pack."""
-    values: Values
-    """Strokes for each rank."""
-    opening: Annotated[Literal["flip", "peek"], Word]
-    """Opening cards are turned face up ("flip"), or looked at in private ("peek")."""
-    opening_cards: Whole = Field(ge=0, le=limits.MAX_SLOTS)
-    """How many cards each player opens. 0 is the blind game."""
-    opening_slots: Annotated[Literal["any", "bottom", "corners"], Word]
-    """Which cards may be opened: "any", "bottom" or "corners"."""
-    placed: Annotated[Literal["up", "down"], Word]
-    """How a card lies after it replaces a face-down one: "up" or "down"."""
-    put_back: Flag
-    """Whether a card taken from the discard pile may be discarded again."""
-    flip_on_discard: Annotated[Literal["never", "optional", "forced", "forced-except-last"], Word]
-    """Turning a card after a discard: "never", "optional", "forced" or "forced-except-last"."""
-    peek_cost: Strokes = Field(ge=0)
-    """Above 0: once a turn, before drawing, a player may pay this to look at a card of their own."""
-    knock: Annotated[Literal["never", "after-turn", "instead-of-turn"], Word]
-    """When a player may knock: "never", "after-turn" or "instead-of-turn"."""
-    last_lap: Flag
-    """Whether every other player gets one more turn after someone closes."""
-    matches: Matches
-    """What cancels: any of "column", "row", "diagonal", "column-pair" and "anywhere"."""
-    match_score: Strokes
-    """Strokes added for each match. A negative number is a bonus."""
-    match_keeps: Ranks
-    """Ranks that keep their value in a match."""
-    multi_match: MultiMatch
-    """Strokes added for a rank that fills exactly that many columns, as in {2 = -10, 3 = -15}."""
-    remove_matches: Flag
-    """Whether a face-up column of one rank leaves the grid."""
-    penalty: Penalty
-    """For a closer whom someone beats: "none", "double" or a number of strokes."""
-    penalty_on_tie: Flag
-    """Whether a closer who ties with the best other player counts as beaten."""
-    game_holes: Whole = Field(ge=1, le=limits.MAX_GAME_HOLES)
-    """Holes in a game."""
-    target: Whole = Field(ge=0, le=limits.MAX_TARGET)
-    """Above 0: the game instead ends after the hole in which a total reaches this."""
-    starter: Annotated[Literal["rotate", "closer"], Word]
-    """Who moves first in a game's holes: each seat in turn ("rotate"), or the last "closer"."""
-    turn_cap: Whole = Field(ge=1, le=limits.MAX_TURN_CAP)
-    """Turns for each player, after which a hole that nobody has closed is scored as it lies."""
 
     @classmethod
     def load(cls, source: "RulesLike" = DEFAULT_PRESET, /, **overrides: Any) -> "Rules":
-        """The rules of a preset, a TOML file, a dict like that file, or another rule set, with some keys changed."""
-        from golfsim.rules.loading import load  # which imports this module
-
-        return load(source, overrides)
-
-    @property
-    def slots(self) -> int:
-        """Cards in a grid."""
-        return self.rows * self.columns
-
-    @property
-    def ranks(self) -> tuple[str, ...]:
-        """The names of the ranks in play. Arrays hold a rank as its index here."""
-        return (*self.deck, JOKER) if self.jokers and JOKER not in self.deck else tuple(self.deck)
-
-    @property
-    def openable(self) -> list[int]:
-        """The slots that a player may choose in the opening."""
-        bottom_left = self.slots - self.columns
-        if self.opening_slots == "corners":
-            return [0, self.columns - 1, bottom_left, self.slots - 1]
-        return list(range(bottom_left if self.opening_slots == "bottom" else 0, self.slots))
-
-    def counts(self, players: int) -> list[int]:
-        """How many cards of each rank are in play, if this many players can sit down."""
-        whole_number("players", players, limits.MIN_PLAYERS, limits.MAX_PLAYERS)
-        packs = self.decks if self.decks != "auto" else 1 + (players >= _PLAYERS_FOR_TWO_PACKS)
-        counts = [packs * (self.deck.get(rank, 0) + self.jokers * (rank == JOKER)) for rank in self.ranks]
-        needed = players * self.slots + 2
-        if sum(counts) < needed:
-            raise GolfError(
-                f"Too few cards: {players} players with {self.slots} each, a discard and a stock need "
-                f"{needed}, but deck and decks give {sum(counts)}. Raise decks, or seat fewer players."
-            )
-        if sum(counts) > limits.MAX_CARDS:
-            raise GolfError(
-                f"Too many cards: deck, jokers and decks give {sum(counts)} for {players} players, and "
-                f"the limit is {limits.MAX_CARDS}. Lower decks, or make the deck smaller."
-            )
-        return counts
-
-    @model_validator(mode="after")
-    def _check_together(self) -> Self:
-        self._check_cards()
-        self._check_opening()
-        self._check_matches()
-        return self
-
-    def _check_cards(self) -> None:
-        if self.slots > limits.MAX_SLOTS:
-            raise GolfError(
-                f"rows = {self.rows} and columns = {self.columns} make {self.slots} cards, and the limit "
-                f"is {limits.MAX_SLOTS}. Lower one of them."
-            )
-        if len(self.ranks) > limits.MAX_RANKS:
-            raise GolfError(f"deck and jokers give {len(self.ranks)} ranks, and the limit is {limits.MAX_RANKS}.")
-        if missing := [rank for rank in self.ranks if rank not in self.values]:
-            raise GolfError(f"deck has the rank {missing[0]}, but values gives it no strokes. Add them.")
-        self.counts(limits.MIN_PLAYERS)
-
-    def _check_opening(self) -> None:
-        if self.opening_cards > len(self.openable):
-            raise GolfError(
-                f'opening_cards = {self.opening_cards}, but opening_slots = "{self.opening_slots}" offers '
-                f"only {len(self.openable)} with rows = {self.rows} and columns = {self.columns}. "
-                "Change one of them."
-            )
-        if self.opening == "flip" and self.opening_cards == self.slots:
-            raise GolfError(
-                f'opening = "flip" must leave a card face down, but opening_cards = {self.opening_cards} '
-                "turns them all. Lower opening_cards."
-            )
-
-    def _check_matches(self) -> None:
-        if "diagonal" in self.matches and self.rows != self.columns:
-            raise GolfError(
-                f'matches has "diagonal", which needs a square grid, but rows = {self.rows} and '
-                f"columns = {self.columns}. Change one of them."
-            )
-        if strangers := [rank for rank in self.match_keeps if rank not in (*self.deck, JOKER)]:
-            raise GolfError(f"match_keeps has the rank {strangers[0]}, but deck does not. Change one of them.")
-        if too_many := [count for count in self.multi_match if int(count) > self.columns]:
-            raise GolfError(
-                f"multi_match rewards {too_many[0]} columns of a rank, but columns = {self.columns}. "
-                "Change one of them."
-            )
-        if self.remove_matches:
-            needs = {"matches": ["column"], "match_score": 0, "match_keeps": [], "multi_match": {}}
-            for key, needed in needs.items():
-                if getattr(self, key) != needed:
-                    written = str(needed).replace("'", '"')
-                    raise GolfError(f"remove_matches = true needs {key} = {written}. Change one of them.")
+        """The rules of `source` (a preset, a TOML file, a dict like that file, or a rule set), with keys changed."""
+        rules = _read(source)
+        return _override(rules, overrides) if overrides else rules
 
 
 RulesLike = Rules | StrPath | Mapping[str, Any]
+
+
+def _read(source: RulesLike) -> Rules:
+    if isinstance(source, Rules):
+        return source
+    if isinstance(source, str) and tidy_word(source) in PRESETS:
+        return preset(tidy_word(source))
+    if isinstance(source, Mapping):
+        return from_keys(source)
+    if not isinstance(source, str | os.PathLike):
+        raise GolfError(f"rules must be a preset's name, a file, a dict or a Rules object, not {quoted(source)}.")
+    if isinstance(source, str) and not re.search(r"[./\\]", source) and not os.path.exists(source):
+        raise unknown("preset", source, PRESETS)
+    return _read_file(source)
+
+
+def with_changes(rules: Rules, settings: Iterable[tuple[str, Any]]) -> Rules:
+    """Applies keys and their values. The key `TABLE.ENTRY` changes that entry alone."""
+    changes: dict[str, Any] = {}
+    for path, value in settings:
+        key, dot, entry = path.partition(".")
+        key = _key_name(key)
+        if dot and key not in _TABLES:
+            raise GolfError(f"{key} is not a table, so {quoted(path)} means nothing. Write {key}=VALUE.")
+        if dot or key == "values":
+            entries = {entry.strip("\"' "): value} if dot else value
+            before = changes.get(key, {} if key == "values" else getattr(rules, key))
+            value = _rank_table(key, before) | _rank_table(key, entries)
+        changes[key] = value
+    return Rules.load(rules, **changes)
+
+
+@functools.cache
+def preset(name: str) -> Rules:
+    keys = parse_toml(_preset_text(name))
+    return _validated(keys) if name == DEFAULT_PRESET else from_keys(keys)
+
+
+def preset_rows() -> list[dict[str, Any]]:
+    """A preset's summary is the comment that heads its file."""
+    summaries = {name: _preset_text(name).partition("\n")[0].removeprefix("# ") for name in PRESETS}
+    return [
+        {"name": name, "rows": preset(name).rows, "columns": preset(name).columns, "summary": summary}
+        for name, summary in summaries.items()
+    ]
+
+
+def list_presets() -> "pd.DataFrame":
+    """A row for each preset: its name, its grid and a summary."""
+    return frame(preset_rows())
+
+
+def _preset_text(name: str) -> str:
+    return (_PRESET_FOLDER / f"{name}.toml").read_text(encoding="utf-8")
+
+
+def _read_file(path: StrPath) -> Rules:
+    with open_text(path) as file:
+        text = file.read(_LONGEST_FILE + 1)
+    try:
+        if len(text) > _LONGEST_FILE:
+            raise GolfError(f"A rule file has at most {_LONGEST_FILE:,} characters.")
+        if not (keys := parse_toml(text)):
+            raise GolfError("It holds no rules. For a file to start from, run: golfsim rules six-card")
+        return from_keys(keys)
+    except GolfError as error:
+        raise GolfError(f"{path}: {error}") from None
+
+
+def from_keys(typed: Mapping[str, Any]) -> Rules:
+    """The one way that stored rules are read, from a rule file, a record, weights or a checkpoint."""
+    keys = table(typed, lambda key: _key_name(key, "format", "preset"))
+    if str(version := keys.pop("format", RULES_FORMAT)).strip() != str(RULES_FORMAT):
+        raise GolfError(f"It has format {quoted(version)}, and this golfsim reads {RULES_FORMAT}. Upgrade golfsim.")
+    name = tidy_word(keys.pop("preset", DEFAULT_PRESET))
+    if name not in PRESETS:
+        raise unknown("preset", name, PRESETS)
+    return _override(preset(name), keys)
+
+
+def _key_name(key: object, *others: str) -> str:
+    name = tidy_word(str(key)).replace("-", "_")
+    if name not in (known := [*Rules.model_fields, *others]):
+        raise unknown("rule key", key, known)
+    return str(name)
+
+
+def _rank_table(key: str, entries: Any) -> dict[str, Any]:
+    for entry in entries if isinstance(entries, Mapping) else ():
+        if (name := tidy_word(str(entry)).replace("-", "_")) == "jokers" and key == "values":
+            raise GolfError("jokers is read as a value. For their number, move it above. For their value, write X.")
+        if name in {*Rules.model_fields, "preset"} - {"jokers"}:
+            raise GolfError(f"{entry} comes after the [{key}] heading, so it is read as part of it. Move it above.")
+    try:
+        return table(entries, rank_name)
+    except GolfError as error:
+        raise GolfError(f"{key}: {error}") from None
+
+
+def _override(base: Rules, overrides: Mapping[str, Any]) -> Rules:
+    changes = table(overrides, _key_name)
+    changes |= {key: _rank_table(key, changes[key]) for key in _TABLES if key in changes}
+    keys = dict(base) | changes
+    printed = {rank: int(rank) for rank in keys["deck"] if not rank.isalpha() and abs(int(rank)) <= MAX_STROKES}
+    inherited = preset(DEFAULT_PRESET).values | printed | base.values
+    rules = _validated(keys | {"values": inherited | changes.get("values", {})})
+    in_play = {rank: value for rank, value in rules.values.items() if rank in (*rules.deck, JOKER)}
+    for rank, value in rules.values.items():
+        # Leftovers are dropped, but a new value that could never count is a slip.
+        if rank not in in_play and value != inherited.get(rank):
+            raise GolfError(f"values has the rank {rank}, but deck does not: its ranks are {' '.join(rules.ranks)}.")
+    return _validated(dict(rules) | {"values": in_play})
+
+
+def _validated(keys: Any) -> Rules:
+    """A rule set from every one of its keys, with pydantic's first complaint as a sentence."""
+    try:
+        return Rules.model_validate(keys)
+    except ValidationError as failure:
+        error = failure.errors()[0]
+    key = ".".join(part for part in error["loc"] if isinstance(part, str))
+    if isinstance(cause := error.get("ctx", {}).get("error"), GolfError):
+        raise GolfError(f"{key}: {cause}" if key else str(cause))
+    if error["type"] == "literal_error":
+        choices = get_args(MatchKind if key == "matches" else Rules.model_fields[key].annotation)
+        raise unknown(f"value for {key}:", error["input"], choices)
+    if error["type"] == "missing":
+        raise GolfError(f"The rule {key} is missing.")
+    if error["type"] == "extra_forbidden":
+        raise unknown("rule key", key, Rules.model_fields)
+    wanted = error["msg"].removeprefix("Input ").partition(",")[0]
+    raise GolfError(f"{key or 'rules'} {wanted}, not {quoted(error['input'])}.")

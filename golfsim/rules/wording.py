@@ -4,8 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from golfsim.rules.loading import PRESETS, RULES_FORMAT, preset
-from golfsim.rules.model import Rules
+from golfsim.rules.model import PRESETS, RULES_FORMAT, Rules, preset
 
 _MATCHES = {
     "column": "a whole column",

@@ -13,6 +13,7 @@ import numpy as np
 
 from golfsim.errors import GolfError, quoted
 from golfsim.files import write_text
+from golfsim.rules.model import from_keys
 from golfsim.runs.folder import CHECKPOINT, CHECKPOINT_RUN
 from golfsim.stats.sums import Total
 
@@ -50,6 +51,7 @@ class Checkpoint:
     def _resume(self, run: Mapping[str, Any], any_seed: bool) -> int:
         try:
             earlier = json.loads((self.folder / CHECKPOINT_RUN).read_text(encoding="utf-8"))
+            earlier["rules"] = from_keys(earlier["rules"]).model_dump()
             may_differ = ["version", "seed"] if any_seed else ["version"]
             for key in (key for key in run if earlier.get(key) != run[key] and key not in may_differ):
                 detail = "" if isinstance(run[key], dict | list) else f" ({quoted(earlier.get(key))})"

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 
 from golfsim import Action, Deal, GolfError, Hole, Phase, Rules, compare, list_agents, load_agent, simulate
 from golfsim.engine.view import snapshot_of
-from golfsim.rules.loading import PRESETS
+from golfsim.rules.model import PRESETS
 from tests import oracle
 from tests.support import dealt, move_of, play_beside_oracle, redeal, tables, wander
 

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from golfsim import Deal, Hole, Rules, load_agent, simulate
-from golfsim.rules.loading import PRESETS
+from golfsim.rules.model import PRESETS
 from tests import oracle
 from tests.support import move_of, play_beside_oracle, tables, wander
 

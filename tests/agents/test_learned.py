@@ -6,7 +6,7 @@ import safetensors.numpy
 
 from golfsim import GolfError, Rules, compare, load_agent, simulate
 from golfsim.agents.learned.weights import SHIPPED, load_weights, shipped_weights
-from golfsim.rules.loading import PRESETS
+from golfsim.rules.model import PRESETS
 from tests.support import SAMPLES
 
 STORED = SAMPLES / "weights-format-1.safetensors"

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 
 from golfsim import Action, Phase, Rules
-from golfsim.rules.loading import PRESETS
+from golfsim.rules.model import PRESETS
 from tests.support import VIEW_FIELDS, dealt, play_beside_oracle, redeal, tables, wander
 
 

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 
 from golfsim import Action, Deal, GolfError, Hole, Rules, load_agent, load_records, simulate
 from golfsim.envs import encode, observation_layout
-from golfsim.rules.loading import PRESETS
+from golfsim.rules.model import PRESETS
 from tests.support import ROOT, dealt, redeal, tables, wander
 
 GOLF = "golfsim.envs:Golf-v0"

@@ -13,7 +13,7 @@ from stable_baselines3.common.vec_env import VecMonitor
 
 from golfsim import Action, Deal, Hole, compare, load_agent
 from golfsim.envs import aec_env, encode, sb3_vec_env
-from golfsim.rules.loading import PRESETS
+from golfsim.rules.model import PRESETS
 from tests.support import ROOT
 
 pytestmark = pytest.mark.filterwarnings("ignore:Action .* is illegal", "ignore:Observation", "ignore:Agents have")

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from golfsim import Rules, load_records, play, review
-from golfsim.rules.loading import PRESETS
+from golfsim.rules.model import PRESETS
 
 SLOTS = [column + row for row in "123" for column in "abcd"]
 

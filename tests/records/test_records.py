@@ -7,7 +7,7 @@ from golfsim import Deal, GolfError, Hole, Rules, load_records, simulate
 from golfsim.records.format import RecordFile
 from golfsim.records.narration import narrate
 from golfsim.records.replay import replay_file
-from golfsim.rules.loading import PRESETS
+from golfsim.rules.model import PRESETS
 from tests import oracle
 from tests.support import SAMPLES, tables
 

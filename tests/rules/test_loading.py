@@ -6,7 +6,7 @@ from hypothesis import given, settings
 
 from golfsim import GolfError, Rules, list_presets
 from golfsim.cli.options import load_rules
-from golfsim.rules.loading import PRESETS
+from golfsim.rules.model import PRESETS
 from golfsim.rules.wording import describe, title, to_toml
 from tests.support import tables
 

@@ -19,8 +19,7 @@ from golfsim.agents.learned.inputs import NUMBERS, STAGES, TOKENS
 from golfsim.errors import GolfError, quoted, whole_number
 from golfsim.files import StrPath, atomic
 from golfsim.rules.limits import MAX_PLAYERS, MIN_PLAYERS
-from golfsim.rules.loading import PRESETS, preset, validated
-from golfsim.rules.model import Rules
+from golfsim.rules.model import PRESETS, Rules, from_keys, preset
 from golfsim.rules.wording import as_options, listed, title
 
 WEIGHTS_FORMAT = 1
@@ -101,7 +100,7 @@ def _read_about(metadata: Mapping[str, str]) -> tuple[Rules, tuple[int, ...], di
             raise GolfError(
                 f"It has format {quoted(about['format'])}, and this golfsim reads {WEIGHTS_FORMAT}. Upgrade golfsim."
             )
-        rules = validated(about["rules"])
+        rules = from_keys(about["rules"])
         players = tuple(whole_number("players", count, MIN_PLAYERS, MAX_PLAYERS) for count in about["players"])
         return rules, players, dict(about["recipe"])
     except GolfError:
