@@ -1,5 +1,6 @@
 """Golf in plain, slow Python, written to be read. It shares no code with the engine."""
 
+import itertools
 from collections import Counter
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -9,7 +10,7 @@ STOCK, TAKE, DISCARD, KNOCK, PASS, SLOT = range(6)
 
 
 def full_deck(rules, players):
-    packs = (1 if players <= 4 else 2) if rules.decks == "auto" else rules.decks
+    packs = {"auto": 1 if players <= 4 else 2, "endless": 1}.get(rules.decks, rules.decks)
     pack = Counter(rules.deck) + Counter(X=rules.jokers)
     return Counter({rank: count * packs for rank, count in pack.items()})
 
@@ -39,7 +40,11 @@ def grid_score(rules, ranks):
                 free = [slot for slot in area if ranks[slot] == rank and not any(slot in match for match in matches)]
                 matches += zip(free[::2], free[1::2], strict=False)
 
-    strokes = len(matches) * rules.match_score
+    strokes = sum(rules.match_values.get(ranks[match[0]], rules.match_score) for match in matches)
+    for left, right in itertools.pairwise(columns):
+        strokes += sum(
+            rules.square_bonus for row in range(size - 1) if alike(left[row : row + 2] + right[row : row + 2])
+        )
     for slot, rank in enumerate(ranks):
         if rank is not None and (rank in rules.match_keeps or not any(slot in match for match in matches)):
             strokes += rules.values[rank]
@@ -52,7 +57,10 @@ def with_penalty(rules, strokes, closer):
     if closer is not None:
         best_other = min(strokes[:closer] + strokes[closer + 1 :])
         if best_other < strokes[closer] or (rules.penalty_on_tie and best_other == strokes[closer]):
-            strokes[closer] += {"none": 0, "double": max(strokes[closer], 0)}.get(rules.penalty, rules.penalty)
+            named = {"none": 0, "double": max(strokes[closer], 0), "worst": max(strokes) - strokes[closer]}
+            strokes[closer] += named.get(rules.penalty, rules.penalty) + rules.penalty_extra
+        else:
+            strokes[closer] += rules.closer_bonus
     return strokes
 
 
@@ -73,7 +81,9 @@ class Hole:
         self.grids = [[Card(rank) for rank in grid] for grid in grids]
         self.pile = [discard]
         self.stock = full_deck(rules, self.players)
-        self.stock.subtract([discard, *(rank for grid in grids for rank in grid)])
+        self.endless = rules.decks == "endless"
+        if not self.endless:
+            self.stock.subtract([discard, *(rank for grid in grids for rank in grid)])
         assert min(self.stock.values()) >= 0
         self.reshuffles = 0
         self.held, self.taken, self.has_peeked = None, False, False
@@ -109,8 +119,15 @@ class Hole:
         row, column = divmod(slot, self.rules.columns)
         bottom = row == self.rules.rows - 1
         corner = (row == 0 or bottom) and column in (0, self.rules.columns - 1)
-        allowed = {"any": True, "bottom": bottom, "corners": corner}[self.rules.opening_slots]
-        return allowed and not self.grid[slot].looked_at
+        opened = {place % self.rules.columns for place, card in enumerate(self.grid) if card.face_up or card.looked_at}
+        allowed = {
+            "any": True,
+            "bottom": bottom,
+            "corners": corner,
+            "column": opened <= {column},
+            "apart": column not in opened,
+        }
+        return allowed[self.rules.opening_slots] and not self.grid[slot].looked_at
 
     def play(self, action, drawn=None):
         """`drawn` is the rank that the stock gives."""
@@ -175,7 +192,7 @@ class Hole:
             for other in (other for grid in self.grids for other in grid):
                 other.from_reshuffle = False
         assert self.stock[drawn] > 0
-        self.stock[drawn] -= 1
+        self.stock[drawn] -= not self.endless
         self.held = Card(drawn, known_to={self.mover}, from_reshuffle=self.reshuffles > 0)
 
     def place(self, action, old):
@@ -231,7 +248,8 @@ class Hole:
             return -1 if rank is None else ranks.index(rank)
 
         unseen = full_deck(self.rules, self.players)
-        unseen.subtract(self.pile + [card.rank for card in cards if me in card.known_to and card.rank])
+        if not self.endless:
+            unseen.subtract(self.pile + [card.rank for card in cards if me in card.known_to and card.rank])
         reshuffled = Counter(card.rank for card in cards if card.from_reshuffle and me not in card.known_to)
         reshuffled += self.stock if self.reshuffles else Counter()
         return {

@@ -36,17 +36,26 @@ def tables(draw, max_players=8, max_turns=25):
                 st.lists(st.sampled_from(draw(st.sampled_from([kinds, kinds[:2] + kinds[4:]]))), unique=True)
             ),
             "match_score": draw(st.just(0) | strokes),
+            "match_values": draw(
+                st.just({}) | st.just({}) | st.dictionaries(st.sampled_from(ranks), strokes, max_size=3)
+            ),
             "match_keeps": draw(st.lists(st.sampled_from(ranks), max_size=2)),
             "multi_match": draw(st.dictionaries(st.integers(1, columns), strokes, max_size=3)),
         }
-    slots, opening = draw(st.sampled_from(["any", "bottom", "corners"])), draw(st.sampled_from(["flip", "peek"]))
-    most = min({"any": 12, "bottom": columns, "corners": 4}[slots], rows * columns - (opening == "flip"))
+    slots, opening = (
+        draw(st.sampled_from(["any", "bottom", "corners", "column", "apart"])),
+        draw(st.sampled_from(["flip", "peek"])),
+    )
+    most = min(
+        {"any": 12, "bottom": columns, "corners": 4, "column": rows, "apart": columns}[slots],
+        rows * columns - (opening == "flip"),
+    )
     try:
         rules = Rules.load(
             rows=rows,
             columns=columns,
             deck={rank: -(-cards // len(ranks)) for rank in ranks},
-            decks=draw(st.sampled_from([1, 1, "auto", 2])),
+            decks=draw(st.sampled_from([1, 1, "auto", 2, "endless"])),
             jokers=draw(st.sampled_from([0, 0, 2])),
             values={rank: draw(strokes) for rank in [*ranks, "X"]},
             opening=opening,
@@ -58,7 +67,10 @@ def tables(draw, max_players=8, max_turns=25):
             peek_cost=draw(st.sampled_from([0, 0, 1, 50])),
             knock=draw(st.sampled_from(["never", "after-turn", "instead-of-turn"])),
             last_lap=draw(st.booleans()),
-            penalty=draw(st.sampled_from(["none", "double"]) | strokes),
+            penalty=draw(st.sampled_from(["none", "double", "worst"]) | strokes),
+            penalty_extra=draw(st.just(0) | strokes),
+            closer_bonus=draw(st.just(0) | strokes),
+            square_bonus=draw(st.just(0) | st.just(0) | strokes),
             penalty_on_tie=draw(st.booleans()),
             game_holes=draw(st.integers(1, 4)),
             target=draw(st.sampled_from([0, 0, 30])),
@@ -129,6 +141,9 @@ def redeal(table, decision, generator):
     stocks = np.diff(table.read("stock", decision.lanes, len(rules.ranks)), prepend=0)
     hidden, before = np.roll(view.cards == -1, decision.seat, axis=1), cards.copy()
     for game, reshuffled in enumerate(table.read("reshuffled", decision.lanes)):
+        if rules.endless:
+            cards[game][hidden[game]] = generator.integers(len(rules.ranks), size=hidden[game].sum())
+            continue
         # After a reshuffle, the stock can only trade cards with the slots that were filled from it.
         with_stock = hidden[game] & ((status[game] & RESHUFFLED != 0) | (not reshuffled))
         stock = np.repeat(np.arange(len(rules.ranks)), stocks[game])

@@ -106,7 +106,7 @@ class BatchState:
         """Replaces the cards of holes just dealt. The rest of the deck becomes the stock."""
         dealt = np.column_stack([grids.reshape(len(lanes), -1), tops])
         stock = np.tile(self.rules.counts(self.players), (len(lanes), 1))
-        np.subtract.at(stock, (np.arange(len(lanes))[:, None], dealt), 1)
+        np.subtract.at(stock, (np.arange(len(lanes))[:, None], dealt), int(not self.rules.endless))
         self.write("card", lanes, grids)
         self.write("top", lanes, tops)
         self.write("stock", lanes, stock.cumsum(axis=1))

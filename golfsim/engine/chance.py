@@ -90,8 +90,12 @@ def draw(rules: Rulebook, block: Block, lanes: Mask) -> I8:
 
 @inline
 def remove_from_stock(rules: Rulebook, block: Block, pick: U8) -> I8:
-    """Removes the card at a place in the sorted stock, and gives its rank."""
+    """Removes the card at a place in the sorted stock, and gives its rank. An endless stock keeps it."""
     card = i8(rules.ranks)
+    if rules.endless:
+        for rank in range(rules.ranks):
+            card -= i8(block.stock[rank] > pick)
+        return card
     for rank in range(rules.ranks):
         reached = block.stock[rank] > pick
         block.stock[rank] -= u8(reached)

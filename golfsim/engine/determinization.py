@@ -91,6 +91,6 @@ def _sample(rules: Rulebook, block: Block, pool: list[U8], card: Unknown) -> I8:
     for rank in range(rules.ranks):
         chosen = where((left >= 0) & (pool[rank] != 0), rank, chosen)
         left -= f32(pool[rank]) * card.likelihood[rank]
-    for rank in range(rules.ranks):
+    for rank in range(0 if rules.endless else rules.ranks):
         pool[rank] -= u8(chosen == rank)
     return chosen

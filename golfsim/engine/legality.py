@@ -37,8 +37,18 @@ def count_face_down(rules: Rulebook, sight: Sight, player: int) -> I8:
 
 
 @inline
+def _is_open(sight: Sight, slot: int) -> Mask:
+    return (sight.status[0][slot] & (FACE_UP | LOOKED_AT)) != 0
+
+
+@inline
 def may_open(rules: Rulebook, sight: Sight, slot: int) -> Mask:
-    return ((sight.status[0][slot] & (FACE_UP | LOOKED_AT)) == 0) & (rules.openable[slot] != 0)
+    allowed = ~_is_open(sight, slot) & (rules.openable[slot] != 0)
+    if rules.opens_one_column or rules.opens_apart:
+        for other in range(rules.slots):
+            same_column = other % rules.columns == slot % rules.columns
+            allowed &= ~(_is_open(sight, other) & (same_column == (rules.opens_apart != 0)))
+    return allowed
 
 
 @inline

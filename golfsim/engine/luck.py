@@ -55,8 +55,9 @@ def add_luck(
         return
     actual, total, cards, lower = f32(0), f32(0), u8(0), u8(0)
     for rank in range(rules.ranks):
-        count, lower = block.stock[rank] - lower + u8(card == rank), block.stock[rank]
-        for other in range(0 if phase == DRAW else rules.players):
+        count = block.stock[rank] - lower + u8((card == rank) & (not rules.endless))
+        lower = block.stock[rank]
+        for other in range(0 if phase == DRAW or rules.endless else rules.players):
             for slot in range(rules.slots):
                 count += u8(_never_seen(block, other, slot) & (block.card[other][slot] == rank))
         actual = where(card == rank, worth.card[rank], actual)
@@ -72,6 +73,6 @@ def redeal_unseen(rules: Rulebook, block: Block) -> None:
         for slot in range(rules.slots):
             lanes, card = _never_seen(block, seat, slot), block.card[seat][slot]
             if any_lane(lanes):
-                for rank in range(rules.ranks):
+                for rank in range(0 if rules.endless else rules.ranks):
                     block.stock[rank] += u8(lanes & (card <= rank))
                 block.card[seat][slot] = where(lanes, draw(rules, block, lanes), card)

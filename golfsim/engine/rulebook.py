@@ -36,6 +36,7 @@ class Rulebook(Struct):
     slots: int
     ranks: int
     cards: int
+    endless: bool  # whether a card that is drawn stays in the stock
     points: int  # the strokes of all the cards together
     count: list[int] = sized(MAX_RANKS)
     value: list[Byte] = sized(MAX_RANKS)
@@ -44,6 +45,8 @@ class Rulebook(Struct):
     opens_face_up: bool
     opening_cards: int
     openable: list[bool] = sized(MAX_SLOTS)
+    opens_one_column: bool
+    opens_apart: bool
     places_face_up: bool
     put_back: bool
     flip: int
@@ -57,10 +60,16 @@ class Rulebook(Struct):
     groups: int
     group: list[Group] = sized(MAX_GROUPS)
     match_score: int
+    has_match_values: bool
+    match_extra: list[Byte] = sized(MAX_RANKS)  # what a match of each rank adds beyond match_score
+    square_bonus: int
     has_multi_match: bool
     multi_match: list[Byte] = sized(MAX_RANKS)  # by the number of columns
-    penalty: int
+    penalises: bool
+    penalty: int  # the flat part, with penalty_extra
     doubles: bool
+    takes_worst: bool
+    closer_bonus: int
     penalty_on_tie: bool
 
     opening_steps: int  # the first steps
@@ -68,10 +77,20 @@ class Rulebook(Struct):
     step: list[Step] = sized(_MAX_STEPS)  # every decision that a round can hold, in order
 
 
+def columns_of(rules: Rules) -> list[tuple[int, ...]]:
+    return [tuple(range(first, rules.slots, rules.columns)) for first in range(rules.columns)]
+
+
+def squares_of(rules: Rules) -> list[tuple[int, ...]]:
+    """The 2 by 2 blocks, where they score."""
+    corners = [slot for slot in range(rules.slots - rules.columns) if (slot + 1) % rules.columns]
+    return [(slot, slot + 1, slot + rules.columns, slot + rules.columns + 1) for slot in corners if rules.square_bonus]
+
+
 def match_groups(rules: Rules) -> list[tuple[str, tuple[int, ...]]]:
     """Each possible match, as its kind and its slots, in the order in which they are scored."""
     slots = range(rules.slots)
-    columns = [tuple(slots[first :: rules.columns]) for first in range(rules.columns)]
+    columns = columns_of(rules)
     by_kind: dict[str, Sequence[tuple[int, ...]]] = {
         "column": columns,
         "row": [tuple(slots[first : first + rules.columns]) for first in slots[:: rules.columns]],
@@ -104,14 +123,18 @@ def rulebook(rules: Rules, players: int) -> Memory:
         "cards": sum(counts),
         "points": sum(count * value for count, value in zip(counts, values, strict=True)),
         "opens_face_up": rules.opening == "flip",
+        "opens_one_column": rules.opening_slots == "column",
+        "opens_apart": rules.opening_slots == "apart",
         "places_face_up": rules.placed == "up",
         "flip": _choice(rules, "flip_on_discard"),
         "knock": _choice(rules, "knock"),
         "lines": sum(kind in ("column", "row", "diagonal") for kind, _ in groups),
         "groups": len(groups),
+        "has_match_values": bool(rules.match_values),
         "has_multi_match": any(rules.multi_match.values()),
-        "penalty": rules.penalty if isinstance(rules.penalty, int) else 0,
+        "penalty": rules.penalty_extra + (rules.penalty if isinstance(rules.penalty, int) else 0),
         "doubles": rules.penalty == "double",
+        "takes_worst": rules.penalty == "worst",
         "opening_steps": players * rules.opening_cards,
         "steps": len(steps),
     }
@@ -119,6 +142,7 @@ def rulebook(rules: Rules, players: int) -> Memory:
         "count": counts,
         "value": values,
         "cancels": [0 if rank in rules.match_keeps else rules.values[rank] for rank in rules.ranks],
+        "match_extra": [rules.match_values.get(rank, rules.match_score) - rules.match_score for rank in rules.ranks],
         "openable": [slot in rules.openable for slot in range(rules.slots)],
         "group": [(len(slots), slots + (0,) * (MAX_COLUMNS - len(slots))) for _, slots in groups],
         "multi_match": [rules.multi_match.get(str(count), 0) for count in range(MAX_COLUMNS + 1)],

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from golfsim.engine.rulebook import match_groups, rulebook
+from golfsim.engine.rulebook import match_groups, rulebook, squares_of
 from golfsim.engine.scoring import Scoresheet, score_sheet
 from golfsim.engine.simd import Memory
 from golfsim.rules.cards import REMOVED, card_name
@@ -40,12 +40,17 @@ def scorecard(grid: str, rules: Rules) -> Scorecard:
         if made:
             rank, places = names[slots[0]], listed([slot_name(slot, rules.columns) for slot in slots])
             effect = "but keep their value" if rank in rules.match_keeps else "and cancel"
-            bonus = f", adding {rules.match_score}" if rules.match_score else ""
+            added = rules.match_values.get(rank, rules.match_score)
+            bonus = f", adding {added}" if added else ""
             reasons.append(f"The {rank}s at {places} make {_MATCH_NAMES.get(kind, f'a {kind}')}, {effect}{bonus}.")
     filled = working["column_rank"][: rules.columns, 0].tolist() if any(rules.multi_match.values()) else []
     for card, columns in Counter(card for card in filled if card >= 0).items():
-        if added := rules.multi_match.get(str(columns)):
+        if added := rules.multi_match.get(str(columns), 0):
             reasons.append(f"The {rules.ranks[card]}s fill {counted(columns, 'column')}, adding {added}.")
+    for slots in squares_of(rules):
+        if cards[slots[0]] != REMOVED and len({cards[slot] for slot in slots}) == 1:
+            places = listed([slot_name(slot, rules.columns) for slot in slots])
+            reasons.append(f"The {names[slots[0]]}s at {places} make a square, adding {rules.square_bonus}.")
 
     rows: list[dict[str, object]] = []
     for slot, (card, name) in enumerate(zip(cards, names, strict=True)):

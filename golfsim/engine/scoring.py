@@ -5,6 +5,7 @@ from golfsim.engine.rulebook import MAX_GROUPS, Rulebook
 from golfsim.engine.simd import (
     I8,
     I16,
+    I32,
     Mask,
     Struct,
     at,
@@ -13,8 +14,8 @@ from golfsim.engine.simd import (
     i32,
     local,
     lookup,
+    maximum,
     minimum,
-    no_lanes,
     sized,
     u8,
     where,
@@ -63,7 +64,23 @@ def grid_strokes(rules: Rulebook, grid: Grid, working: Working) -> I16:
         strokes += i16(lookup(rules.value, card) - where(working.matched[slot], lookup(rules.cancels, card), 0))
     if rules.has_multi_match:
         strokes += _multi_match(rules, grid, working)
+    for index in range(rules.groups if rules.has_match_values else 0):
+        strokes += i16(where(working.made[index], lookup(rules.match_extra, grid[rules.group[index].slot[0]]), 0))
+    if rules.square_bonus:
+        strokes += i16(_squares(rules, grid)) * rules.square_bonus
     return strokes
+
+
+@inline
+def _squares(rules: Rulebook, grid: Grid) -> I8:
+    """How many 2 by 2 blocks hold one rank."""
+    squares = i8(0)
+    for row in range(rules.rows - 1):
+        for slot in range(row * rules.columns, (row + 1) * rules.columns - 1):
+            rank = grid[slot]
+            below = slot + rules.columns
+            squares += i8((rank >= 0) & (grid[slot + 1] == rank) & (grid[below] == rank) & (grid[below + 1] == rank))
+    return squares
 
 
 @inline
@@ -91,7 +108,7 @@ def _multi_match(rules: Rulebook, grid: Grid, working: Working) -> I16:
 
 @kernel
 def score_hole(rules: Rulebook, block: Block) -> None:
-    """Scores every lane as it lies, with fees and the closer's penalty, and finds who won."""
+    """Scores every lane as it lies, with fees and the closer's penalty or bonus, and finds who won."""
     working = local(Working)
     closers, best_other = i32(0), i32(_WORST)
     for seat in range(rules.players):
@@ -100,20 +117,28 @@ def score_hole(rules: Rulebook, block: Block) -> None:
         closed = block.closer == seat
         closers = where(closed, strokes, closers)
         best_other = minimum(best_other, where(closed, _WORST, strokes))
-    beaten = no_lanes()
-    if rules.doubles or rules.penalty:
+    block.penalised = False
+    if rules.penalises or rules.closer_bonus:
         beaten = (block.closer != NONE) & (best_other < closers + rules.penalty_on_tie)
-        penalty = where(closers > 0, closers, 0) if rules.doubles else i32(rules.penalty)
-        beaten &= penalty != 0
-        closers += where(beaten, penalty, 0)
+        penalty = _penalty(rules, block, closers)
+        block.penalised = beaten & (penalty != 0)
+        closers += where(beaten, penalty, rules.closer_bonus)
         for seat in range(rules.players):
             block.strokes[seat] = where(block.closer == seat, closers, block.strokes[seat])
-    block.penalised = beaten
     best = minimum(best_other, where(block.closer != NONE, closers, _WORST))
     winners = u8(0)
     for seat in range(rules.players):
         winners |= where(block.strokes[seat] == best, u8(1 << seat), 0)
     block.winners = winners
+
+
+@inline
+def _penalty(rules: Rulebook, block: Block, closers: I32) -> I32:
+    """What is added to a beaten closer who has these strokes."""
+    raised = closers + maximum(closers, 0) if rules.doubles else closers
+    for seat in range(rules.players if rules.takes_worst else 0):
+        raised = maximum(raised, block.strokes[seat])
+    return raised - closers + rules.penalty
 
 
 @entry

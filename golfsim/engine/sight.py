@@ -117,7 +117,7 @@ def _count_unknown(rules: Rulebook, block: Block, seat: int, sight: Sight, marks
     lower = u8(0)
     for rank in range(rules.ranks):
         count, lower = block.stock[rank] - lower, block.stock[rank]
-        for index in range(cards):
+        for index in range(0 if rules.endless else cards):
             count += u8(unknown.card[index] == rank)
         counts[rank] = where(sight.asked, count, 0)
 

@@ -87,7 +87,7 @@ def _slot_action(column: int, row: int, view: View) -> int:
         raise GolfError("Your card is placed already." if view.phase == Phase.KNOCK else "Draw or take a card first.")
     state = "has been removed" if view.cards[0, 0, slot] == REMOVED else "is face up already"
     if not view.face_up[0, 0, slot]:
-        state = "is open already" if slot in rules.openable else "may not be opened under these rules"
+        state = "is open already" if view.peeked[0, 0, slot] else "may not be opened under these rules"
     raise GolfError(f"{name} {state}. Choose {listed([slot_name(other, rules.columns) for other in allowed], 'or')}.")
 
 

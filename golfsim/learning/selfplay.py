@@ -107,7 +107,7 @@ class SelfPlay:
     def _keenness(self, decision: Decision) -> Floats:
         """The strokes that each mover's habit adds to a knock."""
         roll, strength = self._habits[:, decision.lanes, decision.seat]
-        if self.rules.penalty != "none":
+        if self.rules.penalises:
             return np.asarray((roll < _PATIENT_SHARE) * strength * -_MOST_PATIENCE * self._unit)
         return np.asarray((roll < _RESTLESS_SHARE) * strength * _MOST_UNREST * self._unit * decision.view.turn)
 
@@ -159,7 +159,7 @@ class SelfPlay:
 def _mean_draw(batch: BatchState, lanes: Ints, card_worth: Floats) -> Floats:
     """Over the stock as it really was. The mover's own mean would count the low cards that others have hidden."""
     counts = np.diff(batch.read("stock", lanes, len(batch.rules.ranks)), prepend=0)
-    counts[np.arange(len(lanes)), batch.read("held", lanes)] += 1
+    counts[np.arange(len(lanes)), batch.read("held", lanes)] += not batch.rules.endless
     return np.asarray((counts * card_worth).sum(axis=1) / counts.sum(axis=1))
 
 

@@ -55,7 +55,8 @@ class Records:
             raise GolfError(f"There is no hole {quoted(index)}: the record has holes 1 to {len(self.rules):,}.")
         moves = self.moves.loc[self.moves["index"] == index, "move"]
         drawn = [move.split()[1] for move in moves if move.startswith("stock")]
-        before_reshuffle = sum(self.rules[index - 1].counts(len(seats))) - len(seats) * self.rules[index - 1].slots - 1
+        rules = self.rules[index - 1]
+        before_reshuffle = None if rules.endless else sum(rules.counts(len(seats))) - len(seats) * rules.slots - 1
         return Deal(list(seats["grid"]), seats["discard"].iloc[0], drawn[:before_reshuffle])
 
 

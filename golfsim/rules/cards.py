@@ -40,6 +40,17 @@ def rank_name(text: object) -> str:
     raise GolfError(f"{quoted(text)} is not a rank. Write A, J, Q, K, X (a joker) or a number.")
 
 
+def rule_rank(text: object) -> str:
+    """The same for a rank in a rule, where a suit would seem to mean something."""
+    name = rank_name(text)
+    word = plain_text(str(text)).strip().upper()
+    if _SUIT_SIGNS.search(word) or (word.endswith(tuple("SHDC")) and word not in _ALIASES):
+        raise GolfError(
+            f"{quoted(text)} names a suit, and suits play no part. Write {name} for every card of the rank."
+        )
+    return name
+
+
 def rank_order(name: str) -> float:
     return _LETTERS.get(name) or int(name)
 

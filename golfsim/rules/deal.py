@@ -43,7 +43,7 @@ class Deal:
         for rank, used in Counter([*(card for grid in grids for card in grid), top, *stock]).items():
             if rank == REMOVED:
                 raise GolfError("A deal has a card in every slot, so - has no place in it.")
-            if used > counts[rank]:
+            if used > counts[rank] and not rules.endless:
                 raise GolfError(f"The deal has {used} of rank {ranks[rank]}, and the deck has only {counts[rank]}.")
         return grids, top, stock
 

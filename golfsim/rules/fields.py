@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from golfsim.errors import GolfError, quoted
-from golfsim.rules.cards import rank_name, rank_order
+from golfsim.rules.cards import rank_order, rule_rank
 from golfsim.rules.frozen import FrozenDict, FrozenList
 from golfsim.rules.limits import MAX_CARDS, MAX_STROKES
 
@@ -70,18 +70,18 @@ Word = BeforeValidator(tidy_word)
 Whole = Annotated[int, BeforeValidator(_number)]
 Flag = Annotated[bool, Word]
 Strokes = Annotated[Whole, Field(ge=-MAX_STROKES, le=MAX_STROKES)]
-Decks = Annotated[Literal["auto"] | int, BeforeValidator(_word_or_number(("auto",), 1, MAX_CARDS))]
+Decks = Annotated[Literal["auto", "endless"] | int, BeforeValidator(_word_or_number(("auto", "endless"), 1, MAX_CARDS))]
 Penalty = Annotated[
-    Literal["none", "double"] | int,
-    BeforeValidator(_word_or_number(("none", "double"), -MAX_STROKES, MAX_STROKES)),
+    Literal["none", "double", "worst"] | int,
+    BeforeValidator(_word_or_number(("none", "double", "worst"), -MAX_STROKES, MAX_STROKES)),
 ]
 Deck = Annotated[
     dict[str, Annotated[Whole, Field(ge=0, le=MAX_CARDS)]],
-    BeforeValidator(lambda value: table(value, rank_name)),
+    BeforeValidator(lambda value: table(value, rule_rank)),
     AfterValidator(lambda deck: _in_rank_order({rank: count for rank, count in deck.items() if count})),
 ]
 Values = Annotated[
-    dict[str, Strokes], BeforeValidator(lambda value: table(value, rank_name)), AfterValidator(_in_rank_order)
+    dict[str, Strokes], BeforeValidator(lambda value: table(value, rule_rank)), AfterValidator(_in_rank_order)
 ]
 MultiMatch = Annotated[
     dict[str, Strokes],
@@ -95,6 +95,6 @@ Matches = Annotated[
 ]
 Ranks = Annotated[
     list[str],
-    BeforeValidator(lambda value: [rank_name(rank) for rank in _items(value)]),
+    BeforeValidator(lambda value: [rule_rank(rank) for rank in _items(value)]),
     AfterValidator(lambda ranks: FrozenList(sorted(set(ranks), key=rank_order))),
 ]

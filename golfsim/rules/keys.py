@@ -36,7 +36,7 @@ class RuleKeys(BaseModel):
     deck: Deck
     """How many of each rank are in one pack."""
     decks: Decks
-    """Packs in play: a number, or "auto" for one pack up to 4 players and two from 5."""
+    """Packs in play: a number, "auto" (one up to 4 players, two from 5), or "endless" (every card independent)."""
     jokers: Whole = Field(ge=0, le=limits.MAX_CARDS)
     """Jokers (rank X) in each pack."""
     values: Values
@@ -45,8 +45,8 @@ class RuleKeys(BaseModel):
     """Opening cards are turned face up ("flip"), or looked at in private ("peek")."""
     opening_cards: Whole = Field(ge=0, le=limits.MAX_SLOTS)
     """How many cards each player opens. 0 is the blind game."""
-    opening_slots: Annotated[Literal["any", "bottom", "corners"], Word]
-    """Which cards may be opened: "any", "bottom" or "corners"."""
+    opening_slots: Annotated[Literal["any", "bottom", "corners", "column", "apart"], Word]
+    """Which cards may be opened: "any", "bottom", "corners", all in one "column", or "apart" in several."""
     placed: Annotated[Literal["up", "down"], Word]
     """How a card lies after it replaces a face-down one: "up" or "down"."""
     put_back: Flag
@@ -63,14 +63,22 @@ class RuleKeys(BaseModel):
     """What cancels: any of "column", "row", "diagonal", "column-pair" and "anywhere"."""
     match_score: Strokes
     """Strokes added for each match. A negative number is a bonus."""
+    match_values: Values = Field({}, validate_default=True)
+    """What each match of a rank adds in place of match_score, as in {X = -5}."""
     match_keeps: Ranks
     """Ranks that keep their value in a match."""
     multi_match: MultiMatch
     """Strokes added for a rank that fills exactly that many columns, as in {2 = -10, 3 = -15}."""
+    square_bonus: Strokes = 0
+    """Strokes added for each 2 by 2 block of one rank."""
     remove_matches: Flag
     """Whether a face-up column of one rank leaves the grid."""
     penalty: Penalty
-    """For a closer whom someone beats: "none", "double" or a number of strokes."""
+    """For a closer whom someone beats: "none", "double", the "worst" total at the table, or a number of strokes."""
+    penalty_extra: Strokes = 0
+    """Strokes added to a beaten closer, after the penalty."""
+    closer_bonus: Strokes = 0
+    """Strokes added to a closer who is not beaten. A negative number is a reward."""
     penalty_on_tie: Flag
     """Whether a closer who ties with the best other player counts as beaten."""
     game_holes: Whole = Field(ge=1, le=limits.MAX_GAME_HOLES)
@@ -93,20 +101,33 @@ class RuleKeys(BaseModel):
         return (*self.deck, JOKER) if self.jokers and JOKER not in self.deck else tuple(self.deck)
 
     @property
+    def endless(self) -> bool:
+        """Whether every card is independent, with the chances of one pack."""
+        return self.decks == "endless"
+
+    @property
+    def penalises(self) -> bool:
+        """Whether a closer has anything to fear from being beaten."""
+        return self.penalty != "none" or self.penalty_extra != 0
+
+    @property
     def openable(self) -> list[int]:
-        """The slots that a player may choose in the opening."""
+        """The slots that a player may choose for their first opening card."""
         bottom_left = self.slots - self.columns
         if self.opening_slots == "corners":
             return [0, self.columns - 1, bottom_left, self.slots - 1]
         return list(range(bottom_left if self.opening_slots == "bottom" else 0, self.slots))
 
     def counts(self, players: int) -> list[int]:
-        """How many cards of each rank are in play, if this many players can sit down."""
+        """How many cards of each rank are in play (one pack, if endless), if this many players can sit down."""
         whole_number("players", players, limits.MIN_PLAYERS, limits.MAX_PLAYERS)
-        packs = self.decks if self.decks != "auto" else 1 + (players >= _PLAYERS_FOR_TWO_PACKS)
+        two_packs = self.decks == "auto" and players >= _PLAYERS_FOR_TWO_PACKS
+        packs = self.decks if isinstance(self.decks, int) else 1 + two_packs
         counts = [packs * (self.deck.get(rank, 0) + self.jokers * (rank == JOKER)) for rank in self.ranks]
         needed = players * self.slots + 2
-        if sum(counts) < needed:
+        if not counts:
+            raise GolfError("Too few cards: deck has none.")
+        if sum(counts) < needed and not self.endless:
             raise GolfError(
                 f"Too few cards: {players} players with {self.slots} each, a discard and a stock need "
                 f"{needed}, but deck and decks give {sum(counts)}. Raise decks, or seat fewer players."
@@ -138,10 +159,11 @@ class RuleKeys(BaseModel):
         self.counts(limits.MIN_PLAYERS)
 
     def _check_opening(self) -> None:
-        if self.opening_cards > len(self.openable):
+        most = {"column": self.rows, "apart": self.columns}.get(self.opening_slots, len(self.openable))
+        if self.opening_cards > most:
             raise GolfError(
                 f'opening_cards = {self.opening_cards}, but opening_slots = "{self.opening_slots}" offers '
-                f"only {len(self.openable)} with rows = {self.rows} and columns = {self.columns}. "
+                f"only {most} with rows = {self.rows} and columns = {self.columns}. "
                 "Change one of them."
             )
         if self.opening == "flip" and self.opening_cards == self.slots:
@@ -156,15 +178,16 @@ class RuleKeys(BaseModel):
                 f'matches has "diagonal", which needs a square grid, but rows = {self.rows} and '
                 f"columns = {self.columns}. Change one of them."
             )
-        if strangers := [rank for rank in self.match_keeps if rank not in (*self.deck, JOKER)]:
-            raise GolfError(f"match_keeps has the rank {strangers[0]}, but deck does not. Change one of them.")
+        for key in ("match_keeps", "match_values"):
+            if strangers := [rank for rank in getattr(self, key) if rank not in (*self.deck, JOKER)]:
+                raise GolfError(f"{key} has the rank {strangers[0]}, but deck does not. Change one of them.")
         if too_many := [count for count in self.multi_match if int(count) > self.columns]:
             raise GolfError(
                 f"multi_match rewards {too_many[0]} columns of a rank, but columns = {self.columns}. "
                 "Change one of them."
             )
         if self.remove_matches:
-            needs = {"matches": ["column"], "match_score": 0, "match_keeps": [], "multi_match": {}}
+            needs = {"matches": ["column"], "match_score": 0, "match_values": {}, "match_keeps": [], "multi_match": {}}
             for key, needed in needs.items():
                 if getattr(self, key) != needed:
                     written = str(needed).replace("'", '"')

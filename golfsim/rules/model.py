@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from golfsim.errors import GolfError, quoted, unknown
 from golfsim.files import StrPath, open_text
 from golfsim.frames import frame
-from golfsim.rules.cards import JOKER, rank_name
+from golfsim.rules.cards import JOKER, rule_rank
 from golfsim.rules.fields import MatchKind, table, tidy_word
 from golfsim.rules.keys import RuleKeys
 from golfsim.rules.limits import MAX_STROKES
@@ -32,10 +32,11 @@ PRESETS = (
     "nine-card-lines",
     "skyjo",
     "play-nine",
+    "four-card-open",
 )
 _PRESET_FOLDER = Path(__file__).with_name("presets")
 _LONGEST_FILE = 100_000
-_TABLES = ("deck", "values", "multi_match")
+_TABLES = ("deck", "values", "match_values", "multi_match")
 
 
 class Rules(RuleKeys):
@@ -143,7 +144,7 @@ def _rank_table(key: str, entries: Any) -> dict[str, Any]:
         if name in {*Rules.model_fields, "preset"} - {"jokers"}:
             raise GolfError(f"{entry} comes after the [{key}] heading, so it is read as part of it. Move it above.")
     try:
-        return table(entries, rank_name)
+        return table(entries, rule_rank)
     except GolfError as error:
         raise GolfError(f"{key}: {error}") from None
 

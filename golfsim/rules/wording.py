@@ -19,6 +19,13 @@ _FLIPS = {
     "forced": "After a discard, the player must turn up a face-down card.",
     "forced-except-last": "After a discard, the player must turn up a face-down card, unless it is their last.",
 }
+OPENING_PLACES = {
+    "any": "",
+    "bottom": " of the bottom row",
+    "corners": " at the corners",
+    "column": " in one column",
+    "apart": " in different columns",
+}
 _KNOCKS = {
     "never": ". Nobody knocks",
     "after-turn": ", or by knocking at the end of a turn",
@@ -89,9 +96,11 @@ def _cards(rules: Rules) -> Iterator[str]:
     yield f"A pack has {listed(pack)}."
     if rules.decks == "auto":
         yield "Up to 4 players use one pack, and more use two."
+    elif rules.decks == "endless":
+        yield "The deck is endless: every card has the chances of a full pack, whatever has gone before."
     else:
         yield f"The game uses {counted(rules.decks, 'pack')}."
-    where = {"any": "", "bottom": " of the bottom row", "corners": " at the corners"}[rules.opening_slots]
+    where = OPENING_PLACES[rules.opening_slots]
     how = "turns up" if rules.opening == "flip" else "looks in private at"
     if rules.opening_cards:
         yield f"Before play, each player {how} {counted(rules.opening_cards, 'card')}{where}."
@@ -126,13 +135,27 @@ def _scoring(rules: Rules) -> Iterator[str]:
             yield f"A matched {listed(rules.match_keeps, 'or')} keeps its value."
         if rules.match_score:
             yield f"Each match adds {rules.match_score}."
+        for rank, strokes in rules.match_values.items():
+            yield f"A match of {rank}s adds {strokes}{' instead' * bool(rules.match_score)}."
     else:
         yield "Nothing cancels."
     for count, strokes in rules.multi_match.items():
         yield f"A rank that fills {counted(int(count), 'column')} adds {strokes}."
-    if rules.penalty != "none":
-        cost = "has a positive score doubled" if rules.penalty == "double" else f"adds {rules.penalty}"
-        yield f"A closer whom someone beats{' or ties' * rules.penalty_on_tie} {cost}."
+    if rules.square_bonus:
+        yield f"Each 2 by 2 block of one rank adds {rules.square_bonus}."
+    beats = "beats or ties" if rules.penalty_on_tie else "beats"
+    if rules.penalises:
+        yield f"A closer whom someone {beats} {penalty_words(rules)}."
+    if rules.closer_bonus:
+        yield f"A closer whom nobody {beats} adds {rules.closer_bonus}."
+
+
+def penalty_words(rules: Rules) -> str:
+    """What happens to a beaten closer, to follow "a closer"."""
+    if isinstance(rules.penalty, int):
+        return f"adds {rules.penalty + rules.penalty_extra}"
+    first = {"none": [], "double": ["has a positive score doubled"], "worst": ["takes the highest score at the table"]}
+    return ", and then ".join(first[rules.penalty] + [f"adds {rules.penalty_extra}"] * bool(rules.penalty_extra))
 
 
 def _game(rules: Rules) -> Iterator[str]:

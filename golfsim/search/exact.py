@@ -77,6 +77,7 @@ class _LastTurn:
         weights = np.ones(cards.shape[1])
         for index, pool in enumerate(pools):
             used = sum(cards[other] == cards[index] for other in range(index) if pools[other] == pool)
+            used *= not view.rules.endless
             weights *= (
                 np.maximum(counts[pool][cards[index]] - used, 0) * self._unknown[index]["likelihood"][cards[index]]
             )
@@ -94,7 +95,9 @@ class _LastTurn:
 
     def draws(self, worlds: Any, fee: int) -> dict[int, Floats]:
         view, ranks = self._view, np.arange(len(self._view.ranks))
-        if view.stock_size[0]:
+        if view.rules.endless:
+            stock = view.unseen[0]
+        elif view.stock_size[0]:
             stock = view.unseen[0][:, None] - (self.cards[:, None, worlds] == ranks[:, None]).sum(axis=0)
         else:
             showing = np.bincount([*view.cards[view.cards >= 0], view.top[0]], minlength=len(ranks))

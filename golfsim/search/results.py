@@ -66,7 +66,7 @@ def add_results(
     total[MARGIN] += weight * f64(lead) * (1 / (rules.players - 1))
     total[STROKES] += weight * f64(block.strokes[0])
     total[WIN] += weight * f64(block.winners & 1) / f64(winners)
-    if rules.doubles or rules.penalty:
+    if rules.penalises:
         total[PENALISED] += weight * f64(block.penalised & (block.closer == 0))
     if game.futures:
         scratch = local(_Scratch)

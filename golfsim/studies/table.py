@@ -15,6 +15,7 @@ from golfsim.figures import styled
 from golfsim.rules.limits import MAX_PLAYERS, MIN_PLAYERS
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Action, Phase
+from golfsim.rules.wording import OPENING_PLACES
 from golfsim.runs.config import RunConfig
 from golfsim.runs.match import Match
 from golfsim.stats.estimates import shown
@@ -36,6 +37,8 @@ _PANELS = {
 def why_no_opening_choice(rules: Rules) -> str | None:
     if rules.opening_cards < 2:
         return "fewer than two cards are opened"
+    if rules.opening_slots in ("column", "apart"):
+        return f"the cards opened must be{OPENING_PLACES[rules.opening_slots]}"
     if rules.opening_slots == "bottom":
         return "only the bottom row may be opened"
     return "every allowed card is opened" if rules.opening_cards == len(rules.openable) else None

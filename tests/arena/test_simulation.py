@@ -64,7 +64,12 @@ def test_a_results_folder_has_the_stored_form(folder):
     stored = SAMPLES / "run-format-1"
     manifest, old = (json.loads((run / "manifest.json").read_text()) for run in (folder / "run", stored))
     assert old.keys() <= manifest.keys()
-    assert [manifest[key] for key in ("format", "rules", "agents", "seed")] == [1, old["rules"], ["greedy"] * 2, 1]
+    assert [manifest[key] for key in ("format", "rules", "agents", "seed")] == [
+        1,
+        Rules.load(old["rules"]).model_dump(),
+        ["greedy"] * 2,
+        1,
+    ]
     assert sorted(path.name for path in (folder / "run").iterdir()) == sorted([*manifest["files"], "manifest.json"])
     for name, read in (
         ("summary.csv", pd.read_csv),

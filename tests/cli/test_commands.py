@@ -85,7 +85,7 @@ def test_a_grid_may_start_with_a_minus_sign(run, grid):
 
 def test_rules_and_agents(run, folder):
     assert "play-nine" in run("rules")
-    assert len(run("rules", "--json")["presets"]) == 8
+    assert len(run("rules", "--json")["presets"]) == 9
     (folder / "mine.toml").write_text(run("rules", "skyjo", "--set", "target=150"))
     assert run("rules", "mine.toml", "--json")["name"] == "skyjo with target = 150"
     assert "a total reaches 150" in " ".join(run("rules", "mine.toml").split())

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 
 from golfsim import Action, Phase, Rules
 from golfsim.rules.model import PRESETS
@@ -73,9 +73,10 @@ def test_the_largest_scores_do_not_overflow():
 @given(tables())
 def test_cards_are_conserved_and_every_hole_ends(table):
     rules, players = table
+    assume(not rules.endless)
     game, generator = dealt(rules, players, 8), np.random.default_rng(2)
     for count, decision in enumerate(game.decisions()):
-        assert count <= players * (rules.opening_cards + 5 * rules.turn_cap)
+        assert count <= players * (rules.opening_cards + 5 * (rules.turn_cap + 1))
         ranks, view = np.arange(len(rules.ranks)), decision.view
         stock = np.diff(game.read("stock", decision.lanes, len(ranks)), prepend=0)
         cards = game.read("card", decision.lanes, players, rules.slots).reshape(view.n, -1)

@@ -7,8 +7,8 @@ from golfsim import Deal, GolfError, Hole, Rules, load_records, simulate
 from golfsim.records.format import RecordFile
 from golfsim.records.narration import narrate
 from golfsim.records.replay import replay_file
-from golfsim.rules.model import PRESETS
 from tests import oracle
+from tests.release.surface import RELEASED_PRESETS
 from tests.support import SAMPLES, tables
 
 GOOD = {
@@ -33,11 +33,12 @@ def with_move(number, move):
     return {"moves": [*GOOD["moves"][: number - 1], move, *GOOD["moves"][number:]]}
 
 
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", RELEASED_PRESETS)
 def test_the_stored_record_of_each_preset_is_played_again(folder, preset):
     stored = SAMPLES / "records" / f"{preset}.jsonl"
     simulate(rules=preset, holes=1, seed=2, record="r.jsonl")
-    assert json.loads((folder / "r.jsonl").read_text()) == json.loads(stored.read_text())
+    new, old = (json.loads(path.read_text()) for path in (folder / "r.jsonl", stored))
+    assert new == old | {"rules": Rules.load(old["rules"]).model_dump()}
     (hole,) = replay_file(RecordFile(stored))
     assert narrate(hole) == stored.with_suffix(".txt").read_text().splitlines()
 

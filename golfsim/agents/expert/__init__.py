@@ -9,6 +9,7 @@ from golfsim.agents.expert.judgement import decide
 from golfsim.agents.expert.params import ExpertParams
 from golfsim.engine.features.gains import describe_geometry
 from golfsim.engine.policy import Policy
+from golfsim.engine.rulebook import squares_of
 from golfsim.engine.sight import OTHERS
 from golfsim.engine.simd import Memory
 from golfsim.rules.model import Rules
@@ -39,7 +40,10 @@ class Expert(CompiledAgent):
             params[name] = value if self.parameters[name] is None else self.parameters[name]
         values = [rules.values[rank] for rank in rules.ranks]
         params["spread"] = max(max(values) - min(values), 1)
-        bonuses = rules.columns * max(map(abs, [rules.match_score, *rules.multi_match.values()]))
+        bonuses = rules.columns * max(
+            map(abs, [rules.match_score, *rules.match_values.values(), *rules.multi_match.values()])
+        )
+        bonuses += len(squares_of(rules)) * abs(rules.square_bonus)
         params["unit"] = min(max(_WIDEST_SCORE // (rules.slots * max(1, *map(abs, values)) + bonuses), 1), 32)
         params["opening_order"][: rules.slots] = sorted(
             range(rules.slots), key=lambda slot: slot % rules.columns if params["stack"] else slot

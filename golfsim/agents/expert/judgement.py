@@ -176,7 +176,7 @@ def _best_swap(
     grid, gains = sight.cards[0], local(Gains)
     find_gains(rules, params.geometry, grid, card, gains)
     going_out = _going_out(rules, params, reading, _closing_gain(rules, sight, params, reading, plan, gains))
-    value, just_drawn = lookup(rules.cancels, card), (sight.held == card) & ~sight.taken
+    value, just_drawn = lookup(rules.cancels, card), (sight.held == card) & ~sight.taken & (not rules.endless)
     more = _unseen_of(rules, reading, card) - i8(just_drawn)
     best, swap = i16(-(2**15)), i8(NONE)
     for slot in range(rules.slots):

@@ -70,7 +70,7 @@ def in_units(params: ExpertParams, strokes: float) -> int:
 
 @kernel
 def read_table(rules: Rulebook, sight: Sight, params: ExpertParams, reading: Reading) -> None:
-    cards, points, drawn = u8(0), i16(0), where(sight.taken, NONE, sight.held)
+    cards, points, drawn = u8(0), i16(0), where(sight.taken | (rules.endless != 0), NONE, sight.held)
     for rank in range(rules.ranks):
         count = reading.unseen[rank] = sight.unseen[rank] + u8(drawn == rank)
         cards, points = cards + count, points + i16(count) * rules.value[rank]

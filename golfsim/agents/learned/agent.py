@@ -21,7 +21,7 @@ from golfsim.agents.learned.weights import (
 from golfsim.engine.features.estimate import deck_mean
 from golfsim.engine.features.gains import describe_geometry
 from golfsim.engine.policy import Policy
-from golfsim.engine.rulebook import match_groups
+from golfsim.engine.rulebook import columns_of, match_groups, squares_of
 from golfsim.engine.sight import HISTORY, OTHERS
 from golfsim.engine.simd import Memory
 from golfsim.errors import GolfError
@@ -73,6 +73,5 @@ def stroke_unit(rules: Rules) -> float:
 
 
 def _links(rules: Rules) -> list[tuple[int, int]]:
-    columns = [range(first, rules.slots, rules.columns) for first in range(rules.columns)]
-    groups = [*columns, *(slots for _, slots in match_groups(rules))]
+    groups = [*columns_of(rules), *squares_of(rules), *(slots for _, slots in match_groups(rules))]
     return sorted({link for slots in groups for link in itertools.combinations(sorted(slots), 2)})

@@ -150,7 +150,7 @@ def _weigh_draws(rules: Rulebook, sight: Sight, params: LearnedParams, thought: 
 def _stock_tilt(rules: Rulebook, sight: Sight, params: LearnedParams, reading: Reading) -> F32:
     """Opponents lay low cards face down, so each stroke makes a rank this much likelier to be in the stock."""
     laid = i8(0)
-    for player in range(1, rules.players):
+    for player in range(1, 1 if rules.endless else rules.players):
         for slot in range(rules.slots):
             laid += i8(reading.hand[player].mark[slot] == LAID)
     return where(reading.one_pool, f32(laid) / f32(maximum(sight.stock_size, 1)) * (_LAID_LOW / params.unit), 0)

@@ -71,6 +71,7 @@ class Outlook(Struct):
     """What changes with the card drawn."""
 
     drawn: I8
+    spent: I8  # the same card, unless the stock is endless and so still has it
     per_draw: F32
     mean: F32  # of an unknown card
     whole_mean: I8
@@ -117,7 +118,7 @@ def _count_cards(rules: Rulebook, sight: Sight, reading: Reading) -> None:
     reading.one_pool = (reshuffled == 0) & ~dry
     reading.draw_count = reading.draw_points = reading.hidden_count = reading.hidden_points = f32(0)
     for rank in range(rules.ranks):
-        in_hand = u8(drawn == rank)
+        in_hand = u8((drawn == rank) & (not rules.endless))
         hidden = sight.unseen[rank] - sight.reshuffled[rank] + where(reading.one_pool, in_hand, 0)
         draws = where(reading.one_pool, hidden, sight.reshuffled[rank] + in_hand)
         if any_lane(dry):
@@ -161,8 +162,10 @@ def _weigh_gifts(rules: Rulebook, sight: Sight, params: LearnedParams, reading: 
 @kernel
 def look_ahead(rules: Rulebook, sight: Sight, reading: Reading, drawn: I8, outlook: Outlook) -> None:
     """The odds and the opponents' scores once `drawn`, which may be no card, has left the stock."""
-    outlook.drawn, outlook.per_draw = drawn, 1 / maximum(reading.draw_count - f32(drawn != NONE), 1)
-    seen = where(reading.one_pool, drawn, NONE)
+    outlook.drawn = drawn
+    outlook.spent = i8(NONE) if rules.endless else drawn
+    outlook.per_draw = 1 / maximum(reading.draw_count - f32(outlook.spent != NONE), 1)
+    seen = where(reading.one_pool, outlook.spent, NONE)
     points, count = reading.hidden_points - f32(lookup(rules.value, seen)), reading.hidden_count - f32(seen != NONE)
     outlook.mean = points / maximum(count, 1)
     outlook.whole_mean = i8(outlook.mean)
@@ -195,8 +198,9 @@ def expected_strokes(rules: Rulebook, hand: Hand, outlook: Outlook) -> tuple[F32
                 nearly &= ~(working.matched[lacking] | working.matched[beside])
             if not any_lane(nearly):
                 continue
-            outs = i16(minimum(where(nearly, hand.outs[beside] - u8(wanted == outlook.drawn), 0), _MOST_OUTS))
-            saving = minimum(i16(lookup(rules.cancels, wanted)) * group.size - rules.match_score, _MOST_SAVED)
+            outs = i16(minimum(where(nearly, hand.outs[beside] - u8(wanted == outlook.spent), 0), _MOST_OUTS))
+            added = i16(lookup(rules.match_extra, wanted)) + rules.match_score
+            saving = minimum(i16(lookup(rules.cancels, wanted)) * group.size - added, _MOST_SAVED)
             hidden = grid[lacking] == HIDDEN
             replaced = where(hidden, mean, lookup(rules.value, grid[lacking])) - lookup(rules.value, wanted)
             by_luck += outs * where(hidden, saving, 0)

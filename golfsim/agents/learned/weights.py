@@ -64,7 +64,7 @@ def _hole_rules(rules: Rules, players: int) -> dict[str, Any]:
     """What matters to the play of one hole."""
     cards = [(rank, count, rules.values[rank]) for rank, count in zip(rules.ranks, rules.counts(players), strict=True)]
     others = rules.model_dump(exclude={"deck", "decks", "jokers", "values", "game_holes", "target", "starter"})
-    return others | {"cards": cards, "turn_cap": min(rules.turn_cap, _UNREACHED_CAP)}
+    return others | {"cards": cards, "endless": rules.endless, "turn_cap": min(rules.turn_cap, _UNREACHED_CAP)}
 
 
 def layer_widths(tensors: Tensors) -> list[int]:

@@ -17,6 +17,13 @@ from golfsim.rules.model import Rules
 
 _MAX_LINES_AT_A_SLOT = 4
 _LINES = {"column", "row", "diagonal"}
+# The keys that the fast ways allow for, or that no grid's score depends on. Any other must be at its default.
+_UNDERSTOOD = {
+    *("rows", "columns", "deck", "decks", "jokers", "values", "matches", "match_score", "match_keeps", "multi_match"),
+    *("opening", "opening_cards", "opening_slots", "placed", "put_back", "flip_on_discard", "peek_cost", "knock"),
+    *("last_lap", "remove_matches", "penalty", "penalty_extra", "closer_bonus", "penalty_on_tie", "turn_cap"),
+    *("game_holes", "target", "starter"),
+}
 
 
 class Line(Struct):
@@ -64,8 +71,9 @@ def describe_geometry(rules: Rules, geometry: Any) -> None:
         + 2 * (max(bonuses) - min(bonuses))
     )
     only_lines = _LINES.issuperset(rules.matches) and ("column" in rules.matches or not rules.multi_match)
-    geometry["by_lines"] = only_lines and widest_gain < 2**7
-    geometry["by_pairs"] = only_pairs and widest_gain < 2**7
+    may_hurry = widest_gain < 2**7 and not rules.model_dump(exclude=_UNDERSTOOD, exclude_defaults=True)
+    geometry["by_lines"] = only_lines and may_hurry
+    geometry["by_pairs"] = only_pairs and may_hurry
     geometry["crossing"] = geometry["lines"].max() > 1
     for index, rank in enumerate(rules.ranks if geometry["by_lines"] or geometry["by_pairs"] else ()):
         cancels = 0 if rank in rules.match_keeps else rules.values[rank]

@@ -145,7 +145,9 @@ def _without_counting(view: View) -> View:
     in_sight = np.column_stack([view.cards.reshape(view.n, -1), view.top, view.held])
     seen = np.column_stack([(in_sight == rank).sum(axis=1) for rank in range(len(view.ranks))])
     altered = dataclasses.replace(snapshot, sights=copy.copy(snapshot.sights))
-    rows.write(altered.sights, "unseen", altered.spots, view.rules.counts(view.players) - seen)
+    rows.write(
+        altered.sights, "unseen", altered.spots, view.rules.counts(view.players) - seen * (not view.rules.endless)
+    )
     return View(altered)
 
 

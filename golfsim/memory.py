@@ -1,0 +1,25 @@
+"""Refusing a job that would not fit in memory, before any of it is done."""
+
+import numpy as np
+import psutil
+
+from golfsim.errors import GolfError
+
+_ALWAYS_FITS = 100_000_000  # bytes
+
+
+def check_memory(needed: int, job: str, advice: str) -> None:
+    """`job` starts a sentence, as in "4,096 games", and `advice` is the sentence that follows it."""
+    if needed > _ALWAYS_FITS and (needed > psutil.virtual_memory().total or not _can_reserve(needed)):
+        raise GolfError(
+            f"{job} would need about {needed / 1e9:,.1f} GB of memory, which is more than there is. {advice}"
+        )
+
+
+def _can_reserve(size: int) -> bool:
+    """This finds a limit on the process. The pages are never touched, so it costs nothing."""
+    try:
+        np.empty(size, np.uint8)
+    except MemoryError:
+        return False
+    return True
