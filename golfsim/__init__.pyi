@@ -3,11 +3,11 @@ from .advice.review import review as review
 from .agents.catalogue import list_agents as list_agents
 from .agents.loader import load_agent as load_agent
 from .agents.situation import Situation as Situation
-from .arena.comparison import compare as compare
+from .arena.api import compare as compare
+from .arena.api import simulate as simulate
+from .arena.api import sweep as sweep
+from .arena.api import tournament as tournament
 from .arena.contract import check_agent as check_agent
-from .arena.simulation import simulate as simulate
-from .arena.sweeps import sweep as sweep
-from .arena.tournaments import tournament as tournament
 from .engine.scorecard import score as score
 from .engine.view import View as View
 from .errors import GolfError as GolfError
@@ -22,6 +22,6 @@ from .rules.model import Rules as Rules
 from .rules.model import list_presets as list_presets
 from .rules.moves import Action as Action
 from .rules.moves import Phase as Phase
-from .studies.running import card as card
-from .studies.running import study as study
+from .studies.api import card as card
+from .studies.api import study as study
 from .version import __version__ as __version__

@@ -1,9 +1,11 @@
 """The exceptions that users meet, and help with wording them."""
 
 import difflib
+import secrets
 from collections.abc import Iterable
 from typing import Any
 
+MAX_SEED = 2**64 - 1
 _LONGEST_QUOTE = 80
 
 
@@ -42,3 +44,8 @@ def whole_number(name: str, value: object, lowest: int, highest: int) -> int:
     if number is None or number != value or isinstance(value, bool) or not lowest <= number <= highest:
         raise GolfError(f"{name} must be a whole number from {lowest:,} to {highest:,}, not {quoted(value)}.")
     return int(number)
+
+
+def checked_seed(seed: int | None) -> int:
+    """One is drawn if none is given."""
+    return secrets.randbits(32) if seed is None else whole_number("seed", seed, 0, MAX_SEED)

@@ -6,23 +6,20 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from golfsim.agents.spec import AgentLike, Spec, parse_agent
+from golfsim.agents.spec import Spec
+from golfsim.arena import outputs
 from golfsim.errors import Interrupted
-from golfsim.files import StrPath
 from golfsim.frames import frame
-from golfsim.rules.model import DEFAULT_PRESET, RulesLike
-from golfsim.runs.config import MAX_COUNT, ClusterLike, Progress, RunConfig, check_count, check_precision
+from golfsim.runs.config import MAX_COUNT, Progress, RunConfig
 from golfsim.runs.duplicate import Duplicate, deals_for
-from golfsim.runs.folder import check_folder
 from golfsim.runs.match import Score
-from golfsim.runs.runner import Runner, runner_for
-from golfsim.stats import moments as summing
+from golfsim.runs.runner import Runner, request_for, runner_for
 from golfsim.stats.estimates import Estimate, with_interval
+from golfsim.stats.moments import Measure
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_SUMMARY_FILE = "summary.csv"
 _MOST_DEFAULT_HOLES = 2_000_000
 _PILOT_DEALS = 2000  # enough for a fair first guess at the spread, unless an agent is slow
 _FEWEST_FOR_A_VERDICT = 10
@@ -32,16 +29,16 @@ _FEWEST_FOR_A_VERDICT = 10
 class Comparison:
     """The result of `compare`. Every figure is the first agent's."""
 
-    _config: RunConfig
+    config: RunConfig
     agents: list[str]
     _score: Score
     precision: float | None
     interrupted: bool
 
-    def _estimate(self, measure: int, agent: int = 0) -> Estimate:
+    def _estimate(self, measure: Measure, agent: int = 0) -> Estimate:
         # Over whole games, it is games that are won.
         games = self._score.games
-        return (games if games and measure == summing.WIN else self._score.holes).estimate(agent, measure)
+        return (games if games and measure == Measure.WIN else self._score.holes).estimate(agent, measure)
 
     @property
     def holes(self) -> int:
@@ -53,29 +50,29 @@ class Comparison:
 
     @property
     def seed(self) -> int:
-        return self._config.seed
+        return self.config.seed
 
     @property
     def margin(self) -> float:
         """Strokes a hole by which it beat the other."""
-        return self._estimate(summing.MARGIN).mean
+        return self._estimate(Measure.MARGIN).mean
 
     @property
     def margin_se(self) -> float:
-        return self._estimate(summing.MARGIN).se
+        return self._estimate(Measure.MARGIN).se
 
     @property
     def win(self) -> float:
         """The share of holes won or, over whole games, of games."""
-        return self._estimate(summing.WIN).mean
+        return self._estimate(Measure.WIN).mean
 
     @property
     def win_se(self) -> float:
-        return self._estimate(summing.WIN).se
+        return self._estimate(Measure.WIN).se
 
     @property
     def verdict(self) -> str:
-        margin, (first, second) = self._estimate(summing.MARGIN), self.agents
+        margin, (first, second) = self._estimate(Measure.MARGIN), self.agents
         if margin.samples < _FEWEST_FOR_A_VERDICT:
             return f"Too few deals to judge {first} against {second}. Play more."
         if margin.mean == margin.se == 0:
@@ -95,11 +92,11 @@ class Comparison:
 
     def _figures(self, agent: int) -> dict[str, float]:
         figures: dict[str, float] = {}
-        for name, measure in (("margin", summing.MARGIN), ("win", summing.WIN), ("strokes", summing.STROKES)):
+        for name, measure in (("margin", Measure.MARGIN), ("win", Measure.WIN), ("strokes", Measure.STROKES)):
             figures |= self._estimate(measure, agent).columns(name)
         if self._score.games:
-            figures |= self._score.holes.estimate(agent, summing.WIN).columns("hole_win")
-            figures |= self._score.games.estimate(agent, summing.MARGIN).columns("game_margin")
+            figures |= self._score.holes.estimate(agent, Measure.WIN).columns("hole_win")
+            figures |= self._score.games.estimate(agent, Measure.MARGIN).columns("game_margin")
         return figures
 
     def _rows(self) -> list[dict[str, Any]]:
@@ -107,9 +104,9 @@ class Comparison:
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
-        reached = self.precision and self._estimate(summing.MARGIN).half_width <= self.precision
+        reached = self.precision and self._estimate(Measure.MARGIN).half_width <= self.precision
         return {
-            **self._config.to_dict(),
+            **self.config.to_dict(),
             "agents": self.agents,
             **self._score.counts(),
             "samples": self._score.holes.samples,
@@ -121,42 +118,21 @@ class Comparison:
         }
 
     def __repr__(self) -> str:
-        return f"<Comparison: {self.verdict} {self.holes:,} holes; {self._config}>"
+        return f"<Comparison: {self.verdict} {self.holes:,} holes; {self.config}>"
 
 
-def compare(
-    first: AgentLike,
-    second: AgentLike,
-    *,
-    rules: RulesLike = DEFAULT_PRESET,
-    players: int = 2,
-    holes: int | None = None,
-    games: int | None = None,
-    precision: float | None = None,
-    seed: int | None = None,
-    threads: int | None = None,
-    cluster: ClusterLike = None,
-    out: StrPath | None = None,
-    overwrite: bool = False,
-    progress: Progress | None = None,
+def run(
+    config: RunConfig,
+    specs: Sequence[Spec],
+    count: int | None,
+    whole_games: bool,
+    precision: float | None,
+    progress: Progress | None,
 ) -> Comparison:
-    """Plays `first` among copies of `second`, once in each seat of every deal.
-
-    `holes` or `games` counts all that are played, and is rounded up to whole rotations. With
-    `precision`, play goes on until the margin's 95% interval is at most that many strokes either
-    way, and the count is only a limit.
-    """
-    specs = [parse_agent(first), parse_agent(second)]
-    config, count = RunConfig.checked(rules, players, seed, threads), check_count(holes, games)
-    check_precision(precision)
-    precision = precision and float(precision)
-    if out is not None:
-        check_folder(out, overwrite, [_SUMMARY_FILE])
-    request = {"command": "compare", "holes": holes and count, "games": games and count, "precision": precision}
-    with runner_for(config, specs, request, seed is None, cluster, out, overwrite) as runner:
-        result = run_comparison(runner, runner.config, specs, count, games is not None, precision, progress)
-        if out is not None:
-            runner.save({"command": "compare", **result.to_dict()}, {_SUMMARY_FILE: result.summary})
+    with runner_for(config, specs, request_for("compare", count, whole_games) | {"precision": precision}) as runner:
+        result = run_comparison(runner, runner.config, specs, count, whole_games, precision, progress)
+        if config.out is not None:
+            runner.save({"command": "compare", **result.to_dict()}, dict.fromkeys(outputs.COMPARISON, result.summary))
         if result.interrupted:
             raise Interrupted(result)
     return result
@@ -197,7 +173,7 @@ def _play_to_precision(
             progress(played + done, wanted)
 
     while played < wanted:
-        margin = table.play(runner, range(played, wanted), show).holes.estimate(0, summing.MARGIN)
+        margin = table.play(runner, range(played, wanted), show).holes.estimate(0, Measure.MARGIN)
         played = wanted
         if margin.half_width > precision:
             wanted = min(math.ceil(1.02 * played * (margin.half_width / precision) ** 2), most_deals)

@@ -40,8 +40,8 @@ def write_parquet(spool: Path, path: Path, config: RunConfig, names: Sequence[st
             writer.write_table(rows)
 
 
-def _row_groups(spool: Path) -> Iterator[pa.Block]:
-    waiting: list[pa.Block] = []
+def _row_groups(spool: Path) -> Iterator[pa.Table]:
+    waiting: list[pa.Table] = []
     with pa.OSFile(str(spool)) as file:
         while file.tell() < file.size():
             waiting.append(pa.ipc.open_stream(file).read_all())
@@ -50,7 +50,7 @@ def _row_groups(spool: Path) -> Iterator[pa.Block]:
                 waiting.clear()
 
 
-def _rows(played: Played, names: Sequence[str]) -> pa.Block:
+def _rows(played: Played, names: Sequence[str]) -> pa.Table:
     players, outcomes = len(names), played.outcomes
     seats, deals = np.tile(np.arange(players, dtype=np.int8), len(outcomes)), played.deals.repeat(players)
     closer = outcomes["closer"].repeat(players)

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from golfsim.agents.loader import load_agent
-from golfsim.agents.spec import AgentLike
+from golfsim.agents.spec import Spec
+from golfsim.arena import outputs
 from golfsim.engine.batch import BatchState
 from golfsim.engine.exchange import Ints
 from golfsim.engine.features.bounds import strokes_bound
@@ -21,23 +22,17 @@ from golfsim.engine.simd import Memory
 from golfsim.errors import Interrupted
 from golfsim.files import Spool, StrPath
 from golfsim.frames import frame
-from golfsim.records.format import record_lines, recorded_holes
-from golfsim.rules.model import DEFAULT_PRESET, RulesLike
+from golfsim.records.format import record_lines
+from golfsim.rules.limits import MAX_GAME_HOLES
 from golfsim.runs.config import (
     MAX_COUNT,
-    PARQUET_FILE,
-    SIMULATION_FILES,
-    ClusterLike,
     Progress,
     RunConfig,
-    check_count,
-    check_outputs,
-    seating,
 )
-from golfsim.runs.match import Match, Score
-from golfsim.runs.runner import Runner, runner_for
-from golfsim.stats import moments as summing
+from golfsim.runs.match import Match, Played, Score
+from golfsim.runs.runner import Runner, request_for, runner_for
 from golfsim.stats.census import Counts, tally_of
+from golfsim.stats.moments import Measure
 from golfsim.stats.sums import Chunk
 from golfsim.stats.tally import Tally
 
@@ -48,20 +43,20 @@ if TYPE_CHECKING:
 _STREAMED_DEFAULT = 10_000  # holes, where each one is recorded
 _RECORD, _ROWS = "record", "rows"
 _SEAT_MEASURES = {
-    "strokes": summing.STROKES,
-    "win": summing.WIN,
-    "margin": summing.MARGIN,
-    "closes": summing.CLOSES,
-    "penalised": summing.PENALISED,
+    "strokes": Measure.STROKES,
+    "win": Measure.WIN,
+    "margin": Measure.MARGIN,
+    "closes": Measure.CLOSES,
+    "penalised": Measure.PENALISED,
 }
-_GAME_MEASURES = {"total": summing.STROKES, "game_win": summing.WIN}
+_GAME_MEASURES = {"total": Measure.STROKES, "game_win": Measure.WIN}
 
 
 @dataclass(frozen=True, repr=False)
 class Simulation:
     """The result of `simulate`."""
 
-    _config: RunConfig
+    config: RunConfig
     agents: list[str]
     _score: Score
     _histogram: Ints
@@ -78,12 +73,12 @@ class Simulation:
 
     @property
     def seed(self) -> int:
-        return self._config.seed
+        return self.config.seed
 
     @property
     def turns(self) -> float:
         """The mean for a hole, all players' together."""
-        return self._score.holes.estimate(0, summing.TABLE_TURNS).mean
+        return self._score.holes.estimate(0, Measure.TABLE_TURNS).mean
 
     @property
     def capped(self) -> int:
@@ -102,7 +97,7 @@ class Simulation:
         columns = {
             "seat": seats,
             "agent": np.array(self.agents)[seats],
-            "strokes": places - strokes_bound(self._config.rules),
+            "strokes": places - strokes_bound(self.config.rules),
         }
         return frame(columns | {"holes": holes, "share": holes / self.holes})
 
@@ -110,15 +105,15 @@ class Simulation:
         """The distribution of each seat's strokes."""
         from golfsim.arena.plots import plot_scores
 
-        return plot_scores(self.summary, self.distribution, f"{self.holes:,} holes; {self._config}")
+        return plot_scores(self.summary, self.distribution, f"{self.holes:,} holes; {self.config}")
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
         return {
-            **self._config.to_dict(),
+            **self.config.to_dict(),
             "agents": self.agents,
             **self._score.counts(),
-            **self._score.holes.estimate(0, summing.TABLE_TURNS).columns("turns"),
+            **self._score.holes.estimate(0, Measure.TABLE_TURNS).columns("turns"),
             "seats": self._seats(),
             "interrupted": self.interrupted,
             "seconds": self.seconds,
@@ -135,46 +130,26 @@ class Simulation:
         return rows
 
     def __repr__(self) -> str:
-        return f"<Simulation of {self.holes:,} holes: {self._config}>"
+        return f"<Simulation of {self.holes:,} holes: {self.config}>"
 
 
-def simulate(
-    agents: AgentLike | Sequence[AgentLike] = "greedy",
-    *,
-    rules: RulesLike = DEFAULT_PRESET,
-    players: int | None = None,
-    holes: int | None = None,
-    games: int | None = None,
-    seed: int | None = None,
-    threads: int | None = None,
-    cluster: ClusterLike = None,
-    out: StrPath | None = None,
-    parquet: bool = False,
-    record: StrPath | None = None,
-    overwrite: bool = False,
-    progress: Progress | None = None,
+def run(
+    config: RunConfig,
+    specs: Sequence[Spec],
+    count: int | None,
+    whole_games: bool,
+    parquet: bool,
+    record: StrPath | None,
+    progress: Progress | None,
 ) -> Simulation:
-    """Plays single holes, which seat 0 starts, or whole games, with the agents seated as listed.
-
-    One agent fills every seat. `out` is a folder for tables, a plot and a manifest, and with
-    `parquet` for a row for each hole and seat too. `record` is a file for every move. With
-    `out`, the same call carries on after an interruption.
-    """
-    specs = seating(agents, players)
-    config, count = RunConfig.checked(rules, len(specs), seed, threads), check_count(holes, games)
-    check_outputs(out, parquet, record, overwrite)
-    request: dict[str, Any] = {
-        "command": "simulate",
-        "holes": holes and count,
-        "games": games and count,
-        "parquet": bool(parquet),
-    }
+    out = config.out
+    request = request_for("simulate", count, whole_games) | {"parquet": parquet}
     request["record"] = out and record and os.path.relpath(record, out)
-    with runner_for(config, specs, request, seed is None, cluster, out, overwrite) as runner:
+    with runner_for(config, specs, request) as runner:
         spools = {_RECORD: Spool(Path(record))} if record else {}
         if runner.checkpoint and parquet:
             spools[_ROWS] = Spool(runner.checkpoint.folder / "rows.arrows")
-        whole_games, seated = games is not None, [load_agent(spec) for spec in specs]
+        seated = [load_agent(spec) for spec in specs]
         match = Match(runner.config, seated, whole_games, _RECORD in spools, rows=whole_games or bool(spools))
         count = count or min(_STREAMED_DEFAULT if record else MAX_COUNT, *(agent.default_holes for agent in seated))
         result = run_simulation(runner, match, count, progress, spools)
@@ -182,9 +157,9 @@ def simulate(
             if parquet:
                 from golfsim.arena.parquet import write_parquet
 
-                write_parquet(spools[_ROWS].path, Path(out, PARQUET_FILE), runner.config, result.agents)
-            contents = dict(zip(SIMULATION_FILES, (result.summary, result.distribution, result.plot()), strict=True))
-            runner.save({"command": "simulate", **result.to_dict()}, contents, [PARQUET_FILE] * parquet)  # type: ignore[arg-type]
+                write_parquet(spools[_ROWS].path, out / outputs.PARQUET, runner.config, result.agents)
+            contents = dict(zip(outputs.SIMULATION, (result.summary, result.distribution, result.plot()), strict=True))
+            runner.save({"command": "simulate", **result.to_dict()}, contents, [outputs.PARQUET] * parquet)  # type: ignore[arg-type]
         if result.interrupted:
             raise Interrupted(result)
     return result
@@ -219,6 +194,16 @@ def run_simulation(
     sums = runner.total.sums
     score = Score.from_sums(sums, config.players) if match.whole_games else Score(tally_of(sums), None)
     return Simulation(config, names, score, sums["strokes"], runner.total.seconds, interrupted)
+
+
+def recorded_holes(played: Played, config: RunConfig) -> Iterator[dict[str, Any]]:
+    starters, strokes = played.outcomes["starter"].tolist(), played.outcomes["strokes"][:, : config.players].tolist()
+    for index, deal in enumerate(played.deals.tolist()):
+        hole = {"starter": starters[index], "seed": config.seed, "deal": deal}
+        if played.tees is not None:
+            hole["game"], hole["hole"] = divmod(deal, MAX_GAME_HOLES)
+            hole["totals"] = played.tees["totals"][index, : config.players].tolist()
+        yield hole | played.transcripts[index] | {"strokes": strokes[index]}
 
 
 def _warm_up(match: Match) -> None:

@@ -10,34 +10,31 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from golfsim.agents.loader import load_agent
-from golfsim.agents.spec import AgentLike, Spec
+from golfsim.agents.spec import Spec
+from golfsim.arena import outputs
 from golfsim.engine.batch import BatchState
-from golfsim.files import StrPath
 from golfsim.frames import frame
-from golfsim.rules.model import DEFAULT_PRESET, RulesLike
-from golfsim.runs.config import ClusterLike, Progress, RunConfig, check_count, check_entrants
+from golfsim.runs.config import Progress, RunConfig
 from golfsim.runs.duplicate import Duplicate, deals_for, shifted
-from golfsim.runs.folder import check_folder
 from golfsim.runs.runner import Runner, runner_for
-from golfsim.stats import moments as summing
 from golfsim.stats.estimates import Estimate
+from golfsim.stats.moments import Measure
 from golfsim.stats.tally import Tally
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
-_FILES = ("agents.csv", "pairs.csv", "ranking.png", "pairs.png")
 _MOST_ORDERS = 24
 _MOST_DEFAULT_HOLES = 200_000
 _MOST_TIMED_HOLES = 2048
 _MEASURES = {
-    "margin": summing.MARGIN,
-    "win": summing.WIN,
-    "strokes": summing.STROKES,
-    "takes": summing.TAKES,
-    "closes": summing.CLOSES,
-    "penalised": summing.PENALISED,
+    "margin": Measure.MARGIN,
+    "win": Measure.WIN,
+    "strokes": Measure.STROKES,
+    "takes": Measure.TAKES,
+    "closes": Measure.CLOSES,
+    "penalised": Measure.PENALISED,
 }
 
 Results = list[tuple[tuple[int, ...], Tally]]  # each table's entrants, in the order of its tally
@@ -47,7 +44,7 @@ Results = list[tuple[tuple[int, ...], Tally]]  # each table's entrants, in the o
 class Tournament:
     """The result of `tournament`."""
 
-    _config: RunConfig
+    config: RunConfig
     _agents: list[dict[str, Any]]
     _pairs: list[dict[str, Any]]
     holes: int
@@ -55,7 +52,7 @@ class Tournament:
 
     @property
     def seed(self) -> int:
-        return self._config.seed
+        return self.config.seed
 
     @cached_property
     def agents(self) -> "pd.DataFrame":
@@ -71,49 +68,30 @@ class Tournament:
         """The heat map of every pairing."""
         from golfsim.arena.plots import plot_pairs
 
-        return plot_pairs(self.agents, self.pairs, f"{self.holes:,} holes; {self._config}")
+        return plot_pairs(self.agents, self.pairs, f"{self.holes:,} holes; {self.config}")
 
     def plot_ranking(self) -> "Figure":
         from golfsim.arena.plots import plot_ranking
 
-        return plot_ranking(self.agents, f"{self.holes:,} holes; {self._config}")
+        return plot_ranking(self.agents, f"{self.holes:,} holes; {self.config}")
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
         counts = {"holes": self.holes, "capped": self.capped}
-        return self._config.to_dict() | counts | {"agents": self._agents, "pairs": self._pairs}
+        return self.config.to_dict() | counts | {"agents": self._agents, "pairs": self._pairs}
 
     def __repr__(self) -> str:
-        return f"<Tournament won by {self._agents[0]['agent']}: {self.holes:,} holes; {self._config}>"
+        return f"<Tournament won by {self._agents[0]['agent']}: {self.holes:,} holes; {self.config}>"
 
 
-def tournament(
-    agents: Sequence[AgentLike],
-    *,
-    rules: RulesLike = DEFAULT_PRESET,
-    players: int = 2,
-    holes: int | None = None,
-    seed: int | None = None,
-    threads: int | None = None,
-    cluster: ClusterLike = None,
-    out: StrPath | None = None,
-    overwrite: bool = False,
-    progress: Progress | None = None,
-) -> Tournament:
-    """Plays every group of agents that can share a table, and ranks them by their mean margin.
-
-    `holes` is for each group. Agents repeat where there are fewer of them than seats.
-    """
-    config, count = RunConfig.checked(rules, players, seed, threads), check_count(holes)
-    specs = check_entrants(agents, config.players)
-    if out is not None:
-        check_folder(out, overwrite, _FILES)
-    request = {"command": "tournament", "holes": count}
-    with runner_for(config, specs, request, seed is None, cluster, out, overwrite) as runner:
+def run(config: RunConfig, specs: Sequence[Spec], count: int | None, progress: Progress | None) -> Tournament:
+    with runner_for(config, specs, {"command": "tournament", "holes": count}) as runner:
         result = _play(runner, specs, count, progress)
-        if out is not None:
+        if config.out is not None:
             contents: dict[str, Any] = dict(
-                zip(_FILES, (result.agents, result.pairs, result.plot_ranking(), result.plot()), strict=True)
+                zip(
+                    outputs.TOURNAMENT, (result.agents, result.pairs, result.plot_ranking(), result.plot()), strict=True
+                )
             )
             runner.save({"command": "tournament", **result.to_dict()}, contents)
     return result
@@ -193,7 +171,7 @@ def _ranked(config: RunConfig, names: list[str], results: Results, speeds: list[
         pair = {"agent": names[one], "opponent": names[other], "holes": sum(sums.holes for sums, _, _ in met)}
         pair |= Estimate.average([sums.gap(mine, theirs) for sums, mine, theirs in met]).columns("margin")
         pairs.append(
-            pair | Estimate.average([sums.estimate(mine, summing.WIN) for sums, mine, _ in met]).columns("win")
+            pair | Estimate.average([sums.estimate(mine, Measure.WIN) for sums, mine, _ in met]).columns("win")
         )
     ranked = [{"rank": rank} | rows[entrant] for rank, entrant in enumerate(order, start=1)]
     holes, capped = sum(sums.holes for _, sums in results), sum(sums.capped for _, sums in results)

@@ -4,7 +4,7 @@ import difflib
 import itertools
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
@@ -49,11 +49,9 @@ def points(config: RunConfig, agent: Spec, key: str, values: Iterable[Any]) -> l
         raise GolfError(f"A sweep takes 1 to {MAX_VALUES:,} values.")
     name = key.strip().replace("-", "_")
     if name.lower() == "players":
-        return [Point(n, RunConfig.checked(config.rules, n, config.seed, config.threads), agent) for n in listed]
+        return [Point(n, config.under(players=n), agent) for n in listed]
     if name.partition(".")[0].lower() in Rules.model_fields:
-        varied = [replace(config, rules=with_changes(config.rules, [(key, value)])) for value in listed]
-        for other in varied:
-            other.rules.counts(other.players)
+        varied = [config.under(with_changes(config.rules, [(key, value)])) for value in listed]
         games = {
             other.rules if JOKER in other.rules.ranks else Rules.load(other.rules, values={JOKER: 0})
             for other in varied

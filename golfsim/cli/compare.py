@@ -1,11 +1,10 @@
-from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import golfsim
 from golfsim.cli import options
-from golfsim.cli.output import run_and_show, sample_note, say, show_table
+from golfsim.cli.output import run_command, sample_note, say, show_table
 from golfsim.stats.estimates import shown
 
 if TYPE_CHECKING:
@@ -32,32 +31,10 @@ def compare(
     as_json: options.JsonOption = False,
 ) -> None:
     """Play two agents head to head, on duplicate deals."""
-    from golfsim.runs.config import RunConfig, check_count, check_precision, parse_agents
-
-    specs = parse_agents([first, second])
-    config = RunConfig.checked(options.load_rules(rules, settings), players, seed, threads)
-    check_count(holes, games)
-    check_precision(precision)
-    arguments = options.run_arguments(config, seed, cluster)
-    run_and_show(
-        "Comparing",
-        lambda progress: golfsim.compare(
-            *specs,
-            **arguments,
-            holes=holes,
-            games=games,
-            precision=precision,
-            out=out,
-            overwrite=overwrite,
-            progress=progress,
-        ),
-        lambda result: _show(result, str(replace(config, seed=result.seed))),
-        as_json,
-        resumable=out is not None,
-    )
+    run_command("Comparing", golfsim.compare, locals(), _show)
 
 
-def _show(comparison: "Comparison", config: str) -> None:
+def _show(comparison: "Comparison") -> None:
     result = comparison.to_dict()
     say(comparison.verdict, "bold")
     show_table(
@@ -70,4 +47,4 @@ def _show(comparison: "Comparison", config: str) -> None:
     say(f"{sample_note(result)} Each deal was played from every seat.")
     if result.get("precision_reached") is False:
         say(f"The run ended before the margin was known to ±{comparison.precision}.")
-    say(config)
+    say(str(comparison.config))

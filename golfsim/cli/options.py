@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -11,7 +11,6 @@ from golfsim.errors import quoted
 
 if TYPE_CHECKING:
     from golfsim.rules.model import Rules
-    from golfsim.runs.config import RunConfig
 
 _SUFFIXES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9}
 _COUNT = re.compile(r"(-?(?:\d{1,3}(?:,\d{3})+|\d[\d_]{0,30})(?:\.\d{1,20})?(?:e\+?\d{1,2})?) ?([kmbg]?)")
@@ -49,13 +48,6 @@ OverwriteOption = Annotated[bool, typer.Option("--overwrite", help="Replace earl
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object, and nothing else.")]
 
 AGENT_HELP = "A built-in name, or a .py or .safetensors file, with any parameters: greedy:knock_at=6, mine.py:Bold."
-
-
-def run_arguments(config: "RunConfig", seed: int | None, cluster: str | None) -> dict[str, Any]:
-    """A checked setting as a function's arguments. A seed that was not given is left to the run, which may have one."""
-    from golfsim.runs.config import check_cluster
-
-    return vars(config) | {"seed": seed, "cluster": check_cluster(cluster)}
 
 
 def load_rules(source: str, settings: list[str] | None) -> "Rules":

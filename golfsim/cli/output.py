@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
+from golfsim.cli.options import load_rules
 from golfsim.errors import Interrupted
 
 if TYPE_CHECKING:
@@ -104,3 +105,15 @@ def run_and_show(
         show(result)
     if stopped:
         raise typer.Exit(INTERRUPTED)
+
+
+def run_command(
+    label: str, function: Callable[..., Any], options: Mapping[str, Any], show: Callable[[Any], None], **arguments: Any
+) -> None:
+    """Calls a command's function with its options, by name. `arguments` replace those that need more work."""
+    arguments = {**options, **arguments}
+    as_json, settings = arguments.pop("as_json"), arguments.pop("settings")
+    if arguments["rules"] is not None:
+        arguments["rules"] = load_rules(arguments["rules"], settings)
+    resumable = arguments["out"] is not None
+    run_and_show(label, lambda progress: function(**arguments, progress=progress), show, as_json, resumable)

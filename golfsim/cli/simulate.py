@@ -1,4 +1,4 @@
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -6,7 +6,7 @@ import typer
 
 import golfsim
 from golfsim.cli import options
-from golfsim.cli.output import run_and_show, sample_note, say, show_table
+from golfsim.cli.output import run_command, sample_note, say, show_table
 from golfsim.stats.estimates import shown
 
 if TYPE_CHECKING:
@@ -32,38 +32,15 @@ def simulate(
     as_json: options.JsonOption = False,
 ) -> None:
     """Play many holes, and report each seat's strokes and wins."""
-    from golfsim.runs.config import RunConfig, check_count, check_outputs, seating
-
-    seats = seating(agents or [], players)
-    config = RunConfig.checked(options.load_rules(rules, settings), len(seats), seed, threads)
-    check_count(holes, games)
-    check_outputs(out, parquet, record, overwrite)
-    arguments = options.run_arguments(config, seed, cluster)
-    run_and_show(
-        "Playing",
-        lambda progress: golfsim.simulate(
-            seats,
-            **arguments,
-            holes=holes,
-            games=games,
-            out=out,
-            parquet=parquet,
-            record=record,
-            overwrite=overwrite,
-            progress=progress,
-        ),
-        lambda result: _show(result, str(replace(config, seed=result.seed)), [path for path in (out, record) if path]),
-        as_json,
-        resumable=out is not None,
-    )
+    run_command("Playing", golfsim.simulate, locals(), partial(_show, record=record), agents=agents or [])
 
 
-def _show(simulation: "Simulation", config: str, written: list[Path]) -> None:
+def _show(simulation: "Simulation", record: Path | None) -> None:
     result = simulation.to_dict()
     columns = {"Strokes": ("strokes", False), "Holes won": ("win", True)}
     columns |= {"Total": ("total", False), "Games won": ("game_win", True)} if simulation.games else {}
     columns |= {} if simulation.games else {"Closed": ("closes", True)}
-    say(config, "bold")
+    say(str(simulation.config), "bold")
     show_table(
         ["Seat", "Agent", *columns],
         [
@@ -73,6 +50,6 @@ def _show(simulation: "Simulation", config: str, written: list[Path]) -> None:
         text_columns=2,
     )
     say(f"{sample_note(result)} A hole takes {shown(result, 'turns')} turns.")
-    for path in written:
+    for path in filter(None, [simulation.config.out, record]):
         say(f"Wrote {path}")
     say(f"Played in {simulation.seconds:.2f} s: {result['holes_per_second']:,.0f} holes a second.")

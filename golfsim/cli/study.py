@@ -1,11 +1,12 @@
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import golfsim
 from golfsim.cli import options
-from golfsim.cli.output import run_and_show, say
+from golfsim.cli.output import run_command, say
 
 if TYPE_CHECKING:
     from golfsim.studies.report import Report
@@ -35,27 +36,14 @@ def study(
     as_json: options.JsonOption = False,
 ) -> None:
     """Answer a question of strategy, such as when to knock."""
-    from golfsim.studies.request import DEFAULT_RULES, check_study, request
+    rules = rules or (_own_rules(name) if settings else None)
+    run_command("Studying", golfsim.study, locals(), partial(show_report, page=out and out / "report.html"))
 
-    name = check_study(name)
-    loaded = options.load_rules(rules or DEFAULT_RULES[name], settings) if rules or settings else None
-    asked = request(name, loaded, players, agent, holes, seed, threads, out, overwrite)
-    arguments: dict[str, Any] = options.run_arguments(asked.config, seed, cluster) | {"rules": loaded}
-    run_and_show(
-        "Studying",
-        lambda progress: golfsim.study(
-            name,
-            **arguments,
-            agent=agent,
-            holes=holes,
-            out=out,
-            overwrite=overwrite,
-            progress=progress,
-        ),
-        lambda report: show_report(report, out and out / "report.html"),
-        as_json,
-        resumable=out is not None,
-    )
+
+def _own_rules(name: str) -> str:
+    from golfsim.studies.request import DEFAULT_RULES, check_study
+
+    return DEFAULT_RULES[check_study(name)]
 
 
 def show_report(report: "Report", page: Path | None) -> None:

@@ -1,11 +1,10 @@
-from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 import golfsim
 from golfsim.cli import options
-from golfsim.cli.output import run_and_show, sample_note, say, show_table
+from golfsim.cli.output import run_command, sample_note, say, show_table
 from golfsim.stats.estimates import shown
 
 if TYPE_CHECKING:
@@ -34,29 +33,18 @@ def sweep(
     as_json: options.JsonOption = False,
 ) -> None:
     """Vary one parameter or rule, on the same deals."""
-    from golfsim.arena.variation import parse_range, points
-    from golfsim.runs.config import RunConfig, check_count, parse_agents
-
-    key, values = parse_range(varied)
-    specs = parse_agents([agent, opponent or agent])
-    config = RunConfig.checked(options.load_rules(rules, settings), players, seed, threads)
-    points(config, specs[0], key, values)
-    check_count(holes)
-    arguments = options.run_arguments(config, seed, cluster)
-    run_and_show(
-        "Sweeping",
-        lambda progress: golfsim.sweep(
-            key, values, *specs, **arguments, holes=holes, out=out, overwrite=overwrite, progress=progress
-        ),
-        lambda result: _show(result, str(replace(config, seed=result.seed))),
-        as_json,
-        resumable=out is not None,
-    )
+    run_command("Sweeping", _sweep, locals(), _show)
 
 
-def _show(swept: "Sweep", config: str) -> None:
+def _sweep(varied: str, **arguments: Any) -> "Sweep":
+    from golfsim.arena.variation import parse_range
+
+    return golfsim.sweep(*parse_range(varied), **arguments)
+
+
+def _show(swept: "Sweep") -> None:
     result = swept.to_dict()
-    say(f"{swept.agents[0]} against {swept.agents[1]}: {config}", "bold")
+    say(f"{swept.agents[0]} against {swept.agents[1]}: {swept.config}", "bold")
     show_table(
         [swept.key, "Margin", "Strokes", "Holes won", "Turns"],
         [

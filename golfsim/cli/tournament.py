@@ -1,12 +1,11 @@
 import math
-from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import golfsim
 from golfsim.cli import options
-from golfsim.cli.output import run_and_show, sample_note, say, show_table
+from golfsim.cli.output import run_command, sample_note, say, show_table
 from golfsim.stats.estimates import shown
 
 if TYPE_CHECKING:
@@ -27,21 +26,7 @@ def tournament(
     as_json: options.JsonOption = False,
 ) -> None:
     """Rank agents, by every pairing or at mixed tables."""
-    from golfsim.runs.config import RunConfig, check_count, check_entrants
-
-    config = RunConfig.checked(options.load_rules(rules, settings), players, seed, threads)
-    specs = check_entrants(agents, config.players)
-    check_count(holes)
-    arguments = options.run_arguments(config, seed, cluster)
-    run_and_show(
-        "Playing",
-        lambda progress: golfsim.tournament(
-            specs, **arguments, holes=holes, out=out, overwrite=overwrite, progress=progress
-        ),
-        lambda result: _show(result, str(replace(config, seed=result.seed))),
-        as_json,
-        resumable=out is not None,
-    )
+    run_command("Playing", golfsim.tournament, locals(), _show)
 
 
 def _duration(seconds: float) -> str:
@@ -51,9 +36,9 @@ def _duration(seconds: float) -> str:
     return f"{seconds / size:.{int(seconds < 10 * size)}f} {unit}"
 
 
-def _show(played: "Tournament", config: str) -> None:
+def _show(played: "Tournament") -> None:
     result = played.to_dict()
-    say(config, "bold")
+    say(str(played.config), "bold")
     show_table(
         ["Rank", "Agent", "Margin", "Strokes", "Holes won"],
         [

@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from golfsim.agents.seating import parse_agents
 from golfsim.agents.spec import AgentLike, Spec
 from golfsim.engine.exchange import Ints
 from golfsim.envs.episodes import REWARDS
-from golfsim.errors import GolfError, quoted, unknown, whole_number
+from golfsim.errors import MAX_SEED, GolfError, quoted, unknown, whole_number
 from golfsim.rules.deal import Deal
 from golfsim.rules.model import Rules, RulesLike
-from golfsim.runs.config import MAX_SEED, RunConfig, parse_agents
+from golfsim.runs.config import RunConfig
 
 RENDER_MODES = ("ansi", "human", "rgb_array")
 Cards = tuple[list[list[int]], int, list[int]]  # a deal's grids, discard and stock

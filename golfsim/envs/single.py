@@ -7,6 +7,7 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
+from golfsim.agents.seating import parse_agents
 from golfsim.agents.spec import AgentLike
 from golfsim.engine.state import SLOT
 from golfsim.envs.core import Core, Report
@@ -15,7 +16,6 @@ from golfsim.envs.observation import Observations, observation_space
 from golfsim.envs.options import RENDER_MODES, Task, as_action, as_seeds, one_of
 from golfsim.envs.rendering import render
 from golfsim.rules.model import DEFAULT_PRESET, RulesLike
-from golfsim.runs.config import parse_agents
 
 
 class GolfEnv(gymnasium.Env[Observations, int]):

@@ -7,6 +7,7 @@ import numpy as np
 from gymnasium import spaces
 from gymnasium.vector import AutoresetMode, VectorEnv
 
+from golfsim.agents.seating import parse_agents
 from golfsim.agents.spec import AgentLike
 from golfsim.engine.state import SLOT
 from golfsim.envs.core import Core, Report
@@ -16,7 +17,7 @@ from golfsim.envs.options import RENDER_MODES, Task, as_seeds, one_of
 from golfsim.envs.rendering import render
 from golfsim.errors import GolfError, whole_number
 from golfsim.rules.model import DEFAULT_PRESET, RulesLike
-from golfsim.runs.config import RunConfig, parse_agents
+from golfsim.runs.config import RunConfig
 
 MAX_ENVS = 2**24
 _MOST_RENDERED = 256

@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 
 from golfsim.agents.loader import load_agent
+from golfsim.agents.seating import seating
 from golfsim.agents.spec import AgentLike
 from golfsim.engine.batch import BatchState, Decision
 from golfsim.engine.state import FACE_UP, LOOKED_AT, NONE, SCORED
 from golfsim.engine.view import View
-from golfsim.errors import GolfError, quoted, whole_number
+from golfsim.errors import GolfError, checked_seed, quoted, whole_number
 from golfsim.rules.cards import HIDDEN, card_name, join_grid
 from golfsim.rules.deal import Deal
-from golfsim.rules.model import DEFAULT_PRESET, Rules, RulesLike
+from golfsim.rules.model import DEFAULT_PRESET, Rules, RulesLike, checked_table
 from golfsim.rules.moves import Action, Phase, move_name, parse_move
-from golfsim.runs.config import RunConfig, seating
 
 _LANE = np.zeros(1, np.int64)
 
@@ -40,8 +40,8 @@ class Hole:
         cards = deal.cards(Rules.load(rules)) if deal else None
         if deal and players not in (None, seats):
             raise GolfError(f"The deal has {seats} grids, but players is {players}. Leave players out.")
-        config = RunConfig.checked(rules, seats if players is None else players, seed)
-        self.rules, self.players, self.seed = config.rules, config.players, config.seed
+        self.rules, self.players = checked_table(rules, seats if players is None else players)
+        self.seed = checked_seed(seed)
         self.moves: list[str] = []
         """The moves so far, as a record has them."""
         self._batch = BatchState(self.rules, self.players, 1, self.seed)

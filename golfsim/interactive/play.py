@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from golfsim.agents.seating import parse_agents
 from golfsim.agents.spec import AgentLike
 from golfsim.errors import GolfError, whole_number
 from golfsim.files import Spool, StrPath, check_writable
@@ -11,7 +12,7 @@ from golfsim.frames import frame
 from golfsim.rules.limits import MAX_GAME_HOLES, MIN_PLAYERS
 from golfsim.rules.model import DEFAULT_PRESET, Rules, RulesLike
 from golfsim.rules.wording import counted
-from golfsim.runs.config import RunConfig, parse_agents
+from golfsim.runs.config import RunConfig
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -12,15 +12,15 @@ import torch
 from golfsim.agents.learned.agent import Learned, network_policy, stroke_unit
 from golfsim.agents.learned.weights import Weights
 from golfsim.agents.loader import load_agent
-from golfsim.arena.comparison import compare
-from golfsim.errors import Interrupted
+from golfsim.arena.api import compare
+from golfsim.errors import MAX_SEED, Interrupted
 from golfsim.learning.checkpoint import Point, Run
 from golfsim.learning.examples import Examples, joined
 from golfsim.learning.model import ValueNetwork
 from golfsim.learning.recipe import Recipe
 from golfsim.learning.selfplay import SelfPlay
 from golfsim.runs.chunks import uninterrupted
-from golfsim.runs.config import MAX_SEED, Progress
+from golfsim.runs.config import Progress
 
 LEARNING_RATE = 4e-3  # at first. It falls in a straight line to 0
 TUNING_RATE = 1.5e-3  # the same, from weights that are trained already
@@ -137,7 +137,15 @@ def _measure(run: Run, done: float, error: float) -> Point:
     yardstick = load_agent(recipe.opponent or "greedy")
     agent = Learned(Weights(run.network.export(), config.rules, recipe.players, {}))
     holes = min(_MEASURED_CARDS // config.rules.slots, yardstick.default_holes, recipe.holes or _MEASURED_CARDS)
-    result = compare(agent, yardstick, **vars(config), holes=holes).to_dict()
+    result = compare(
+        agent,
+        yardstick,
+        rules=config.rules,
+        players=config.players,
+        seed=config.seed,
+        threads=config.threads,
+        holes=holes,
+    ).to_dict()
     figures = {name: result[name] for name in ("margin", "margin_se", "margin_low", "margin_high")}
     return {
         "done": done,

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 from golfsim.agents.learned.weights import Weights, load_weights, shipped_weights
 from golfsim.agents.spec import AgentLike, Spec, parse_agent
-from golfsim.errors import GolfError, Interrupted, quoted
+from golfsim.errors import MAX_SEED, GolfError, Interrupted, quoted
 from golfsim.files import StrPath, exclusive
 from golfsim.frames import frame
 from golfsim.learning.recipe import Outputs, Recipe
 from golfsim.rules.model import DEFAULT_PRESET, RulesLike
-from golfsim.runs.config import MAX_SEED, Progress, RunConfig, check_count
+from golfsim.runs.config import Progress, RunConfig, check_count
 from golfsim.runs.folder import save_file
 from golfsim.stats.estimates import shown
 
@@ -165,13 +165,22 @@ def exploit(
 def _measured(training: Training, opponent: Spec, holes: int | None, progress: Progress | None) -> dict[str, Any]:
     """The curve was measured on the deals of the seed itself, so this takes those of the next."""
     from golfsim.agents.loader import load_agent
-    from golfsim.arena.comparison import compare
+    from golfsim.arena.api import compare
 
     config = training._recipe.config
     fresh = replace(config, seed=(config.seed + 1) % (MAX_SEED + 1))
     holes = holes or min(_EXPLOIT_HOLES, 5 * load_agent(opponent).default_holes)
     try:
-        measured = compare(training.agent, opponent, **vars(fresh), holes=holes, progress=progress).to_dict()
+        measured = compare(
+            training.agent,
+            opponent,
+            rules=fresh.rules,
+            players=fresh.players,
+            seed=fresh.seed,
+            threads=fresh.threads,
+            holes=holes,
+            progress=progress,
+        ).to_dict()
     except Interrupted:
         raise Interrupted(None) from None
     return measured | {"seed": config.seed, "measuring_seed": fresh.seed}

@@ -2,18 +2,14 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from golfsim.errors import GolfError, quoted
 from golfsim.files import StrPath, open_text
-from golfsim.rules.limits import MAX_GAME_HOLES, MAX_PLAYERS, MIN_PLAYERS
+from golfsim.rules.limits import MAX_PLAYERS, MIN_PLAYERS
 from golfsim.rules.model import Rules, from_keys
-from golfsim.runs.config import RunConfig
-
-if TYPE_CHECKING:
-    from golfsim.runs.match import Played
 
 RECORD_FORMAT = 1
 HUMAN = "you"  # the name of a person's seat
@@ -23,16 +19,6 @@ _LONGEST_LINE = 2_000_000  # the longest possible hole takes about a seventh of 
 def record_lines(holes: Iterable[Mapping[str, Any]], rules: Rules, names: Sequence[str]) -> bytes:
     head = json.dumps({"format": RECORD_FORMAT, "rules": rules.model_dump(), "agents": list(names)})[:-1]
     return "".join(f"{head}, {json.dumps(hole)[1:]}\n" for hole in holes).encode()
-
-
-def recorded_holes(played: "Played", config: RunConfig) -> Iterator[dict[str, Any]]:
-    starters, strokes = played.outcomes["starter"].tolist(), played.outcomes["strokes"][:, : config.players].tolist()
-    for index, deal in enumerate(played.deals.tolist()):
-        hole = {"starter": starters[index], "seed": config.seed, "deal": deal}
-        if played.tees is not None:
-            hole["game"], hole["hole"] = divmod(deal, MAX_GAME_HOLES)
-            hole["totals"] = played.tees["totals"][index, : config.players].tolist()
-        yield hole | played.transcripts[index] | {"strokes": strokes[index]}
 
 
 class Record(BaseModel):

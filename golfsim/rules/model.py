@@ -52,6 +52,13 @@ class Rules(RuleKeys):
 RulesLike = Rules | StrPath | Mapping[str, Any]
 
 
+def checked_table(source: RulesLike, players: int) -> tuple[Rules, int]:
+    """The rules and the number of players, if that many can be dealt to."""
+    rules = Rules.load(source)
+    rules.counts(players)
+    return rules, int(players)
+
+
 def _read(source: RulesLike) -> Rules:
     if isinstance(source, Rules):
         return source

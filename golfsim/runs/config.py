@@ -1,34 +1,22 @@
 """Checking what a run was asked to do. Nothing here loads Numba, so mistakes are told at once."""
 
 import importlib.util
-import itertools
-import math
-import numbers
 import os
 import re
-import secrets
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from golfsim.agents.spec import AgentLike, Spec, parse_agent
-from golfsim.errors import GolfError, quoted, whole_number
-from golfsim.files import StrPath, check_writable
-from golfsim.rules.limits import MAX_PLAYERS, MIN_PLAYERS
-from golfsim.rules.model import Rules, RulesLike
+from golfsim.errors import GolfError, checked_seed, quoted, whole_number
+from golfsim.files import StrPath
+from golfsim.rules.model import Rules, RulesLike, checked_table
 from golfsim.rules.wording import title
-from golfsim.runs.folder import MANIFEST, check_folder, is_unfinished
+from golfsim.runs.folder import check_folder
 from golfsim.version import __version__
 
 MAX_COUNT = 10**12
 MAX_THREADS = 1024
-MAX_SEED = 2**64 - 1
-MAX_ENTRANTS = 40
-MAX_GROUPS = 2000
-_FINEST, _COARSEST = 0.0001, 1000
-SIMULATION_FILES = ("summary.csv", "distribution.csv", "scores.png")
-PARQUET_FILE = "holes.parquet"
 
 Progress = Callable[[int, int], None]
 """Called with the work done so far and the work in all."""
@@ -38,24 +26,51 @@ ClusterLike = Any
 
 @dataclass(frozen=True)
 class RunConfig:
-    """What is the same throughout a run."""
+    """The options that commands share. `checked` makes one, and from there on it is passed whole."""
 
     rules: Rules
     players: int
     seed: int
     threads: int = 1
+    cluster: ClusterLike = None
+    out: Path | None = None
+    overwrite: bool = False
+    any_seed: bool = False  # the seed was drawn, so that of an unfinished run may take its place
 
     @classmethod
-    def checked(cls, rules: RulesLike, players: int, seed: int | None, threads: int | None = None) -> "RunConfig":
-        players = whole_number("players", players, MIN_PLAYERS, MAX_PLAYERS)
-        rules = Rules.load(rules)
-        rules.counts(players)
+    def checked(
+        cls,
+        rules: RulesLike,
+        players: int,
+        seed: int | None,
+        threads: int | None = None,
+        cluster: ClusterLike = None,
+        out: StrPath | None = None,
+        overwrite: bool = False,
+    ) -> "RunConfig":
         return cls(
-            rules,
-            players,
-            secrets.randbits(32) if seed is None else whole_number("seed", seed, 0, MAX_SEED),
-            _cores() if threads is None else whole_number("threads", threads, 1, MAX_THREADS),
+            *checked_table(rules, players),
+            checked_seed(seed),
+            checked_threads(threads),
+            _checked_cluster(cluster),
+            None if out is None else Path(out),
+            overwrite,
+            any_seed=seed is None,
         )
+
+    def under(self, rules: RulesLike | None = None, players: int | None = None) -> "RunConfig":
+        """The same run at another table."""
+        rules, players = checked_table(rules or self.rules, self.players if players is None else players)
+        return replace(self, rules=rules, players=players)
+
+    def check_out(self, names: Iterable[str]) -> None:
+        """Refuses a folder in which these results could not be written, or would replace others."""
+        if self.out is not None:
+            check_folder(self.out, self.overwrite, names)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A worker is not sent the connection to its own cluster."""
+        return vars(self) | {"cluster": None}
 
     def to_dict(self) -> dict[str, Any]:
         return {"version": __version__, "rules": self.rules.model_dump(), "players": self.players, "seed": self.seed}
@@ -64,24 +79,11 @@ class RunConfig:
         return f"{title(self.rules)}, {self.players} players, seed {self.seed}, golfsim {__version__}"
 
 
-def _cores() -> int:
+def checked_threads(threads: int | None) -> int:
+    """All the cores, unless a number is given."""
+    if threads is not None:
+        return whole_number("threads", threads, 1, MAX_THREADS)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def parse_agents(agents: AgentLike | Iterable[AgentLike]) -> list[Spec]:
-    several = isinstance(agents, Iterable) and not isinstance(agents, str) and not hasattr(agents, "act")
-    return [parse_agent(agent) for agent in (itertools.islice(agents, MAX_ENTRANTS + 1) if several else [agents])]
-
-
-def seating(agents: AgentLike | Iterable[AgentLike], players: int | None) -> list[Spec]:
-    """An agent for each seat. One agent fills them all."""
-    specs = parse_agents(agents) or [parse_agent("greedy")]
-    if players is None:
-        players = max(len(specs), MIN_PLAYERS)
-    players = whole_number("players", players, MIN_PLAYERS, MAX_PLAYERS)
-    if len(specs) not in (1, players):
-        raise GolfError(f"{len(specs)} agents cannot fill {players} seats. Name one for each seat, or one for all.")
-    return specs * (players // len(specs))
 
 
 def check_count(holes: int | None, games: int | None = None) -> int | None:
@@ -92,25 +94,12 @@ def check_count(holes: int | None, games: int | None = None) -> int | None:
     return None if count is None else whole_number(name, count, 1, MAX_COUNT)
 
 
-def check_outputs(out: StrPath | None, parquet: bool, record: StrPath | None, overwrite: bool) -> None:
-    """Refuses the files of a simulation that could not be written, or would replace others."""
-    names = [*SIMULATION_FILES, *[PARQUET_FILE] * parquet]
-    if out is not None:
-        check_folder(out, overwrite, names)
-    elif parquet:
-        raise GolfError("--parquet needs a folder to write in. Add --out DIR.")
-    if record is not None:
-        check_writable(Path(record), overwrite or is_unfinished(out))
-        if out is not None and Path(record).resolve() in [Path(out, name).resolve() for name in ("", MANIFEST, *names)]:
-            raise GolfError(f"--out needs the name {record} itself. Give --record another.")
-
-
-def check_cluster(cluster: ClusterLike) -> ClusterLike:
+def _checked_cluster(cluster: ClusterLike) -> ClusterLike:
     if cluster is None or (hasattr(cluster, "submit") and hasattr(cluster, "nthreads")):
         return cluster
     text = cluster.strip() if isinstance(cluster, str) else ""
     if local := re.fullmatch(r"local(?:\s*[:= ]\s*(-?[0-9]{1,9}))?", text, re.IGNORECASE):
-        text = f"local:{whole_number('The N of local:N', int(local[1] or _cores()), 1, MAX_THREADS)}"
+        text = f"local:{whole_number('The N of local:N', int(local[1] or checked_threads(None)), 1, MAX_THREADS)}"
     elif not re.fullmatch(r"([a-z]+://)?(?!local:)\S{1,300}:[0-9]{1,5}/?", text):
         raise GolfError(
             f"A cluster is local:N, an address such as tcp://HOST:8786, or a client, not {quoted(cluster)}."
@@ -118,22 +107,3 @@ def check_cluster(cluster: ClusterLike) -> ClusterLike:
     if importlib.util.find_spec("distributed") is None:
         raise GolfError("A cluster needs Dask. Install it with: pip install 'golfsim[cluster]'")
     return text
-
-
-def check_precision(precision: float | None) -> None:
-    if precision is not None and not (isinstance(precision, numbers.Real) and _FINEST <= float(precision) <= _COARSEST):
-        raise GolfError(
-            f"precision must be from {_FINEST} to {_COARSEST} strokes, such as 0.05, not {quoted(precision)}."
-        )
-
-
-def check_entrants(agents: Iterable[AgentLike], players: int) -> list[Spec]:
-    specs = parse_agents(agents)
-    if not MIN_PLAYERS <= len(specs) <= MAX_ENTRANTS:
-        raise GolfError(f"A tournament takes {MIN_PLAYERS} to {MAX_ENTRANTS} agents.")
-    if (groups := math.comb(len(specs), players % len(specs))) > MAX_GROUPS:
-        raise GolfError(
-            f"{len(specs)} agents make {groups:,} groups of {players}, and the limit is {MAX_GROUPS:,}. "
-            "Enter fewer agents, or seat fewer players."
-        )
-    return specs

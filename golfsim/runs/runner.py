@@ -1,4 +1,4 @@
-"""Who plays a run, and what keeps it safe: threads or a cluster, and a checkpoint if it has a folder."""
+"""Adding up a run's chunks, on threads or a cluster, with checkpoints if it has a folder."""
 
 import itertools
 import time
@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 from golfsim.agents.spec import Spec
 from golfsim.errors import GolfError
-from golfsim.files import Spool, StrPath, exclusive
+from golfsim.files import Spool, exclusive
 from golfsim.runs.checkpoint import Checkpoint
 from golfsim.runs.chunks import Pace, Work, run_chunks, uninterrupted
-from golfsim.runs.config import ClusterLike, Progress, RunConfig, check_cluster
+from golfsim.runs.config import Progress, RunConfig
 from golfsim.runs.fingerprint import fingerprint
 from golfsim.runs.folder import Contents, check_names, save_folder
 from golfsim.stats.sums import Chunk, Sums, Total, added
@@ -29,7 +29,6 @@ class Runner:
     config: RunConfig
     workers: "Workers | None" = None
     checkpoint: Checkpoint | None = None
-    overwrite: bool = False
     total: Total = field(default_factory=Total)  # of the latest stage, which is all that there is after Ctrl-C
     _stages: Iterator[int] = field(default_factory=itertools.count)
 
@@ -75,32 +74,27 @@ class Runner:
         assert self.checkpoint is not None
         folder, resumed = self.checkpoint.folder.parent, self.checkpoint.resumed
         # An earlier start may have written some of the results. What was there before it is not the run's.
-        check_names(folder, self.overwrite, [name for name in contents if name in self.checkpoint.found])
-        save_folder(folder, manifest, contents, self.overwrite or resumed, already_written)
+        check_names(folder, self.config.overwrite, [name for name in contents if name in self.checkpoint.found])
+        save_folder(folder, manifest, contents, self.config.overwrite or resumed, already_written)
+
+
+def request_for(command: str, count: int | None, whole_games: bool) -> dict[str, Any]:
+    return {"command": command, "holes": None if whole_games else count, "games": count if whole_games else None}
 
 
 @contextmanager
-def runner_for(
-    config: RunConfig,
-    agents: Sequence[Spec],
-    request: Mapping[str, Any],
-    any_seed: bool,
-    cluster: ClusterLike,
-    out: StrPath | None,
-    overwrite: bool,
-) -> Iterator[Runner]:
-    """`request` has whatever else the result depends on. With `any_seed`, that of an unfinished run is taken up."""
-    cluster = check_cluster(cluster)
+def runner_for(config: RunConfig, agents: Sequence[Spec], request: Mapping[str, Any]) -> Iterator[Runner]:
+    """`request` has whatever the result depends on, besides the config and the agents."""
     with ExitStack() as stack:
-        runner = Runner(config, overwrite=overwrite)
-        if out is not None:
-            runner.checkpoint = stack.enter_context(_checkpoint(Path(out)))
+        runner = Runner(config)
+        if config.out is not None:
+            runner.checkpoint = stack.enter_context(_checkpoint(config.out))
             run = {**request, **config.to_dict(), "agents": [fingerprint(agent) for agent in agents]}
-            runner.config = replace(config, seed=runner.checkpoint.claim(run, any_seed, overwrite))
-        if cluster is not None:
+            runner.config = replace(config, seed=runner.checkpoint.claim(run, config.any_seed, config.overwrite))
+        if config.cluster is not None:
             from golfsim.runs.cluster import workers_of  # Dask is an extra, and slow to import
 
-            runner.workers = stack.enter_context(workers_of(cluster))
+            runner.workers = stack.enter_context(workers_of(config.cluster))
         yield runner
 
 

@@ -6,7 +6,7 @@ from golfsim.engine.features.bounds import strokes_bound
 from golfsim.engine.queue import Census
 from golfsim.engine.simd import Memory
 from golfsim.rules.model import Rules
-from golfsim.stats import moments as summing
+from golfsim.stats.moments import MEASURES, WHOLE_WIN, Measure
 from golfsim.stats.sums import Sums
 from golfsim.stats.tally import Tally, whole
 
@@ -34,19 +34,17 @@ def tally_of(sums: Sums) -> Tally:
     counts, winners, closer = (whole(sums[name]) for name in ("strokes", "winners", "closer"))
     players, holes, (turns, turns_squared, *leads_squared) = len(counts), winners.sum(), sums["squares"]
     values = whole(np.arange(counts.shape[1]) - counts.shape[1] // 2)
-    strokes, moments = counts @ values, np.zeros((players, 3, summing.MEASURES), object)
+    strokes, moments = counts @ values, np.zeros((players, 3, MEASURES), object)
     for seat in range(players):
-        shares = whole(
-            [summing.WHOLE_WIN // bits.bit_count() if bits >> seat & 1 else 0 for bits in range(len(winners))]
-        )
+        shares = whole([WHOLE_WIN // bits.bit_count() if bits >> seat & 1 else 0 for bits in range(len(winners))])
         measures = {
-            summing.HOLES: (holes, holes),
-            summing.STROKES: (strokes[seat], counts[seat] @ values**2),
-            summing.MARGIN: (strokes.sum() - players * strokes[seat], leads_squared[seat]),
-            summing.WIN: (winners @ shares, winners @ shares**2),
-            summing.CLOSES: (closer[seat + 1].sum(),) * 2,
-            summing.PENALISED: (closer[seat + 1, 1],) * 2,
-            summing.TABLE_TURNS: (turns, turns_squared),
+            Measure.HOLES: (holes, holes),
+            Measure.STROKES: (strokes[seat], counts[seat] @ values**2),
+            Measure.MARGIN: (strokes.sum() - players * strokes[seat], leads_squared[seat]),
+            Measure.WIN: (winners @ shares, winners @ shares**2),
+            Measure.CLOSES: (closer[seat + 1].sum(),) * 2,
+            Measure.PENALISED: (closer[seat + 1, 1],) * 2,
+            Measure.TABLE_TURNS: (turns, turns_squared),
         }
         for measure, (total, squares) in measures.items():
             moments[seat, :, measure] = total, squares, total

@@ -4,6 +4,7 @@ Floats hold a chunk's whole numbers exactly, so the order of adding changes noth
 """
 
 import math
+from enum import IntEnum
 
 from golfsim.engine.exchange import Ints
 from golfsim.engine.jit import entry, inline, kernel
@@ -11,8 +12,22 @@ from golfsim.engine.queue import Outcome
 from golfsim.engine.simd import F64, I8, I16, I32, LANES, Mask, Struct, at, f64, i16, i32, lane_of, local, sized, where
 from golfsim.rules.limits import MAX_PLAYERS
 
-HOLES, STROKES, MARGIN, WIN, CLOSES, PENALISED, TABLE_TURNS, TURNS, TAKES = range(9)
-MEASURES = TAKES + 1
+
+class Measure(IntEnum):
+    """Checkpoints store sums in this order."""
+
+    HOLES = 0
+    STROKES = 1
+    MARGIN = 2
+    WIN = 3
+    CLOSES = 4
+    PENALISED = 5
+    TABLE_TURNS = 6
+    TURNS = 7
+    TAKES = 8
+
+
+MEASURES = len(Measure)
 SUM, SQUARE, BY_BASE = range(3)  # the base is what a measure is a mean over: turns for takes, or else holes
 WHOLE_WIN = math.lcm(*range(1, MAX_PLAYERS + 1))  # so that any tie shares it exactly
 
@@ -61,9 +76,9 @@ def sum_samples(addresses: Ints, bounds: Ints, owners: Ints, agents: int, sums_a
                 x = value[measure]
                 sums.moment[SUM][measure] += x
                 sums.moment[SQUARE][measure] += x * x
-                sums.moment[BY_BASE][measure] += x * value[TURNS if measure == TAKES else HOLES]
+                sums.moment[BY_BASE][measure] += x * value[Measure.TURNS if measure == Measure.TAKES else Measure.HOLES]
             for other in range(agents if rotations > 1 else 0):
-                sums.product[other] += value[STROKES] * samples.value[other][STROKES]
+                sums.product[other] += value[Measure.STROKES] * samples.value[other][Measure.STROKES]
 
 
 @inline
@@ -94,12 +109,12 @@ def _add_holes(holes: _Holes, owners: Ints, samples: _Samples) -> None:
         share = where(winners == count, WHOLE_WIN // count, share)
     for seat in range(players):
         value, closed = samples.value[owners[seat]], present & (holes.closer == seat)
-        value[HOLES] += f64(present)
-        value[STROKES] += f64(where(present, holes.strokes[seat], 0))
-        value[MARGIN] += f64(where(present, strokes - holes.strokes[seat] * players, 0))
-        value[WIN] += f64(where(present, share * ((i16(holes.winners) >> seat) & 1), 0))
-        value[CLOSES] += f64(closed)
-        value[PENALISED] += f64(closed & (holes.penalised != 0))
-        value[TABLE_TURNS] += f64(where(present, turns, 0))
-        value[TURNS] += f64(where(present, holes.turns[seat], 0))
-        value[TAKES] += f64(where(present, holes.takes[seat], 0))
+        value[Measure.HOLES] += f64(present)
+        value[Measure.STROKES] += f64(where(present, holes.strokes[seat], 0))
+        value[Measure.MARGIN] += f64(where(present, strokes - holes.strokes[seat] * players, 0))
+        value[Measure.WIN] += f64(where(present, share * ((i16(holes.winners) >> seat) & 1), 0))
+        value[Measure.CLOSES] += f64(closed)
+        value[Measure.PENALISED] += f64(closed & (holes.penalised != 0))
+        value[Measure.TABLE_TURNS] += f64(where(present, turns, 0))
+        value[Measure.TURNS] += f64(where(present, holes.turns[seat], 0))
+        value[Measure.TAKES] += f64(where(present, holes.takes[seat], 0))

@@ -13,21 +13,7 @@ import numpy as np
 from golfsim.engine.exchange import Ints
 from golfsim.engine.simd import Memory
 from golfsim.stats.estimates import Estimate
-from golfsim.stats.moments import (
-    CLOSES,
-    HOLES,
-    MARGIN,
-    PENALISED,
-    SQUARE,
-    STROKES,
-    SUM,
-    TAKES,
-    TURNS,
-    WHOLE_WIN,
-    WIN,
-    Moments,
-    sum_samples,
-)
+from golfsim.stats.moments import SQUARE, SUM, WHOLE_WIN, Measure, Moments, sum_samples
 
 whole: Callable[[Any], Any] = np.frompyfunc(int, 1, 1)
 """An array as Python's ints, which never overflow."""
@@ -52,26 +38,26 @@ class Tally:
 
     @property
     def holes(self) -> int:
-        return int(self.sums[:, SUM, HOLES].sum()) // self.players
+        return int(self.sums[:, SUM, Measure.HOLES].sum()) // self.players
 
     @property
     def capped(self) -> int:
-        return self.holes - int(self.sums[:, SUM, CLOSES].sum())
+        return self.holes - int(self.sums[:, SUM, Measure.CLOSES].sum())
 
-    def estimate(self, agent: int, measure: int) -> Estimate:
+    def estimate(self, agent: int, measure: Measure) -> Estimate:
         """A measure's mean for a hole or, for takes, a turn."""
-        sums, base = self.sums[agent], TURNS if measure == TAKES else HOLES
-        scale = {MARGIN: self.players - 1, WIN: WHOLE_WIN}.get(measure, 1)
+        sums, base = self.sums[agent], Measure.TURNS if measure == Measure.TAKES else Measure.HOLES
+        scale = {Measure.MARGIN: self.players - 1, Measure.WIN: WHOLE_WIN}.get(measure, 1)
         x, xx, xd = sums[:, measure]
         d, dd = sums[SUM, base] * scale, sums[SQUARE, base] * scale**2
         ratio = Estimate.of_ratio(self.samples, x, d, xx, xd * scale, dd)
-        return replace(ratio, is_share=measure in (WIN, CLOSES, PENALISED, TAKES))
+        return replace(ratio, is_share=measure in (Measure.WIN, Measure.CLOSES, Measure.PENALISED, Measure.TAKES))
 
     def gap(self, agent: int, other: int) -> Estimate:
         """How many strokes a hole `agent` took fewer than `other`, in single holes with rotations."""
         n, products = self.samples, self.products
-        mine, theirs = (self.sums[who, SUM, HOLES] // n for who in (agent, other))
-        x = self.sums[other, SUM, STROKES] * mine - self.sums[agent, SUM, STROKES] * theirs
+        mine, theirs = (self.sums[who, SUM, Measure.HOLES] // n for who in (agent, other))
+        x = self.sums[other, SUM, Measure.STROKES] * mine - self.sums[agent, SUM, Measure.STROKES] * theirs
         xx = products[other, other] * mine**2 + products[agent, agent] * theirs**2
         xx -= 2 * products[agent, other] * mine * theirs
         return Estimate.of_ratio(n, x, n * mine * theirs, xx, x * mine * theirs, n * (mine * theirs) ** 2)

@@ -179,8 +179,7 @@ class Lab:
 
     def under(self, rules: Rules | None = None, players: int | None = None) -> RunConfig:
         """Another setting, if the table can be dealt and the agent can play there."""
-        own = self.config
-        config = RunConfig.checked(rules or own.rules, players or own.players, own.seed, own.threads)
+        config = self.config.under(rules, players)
         load_agent(self.spec).policy(config.rules, config.players)
         return config
 

@@ -1,20 +1,21 @@
 """A study's result: its answer, tables and figures, and the page that shows them."""
 
 import base64
-import html
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import jinja2
 import pandas as pd
 from matplotlib.figure import Figure
 
 from golfsim.figures import png
 from golfsim.stats.estimates import Estimate, shown
 
-_STYLE = Path(__file__).with_name("report.css")
+_PAGES = jinja2.Environment(loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True, trim_blocks=True)
+_PAGES.filters["data_url"] = lambda figure: f"data:image/png;base64,{base64.b64encode(png(figure)).decode()}"
 
 
 @dataclass(frozen=True)
@@ -73,45 +74,13 @@ class Report:
 
     def html(self) -> str:
         """One page that needs no other file."""
-        answer = "".join(f"<li>{html.escape(line)}</li>" for line in self._findings.answer)
-        sections = "\n".join(self._section(section) for section in self._findings.sections)
-        lead = f'<ul class="answer">{answer}</ul>' if self._facts["study"] != "card" else ""
-        return f"""<!DOCTYPE html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{html.escape(self.title)}</title>
-<style>{_STYLE.read_text(encoding="utf-8")}</style>
-<body class="{self._facts["study"]}">
-<h1>{html.escape(self.title)}</h1>
-{lead}
-<main>{sections}</main>
-<footer>{html.escape(self.method)}. ± is the 95% interval. A margin is the opponents' mean strokes less one's own, so
-higher is better. Advice is only as good as the play that follows it: another agent may give other figures.</footer>
-</html>
-"""
-
-    def _section(self, section: Section) -> str:
-        parts = [
-            f"<h2>{html.escape(section.heading)}</h2>",
-            *(f"<p>{html.escape(text)}</p>" for text in section.paragraphs),
-        ]
-        if section.figure in self.figures:
-            figure = self.figures[section.figure]
-            source, description = base64.b64encode(png(figure)).decode(), html.escape(figure.get_suptitle())
-            parts.append(f'<div class="wide"><img alt="{description}" src="data:image/png;base64,{source}"></div>')
-        if section.rows:
-            head = "".join(f"<th>{html.escape(heading)}</th>" for heading in section.rows[0])
-            body = "".join(f"<tr>{''.join(map(_cell, row.values()))}</tr>" for row in section.rows)
-            parts.append(f'<div class="wide"><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>')
-        return f"<section>{''.join(parts)}</section>"
+        page = _PAGES.get_template("report.html")
+        return page.render(
+            findings=self._findings, figures=self.figures, study=self._facts["study"], method=self.method
+        )
 
     def __repr__(self) -> str:
         return f"{self.title}\n{self.answer}\n({self.method})"
-
-
-def _cell(value: object) -> str:
-    return f"<td{' class=figure' * (' ± ' in str(value) and len(str(value)) < 24)}>{html.escape(str(value))}</td>"
 
 
 def said(estimate: Estimate, signed: bool = False) -> str:

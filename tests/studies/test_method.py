@@ -3,6 +3,7 @@ import pytest
 
 from golfsim import Action, Deal, Hole, Phase, Rules, compare, load_agent
 from golfsim.engine.view import snapshot_of
+from golfsim.runs.config import RunConfig
 from golfsim.runs.runner import Runner
 from golfsim.search.beliefs import belief_of
 from golfsim.search.exact import can_enumerate, enumerate_moves
@@ -14,12 +15,12 @@ from golfsim.studies.claims.verdicts import combine, judge
 from golfsim.studies.closing import chance_in, closes_when
 from golfsim.studies.facts import GridFacts
 from golfsim.studies.lab import Lab, Sizes, overruled, unchanged
-from golfsim.studies.request import request
+from golfsim.studies.request import checked_request
 
 
 def lab_for(rules, agent="greedy", players=2, threads=None):
-    asked = request("source", rules, players, agent, None, 1, threads, None, False)
-    return Lab(asked, Runner(asked.setting), Sizes(1000, 1000), None)
+    config = RunConfig.checked(rules, players, 1, threads)
+    return Lab(checked_request("source", config, agent, None, True), Runner(config), Sizes(1000, 1000), None)
 
 
 @pytest.mark.parametrize("agent", ["expert", "random", load_agent("greedy:epsilon=0.3").act])

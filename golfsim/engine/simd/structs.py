@@ -179,7 +179,11 @@ def _set_field(context: Any, builder: Any, signature: Any, values: Any, field: s
 class _ItemTemplate(AbstractTemplate):  # type: ignore[misc]
     def generic(self, operands: Any, keywords: Any) -> Any:
         items, index, *value = operands
-        if not (isinstance(items, Reference) and items.dtype.shape and isinstance(index, types.Integer)):
+        if not (
+            isinstance(items, Reference)
+            and items.dtype.shape
+            and isinstance(index, types.Integer | types.IntEnumMember)
+        ):
             return None
         item = items.part()[1]
         return types.none(items, types.int64, item) if value else item(items, types.int64)

@@ -1,16 +1,16 @@
 """`study` and `card`: running a study, and saving what it found."""
 
 import importlib
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from golfsim.agents.spec import AgentLike
 from golfsim.files import StrPath
 from golfsim.rules.model import DEFAULT_PRESET, RulesLike
-from golfsim.runs.config import ClusterLike, Progress
-from golfsim.runs.runner import runner_for
-from golfsim.studies.lab import Lab
-from golfsim.studies.report import Report
-from golfsim.studies.request import Request, check_study, request
+from golfsim.runs.config import ClusterLike, Progress, RunConfig
+from golfsim.studies.request import DEFAULT_RULES, Request, check_study, checked_request, page_of
+
+if TYPE_CHECKING:
+    from golfsim.studies.report import Report
 
 
 def study(
@@ -26,14 +26,17 @@ def study(
     out: StrPath | None = None,
     overwrite: bool = False,
     progress: Progress | None = None,
-) -> Report:
+) -> "Report":
     """Runs `knock`, `source`, `claims` or `table`, with `agent` making every move that is not under test.
 
     By default that is `learned` where it has weights and the game is small, and otherwise `expert`.
     `holes` is the size of one of the study's experiments, and the others are in proportion.
     """
-    asked = request(check_study(name), rules, players, agent, holes, seed, threads, out, overwrite)
-    return _run(asked, seed is None, cluster, out, overwrite, progress)
+    name = check_study(name)
+    config = RunConfig.checked(
+        DEFAULT_RULES[name] if rules is None else rules, players, seed, threads, cluster, out, overwrite
+    )
+    return _run(config, checked_request(name, config, agent, holes, rules is not None), progress)
 
 
 def card(
@@ -48,23 +51,21 @@ def card(
     out: StrPath | None = None,
     overwrite: bool = False,
     progress: Progress | None = None,
-) -> Report:
+) -> "Report":
     """One printable page on what to take, what to replace, and when to knock."""
-    asked = request("card", rules, players, agent, holes, seed, threads, out, overwrite)
-    return _run(asked, seed is None, cluster, out, overwrite, progress)
+    config = RunConfig.checked(rules, players, seed, threads, cluster, out, overwrite)
+    return _run(config, checked_request("card", config, agent, holes, chosen_rules=True), progress)
 
 
-def _run(
-    asked: Request,
-    any_seed: bool,
-    cluster: ClusterLike,
-    out: StrPath | None,
-    overwrite: bool,
-    progress: Progress | None,
-) -> Report:
-    module, agents = importlib.import_module(f"golfsim.studies.{asked.name}"), [asked.agent] if asked.agent else []
+def _run(config: RunConfig, asked: Request, progress: Progress | None) -> "Report":
+    from golfsim.runs.runner import runner_for  # only now, so that a mistake does not wait for Numba
+    from golfsim.studies.lab import Lab
+    from golfsim.studies.report import Report
+
+    module = importlib.import_module(f"golfsim.studies.{asked.name}")
+    agents = [asked.agent] if asked.agent else []
     run = {"command": f"study {asked.name}", "holes": asked.holes, "choice of rules": asked.chosen_rules}
-    with runner_for(asked.config, agents, run, any_seed, cluster, out, overwrite) as runner:
+    with runner_for(config, agents, run) as runner:
         lab = Lab(asked, runner, module.DEFAULT_HOLES, progress)
         findings, account = module.run(lab), lab.account
         facts = {"study": asked.name, **lab.config.to_dict(), "agents": [lab.spec.name], "holes": lab.holes}
@@ -74,9 +75,9 @@ def _run(
             f"{findings.setting or lab.config}"
         )
         report = Report(findings, facts, method)
-        if out is not None:
+        if config.out is not None:
             contents: dict[str, Any] = {f"{name}.csv": table for name, table in report.tables.items()}
             contents |= {f"{name}.png": figure for name, figure in report.figures.items()}
-            contents["card.html" if asked.name == "card" else "report.html"] = report.html()
+            contents[page_of(asked.name)] = report.html()
             runner.save({"command": "study", **facts, "answer": findings.answer}, contents)
     return report
