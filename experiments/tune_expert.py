@@ -1,12 +1,13 @@
-"""Tunes `expert` for each preset with CMA-ES, and writes the package's tuned.toml.
+"""Tunes `expert` for a preset with CMA-ES, and writes the package's tuned.toml.
 
-    python experiments/tune_expert.py [PRESET[:PLAYERS] ...]
+    python experiments/tune_expert.py PRESET[:PLAYERS] ...
 
 A candidate meets `greedy`, the best parameters so far, and an earlier best. Against `greedy` alone
 it would learn never to knock, and wait for `greedy` to earn the penalty. Against itself alone it
 would forget how to meet a bolder player. It is also charged for long holes against itself, as
 careful players can settle into never closing.
 The file is saved after each table, and a preset starts from what it holds for two players.
+A released preset is refused: `expert`'s moves there never change.
 """
 
 import sys
@@ -19,7 +20,12 @@ import golfsim
 from golfsim.agents.catalogue import BUILT_IN
 from golfsim.agents.expert import TUNED_FILE, tuned_parameters
 from golfsim.files import write_text
+from golfsim.rules.model import PRESETS
 
+RELEASED = {
+    *("six-card", "six-card-knock", "four-card", "four-card-blind"),
+    *("nine-card", "nine-card-lines", "skyjo", "play-nine"),
+}
 TABLE_SIZES = (2, 4)
 GENERATIONS, POPULATION, NEW_RIVAL_EVERY = 48, 16, 6
 TURNS_FOR_A_CANDIDATE = 200_000
@@ -97,7 +103,10 @@ def save(preset: str, players: int, parameters: dict[str, float]) -> None:
 
 
 if __name__ == "__main__":
-    for chosen in sys.argv[1:] or golfsim.list_presets()["name"]:
+    named, tunable = {chosen.partition(":")[0] for chosen in sys.argv[1:]}, set(PRESETS) - RELEASED
+    if not named or not named <= tunable:
+        sys.exit(f"expert's moves under a released preset never change. Choose from: {', '.join(sorted(tunable))}")
+    for chosen in sys.argv[1:]:
         preset, _, size = chosen.partition(":")
         found = tuned_parameters(golfsim.Rules.load(preset), TABLE_SIZES[0])
         for players in [int(size)] if size else TABLE_SIZES:
