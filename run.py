@@ -15,30 +15,56 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+TORCH_NOTICE = (
+    "This needs PyTorch. On Linux it comes with about 3 GB of CUDA libraries, which golfsim does not need.\n"
+    f"To do without them, press Ctrl-C, install PyTorch's CPU build with {PYTHON} -m pip, and run this again."
+)
 
 
-def set_up(extras: str) -> None:
+def extra_for(words: list) -> str:
+    """The extra of pyproject.toml that a command needs, if any."""
+    if words[:1] == ["test"]:
+        return "[dev]"
+    if "-h" in words or "--help" in words:
+        return ""
+    if words[:1] in (["train"], ["exploit"]):
+        return "[train]"
+    return "[cluster]" if any(word.partition("=")[0] == "--cluster" for word in words) else ""
+
+
+def set_up(extra: str) -> None:
     """Installs the project, unless this version of pyproject.toml has been installed from this folder."""
     wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()
-    stamp = VENV / f"installed{extras}"
-    if PYTHON.exists() and any(
-        done.read_text() == wanted for done in (stamp, VENV / "installed[dev]") if done.exists()
-    ):
+    stamps = {path.name.removeprefix("installed"): path.read_text() for path in VENV.glob("installed*")}
+    installed = {name for name, stamp in stamps.items() if stamp == wanted}
+    if PYTHON.exists() and any(extra in (name, "") or name == "[dev]" for name in installed):
         return
-    print(f"Installing golfsim{extras} in {VENV}. This happens once.", file=sys.stderr)
-    if not any(VENV.glob("installed*")) or not PYTHON.exists():
+    print(f"Installing golfsim{extra} in {VENV}. This happens once.", file=sys.stderr)
+    if not stamps or not PYTHON.exists():
         venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
-    pip = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--editable", f".{extras}"]
+    install(extra)
+    (VENV / f"installed{extra}").write_text(wanted)
+
+
+def install(extra: str) -> None:
+    # An older release with a wheel is better than a newer one that would need a compiler.
+    pip = [PYTHON, "-m", "pip", "install", "--prefer-binary", "--disable-pip-version-check", "--editable", f".{extra}"]
+    if extra in ("[dev]", "[train]"):
+        print(TORCH_NOTICE, file=sys.stderr)
+    else:
+        pip.append("--quiet")
     if subprocess.call(pip, cwd=ROOT, stdout=sys.stderr):
         sys.exit("The install failed. pip's reason is above.")
-    stamp.write_text(wanted)
 
 
 def main(words: list) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("golfsim needs Python 3.11 or newer.")
+    try:
+        set_up(extra_for(words))
+    except KeyboardInterrupt:
+        sys.exit("The install was stopped. Run this again to finish it.")
     testing = words[:1] == ["test"]
-    set_up("[dev]" if testing else "")
     command = ["pytest", "--numprocesses=auto", "--maxprocesses=4", *words[1:]] if testing else ["golfsim", *words]
     # Ctrl-C reaches the command too, which is left to finish in its own way.
     signal.signal(signal.SIGINT, lambda *_: None)
