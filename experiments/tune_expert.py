@@ -18,7 +18,7 @@ import numpy as np
 
 import golfsim
 from golfsim.agents.catalogue import BUILT_IN
-from golfsim.agents.expert import TUNED_FILE, tuned_parameters
+from golfsim.agents.expert.styles import TUNED_FILE, tuned_style
 from golfsim.files import write_text
 from golfsim.rules.model import PRESETS
 
@@ -108,7 +108,7 @@ if __name__ == "__main__":
         sys.exit(f"expert's moves under a released preset never change. Choose from: {', '.join(sorted(tunable))}")
     for chosen in sys.argv[1:]:
         preset, _, size = chosen.partition(":")
-        found = tuned_parameters(golfsim.Rules.load(preset), TABLE_SIZES[0])
+        found = tuned_style(preset, TABLE_SIZES[0])
         for players in [int(size)] if size else TABLE_SIZES:
             found = tune(golfsim.Rules.load(preset), players, dict(found))
             save(preset, players, found)

@@ -123,8 +123,22 @@ def _ending(rules: Rules) -> Iterator[str]:
     yield f"A player closes the hole by having every card face up{_KNOCKS[rules.knock]}."
     yield "Every other player then gets one more turn." if rules.last_lap else "The hole then ends at once."
     yield f"If nobody closes, it ends after {counted(rules.turn_cap, 'turn')} each."
-    if rules.placed == "down" and rules.knock == rules.flip_on_discard == "never":
-        yield "Under these rules nobody can ever close, so every hole runs to that cap."
+    if cause := why_holes_cannot_end(rules):
+        yield cause
+
+
+def why_holes_cannot_end(rules: Rules) -> str | None:
+    """A sentence that names the cause, if no play could ever close a hole."""
+    if rules.knock != "never":
+        return None
+    face_down = rules.slots - rules.opening_cards * (rules.opening == "flip")
+    if rules.placed == "down" and rules.flip_on_discard == "never":
+        cause = 'placed = "down" and flip_on_discard = "never" leave no way to turn a card up'
+    elif rules.turn_cap < face_down:
+        cause = f"turn_cap = {rules.turn_cap} is too few turns to turn up {face_down} cards"
+    else:
+        return None
+    return f'Nobody can ever close a hole, so every hole runs to the turn cap: {cause}, and knock = "never".'
 
 
 def _scoring(rules: Rules) -> Iterator[str]:

@@ -1,52 +1,72 @@
-"""The strong heuristic. Read `judgement` for how it thinks, and `reading` for what it notices."""
+"""The strong heuristic. Read `judgement` for how it thinks, and `reading` for what it notices.
+
+Under house rules it plays the first of its `styles` that passes a `trial` against `greedy`, or else as `greedy` does.
+"""
 
 import functools
-import tomllib
-from pathlib import Path
 
 from golfsim.agents.base import CompiledAgent
+from golfsim.agents.catalogue import BUILT_IN
 from golfsim.agents.expert.judgement import decide
 from golfsim.agents.expert.params import ExpertParams
+from golfsim.agents.expert.styles import Style, house_styles, preset_played, tuned_style
+from golfsim.agents.expert.trial import passes_trial
+from golfsim.agents.greedy import Greedy
 from golfsim.engine.features.gains import describe_geometry
 from golfsim.engine.policy import Policy
 from golfsim.engine.rulebook import squares_of
 from golfsim.engine.sight import OTHERS
 from golfsim.engine.simd import Memory
 from golfsim.rules.model import Rules
-from golfsim.rules.wording import nearest_preset
 
 _WIDEST_SCORE = 4000  # in units, which leaves room in 16 bits to add and subtract scores
-TUNED_FILE = Path(__file__).with_name("tuned.toml")
-
-
-@functools.cache
-def _tuned() -> dict[str, dict[str, dict[str, float]]]:
-    return tomllib.loads(TUNED_FILE.read_text(encoding="utf-8"))
-
-
-def tuned_parameters(rules: Rules, players: int) -> dict[str, float]:
-    """Those of the preset that differs least from these rules, at the nearest table size."""
-    by_players = _tuned()[nearest_preset(rules)]
-    return by_players[min(by_players, key=lambda size: (abs(int(size) - players), -int(size)))]
+_WIDEST_DRAWS = 80_000  # in units, for the sum over the deck of what each card could gain
+_FINEST_UNIT = 32
+_BASELINE = Greedy(**{name: parameter.default for name, parameter in BUILT_IN["greedy"].parameters.items()})
 
 
 class Expert(CompiledAgent):
     default_holes = 2_000_000
 
     def compile(self, rules: Rules, players: int) -> Policy:
-        memory = Memory(ExpertParams)
-        params = memory.array[0]
-        for name, value in tuned_parameters(rules, players).items():
-            params[name] = value if self.parameters[name] is None else self.parameters[name]
-        values = [rules.values[rank] for rank in rules.ranks]
-        params["spread"] = max(max(values) - min(values), 1)
-        bonuses = rules.columns * max(
-            map(abs, [rules.match_score, *rules.match_values.values(), *rules.multi_match.values()])
-        )
-        bonuses += len(squares_of(rules)) * abs(rules.square_bonus)
-        params["unit"] = min(max(_WIDEST_SCORE // (rules.slots * max(1, *map(abs, values)) + bonuses), 1), 32)
-        params["opening_order"][: rules.slots] = sorted(
-            range(rules.slots), key=lambda slot: slot % rules.columns if params["stack"] else slot
-        )
-        describe_geometry(rules, params["geometry"])
-        return Policy(decide, memory, OTHERS, opens_blind=True, effort=5)
+        given = {name: value for name, value in self.parameters.items() if value is not None}
+        style = _proven_style(rules, players)
+        if style is None and not given:
+            return _BASELINE.policy(rules, players)
+        return _policy((style or house_styles(rules, players)[-1]) | given, rules, players)
+
+
+@functools.lru_cache(maxsize=256)
+def _proven_style(rules: Rules, players: int) -> Style | None:
+    """A preset's own style, or else the first that beats `greedy` under these house rules, if any does."""
+    if name := preset_played(rules):
+        return tuned_style(name, players)
+    baseline = _BASELINE.policy(rules, players)
+    for style in house_styles(rules, players):
+        if passes_trial(_policy(style, rules, players), baseline, rules, players):
+            return style
+    return None
+
+
+def _policy(style: Style, rules: Rules, players: int) -> Policy:
+    memory = Memory(ExpertParams)
+    params = memory.array[0]
+    for name, value in style.items():
+        params[name] = value
+    values = [rules.values[rank] for rank in rules.ranks]
+    params["spread"] = max(max(values) - min(values), 1)
+    params["unit"] = _unit(rules, players)
+    params["minds_cap"] = preset_played(rules) is None
+    params["opening_order"][: rules.slots] = sorted(
+        range(rules.slots), key=lambda slot: slot % rules.columns if params["stack"] else slot
+    )
+    describe_geometry(rules, params["geometry"])
+    return Policy(decide, memory, OTHERS, opens_blind=True, effort=5)
+
+
+def _unit(rules: Rules, players: int) -> int:
+    """The most parts that a stroke can be cut into, with every merit still within 16 bits."""
+    highest = max(1, *(abs(rules.values[rank]) for rank in rules.ranks))
+    bonus = max(map(abs, [rules.match_score, *rules.match_values.values(), *rules.multi_match.values()]))
+    widest = rules.slots * highest + rules.columns * bonus + len(squares_of(rules)) * abs(rules.square_bonus)
+    return max(min(_WIDEST_SCORE // widest, _WIDEST_DRAWS // (sum(rules.counts(players)) * highest), _FINEST_UNIT), 1)

@@ -81,7 +81,11 @@ def decide(rules_address: int, sight_address: int, params_address: int) -> None:
             _make_plan(rules, sight, params, reading, plan)
         merit, swap = _best_swap(rules, sight, params, reading, plan, sight.top if sight.phase == DRAW else sight.held)
         if sight.phase == DRAW:
-            stock = _average_draw(rules, sight, params, reading, plan) + in_units(params, params.take_bias)
+            if params.weighs_every_draw:
+                stock = _exact_draw(rules, sight, params, reading, plan)
+            else:
+                stock = _average_draw(rules, sight, params, reading, plan)
+            stock += in_units(params, params.take_bias)
             sight.action = where(merit > stock, TAKE, i8(STOCK))
             if rules.knock == KNOCK_INSTEAD:
                 ready = closing_worth(rules, params, reading, i16(0)) > maximum(merit, stock)
@@ -119,7 +123,7 @@ def _make_plan(rules: Rulebook, sight: Sight, params: ExpertParams, reading: Rea
 
     on_last = _would_close(sight, reading)
     tempo = share(reading.theirs - reading.mine, params.hurry) + in_units(params, params.tempo) + reading.overdue
-    tempo = where((sight.closer == NONE) & ~on_last, tempo, 0)
+    tempo = where((sight.closer == NONE) & ~on_last & reading.has_time, tempo, 0)
     unknown = reading.mean + future * in_units(params, params.curiosity)
     for slot in range(rules.slots):
         card, turns_up = grid[slot], face_down(sight, 0, slot) & (rules.places_face_up != 0)
@@ -197,6 +201,17 @@ def _closing_gain(
         gain |= where(plan.closes[slot], gains.slot[slot], 0)
         unknown |= plan.closes[slot] & (sight.cards[0][slot] == HIDDEN)
     return gain * params.unit + where(unknown, reading.mean, 0)
+
+
+@kernel
+def _exact_draw(rules: Rulebook, sight: Sight, params: ExpertParams, reading: Reading, plan: _Plan) -> I16:
+    """The mean merit of a card from the stock, with each rank put to its best use."""
+    total = f32(0)
+    for rank in range(rules.ranks):
+        merit, _ = _best_swap(rules, sight, params, reading, plan, i8(rank))
+        discard = plan.discard - _gift(rules, reading, plan, i8(rank))
+        total += f32(maximum(merit, discard)) * f32(reading.unseen[rank])
+    return i16(total * reading.per_card)
 
 
 @kernel

@@ -12,6 +12,7 @@ from golfsim.engine.simd import (
     I8,
     I16,
     U8,
+    Mask,
     Struct,
     f32,
     i8,
@@ -27,7 +28,7 @@ from golfsim.engine.simd import (
 )
 from golfsim.engine.state import LOOKED_AT, NONE
 from golfsim.rules.cards import HIDDEN
-from golfsim.rules.limits import MAX_RANKS
+from golfsim.rules.limits import MAX_RANKS, MAX_SLOTS
 
 _TURNS_TO_TRUST = 4  # by then, an opponent has had the chance to replace a bad peeked card
 _FAR_FROM_OUT = 4  # face-down cards
@@ -50,6 +51,7 @@ class Reading(Struct):
     overdue: I16  # two strokes for each turn beyond its patience, as two careful players could wait for ever
     face_down: I8
     future: I8  # the fewest face-down cards of a rival, up to four; 0 on the last turn
+    has_time: Mask  # to turn up all my cards before the cap
 
 
 @inline
@@ -96,6 +98,12 @@ def read_table(rules: Rulebook, sight: Sight, params: ExpertParams, reading: Rea
     urgency += patient_turns * in_units(params, params.impatience)
     reading.limit = share(reading.theirs, params.chase) + urgency + in_units(params, params.close_at)
 
+    reading.has_time = True
+    if params.minds_cap:
+        turns_left = i8(minimum(rules.turn_cap - sight.turns[0], MAX_SLOTS))
+        reading.future = minimum(reading.future, turns_left - 1)
+        reading.has_time = reading.face_down <= turns_left
+
 
 @kernel
 def _expected_score(rules: Rulebook, sight: Sight, params: ExpertParams, reading: Reading, player: int) -> I16:
@@ -131,10 +139,22 @@ def closing_worth(rules: Rulebook, params: ExpertParams, reading: Reading, gain:
     """
     mine = reading.mine - gain
     worth = share(_bounded(reading.limit - mine), params.stakes) + reading.overdue
-    if rules.doubles or rules.penalty:
+    if rules.penalises or rules.closer_bonus:
         doubt = int(1.25 * params.spread * params.unit)
         behind = minimum(maximum(mine - reading.best_rival + doubt, 0), 2 * doubt)
         if rules.doubles:
-            return worth - i16(f32(behind) * f32(maximum(mine, 0)) * (0.5 / doubt))
-        worth -= share(behind, max(min(rules.penalty * params.unit * 0.5 / doubt, 3.9), -3.9))
+            worth -= i16(f32(behind) * f32(maximum(mine, 0)) * (0.5 / doubt))
+        if rules.takes_worst:
+            best_to_worst = 2 * (reading.theirs - reading.best_rival)
+            worth -= i16(f32(behind) * f32(best_to_worst) * (0.5 / doubt))
+        if rules.penalty:
+            worth -= _likely(params, rules.penalty, behind, doubt)
+        if rules.closer_bonus:
+            worth -= _likely(params, rules.closer_bonus, 2 * doubt - behind, doubt)
     return worth
+
+
+@inline
+def _likely(params: ExpertParams, strokes: int, chances: I16, doubt: int) -> I16:
+    """The expected cost of strokes that come with so many chances in twice `doubt`."""
+    return share(chances, max(min(strokes * params.unit * 0.5 / doubt, 3.9), -3.9))

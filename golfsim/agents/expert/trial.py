@@ -1,0 +1,52 @@
+"""Trying a way to play against the baseline, under rules that nobody has tuned it for."""
+
+from typing import Any
+
+import numpy as np
+
+from golfsim.engine.batch import BatchState
+from golfsim.engine.policy import Policy
+from golfsim.engine.simd import LANES
+from golfsim.rules.model import Rules
+
+_FIRST_HOLES, _MOST_HOLES = 512, 16_384
+_MOST_TURNS = 500_000  # which keeps the wait short where holes are long
+_CLEAR = 3  # standard errors
+_SEED = 2**40 + 1  # apart from the seeds that people choose
+
+
+def passes_trial(policy: Policy, baseline: Policy, rules: Rules, players: int) -> bool:
+    """It must lead a table of the baseline, and a table of its own must not be led by the baseline."""
+    if not _clearly_beats(policy, baseline, rules, players):
+        return False
+    return players == 2 or not _clearly_beats(baseline, policy, rules, players)
+
+
+def _clearly_beats(policy: Policy, others: Policy, rules: Rules, players: int) -> bool:
+    """Whether one seat with the policy leads a table of the others. The deals are fixed, and so is the answer."""
+    leads, turns, holes = np.empty(0), 0, _FIRST_HOLES
+    while holes <= _MOST_HOLES and turns < _MOST_TURNS:
+        deals = range(len(leads), holes // players)
+        rotations = [_played(policy, others, rules, players, seat, deals) for seat in range(players)]
+        leads = np.append(leads, sum(_lead(outcomes, seat, players) for seat, outcomes in enumerate(rotations)))
+        if abs(leads.mean()) >= _CLEAR * leads.std(ddof=1) / np.sqrt(len(leads)):
+            return bool(leads.mean() > 0)
+        turns += sum(int(outcomes["turns"][:, :players].sum()) for outcomes in rotations)
+        holes *= 2
+    return False
+
+
+def _played(policy: Policy, others: Policy, rules: Rules, players: int, seat: int, deals: range) -> Any:
+    """The `Outcome` of each deal, with the policy in this seat."""
+    batch = BatchState(rules, players, LANES, _SEED)
+    for other in range(players):
+        batch.seat(other, policy if other == seat else others)
+    outcomes = batch.queue(len(deals), deals.start)
+    batch.advance()
+    return outcomes
+
+
+def _lead(outcomes: Any, seat: int, players: int) -> Any:
+    """The seat's margin in each deal, times its number of opponents."""
+    strokes = outcomes["strokes"][:, :players]
+    return strokes.sum(axis=1) - players * strokes[:, seat]
