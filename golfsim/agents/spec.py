@@ -14,6 +14,9 @@ AgentLike = Any
 """A built-in name or a file, with parameters; or a function, class or object with `act` or `choose`."""
 
 _FILE = re.compile(r"(?P<source>.+?\.(?:py|safetensors))\s*(?::(?P<rest>.*))?", re.IGNORECASE | re.DOTALL)
+_NAME_AND_SETTING = re.compile(r"[\w\s-]+:[\w\s-]+=")  # whose value may be a file
+_BETWEEN_SETTINGS = re.compile(r"[,:](?=\s*(?:[\w-]+\s*=|$))")
+_AGENT_AND_SETTING = re.compile(r"\bagent\s*=[^,:]*:\s*[\w-]+\s*=", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -43,10 +46,20 @@ class Spec:
     def with_parameters(self, **changes: Any) -> "Spec":
         parameters = self.parameters | changes
         if self.built_in:
+            _check_playout_agent(self.source, parameters)
             parameters = read_parameters(self.source, parameters, HABITS | BUILT_IN[self.source].parameters)
         elif self.is_weights:
             parameters = read_parameters(self.source, parameters, HABITS)
         return replace(self, parameters=parameters)
+
+
+def _check_playout_agent(owner: str, parameters: Mapping[str, Any]) -> None:
+    given, known = str(parameters.get("agent", "")), BUILT_IN[owner].parameters.get("agent")
+    if known and (_FILE.fullmatch(given) or ":" in given):
+        raise GolfError(
+            f"{owner} makes its playouts in compiled code, so its agent is the bare name of a built-in one, "
+            f"not {quoted(given)}. Choose from: {', '.join(known.choices)}."
+        )
 
 
 def read_parameters(owner: str, given: Mapping[str, Any], known: Mapping[str, Parameter]) -> dict[str, Any]:
@@ -54,6 +67,8 @@ def read_parameters(owner: str, given: Mapping[str, Any], known: Mapping[str, Pa
     for key, value in given.items():
         if (name := key.lower()) not in known:
             raise unknown(f"parameter of {owner}:", key, known)
+        if name in parameters:
+            raise GolfError(f"The parameter {name} is given twice. Keep one.")
         parameters[name] = known[name].read(name, value)
     return parameters
 
@@ -64,7 +79,8 @@ def parse_agent(agent: AgentLike) -> Spec:
     if not isinstance(agent, str | os.PathLike):
         return Spec(agent)
     text = str(os.fspath(agent)).strip()
-    if file := _FILE.fullmatch(text):
+    file = _FILE.fullmatch(text)
+    if file and (os.path.isfile(file["source"]) or not _NAME_AND_SETTING.match(text)):
         source, rest = file["source"], file["rest"] or ""
         if not os.path.isfile(source):
             raise GolfError(f"There is no agent file {quoted(source)}. Check the path.")
@@ -72,6 +88,8 @@ def parse_agent(agent: AgentLike) -> Spec:
         typed, _, rest = text.partition(":")
         if (source := typed.strip().lower()) not in BUILT_IN:
             raise GolfError(f"{unknown('agent', typed, BUILT_IN)} Or give the path of a .py or .safetensors file.")
+        if _AGENT_AND_SETTING.search(rest):
+            raise GolfError(f"In {quoted(text)}, agent takes no parameters. For those of {source}, write a comma.")
     member, _, settings = rest.partition(":")
     if "=" in member or not source.lower().endswith(".py"):
         member, settings = "", rest
@@ -80,7 +98,7 @@ def parse_agent(agent: AgentLike) -> Spec:
 
 def _parse_settings(text: str) -> dict[str, Any]:
     settings: dict[str, Any] = {}
-    for setting in filter(str.strip, re.split(r"[,:](?=\s*(?:[\w-]+\s*=|$))", text)):
+    for setting in filter(str.strip, _BETWEEN_SETTINGS.split(text)):
         key, equals, value = setting.partition("=")
         key = key.strip().replace("-", "_")
         if not equals or not key.isidentifier():

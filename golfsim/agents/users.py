@@ -7,13 +7,14 @@ import sys
 import traceback
 import types
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from golfsim.agents.base import Agent
+from golfsim.agents.neighbours import Neighbours
 from golfsim.agents.situation import Situation
 from golfsim.agents.spec import Spec
 from golfsim.engine.exchange import Ints
@@ -24,7 +25,11 @@ from golfsim.rules.cards import HIDDEN
 from golfsim.rules.moves import parse_move
 
 _METHODS = ("act", "choose")
+_NOT_THEIRS = (__file__, inspect.getfile(Neighbours), contextmanager.__code__.co_filename)
 _module_numbers = itertools.count()
+
+Scope = Callable[[], AbstractContextManager[None]]
+"""What must be entered while a user's code runs."""
 
 
 @contextmanager
@@ -34,7 +39,7 @@ def _blaming(name: str, doing: str) -> Iterator[None]:
         yield
     except (Exception, SystemExit) as error:
         frames = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
-        theirs = [frame for frame in frames if frame[0] not in (__file__, contextmanager.__code__.co_filename)]
+        theirs = [frame for frame in frames if frame[0] not in _NOT_THEIRS]
         # The deepest line of their own file, and not of a library that it called.
         places = [frame for frame in theirs if frame[0] == theirs[0][0]]
         detail = str(error)
@@ -48,12 +53,12 @@ class _BatchAgent(Agent):
     default_holes = 200_000
     fixed_batch = 32_768
 
-    def __init__(self, name: str, function: Callable[..., Any]) -> None:
-        self.name, self._function = name, function
+    def __init__(self, name: str, function: Callable[..., Any], scope: Scope) -> None:
+        self.name, self._function, self._scope = name, function, scope
 
     def act(self, view: View) -> Ints:
         snapshot = snapshot_of(view)
-        with _blaming(self.name, "failed"):
+        with self._scope(), _blaming(self.name, "failed"):
             answer = self._function(view)
         try:
             return snapshot.checked(answer)
@@ -66,7 +71,7 @@ class _SimpleAgent(_BatchAgent):
     fixed_batch = 512
 
     def act(self, view: View) -> Ints:
-        with _blaming(self.name, "failed"):
+        with self._scope(), _blaming(self.name, "failed"):
             moves = [self._function(Situation(view, index)) for index in range(view.n)]
         legal = View(snapshot_of(view)).legal
         actions = np.empty(view.n, np.int64)
@@ -81,11 +86,26 @@ class _SimpleAgent(_BatchAgent):
         return actions
 
 
-def find(spec: Spec) -> Any:
+def find(spec: Spec) -> tuple[Any, Scope]:
     """The function, class or object that a spec names. A file is run afresh, so seats share no memory."""
     if not isinstance(spec.source, str):
-        return spec.source
-    module = _run_file(spec.source)
+        return spec.source, nullcontext
+    neighbours = Neighbours(Path(spec.source).resolve())
+    return _agent_in(_run_file(spec.source, neighbours), spec), neighbours.visible
+
+
+def _run_file(path: str, neighbours: Neighbours) -> types.ModuleType:
+    with open_text(path) as file:
+        source = file.read()
+    module = types.ModuleType(f"golfsim_agent_{next(_module_numbers)}")
+    module.__file__ = str(Path(path).resolve())
+    sys.modules[module.__name__] = module  # dataclasses look their module up
+    with neighbours.visible(), _blaming(path, "could not be loaded"):
+        exec(neighbours.compiled(source, path), vars(module))
+    return module
+
+
+def _agent_in(module: types.ModuleType, spec: Spec) -> Any:
     own = {
         name: value
         for name, value in vars(module).items()
@@ -97,26 +117,16 @@ def find(spec: Spec) -> Any:
         if not hasattr(module, spec.member):
             raise unknown(f"name in {spec.source}:", spec.member, own)
         return getattr(module, spec.member)
-    if _method_of(module):
-        return module
-    candidates = [name for name, value in own.items() if _method_of(value)]
+    candidates = [name for name, value in own.items() if _method_of(value) or name in _METHODS]
+    if method := _method_of(module):
+        is_imported = inspect.isfunction(getattr(module, method)) and method not in own
+        if not (is_imported and candidates):
+            return module
+        candidates.append(method)
     if len(candidates) == 1:
         return own[candidates[0]]
     advice = f"Pick one, as in {spec.source}:{candidates[0]}" if candidates else "Define act(view) or choose(game)"
     raise GolfError(f"{spec.source} has {' and '.join(candidates) or 'no agent'}. {advice}.")
-
-
-def _run_file(path: str) -> types.ModuleType:
-    with open_text(path) as file:
-        source = file.read()
-    module = types.ModuleType(f"golfsim_agent_{next(_module_numbers)}")
-    module.__file__, folder = str(Path(path).resolve()), str(Path(path).resolve().parent)
-    sys.modules[module.__name__] = module  # dataclasses look their module up
-    if folder not in sys.path:
-        sys.path.append(folder)  # so that it can import its neighbours, now or later
-    with _blaming(path, "could not be loaded"):
-        exec(compile(source, path, "exec", dont_inherit=True), vars(module))
-    return module
 
 
 def _method_of(target: Any) -> str | None:
@@ -144,10 +154,19 @@ def parameter_names(target: Any) -> list[str] | None:
     return [parameter.name for parameter in parameters[0 if inspect.isclass(target) else 1 :]]
 
 
-def build(name: str, target: Any, parameters: dict[str, Any]) -> Agent:
+def _check_switches(target: Any, parameters: dict[str, Any]) -> None:
+    """Python takes any word for true, even "no"."""
+    for key, value in parameters.items():
+        declared = inspect.signature(_configurable(target)).parameters.get(key)
+        if declared and isinstance(declared.default, bool) and isinstance(value, str):
+            raise GolfError(f"{key} must be true or false, not {quoted(value)}.")
+
+
+def build(name: str, target: Any, parameters: dict[str, Any], scope: Scope) -> Agent:
+    _check_switches(target, parameters)
     if inspect.isclass(target):
-        with _blaming(name, "could not be made"):
+        with scope(), _blaming(name, "could not be made"):
             target, parameters = target(**parameters), {}
     function = _configurable(target)
     simple = (_method_of(target) or getattr(target, "__name__", "")) == "choose"
-    return (_SimpleAgent if simple else _BatchAgent)(name, functools.partial(function, **parameters))
+    return (_SimpleAgent if simple else _BatchAgent)(name, functools.partial(function, **parameters), scope)

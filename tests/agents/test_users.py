@@ -99,6 +99,14 @@ def test_files_of_every_form(folder, source, spec, encoding):
         ("class A:\n    act = print\nclass B(A): pass\n", "mine.py", "has A and B. Pick one"),
         ("class Bold:\n    act = print\n", "mine.py:Bolt", "Did you mean 'Bold'"),
         ("def act(view, depth=1): pass\n", "mine.py:deep=2", "Choose from: depth, knock_at, epsilon, forget"),
+        ("def act(view, bold=False): pass\n", "mine.py:bold=no", "bold must be true or false, not 'no'"),
+        ("from os.path import join as act\ndef choose(game): pass\n", "mine.py", "has choose and act. Pick one"),
+        ("from os.path import join as act\nclass Mine:\n    act = print\n", "mine.py", "has Mine and act. Pick one"),
+        (FIRST_MOVE, "montecarlo:agent=mine.py", "playouts in compiled code.*not 'mine.py'. Choose from: expert"),
+        (FIRST_MOVE, "montecarlo:rollouts=64,agent=./mine.py", "playouts in compiled code"),
+        (FIRST_MOVE, "montecarlo:agent=greedy:knock_at=6", "agent takes no parameters"),
+        (FIRST_MOVE, "greedy:Epsilon=0.1,epsilon=0.2", "epsilon is given twice"),
+        (FIRST_MOVE, "gredy:agent=mine.py", "Did you mean 'greedy'"),
     ],
 )
 def test_a_bad_file_names_its_fault(folder, source, spec, cause):
