@@ -1,7 +1,10 @@
 """Playing a run's chunks on Dask workers."""
 
 import hashlib
+import importlib
+import io
 import logging
+import multiprocessing
 import os
 import site
 import sys
@@ -12,6 +15,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
+from types import ModuleType
 from typing import Any
 
 import cloudpickle
@@ -38,6 +42,11 @@ _QUIET = {
     "distributed.admin.system-monitor.gil.enabled": False,
 }
 
+_PYTHON = "{}.{}".format(*sys.version_info)
+# As text, since a function's bytecode would crash a worker on another Python, and its name one with no golfsim.
+_TASK = "import_module('golfsim.runs.cluster').play_task(*arguments)"
+
+_log = logging.getLogger("golfsim")
 _on_this_thread = threading.local()
 
 
@@ -59,29 +68,40 @@ def workers_of(cluster: ClusterLike) -> Iterator["Workers"]:
 
 
 def _local(processes: int) -> Any:
+    if getattr(multiprocessing.current_process(), "_inheriting", False):
+        sys.exit(1)  # this is a worker, running a script that has no guard. The script's own process says so
     with dask.config.set(_QUIET):
-        # Left to itself, Dask would serve its dashboard on every address.
-        return LocalCluster(
-            n_workers=processes,
-            threads_per_worker=1,
-            host=_LOOPBACK,
-            dashboard_address=f"{_LOOPBACK}:0",
-            worker_dashboard_address=f"{_LOOPBACK}:0",
-            silence_logs=logging.CRITICAL,
-            memory_limit=None,
-        )
+        try:
+            # Left to itself, Dask would serve its dashboard on every address.
+            return LocalCluster(
+                n_workers=processes,
+                threads_per_worker=1,
+                host=_LOOPBACK,
+                dashboard_address=f"{_LOOPBACK}:0",
+                worker_dashboard_address=f"{_LOOPBACK}:0",
+                silence_logs=logging.CRITICAL,
+                memory_limit=None,
+            )
+        except RuntimeError:
+            raise GolfError(
+                "The local workers did not start. Each runs your script's file again, so put the script's work "
+                'under the guard `if __name__ == "__main__":`.'
+            ) from None
 
 
 class Workers:
     def __init__(self, client: Any) -> None:
         self._client = client
         with self._explained():
-            try:
-                client.wait_for_workers(1, timeout=2 * _CONNECT_SECONDS)
-            except TimeoutError:
-                raise GolfError("The Dask scheduler has no workers. Start some with: dask worker ADDRESS") from None
-            for address, version in client.run(_version_finder(), on_error="ignore").items():
-                _check_version(version, f"The worker at {address}")
+            self._check_workers()
+
+    def _check_workers(self) -> None:
+        workers = self._client.get_versions()["workers"]
+        for address, versions in workers.items():
+            python = ".".join(versions["host"]["python"].split(".")[:2])
+            _check_same("Python", python, _PYTHON, f"The worker at {address}")
+        for address, version in self._client.run(_version_finder(), workers=list(workers), on_error="ignore").items():
+            _check_same("golfsim", version, __version__, f"The worker at {address}")
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -97,7 +117,7 @@ class Workers:
         if not samples:
             return
         client, pickled, size = self._client, _pickled((work, pace)), pace.first
-        digest, task = hashlib.sha256(pickled).hexdigest(), _task_maker()
+        digest = hashlib.sha256(pickled).hexdigest()
         # As a task's result, and not scattered, it can be made again if the workers that hold it die.
         payload = client.submit(bytes, pickled, key=f"golfsim-work-{digest}")
         pending: deque[Any] = deque()
@@ -107,10 +127,10 @@ class Workers:
                     room = 2 * sum(client.nthreads().values()) + 1
                     while samples and len(pending) < room:
                         span, samples = samples[:size], samples[size:]
-                        pending.append(client.submit(task, digest, payload, span.start, span.stop, pure=False))
-                    version, result = self._result(pending.popleft())
-                _check_version(version, "A worker that has just joined")
-                chunk, seconds = result
+                        arguments = [_PYTHON, __version__, digest, payload, span.start, span.stop]
+                        names = {"import_module": importlib.import_module, "arguments": arguments}
+                        pending.append(client.submit(eval, _TASK, names, pure=False))
+                    chunk, seconds = self._result(pending.popleft())
                 streamed = sum(map(len, chunk.streams.values()))
                 growth = min(_TASK_SECONDS / max(seconds, 1e-6), _MOST_STREAMED / max(streamed, 1), _GROWTH)
                 size = max(int(chunk.samples * growth), size // 2, pace.smallest)
@@ -130,16 +150,23 @@ class Workers:
                 if self._client.status != "running":
                     raise CancelledError from None
                 deserted = 0 if self._client.nthreads() else deserted + 1
-        raise GolfError(f"The Dask cluster has had no workers for {deserted} seconds. Start some, and run this again.")
+            except (ImportError, TypeError):
+                self._check_workers()  # one that has just joined may lack golfsim, or have another play_task
+                raise
+            if deserted == _CONNECT_SECONDS:
+                _log.warning("The Dask scheduler has no workers yet. Waiting up to a minute for one.")
+        raise GolfError(
+            f"The Dask scheduler has had no workers for {deserted} seconds. Start some with: dask worker ADDRESS"
+        )
 
 
-def _check_version(version: str | None, who: str) -> None:
-    if version != __version__:
-        found = f"golfsim {version}" if version else "no golfsim"
-        raise GolfError(f"{who} has {found}, and this is {__version__}. Install this version there, or stop it.")
+def _check_same(what: str, theirs: str | None, ours: str, who: str) -> None:
+    if theirs != ours:
+        found = f"{what} {theirs}" if theirs else f"no {what}"
+        raise GolfError(f"{who} has {found}, and this is {ours}. Install this version there, or stop it.")
 
 
-# Inner functions travel as code, so that they run even where golfsim is missing or of another version.
+# An inner function travels as code, so that it runs even where golfsim is missing or of another version.
 def _version_finder() -> Callable[[], str | None]:
     def find_version() -> str | None:
         try:
@@ -151,21 +178,10 @@ def _version_finder() -> Callable[[], str | None]:
     return find_version
 
 
-def _task_maker() -> Callable[..., Any]:
-    find_version, wanted = _version_finder(), __version__
-
-    def play(*arguments: Any) -> tuple[str | None, Any]:
-        if (version := find_version()) != wanted:
-            return version, None
-        from golfsim.runs.cluster import play_task
-
-        return version, play_task(*arguments)
-
-    return play
-
-
-def play_task(digest: str, pickled: bytes, start: int, stop: int) -> tuple[Chunk, float]:
+def play_task(python: str, version: str, digest: str, pickled: bytes, start: int, stop: int) -> tuple[Chunk, float]:
     """On a worker: plays some samples in the usual chunks. Each thread has its own copy of the agents."""
+    _check_same("Python", _PYTHON, python, "A worker that has just joined")
+    _check_same("golfsim", __version__, version, "A worker that has just joined")
     if getattr(_on_this_thread, "digest", None) != digest:
         try:
             _on_this_thread.job, _on_this_thread.digest = cloudpickle.loads(pickled), digest
@@ -174,6 +190,18 @@ def play_task(digest: str, pickled: bytes, start: int, stop: int) -> tuple[Chunk
     (work, pace), chunks, started = _on_this_thread.job, list[Chunk](), time.perf_counter()
     run_chunks(work, chunks.append, range(start, stop), 1, pace)
     return Chunk.joining(chunks), time.perf_counter() - started
+
+
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    def reducer_override(self, part: Any) -> Any:
+        """An agent's neighbour goes whole, even if it is in a cycle of imports or another module has its name."""
+        if isinstance(part, ModuleType) and sys.modules.get(part.__name__) is not part:
+            return (
+                ModuleType,
+                (part.__name__,),
+                {key: value for key, value in vars(part).items() if key != "__builtins__"},
+            )
+        return super().reducer_override(part)
 
 
 def _pickled(job: object) -> bytes:
@@ -194,7 +222,8 @@ def _pickled(job: object) -> bytes:
     for module in own:
         cloudpickle.register_pickle_by_value(module)
     try:
-        return bytes(cloudpickle.dumps(job))
+        _Pickler(pickled := io.BytesIO()).dump(job)
+        return pickled.getvalue()
     except Exception as error:  # pickling runs users' code, which may raise anything
         raise GolfError(f"An agent cannot be sent to the workers: {error}. Keep only plain data in it.") from None
     finally:
