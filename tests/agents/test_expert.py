@@ -23,6 +23,7 @@ def test_it_is_never_clearly_worse_than_greedy(table):
     [
         ("six-card", 2, {"placed": "down", "flip_on_discard": "optional"}),
         ("six-card", 6, {"placed": "down", "knock": "instead-of-turn", "closer_bonus": -10}),
+        ("six-card", 2, {"opening": "peek", "penalty": "worst", "penalty_extra": 10}),
         ("nine-card", 2, {"turn_cap": 6}),
         ("nine-card", 2, {"jokers": 4, "flip_on_discard": "forced", "penalty_extra": 10}),
         ("four-card-blind", 2, {"knock": "after-turn", "matches": ["row"], "values": {"J": 20, "Q": 25, "K": -10}}),

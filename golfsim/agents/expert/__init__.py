@@ -22,6 +22,7 @@ from golfsim.rules.model import Rules
 _WIDEST_SCORE = 4000  # in units, which leaves room in 16 bits to add and subtract scores
 _WIDEST_DRAWS = 80_000  # in units, for the sum over the deck of what each card could gain
 _FINEST_UNIT = 32
+_USUAL_PATIENCE = 3
 _BASELINE = Greedy(**{name: parameter.default for name, parameter in BUILT_IN["greedy"].parameters.items()})
 
 
@@ -51,6 +52,7 @@ def _proven_style(rules: Rules, players: int) -> Style | None:
 def _policy(style: Style, rules: Rules, players: int) -> Policy:
     memory = Memory(ExpertParams)
     params = memory.array[0]
+    params["patience"] = _USUAL_PATIENCE
     for name, value in style.items():
         params[name] = value
     values = [rules.values[rank] for rank in rules.ranks]

@@ -22,6 +22,7 @@ class ExpertParams(Struct):
     suspicion: float
     stack: bool
 
+    patience: int  # turns for each card of the grid, after which it grows keener to close
     weighs_every_draw: bool  # and not only the usual uses of a card, which is several times as fast
     minds_cap: bool  # never under a preset, whose moves are frozen and whose cap is far off
     unit: int  # merits are whole numbers of this many to a stroke, which is twice as fast as floats

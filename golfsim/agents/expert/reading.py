@@ -32,7 +32,6 @@ from golfsim.rules.limits import MAX_RANKS, MAX_SLOTS
 
 _TURNS_TO_TRUST = 4  # by then, an opponent has had the chance to replace a bad peeked card
 _FAR_FROM_OUT = 4  # face-down cards
-_PATIENCE = 3  # turns for each card of the grid
 _MOST_OVERDUE = 60  # turns
 _MOST_MERIT = 4000  # so that a few merits still add up in 16 bits
 
@@ -93,7 +92,7 @@ def read_table(rules: Rulebook, sight: Sight, params: ExpertParams, reading: Rea
     # Closing pays when the opponents have more left to shed than we have, and the more so when
     # one of them is about to close anyway.
     urgency = i16(_FAR_FROM_OUT - reading.future) * in_units(params, params.threat)
-    patient_turns = minimum(sight.turns[0], _PATIENCE * rules.slots)
+    patient_turns = minimum(sight.turns[0], params.patience * rules.slots)
     reading.overdue = minimum(sight.turns[0] - patient_turns, _MOST_OVERDUE) * (2 * params.unit)
     urgency += patient_turns * in_units(params, params.impatience)
     reading.limit = share(reading.theirs, params.chase) + urgency + in_units(params, params.close_at)

@@ -34,8 +34,14 @@ _ALL_ROUND: Style = {
     "stack": 0,
     "weighs_every_draw": True,
 }
-# It makes no guess about later turns, and closes with a lead.
-_PLAIN: Style = dict.fromkeys(_ALL_ROUND, 0) | {"close_at": -4, "chase": 1, "stakes": 0.5, "weighs_every_draw": True}
+# It makes no guess about later turns, closes only with a lead, and is slow to spoil its grid just to end the hole.
+_PLAIN: Style = dict.fromkeys(_ALL_ROUND, 0) | {
+    "close_at": -4,
+    "chase": 1,
+    "stakes": 0.5,
+    "patience": 8,
+    "weighs_every_draw": True,
+}
 
 
 @functools.cache
@@ -73,7 +79,7 @@ def _rescaled(style: Style, made_for: Rules, rules: Rules, players: int) -> Styl
     (old_mean, old_deviation), (mean, deviation) = _card_strokes(made_for, players), _card_strokes(rules, players)
     scale = 2.0 ** round(math.log2(deviation / old_deviation)) if deviation else 1.0
     scaled = style | {name: style[name] * scale for name in _IN_STROKES}
-    scaled["close_at"] += (1 - style["chase"]) * rules.slots * round(mean / scale - old_mean) * scale
+    scaled["close_at"] += (1 - style["chase"]) * rules.slots * math.trunc(mean / scale - old_mean) * scale
     return scaled
 
 
