@@ -1,7 +1,9 @@
 """The exceptions that users meet, and help with wording them."""
 
 import difflib
+import re
 import secrets
+import warnings
 from collections.abc import Iterable
 from typing import Any
 
@@ -19,6 +21,11 @@ class Interrupted(KeyboardInterrupt):
     def __init__(self, result: Any) -> None:
         super().__init__()
         self.result = result
+
+
+def warn(message: str) -> None:
+    """Tells of input that is allowed, but will not do what it seems to. The message is fit to show as it is."""
+    warnings.warn(message, stacklevel=2)
 
 
 def quoted(value: object) -> str:
@@ -44,6 +51,22 @@ def whole_number(name: str, value: object, lowest: int, highest: int) -> int:
     if number is None or number != value or isinstance(value, bool) or not lowest <= number <= highest:
         raise GolfError(f"{name} must be a whole number from {lowest:,} to {highest:,}, not {quoted(value)}.")
     return int(number)
+
+
+def checked_flag(name: str, value: object) -> bool:
+    """Refuses text such as "no", which Python would take for true."""
+    if value not in (True, False, None):
+        raise GolfError(f"{name} must be True or False, not {quoted(value)}.")
+    return bool(value)
+
+
+def check_format(found: object, newest: int) -> None:
+    """Refuses the `format` field of anything stored, unless this release reads it. 1.0 and "1" are 1."""
+    number = re.fullmatch(r"\s*([1-9][0-9]{0,8})(\.0*)?\s*", str(found))
+    if not number:
+        raise GolfError(f"It is damaged: its format is {quoted(found)}, and should be a number such as {newest}.")
+    if int(number[1]) > newest:
+        raise GolfError(f"It has format {number[1]}, and this golfsim reads {newest}. Upgrade golfsim.")
 
 
 def checked_seed(seed: int | None) -> int:

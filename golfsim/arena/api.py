@@ -15,7 +15,7 @@ from golfsim.files import StrPath, check_writable
 from golfsim.rules.limits import MIN_PLAYERS
 from golfsim.rules.model import DEFAULT_PRESET, RulesLike
 from golfsim.runs.config import ClusterLike, Progress, RunConfig, check_count
-from golfsim.runs.folder import MANIFEST, is_unfinished
+from golfsim.runs.folder import CHECKPOINT, MANIFEST, is_unfinished
 
 if TYPE_CHECKING:
     from golfsim.arena.comparison import Comparison
@@ -66,7 +66,9 @@ def _check_outputs(config: RunConfig, parquet: bool, record: StrPath | None) -> 
         raise GolfError("--parquet needs a folder to write in. Add --out DIR.")
     if record is not None:
         check_writable(Path(record), config.overwrite or is_unfinished(out))
-        if out is not None and Path(record).resolve() in [Path(out, name).resolve() for name in ("", MANIFEST, *names)]:
+        place = Path(record).resolve()
+        reserved = [Path(out, name).resolve() for name in ("", MANIFEST, CHECKPOINT, *names)] if out else []
+        if place in reserved or (out and place.is_relative_to((out / CHECKPOINT).resolve())):
             raise GolfError(f"--out needs the name {record} itself. Give --record another.")
 
 

@@ -11,6 +11,7 @@ from golfsim.arena.variation import Point
 from golfsim.frames import frame
 from golfsim.runs.config import Progress, RunConfig
 from golfsim.runs.duplicate import Duplicate, deals_for, shifted
+from golfsim.runs.editions import Cast
 from golfsim.runs.runner import Runner, runner_for
 from golfsim.stats.moments import Measure
 
@@ -71,7 +72,8 @@ def run(
     progress: Progress | None,
 ) -> Sweep:
     request = {"command": "sweep", "key": key, "values": [point.value for point in varied], "holes": count}
-    with runner_for(config, specs, request) as runner:
+    cast = Cast([(agent, point.config) for point in varied for agent in (point.agent, specs[1])])
+    with runner_for(config, specs, request, cast) as runner:
         rows = _play(runner, varied, specs[1], count, progress)
         result = Sweep(runner.config, [spec.name for spec in specs], key, rows)
         if config.out is not None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from golfsim.errors import GolfError, quoted
+from golfsim.errors import GolfError, check_format
 from golfsim.files import StrPath, open_text
 from golfsim.rules.limits import MAX_PLAYERS, MIN_PLAYERS
 from golfsim.rules.model import Rules, from_keys
@@ -90,9 +90,10 @@ class RecordFile:
     def _record(self, line: int, fields: Any) -> Record:
         if not isinstance(fields, dict) or not isinstance(fields.get("rules"), dict) or "format" not in fields:
             raise self.error(line, "it is no record of a hole, which is an object with format, rules and moves.")
-        if str(fields["format"]) != str(RECORD_FORMAT):
-            found = quoted(fields["format"])
-            raise self.error(line, f"it has format {found}, and this golfsim reads {RECORD_FORMAT}. Upgrade golfsim.")
+        try:
+            check_format(fields["format"], RECORD_FORMAT)
+        except GolfError as error:
+            raise self.error(line, error) from None
         try:
             if not self._rules or self._rules[0] != fields["rules"]:
                 self._rules = fields["rules"], from_keys(fields["rules"])

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 from pydantic import ValidationError
 
-from golfsim.errors import GolfError, quoted, unknown
+from golfsim.errors import GolfError, check_format, quoted, unknown
 from golfsim.files import StrPath, open_text
 from golfsim.frames import frame
 from golfsim.rules.cards import JOKER, rule_rank
@@ -129,8 +129,7 @@ def _read_file(path: StrPath) -> Rules:
 def from_keys(typed: Mapping[str, Any]) -> Rules:
     """The one way that stored rules are read, from a rule file, a record, weights or a checkpoint."""
     keys = table(typed, lambda key: _key_name(key, "format", "preset"))
-    if str(version := keys.pop("format", RULES_FORMAT)).strip() != str(RULES_FORMAT):
-        raise GolfError(f"It has format {quoted(version)}, and this golfsim reads {RULES_FORMAT}. Upgrade golfsim.")
+    check_format(keys.pop("format", RULES_FORMAT), RULES_FORMAT)
     name = tidy_word(keys.pop("preset", DEFAULT_PRESET))
     if name not in PRESETS:
         raise unknown("preset", name, PRESETS)

@@ -2,72 +2,114 @@
 
 import base64
 import json
-import shutil
+import os
 import time
 import zlib
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from golfsim.errors import GolfError, quoted
-from golfsim.files import write_text
-from golfsim.rules.model import from_keys
-from golfsim.runs.folder import CHECKPOINT, CHECKPOINT_RUN
+from golfsim.errors import GolfError, check_format
+from golfsim.files import exclusive, intended_name, remove_leftovers, sync_folder, write_text
+from golfsim.runs.folder import CHECKPOINT, CHECKPOINT_RUN, STAGE_FILE, check_names, is_unfinished
+from golfsim.runs.identity import Identity
 from golfsim.stats.sums import Total
 
 CHECKPOINT_FORMAT = 1
-# A later release may carry a run on, unless the deals, a built-in agent or a study have changed. Then this rises.
-EDITION_OF_PLAY = 1
+_ROWS = "rows.arrows"  # the spool of a Parquet file
+_LOCK = "golfsim.lock"
 _SECONDS_BETWEEN = 1
 _MOST_OF_THE_TIME = 0.05  # that saving may take
 
 
+@contextmanager
+def checkpoint_in(out: Path) -> Iterator["Checkpoint"]:
+    """It is kept only if the run stops short, for a reason that running it again might mend."""
+    checkpoint = Checkpoint(out)
+    folder = checkpoint.folder
+    if os.path.lexists(folder) and not folder.is_dir():
+        raise GolfError(f"golfsim needs the name {folder} for a folder. Move what is there, or choose another --out.")
+    was_there = is_unfinished(out)
+    made = [place for place in (folder, out) if not place.exists() or (place == folder and was_there)]
+    try:
+        with exclusive(folder / _LOCK, f"Another run is writing to {out}. Wait for it, or choose another folder."):
+            checkpoint.check_names_are_free()
+            try:
+                yield checkpoint
+            except GolfError:
+                if not (was_there or checkpoint.has_progress):
+                    checkpoint.drop()
+                raise
+            checkpoint.drop()
+    finally:
+        for place in made:
+            with suppress(OSError):  # it stays if anything is in it
+                place.rmdir()
+
+
 class Checkpoint:
     def __init__(self, out: Path) -> None:
+        self.out = out
         self.folder = out / CHECKPOINT
-        self.resumed = False
-        self.found: list[str] = []  # the files that were in the folder first, and may not be replaced
+        self._run: dict[str, Any] = {}
+        self._replaceable: set[str] = set()  # the files in `out` that this run wrote, or was told to overwrite
         self._saved: dict[int, Total] = {}
         self._unsaved: dict[int, Total] = {}
         self._due = time.monotonic() + _SECONDS_BETWEEN
 
-    def claim(self, run: Mapping[str, Any], any_seed: bool, overwrite: bool) -> int:
+    def check_names_are_free(self) -> None:
+        taken = [path for path in (self.folder / CHECKPOINT_RUN, self.folder / _ROWS) if os.path.lexists(path)]
+        if taken and not is_unfinished(self.out):
+            raise GolfError(f"{taken[0]} is no checkpoint of golfsim's. Move it, or choose another --out.")
+
+    def claim(self, identity: Identity, overwrite: bool) -> int:
         """Carries on from an earlier start of this run, or starts it. Gives the seed, which may be the earlier one."""
-        run = {"format": CHECKPOINT_FORMAT, "edition of play": EDITION_OF_PLAY, **run}
-        run = json.loads(json.dumps(run, default=repr))
-        if (self.folder / CHECKPOINT_RUN).exists():
+        if is_unfinished(self.out):
             try:
-                return self._resume(run, any_seed)
+                return self._resume(identity)
             except GolfError as error:
                 if not overwrite:
                     raise GolfError(f"{error} Choose another folder, or pass --overwrite to start again.") from None
         self.drop()
-        self.found = [] if overwrite else sorted(path.name for path in self.folder.parent.iterdir())
-        write_text(self.folder / CHECKPOINT_RUN, json.dumps({**run, "found": self.found}, indent=2))
-        return int(run["seed"])
+        self._run = {"format": CHECKPOINT_FORMAT, **identity.to_dict()}
+        self._replaceable = set(os.listdir(self.out) if overwrite else ())
+        self._write_run()
+        return identity.config.seed
 
-    def _resume(self, run: Mapping[str, Any], any_seed: bool) -> int:
+    def _resume(self, identity: Identity) -> int:
         try:
-            earlier = json.loads((self.folder / CHECKPOINT_RUN).read_text(encoding="utf-8"))
-            earlier["rules"] = from_keys(earlier["rules"]).model_dump()
-            may_differ = ["version", "seed"] if any_seed else ["version"]
-            for key in (key for key in run if earlier.get(key) != run[key] and key not in may_differ):
-                detail = "" if isinstance(run[key], dict | list) else f" ({quoted(earlier.get(key))})"
-                raise GolfError(f"{self.folder.parent} holds an unfinished run, which differs in its {key}{detail}.")
-            files = (json.loads(path.read_text(encoding="utf-8")) for path in self.folder.glob("stages-*.json"))
+            run = json.loads((self.folder / CHECKPOINT_RUN).read_text(encoding="utf-8"))
+            check_format(run["format"], CHECKPOINT_FORMAT)
+            difference = identity.difference_from(run)
+            seed = int(run["seed"])
+            files = (json.loads(path.read_text(encoding="utf-8")) for path in self._stage_files())
             totals = [(int(stage), _decoded(total)) for stages in files for stage, total in stages.items()]
-            self._saved = dict(sorted(totals, key=lambda pair: pair[1].samples))  # the furthest account of each
-            seed, self.found = int(earlier["seed"]), list(earlier["found"])
-        except GolfError:
-            raise
-        except (ValueError, KeyError, TypeError, AttributeError, RecursionError, zlib.error):
+            # 0.2.0 listed the files that were not the run's.
+            replaceable = set(os.listdir(self.out)) - set(run.pop("found")) if "found" in run else set(run["own"])
+        except GolfError as error:
+            raise GolfError(f"{self.folder / CHECKPOINT_RUN}: {error}") from None
+        except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError, zlib.error):
             raise GolfError(f"The checkpoint in {self.folder} is damaged.") from None
-        self.resumed = True
-        for leftover in self.folder.parent.glob(".*.partial.*"):
-            leftover.unlink()
+        if difference:
+            raise GolfError(f"{self.out} holds an unfinished run, {difference}")
+        self._run = run
+        self._replaceable = replaceable
+        self._saved = dict(sorted(totals, key=lambda pair: pair[1].samples))  # the furthest account of each
         return seed
+
+    def _write_run(self) -> None:
+        run = self._run | {"own": sorted(self._replaceable)}
+        write_text(self.folder / CHECKPOINT_RUN, json.dumps(run, indent=2))
+
+    def reserve(self, names: Collection[str], overwrite: bool) -> None:
+        """Notes the results that are about to be written, so that a later start may replace these and no others."""
+        check_names(self.out, overwrite, [name for name in names if name not in self._replaceable])
+        self._replaceable |= set(names)
+        self._write_run()
+        remove_leftovers(self.out, names)
 
     def total(self, stage: int) -> Total:
         """A stage as it was last saved. Changes to it go into the next save."""
@@ -89,13 +131,22 @@ class Checkpoint:
 
     @property
     def has_progress(self) -> bool:
-        return any(self.folder.glob("stages-*.json"))
+        return bool(self._stage_files())
+
+    def _stage_files(self) -> list[Path]:
+        return [path for path in self.folder.iterdir() if STAGE_FILE.fullmatch(path.name)]
 
     def drop(self) -> None:
-        # The file that names the run goes last, so that a kill here leaves one that can be carried on.
-        for path in self.folder.glob("stages-*.json"):
+        """Removes golfsim's own files, in an order that leaves a run that can be carried on if it is cut short."""
+        for path in self._stage_files():
             path.unlink()
-        shutil.rmtree(self.folder, ignore_errors=True)
+        for path in self.folder.iterdir():
+            name = intended_name(path.name)
+            if name != path.name and (STAGE_FILE.fullmatch(name) or name in (_ROWS, CHECKPOINT_RUN)):
+                path.unlink()
+        for name in (_ROWS, CHECKPOINT_RUN):
+            sync_folder(self.folder)
+            (self.folder / name).unlink(missing_ok=True)
 
 
 def _encoded(total: Total) -> dict[str, Any]:

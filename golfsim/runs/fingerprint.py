@@ -8,18 +8,45 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import golfsim
+from golfsim.agents.base import Agent
+from golfsim.agents.catalogue import BUILT_IN, HABITS
+from golfsim.agents.loader import load_agent
 from golfsim.agents.spec import Spec
 from golfsim.rules.model import Rules
 
+_SETTINGS = (*HABITS, *(name for listing in BUILT_IN.values() for name in listing.parameters))
+
+
+def _held_by(agent: Agent) -> list[Any]:
+    """What the user chose in an agent that `load_agent` gave. How golfsim plays it is a matter of editions."""
+    held = vars(agent) | getattr(agent, "parameters", {})
+    settings = sorted((name, held[name]) for name in set(_SETTINGS) if held.get(name) is not None)
+    weights = held.get("weights")
+    return [agent.name, settings, weights and weights.digest, held.get("inner"), held.get("_function")]
+
+
+def _is_ours(definition: Any) -> bool:
+    return str(definition.__module__).partition(".")[0] == "golfsim"
+
 
 class _Describer(pickle.Pickler):
-    """Writes what an object holds and does, and nothing that differs between processes. It is never read back."""
+    """Writes what an object holds and does, and nothing that differs between processes or releases.
 
-    def __init__(self, file: io.BytesIO) -> None:
+    It is never read back.
+    """
+
+    def __init__(self, file: io.BytesIO, agents: list[Agent]) -> None:
         super().__init__(file)
+        self._agents = agents  # gains those of golfsim's that are met
         self.fast = True  # with no memo, equal objects give equal bytes
 
     def persistent_id(self, part: Any) -> Any:
+        if isinstance(part, Agent) and _is_ours(type(part)):
+            self._agents.append(part)
+            return _held_by(part)
+        if (inspect.isfunction(part) or inspect.isclass(part)) and _is_ours(part):
+            return part.__name__ if part.__name__ in golfsim.__all__ else "golfsim"
         if inspect.isfunction(part):
             return part.__code__, part.__defaults__, [cell.cell_contents for cell in part.__closure__ or ()]
         if inspect.iscode(part):
@@ -29,22 +56,30 @@ class _Describer(pickle.Pickler):
         if isinstance(part, set | frozenset):
             return sorted(map(repr, part))
         if isinstance(part, Rules):
-            return part.model_dump_json()
+            return part.model_dump_json(exclude_defaults=True)  # which leaves out the keys of later releases
         if hasattr(type(part), "detach") and hasattr(part, "cpu"):  # a tensor's pickle names its address
             return part.detach().cpu().numpy().tobytes()
         return part.__name__ if inspect.ismodule(part) else None
+
+
+def _describe(source: object) -> tuple[bytes, list[Agent]]:
+    content, agents = io.BytesIO(), list[Agent]()
+    parts = [] if _is_ours(type(source)) else getattr(source, "__dict__", {}).values()
+    for part in (type(source), source, *parts):
+        with suppress(Exception):  # pickling runs users' code, which may raise anything
+            _Describer(content, agents).dump(part)
+    return content.getvalue(), agents
 
 
 def fingerprint(agent: Spec) -> str:
     """An agent's name, with a digest of its file, or of as much of its object as can be read."""
     if agent.built_in:
         return agent.name
-    content = io.BytesIO()
-    if isinstance(agent.source, str):
-        content.write(Path(agent.source).read_bytes())
-    else:
-        held = getattr(agent.source, "__dict__", {})
-        for part in (type(agent.source), agent.source, *held.values()):
-            with suppress(Exception):  # pickling runs users' code, which may raise anything
-                _Describer(content).dump(part)
-    return f"{agent.name} {hashlib.sha256(content.getvalue()).hexdigest()[:16]}"
+    content = Path(agent.source).read_bytes() if isinstance(agent.source, str) else _describe(agent.source)[0]
+    return f"{agent.name} {hashlib.sha256(content).hexdigest()[:16]}"
+
+
+def agents_within(agent: Spec) -> list[Agent]:
+    """Those of golfsim's agents that an agent is, wraps or holds. What a Python file loads cannot be seen."""
+    is_ours = agent.built_in or agent.is_weights
+    return _describe(load_agent(agent) if is_ours else agent.source)[1]

@@ -2,11 +2,13 @@
 
 import json
 import math
+import os
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from golfsim.errors import GolfError
+from golfsim.errors import GolfError, check_format
 from golfsim.files import StrPath, atomic, check_writable, write_text
 
 if TYPE_CHECKING:
@@ -15,13 +17,21 @@ if TYPE_CHECKING:
 
 FOLDER_FORMAT = 1
 MANIFEST = "manifest.json"
-CHECKPOINT, CHECKPOINT_RUN = ".checkpoint", "run.json"
+CHECKPOINT = ".checkpoint"
+CHECKPOINT_RUN = "run.json"
+STAGE_FILE = re.compile(r"stages-[0-9]{9}-[0-9]{9}\.json")
+_RESULT_SUFFIXES = (".csv", ".png", ".html", ".parquet", ".toml")
 
 Contents = Mapping[str, "pd.DataFrame | Figure | str"]
 
 
 def is_unfinished(folder: StrPath | None) -> bool:
-    return folder is not None and Path(folder, CHECKPOINT, CHECKPOINT_RUN).exists()
+    """Whether golfsim has a checkpoint there. Other programs use the same names."""
+    if folder is None or not os.path.isfile(path := Path(folder, CHECKPOINT, CHECKPOINT_RUN)):
+        return False
+    has_stages = any(STAGE_FILE.fullmatch(name) for name in os.listdir(path.parent))
+    with path.open("rb") as file:
+        return has_stages or bool(re.match(rb'{\s*"format":[^,]*,\s*"edition', file.read(100)))
 
 
 def check_folder(folder: StrPath, overwrite: bool, names: Iterable[str] = ()) -> None:
@@ -34,7 +44,7 @@ def check_folder(folder: StrPath, overwrite: bool, names: Iterable[str] = ()) ->
 
 def check_names(folder: StrPath, overwrite: bool, names: Iterable[str]) -> None:
     for name in names:
-        if (Path(folder) / name).is_file() and not overwrite:
+        if os.path.isfile(Path(folder, name)) and not overwrite:
             raise GolfError(f"{folder} already holds results ({name}). Choose another folder, or pass --overwrite.")
         check_writable(Path(folder) / name, overwrite)
 
@@ -61,9 +71,11 @@ def _listed_files(folder: Path) -> list[str]:
     """The files of the run that this one replaces."""
     try:
         manifest = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
-        listed = manifest["files"] if {"format", "version", "rules"} <= manifest.keys() else []
-        return [path.name for path in folder.iterdir() if path.name in list(listed) and path.is_file()]
-    except (OSError, ValueError, KeyError, TypeError, AttributeError):
+        check_format(manifest["format"], FOLDER_FORMAT)
+        listed = list(manifest["files"]) if {"command", "version", "rules"} <= manifest.keys() else []
+        results = [path for path in folder.iterdir() if path.name in listed and path.suffix in _RESULT_SUFFIXES]
+        return [path.name for path in results if path.is_file() and not path.is_symlink()]
+    except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
         return []
 
 

@@ -2,20 +2,19 @@
 
 import itertools
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from golfsim.agents.spec import Spec
-from golfsim.errors import GolfError
-from golfsim.files import Spool, exclusive
-from golfsim.runs.checkpoint import Checkpoint
+from golfsim.files import Spool, remove_leftovers
+from golfsim.runs.checkpoint import Checkpoint, checkpoint_in
 from golfsim.runs.chunks import Pace, Work, run_chunks, uninterrupted
 from golfsim.runs.config import Progress, RunConfig
-from golfsim.runs.fingerprint import fingerprint
-from golfsim.runs.folder import Contents, check_names, save_folder
+from golfsim.runs.editions import Cast
+from golfsim.runs.folder import MANIFEST, Contents, save_folder
+from golfsim.runs.identity import Identity
 from golfsim.stats.sums import Chunk, Sums, Total, added
 
 if TYPE_CHECKING:
@@ -38,12 +37,15 @@ class Runner:
         checkpoint = self.checkpoint
         total = self.total = checkpoint.total(next(self._stages)) if checkpoint else Total()
         for name, spool in spools.items():
-            spool.cut_to(total.spooled.get(name, 0))
+            is_private = checkpoint is not None and spool.path.parent == checkpoint.folder
+            length, checksum = total.spooled.get(name, 0), total.spooled.get(f"{name} checksum")
+            spool.carry_on(length, checksum, may_replace=self.config.overwrite or is_private)
         started = time.perf_counter() - total.seconds
 
         def save() -> None:
             if checkpoint:
                 total.spooled = {name: spool.synced() for name, spool in spools.items()}
+                total.spooled |= {f"{name} checksum": spool.checksum() for name, spool in spools.items()}
                 checkpoint.save()
 
         def fold(chunk: Chunk) -> None:
@@ -69,13 +71,12 @@ class Runner:
             raise
         return total.sums
 
-    def save(self, manifest: Mapping[str, Any], contents: Contents, already_written: Iterable[str] = ()) -> None:
+    def save(self, manifest: Mapping[str, Any], contents: Contents, already_written: Sequence[str] = ()) -> None:
         """Writes the results to the run's folder."""
         assert self.checkpoint is not None
-        folder, resumed = self.checkpoint.folder.parent, self.checkpoint.resumed
-        # An earlier start may have written some of the results. What was there before it is not the run's.
-        check_names(folder, self.config.overwrite, [name for name in contents if name in self.checkpoint.found])
-        save_folder(folder, manifest, contents, self.config.overwrite or resumed, already_written)
+        self.checkpoint.reserve([MANIFEST, *contents], self.config.overwrite)
+        remove_leftovers(self.checkpoint.out, already_written)
+        save_folder(self.checkpoint.out, manifest, contents, overwrite=True, already_written=already_written)
 
 
 def request_for(command: str, count: int | None, whole_games: bool) -> dict[str, Any]:
@@ -83,36 +84,21 @@ def request_for(command: str, count: int | None, whole_games: bool) -> dict[str,
 
 
 @contextmanager
-def runner_for(config: RunConfig, agents: Sequence[Spec], request: Mapping[str, Any]) -> Iterator[Runner]:
-    """`request` has whatever the result depends on, besides the config and the agents."""
+def runner_for(
+    config: RunConfig, agents: Sequence[Spec], request: Mapping[str, Any], cast: Cast | None = None
+) -> Iterator[Runner]:
+    """`request` has whatever the result depends on, besides the config and the agents.
+
+    `cast` is for a run in which others play too, or in which the rules or the players change.
+    """
     with ExitStack() as stack:
         runner = Runner(config)
         if config.out is not None:
-            runner.checkpoint = stack.enter_context(_checkpoint(config.out))
-            run = {**request, **config.to_dict(), "agents": [fingerprint(agent) for agent in agents]}
-            runner.config = replace(config, seed=runner.checkpoint.claim(run, config.any_seed, config.overwrite))
+            identity = Identity(config, agents, request, cast or Cast([(agent, config) for agent in agents]))
+            runner.checkpoint = stack.enter_context(checkpoint_in(config.out))
+            runner.config = replace(config, seed=runner.checkpoint.claim(identity, config.overwrite))
         if config.cluster is not None:
             from golfsim.runs.cluster import workers_of  # Dask is an extra, and slow to import
 
             runner.workers = stack.enter_context(workers_of(config.cluster))
         yield runner
-
-
-@contextmanager
-def _checkpoint(out: Path) -> Iterator[Checkpoint]:
-    """It is kept only if the run stops short, for a reason that running it again might mend."""
-    checkpoint, is_new = Checkpoint(out), not out.exists()
-    was_there = checkpoint.folder.exists()
-    try:
-        with exclusive(out / ".lock", f"Another run is writing to {out}. Wait for it, or choose another folder."):
-            try:
-                yield checkpoint
-            except GolfError:
-                if not (was_there or checkpoint.has_progress):
-                    checkpoint.drop()
-                raise
-            checkpoint.drop()
-    finally:
-        if is_new:
-            with suppress(OSError):
-                out.rmdir()

@@ -1,6 +1,7 @@
 """`study` and `card`: running a study, and saving what it found."""
 
 import importlib
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from golfsim.agents.spec import AgentLike
@@ -58,14 +59,20 @@ def card(
 
 
 def _run(config: RunConfig, asked: Request, progress: Progress | None) -> "Report":
-    from golfsim.runs.runner import runner_for  # only now, so that a mistake does not wait for Numba
+    from golfsim.runs.editions import Cast  # only now, so that a mistake does not wait for Numba
+    from golfsim.runs.runner import Runner, runner_for
+    from golfsim.studies.cast import seated_in
     from golfsim.studies.lab import Lab
     from golfsim.studies.report import Report
 
     module = importlib.import_module(f"golfsim.studies.{asked.name}")
-    agents = [asked.agent] if asked.agent else []
+    # These labs play nothing, and only say who would.
+    chosen, default = (
+        Lab(request, Runner(config), module.DEFAULT_HOLES, None) for request in (asked, replace(asked, agent=None))
+    )
+    cast = Cast(seated_in(asked.name, chosen), asked.name, default.spec)
     run = {"command": f"study {asked.name}", "holes": asked.holes, "choice of rules": asked.chosen_rules}
-    with runner_for(config, agents, run) as runner:
+    with runner_for(config, [chosen.spec], run, cast) as runner:
         lab = Lab(asked, runner, module.DEFAULT_HOLES, progress)
         findings, account = module.run(lab), lab.account
         facts = {"study": asked.name, **lab.config.to_dict(), "agents": [lab.spec.name], "holes": lab.holes}

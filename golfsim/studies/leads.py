@@ -24,11 +24,14 @@ ENOUGH = 200  # positions, for a cell to be coloured or a break-even to be given
 _LEADS, _LEVELS = 60, 9  # steps of lead from 0 up; rows of a map
 _LEAD_BIN, _OWN_BIN, _LEAD_BINS = 3, 4, 11
 _AIMS = {"total": MARGIN, "hole": WIN}
-_PENALTIES = {"none": "none", "+10": 10, "doubled": "double"}
+PENALTIES: dict[str, dict[str, Any]] = {
+    name: {"penalty": penalty, "penalty_extra": 0}
+    for name, penalty in (("none", "none"), ("+10", 10), ("doubled", "double"))
+}
 _PENALTY_WORDS = {"none": "with no penalty", "+10": "with a penalty of 10", "doubled": "with a doubled score"}
 _MAP_AXES = {"own": "Own expected strokes", "turn": "Own turn", "face_down": "Fewest face-down cards of an opponent"}
 _RESAMPLES = 400
-WATCHES = MAX_PLAYERS + len(_PENALTIES)
+WATCHES = MAX_PLAYERS + len(PENALTIES)
 
 
 def add_leads(findings: Findings, lab: Lab) -> None:
@@ -153,9 +156,7 @@ def _lead_words(row: dict[str, Any]) -> str:
 def _add_variations(findings: Findings, lab: Lab, own: Ledger) -> None:
     rules, players, step = lab.config.rules, lab.config.players, score_step(lab)
     settings = {("players", str(count)): (rules, count) for count in range(MIN_PLAYERS, MAX_PLAYERS + 1)}
-    settings |= {
-        ("penalty", name): (Rules.load(rules, penalty=penalty), players) for name, penalty in _PENALTIES.items()
-    }
+    settings |= {("penalty", name): (Rules.load(rules, **changes), players) for name, changes in PENALTIES.items()}
     rows, table = [], []
     for (varied, value), choice in settings.items():
         player = lab.for_other_rules if varied == "penalty" else lab
@@ -223,7 +224,7 @@ def _add_variations(findings: Findings, lab: Lab, own: Ledger) -> None:
                     for varied in ("players", "penalty")
                 }
                 charts.band(by_players, chosen["players"], "value", "lead", label=label)
-                charts.dots(by_penalty, chosen["penalty"], list(_PENALTIES), "lead")
+                charts.dots(by_penalty, chosen["penalty"], list(PENALTIES), "lead")
             by_players.set(xlabel="Players", ylabel="Apparent lead needed (strokes)", ylim=0)
             by_players.legend()
             by_penalty.set(xlabel="Apparent lead needed (strokes)", ylabel="Penalty", xlim=0)

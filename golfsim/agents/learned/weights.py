@@ -16,7 +16,7 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from golfsim.agents.learned.inputs import NUMBERS, STAGES, TOKENS
-from golfsim.errors import GolfError, quoted, whole_number
+from golfsim.errors import GolfError, check_format, quoted, whole_number
 from golfsim.files import StrPath, atomic
 from golfsim.rules.limits import MAX_PLAYERS, MIN_PLAYERS
 from golfsim.rules.model import PRESETS, Rules, from_keys, preset
@@ -96,10 +96,7 @@ def _read_about(metadata: Mapping[str, str]) -> tuple[Rules, tuple[int, ...], di
         raise GolfError("These weights were not made by golfsim. Make some with: golfsim train")
     try:
         about = json.loads(metadata[_KEY])
-        if about["format"] != WEIGHTS_FORMAT:
-            raise GolfError(
-                f"It has format {quoted(about['format'])}, and this golfsim reads {WEIGHTS_FORMAT}. Upgrade golfsim."
-            )
+        check_format(about["format"], WEIGHTS_FORMAT)
         rules = from_keys(about["rules"])
         players = tuple(whole_number("players", count, MIN_PLAYERS, MAX_PLAYERS) for count in about["players"])
         return rules, players, dict(about["recipe"])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -44,6 +45,14 @@ from golfsim.studies.claims.trials import dealt, fewer_strokes, observed, versus
 from golfsim.studies.lab import overruled, unchanged
 
 GAMES = {"S": "six-card", "K": "six-card-knock"}
+# The changes of rules that trials make.
+OTHER_RULES: list[dict[str, Any]] = [
+    {"peek_cost": 1},
+    {"opening_cards": 0},
+    {"values": {"K": 10}},
+    *({"jokers": jokers} for jokers in (0, 2)),
+    *({"rows": rows, "columns": columns} for rows, columns in ((2, 2), (2, 3), (3, 3))),
+]
 NEEDS: dict[str, tuple[Callable[[Rules], object], str]] = {
     "knock": (lambda rules: rules.knock != "never", "nobody knocks"),
     "no knock": (

@@ -1,0 +1,72 @@
+"""What has changed in golfsim's own play, so that no run is half of one release and half of another."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from golfsim.agents.base import Agent
+from golfsim.agents.catalogue import BUILT_IN
+from golfsim.agents.learned.weights import SHIPPED_V1, shipped_weights
+from golfsim.agents.spec import Spec
+from golfsim.rules.model import Rules
+from golfsim.runs.config import RunConfig
+from golfsim.runs.fingerprint import agents_within
+
+DEALS = "the deals"
+HABITS = "knock_at, epsilon and forget"
+_NAMES = {listing.maker.partition(":")[2]: name for name, listing in BUILT_IN.items()} | {"WithHabits": HABITS}
+
+Editions = dict[str, str]
+"""For each part that a run uses, a mark of how it plays there. What is as it was in 0.2.0 is left out."""
+
+
+@dataclass(frozen=True)
+class Change:
+    part: str  # `DEALS`, `HABITS`, a built-in agent's name, or "study NAME"
+    touches: Callable[[Rules], bool] = lambda rules: True
+
+
+# Every change of play since 0.2.0, oldest first. Only add to it: tests/runs/test_editions.py says when.
+CHANGES: list[Change] = []
+
+
+def edition(part: str, tables: Sequence[Rules]) -> int:
+    """1, and one more for each change to the part that shows under any of these rules."""
+    return 1 + sum(change.part == part and any(map(change.touches, tables)) for change in CHANGES)
+
+
+@dataclass(frozen=True)
+class Cast:
+    """Who plays in a run, and at which tables."""
+
+    seated: Sequence[tuple[Spec, RunConfig]]
+    study: str | None = None
+    default_agent: Spec | None = None  # who plays the study if nobody is named
+
+    def editions(self) -> Editions:
+        everywhere = [config.rules for _, config in self.seated]
+        tables = {DEALS: everywhere} | ({f"study {self.study}": everywhere} if self.study else {})
+        new_weights = set()
+        for spec, config in self.seated:
+            for agent in agents_within(spec):
+                for part in _parts_of(agent):
+                    tables.setdefault(part, []).append(config.rules)
+                new_weights |= _new_weights(agent, config)
+        numbers = {part: edition(part, rules) for part, rules in tables.items()}
+        marks = {part: str(number) for part, number in numbers.items() if number > 1}
+        return marks | ({"the weights of learned": " ".join(sorted(new_weights))} if new_weights else {})
+
+
+def _parts_of(agent: Agent) -> list[str]:
+    kind = type(agent).__name__
+    own = [_NAMES[kind]] if kind in _NAMES else []
+    return [*own, HABITS] if agent.forget else own
+
+
+def _new_weights(agent: Agent, config: RunConfig) -> set[str]:
+    """The digest of the shipped weights that an agent plays at a table, unless they are those of 0.2.0."""
+    folders: tuple[Path, ...] = getattr(agent, "folders", ())
+    if not folders or getattr(agent, "weights", None):
+        return set()
+    now, first = (shipped_weights(config.rules, config.players, places) for places in (folders, (SHIPPED_V1,)))
+    return {now.digest} if now and now is not first else set()

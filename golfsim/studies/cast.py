@@ -1,0 +1,41 @@
+"""Who plays in each study, and at which tables. Its checkpoint lasts while none of them changes."""
+
+from contextlib import suppress
+from typing import Any
+
+from golfsim.agents.spec import Spec, parse_agent
+from golfsim.errors import GolfError
+from golfsim.rules.limits import MAX_PLAYERS, MIN_PLAYERS
+from golfsim.rules.model import Rules
+from golfsim.runs.config import RunConfig
+from golfsim.studies.claims.folklore import GAMES, OTHER_RULES
+from golfsim.studies.lab import Lab
+from golfsim.studies.leads import PENALTIES
+
+Seated = list[tuple[Spec, RunConfig]]
+
+
+def seated_in(study: str, lab: Lab) -> Seated:
+    config, agent, stand_in = lab.config, lab.spec, lab.for_other_rules.spec
+    weaker = parse_agent("random" if agent.name == "greedy" else "greedy")
+    if study == "claims":
+        games = [config] if lab.chosen_rules else [config.under(game) for game in GAMES.values()]
+        varied = [seat for game in games for changes in OTHER_RULES for seat in _at([stand_in, weaker], game, changes)]
+        return [(agent, game) for game in games] + varied
+    sizes = range(MIN_PLAYERS, MAX_PLAYERS + 1)
+    if study == "table":
+        return [seat for players in sizes for seat in _at([agent, weaker], config, {}, players)]
+    if study == "source":
+        return [(agent, config)]
+    seated = [(agent, config), (parse_agent("expert"), config)]  # the rule of thumb is measured against expert
+    if study == "knock":
+        seated += [seat for players in sizes for seat in _at([agent], config, {}, players)]
+        seated += [seat for changes in PENALTIES.values() for seat in _at([stand_in], config, changes)]
+    return seated
+
+
+def _at(agents: list[Spec], config: RunConfig, changes: dict[str, Any], players: int | None = None) -> Seated:
+    with suppress(GolfError):  # the study leaves out a table that cannot be dealt
+        table = config.under(Rules.load(config.rules, **changes), players)
+        return [(agent, table) for agent in agents]
+    return []
