@@ -2,6 +2,7 @@
 
 import math
 import numbers
+import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,10 +11,11 @@ from golfsim.agents.seating import MAX_AGENTS, parse_agents, seating
 from golfsim.agents.spec import AgentLike, parse_agent
 from golfsim.arena import outputs
 from golfsim.arena.variation import parse_range, points
-from golfsim.errors import GolfError, quoted
+from golfsim.errors import GolfError, checked_flag, quoted
 from golfsim.files import StrPath, check_writable
 from golfsim.rules.limits import MIN_PLAYERS
 from golfsim.rules.model import DEFAULT_PRESET, RulesLike
+from golfsim.runs.cautions import warn_before_play
 from golfsim.runs.config import ClusterLike, Progress, RunConfig, check_count
 from golfsim.runs.folder import CHECKPOINT, MANIFEST, is_unfinished
 
@@ -52,19 +54,23 @@ def simulate(
     specs = seating(agents, players)
     config = RunConfig.checked(rules, len(specs), seed, threads, cluster, out, overwrite)
     count = check_count(holes, games)
+    parquet = checked_flag("parquet", parquet)
     _check_outputs(config, parquet, record)
+    warn_before_play([config], specs, threads)
 
     from golfsim.arena import simulation
 
-    return simulation.run(config, specs, count, games is not None, bool(parquet), record, progress)
+    return simulation.run(config, specs, count, games is not None, parquet, record, progress)
 
 
 def _check_outputs(config: RunConfig, parquet: bool, record: StrPath | None) -> None:
-    out, names = config.out, [*outputs.SIMULATION, *[outputs.PARQUET] * bool(parquet)]
+    out, names = config.out, [*outputs.SIMULATION, *[outputs.PARQUET] * parquet]
     config.check_out(names)
     if parquet and out is None:
         raise GolfError("--parquet needs a folder to write in. Add --out DIR.")
     if record is not None:
+        if not isinstance(record, str | os.PathLike):
+            raise GolfError(f"record must be the name of a file, not {quoted(record)}.")
         check_writable(Path(record), config.overwrite or is_unfinished(out))
         place = Path(record).resolve()
         reserved = [Path(out, name).resolve() for name in ("", MANIFEST, CHECKPOINT, *names)] if out else []
@@ -97,11 +103,13 @@ def compare(
     specs = [parse_agent(first), parse_agent(second)]
     config = RunConfig.checked(rules, players, seed, threads, cluster, out, overwrite)
     count = check_count(holes, games)
-    if precision is not None and not (isinstance(precision, numbers.Real) and _FINEST <= precision <= _COARSEST):
+    is_number = isinstance(precision, numbers.Real) and not isinstance(precision, bool)
+    if precision is not None and not (is_number and _FINEST <= precision <= _COARSEST):
         raise GolfError(
             f"precision must be from {_FINEST} to {_COARSEST} strokes, such as 0.05, not {quoted(precision)}."
         )
     config.check_out(outputs.COMPARISON)
+    warn_before_play([config], specs, threads)
 
     from golfsim.arena import comparison
 
@@ -136,6 +144,7 @@ def tournament(
             "Enter fewer agents, or seat fewer players."
         )
     config.check_out(outputs.TOURNAMENT)
+    warn_before_play([config], specs, threads)
 
     from golfsim.arena import tournaments
 
@@ -170,6 +179,7 @@ def sweep(
     count = check_count(holes)
     varied = points(config, specs[0], key, values)
     config.check_out(outputs.SWEEP)
+    warn_before_play([point.config for point in varied], [varied[0].agent, specs[1]], threads)
 
     from golfsim.arena import sweeps
 

@@ -12,6 +12,7 @@ from golfsim.errors import Interrupted
 from golfsim.frames import frame
 from golfsim.runs.config import MAX_COUNT, Progress, RunConfig
 from golfsim.runs.duplicate import Duplicate, deals_for
+from golfsim.runs.fingerprint import are_alike
 from golfsim.runs.match import Score
 from golfsim.runs.runner import Runner, request_for, runner_for
 from golfsim.stats.estimates import Estimate, with_interval
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 _MOST_DEFAULT_HOLES = 2_000_000
 _PILOT_DEALS = 2000  # enough for a fair first guess at the spread, unless an agent is slow
 _FEWEST_FOR_A_VERDICT = 10
+_LEFT_TO_THE_UNMET = 1 / 4  # of the precision
 
 
 @dataclass(frozen=True, repr=False)
@@ -73,12 +75,17 @@ class Comparison:
     @property
     def verdict(self) -> str:
         margin, (first, second) = self._estimate(Measure.MARGIN), self.agents
+        if margin.half_width == 0:
+            return f"No difference: {first} and {second} are the same agent, so they are level on every deal."
         if margin.samples < _FEWEST_FOR_A_VERDICT:
             return f"Too few deals to judge {first} against {second}. Play more."
+        found = with_interval(margin.mean, margin.half_width, signed=True)
         if margin.mean == margin.se == 0:
-            return f"No difference: {first} and {second} came out level on every deal."
+            return (
+                f"No difference was met: {first} and {second} came out level on every deal. A rare one could have "
+                f"been missed, so the margin is {found} strokes a hole."
+            )
         if abs(margin.mean) <= margin.half_width:
-            found = with_interval(margin.mean, margin.half_width, signed=True)
             return f"Too close to call: {first}'s margin over {second} is {found} strokes a hole."
         better = "better" if margin.mean > 0 else "worse"
         return (
@@ -149,9 +156,11 @@ def run_comparison(
 ) -> Comparison:
     """After Ctrl-C, the result covers what was played."""
     table, interrupted = Duplicate(config, specs, [0] + [1] * (config.players - 1), whole_games), False
+    mirrored = are_alike(*specs)
     try:
         if precision:
-            _play_to_precision(runner, table, precision, deals_for(count or MAX_COUNT, config.players), progress)
+            most_deals = deals_for(count or MAX_COUNT, config.players)
+            _play_to_precision(runner, table, precision, most_deals, mirrored, progress)
         else:
             holes = count or min(table.default_holes, _MOST_DEFAULT_HOLES)
             table.play(runner, range(deals_for(holes, config.players)), progress)
@@ -159,13 +168,19 @@ def run_comparison(
         interrupted = True
     if table.score is None:
         raise Interrupted(None)
-    return Comparison(config, [spec.name for spec in specs], table.score, precision, interrupted)
+    holes, games = table.score.holes, table.score.games
+    score = Score(holes.knowing(config.rules, mirrored), games and games.knowing(config.rules, mirrored))
+    return Comparison(config, [spec.name for spec in specs], score, precision, interrupted)
 
 
 def _play_to_precision(
-    runner: Runner, table: Duplicate, precision: float, most_deals: int, progress: Progress | None
+    runner: Runner, table: Duplicate, precision: float, most_deals: int, mirrored: bool, progress: Progress | None
 ) -> None:
-    """Each stage is sized by the spread so far, and never by the margin, so stopping does not bias it."""
+    """Each stage is sized by the spread so far, and never by the margin.
+
+    Where the agents seldom differ, a small sample understates the spread. So it also plays on until
+    differences too rare to have been met would hardly matter.
+    """
     played, wanted = 0, min(_PILOT_DEALS, table.default_holes // 2, most_deals)
 
     def show(done: int, _: int) -> None:
@@ -175,5 +190,8 @@ def _play_to_precision(
     while played < wanted:
         margin = table.play(runner, range(played, wanted), show).holes.estimate(0, Measure.MARGIN)
         played = wanted
-        if margin.half_width > precision:
-            wanted = min(math.ceil(1.02 * played * (margin.half_width / precision) ** 2), most_deals)
+        growth = (margin.sampling_half_width / precision) ** 2
+        if growth <= 1 and not (mirrored and margin.se == 0):
+            growth = margin.unmet / (_LEFT_TO_THE_UNMET * precision)
+        if growth > 1:
+            wanted = min(math.ceil(1.02 * played * growth), most_deals)

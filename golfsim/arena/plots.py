@@ -3,17 +3,20 @@
 import re
 import textwrap
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from golfsim.figures import COLOURS, GAIN_COLOURS, MUTED, styled
-from golfsim.stats.estimates import shown, with_interval
+from golfsim.stats.estimates import Estimate, shown, with_interval
 
 _TAIL = 0.0005  # the share of holes at each end that may fall off the plot
 _LONGEST_LABEL = 28
+_OF_THE_GAME = {"strokes": "Strokes a hole", "turns": "Turns a hole", "first_seat": "First seat's margin (strokes)"}
 
 
 def _label(name: object) -> str:
@@ -28,6 +31,11 @@ def _label(name: object) -> str:
     ).replace("\t", "")
 
 
+def _interval(share: float, holes: int) -> tuple[float, float]:
+    count = round(share * holes)
+    return replace(Estimate.of_ratio(holes, count, holes, count, count, holes), is_share=True).interval
+
+
 def plot_scores(summary: pd.DataFrame, distribution: pd.DataFrame, note: str) -> Figure:
     shares = distribution.pivot_table("share", "strokes", "seat", fill_value=0)
     shares = shares.reindex(range(shares.index.min() - 1, shares.index.max() + 2), fill_value=0)
@@ -37,10 +45,10 @@ def plot_scores(summary: pd.DataFrame, distribution: pd.DataFrame, note: str) ->
         axes = figure.subplots()
         for seat, (_, row) in enumerate(summary.iterrows()):
             share = shares.iloc[:, seat].to_numpy()
-            error = 1.96 * np.sqrt(share * (1 - share) / row["holes"])
+            low, high = np.transpose([_interval(part, row["holes"]) for part in share])
             label = f"Seat {seat}, {_label(row['agent'])}: {shown(row, 'strokes')}"
             axes.step(shares.index, 100 * share, where="mid", label=label)
-            axes.fill_between(shares.index, 100 * (share - error), 100 * (share + error), step="mid", alpha=0.2)
+            axes.fill_between(shares.index, 100 * low, 100 * high, step="mid", alpha=0.2)
         reached = shares.mean(axis=1).cumsum()
         ends = shares.index[np.searchsorted(reached, [_TAIL, 1 - _TAIL])]
         axes.set(xlabel="Strokes in a hole", ylabel="Share of holes (%)", xlim=(ends[0] - 1, ends[1] + 1), ylim=0)
@@ -93,27 +101,31 @@ def plot_pairs(agents: pd.DataFrame, pairs: pd.DataFrame, note: str) -> Figure:
 
 
 def plot_sweep(summary: pd.DataFrame, key: str, agents: Sequence[str], note: str) -> Figure:
-    if summary["margin"].any():
-        name, best = "margin", summary["value"].iloc[int(summary["margin"].argmax())]
-        title = f"{agents[0]} did best against {agents[1]} at {key} = {best}"
-        ylabel = "Margin (strokes a hole)"
+    if "first_seat" in summary:
+        panels, best = _OF_THE_GAME, summary["value"].iloc[int(summary["strokes"].argmin())]
+        title = f"Against itself, {agents[0]} took the fewest strokes at {key} = {best}"
     else:
-        name, best = "strokes", summary["value"].iloc[int(summary["strokes"].argmin())]
-        title = f"{agents[0]} took the fewest strokes at {key} = {best}"
-        ylabel = "Strokes a hole"
-    with styled(title, f"With 95% intervals. {note}") as figure:
-        axes = figure.subplots()
-        if pd.api.types.is_numeric_dtype(summary["value"]) and not pd.api.types.is_bool_dtype(summary["value"]):
-            rows = summary.sort_values("value")
-            axes.plot(rows["value"], rows[name], marker="o", markersize=4)
-            axes.fill_between(rows["value"], rows[f"{name}_low"], rows[f"{name}_high"], color=COLOURS[0], alpha=0.25)
-            axes.xaxis.set_major_locator(MaxNLocator(integer=pd.api.types.is_integer_dtype(rows["value"])))
-        else:
-            places, errors = range(len(summary)), summary[f"{name}_high"] - summary[name]
-            axes.errorbar(places, summary[name], errors, fmt="o", capsize=4)
-            axes.set_xticks(places, [_label(value) for value in summary["value"]])
-            axes.margins(x=0.15)
-        if name == "margin":
-            axes.axhline(0, color=MUTED, linewidth=0.8)
-        axes.set(xlabel=key, ylabel=ylabel)
+        panels, best = {"margin": "Margin (strokes a hole)"}, summary["value"].iloc[int(summary["margin"].argmax())]
+        title = f"{agents[0]} did best against {agents[1]} at {key} = {best}"
+    if len(summary.drop_duplicates(list(panels))) == 1 < len(summary):
+        title = f"Every value of {key} gave {agents[0]} the same result against {agents[1]}"
+    with styled(title, f"With 95% intervals. {note}", 7 + len(panels)) as figure:
+        for axes, name in zip(figure.subplots(1, len(panels), squeeze=False)[0], panels, strict=True):
+            _draw_by_value(axes, summary, name)
+            if name in ("margin", "first_seat"):
+                axes.axhline(0, color=MUTED, linewidth=0.8)
+            axes.set(xlabel=key, ylabel=panels[name])
     return figure
+
+
+def _draw_by_value(axes: Axes, summary: pd.DataFrame, name: str) -> None:
+    if pd.api.types.is_numeric_dtype(summary["value"]) and not pd.api.types.is_bool_dtype(summary["value"]):
+        rows = summary.sort_values("value")
+        axes.plot(rows["value"], rows[name], marker="o", markersize=4)
+        axes.fill_between(rows["value"], rows[f"{name}_low"], rows[f"{name}_high"], color=COLOURS[0], alpha=0.25)
+        axes.xaxis.set_major_locator(MaxNLocator("auto", integer=pd.api.types.is_integer_dtype(rows["value"])))
+    else:
+        places, errors = range(len(summary)), summary[f"{name}_high"] - summary[name]
+        axes.errorbar(places, summary[name], errors, fmt="o", capsize=4)
+        axes.set_xticks(places, [_label(value) for value in summary["value"]])
+        axes.margins(x=0.15)

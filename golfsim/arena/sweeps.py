@@ -5,13 +5,17 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from golfsim.agents.loader import load_agent
 from golfsim.agents.spec import Spec
 from golfsim.arena import outputs
+from golfsim.arena.simulation import run_simulation
 from golfsim.arena.variation import Point
 from golfsim.frames import frame
 from golfsim.runs.config import Progress, RunConfig
 from golfsim.runs.duplicate import Duplicate, deals_for, shifted
 from golfsim.runs.editions import Cast
+from golfsim.runs.fingerprint import are_alike
+from golfsim.runs.match import Match
 from golfsim.runs.runner import Runner, runner_for
 from golfsim.stats.moments import Measure
 
@@ -48,7 +52,7 @@ class Sweep:
         return frame(self._rows)
 
     def plot(self) -> "Figure":
-        """The margin against the value or, where both sides play alike, the strokes."""
+        """The margin against the value or, with one agent on both sides, what the value does to the game."""
         from golfsim.arena.plots import plot_sweep
 
         note = f"{self._rows[0]['holes']:,} holes for each value, on the same deals; {self.config}"
@@ -91,12 +95,27 @@ def _play(
         for point, config in zip(varied, settings, strict=True)
     ]
     count = count or min(_MOST_DEFAULT_HOLES, *(table.default_holes for table in tables))
+    mirrored = all(are_alike(point.agent, opponent) for point in varied)
+    parts = len(tables) * (2 if mirrored else 1)
     rows = []
     for number, (point, table) in enumerate(zip(varied, tables, strict=True)):
         deals = range(deals_for(count, point.config.players))
-        score = table.play(runner, deals, shifted(progress, number, len(tables)), showing=number)
+        score = table.play(runner, deals, shifted(progress, number, parts), showing=number)
+        tally = score.holes.knowing(point.config.rules, are_alike(point.agent, opponent))
         row = {"value": point.value, **score.counts()}
         for name, measure in _MEASURES.items():
-            row |= score.holes.estimate(0, measure).columns(name)
+            row |= tally.estimate(0, measure).columns(name)
         rows.append(row)
+    for number, (row, config) in enumerate(zip(rows, settings, strict=True) if mirrored else (), start=len(rows)):
+        match = Match(config, [load_agent(opponent) for _ in range(config.players)], rows=False, showing=number)
+        row |= _first_seat(runner, match, deals_for(count, config.players), shifted(progress, number, parts))
     return rows
+
+
+def _first_seat(runner: Runner, match: Match, deals: int, progress: Progress | None) -> dict[str, float]:
+    """Its margin, which rotating the seats cancels."""
+    played = run_simulation(runner, match, deals, progress)
+    if played.interrupted:
+        raise KeyboardInterrupt
+    seat = played.to_dict()["seats"][0]
+    return {f"first_seat{end}": seat[f"margin{end}"] for end in ("", "_se", "_low", "_high")}

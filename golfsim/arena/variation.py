@@ -11,11 +11,14 @@ from typing import Any
 from golfsim.agents.spec import Spec, parse_value
 from golfsim.errors import GolfError, quoted
 from golfsim.rules.cards import JOKER
+from golfsim.rules.fields import tidy_word
+from golfsim.rules.limits import MIN_PLAYERS
 from golfsim.rules.model import Rules, with_changes
 from golfsim.rules.syntax import parse_setting
 from golfsim.runs.config import RunConfig
 
 MAX_VALUES = 1000
+_RULES_OF_WHOLE_GAMES = ("game_holes", "target", "starter")
 _NUMBER = r"\s*([+-]?(?:\d{1,9}(?:\.\d{1,9})?|\.\d{1,9}))\s*"
 
 
@@ -40,15 +43,28 @@ def parse_range(text: str) -> tuple[str, list[Any]]:
     return key.strip(), listed if isinstance(listed, list) else [parse_value(value) for value in values.split(",")]
 
 
+def check_not_set(key: str, settings: Iterable[str]) -> None:
+    """Refuses a `--set` that every value of the sweep would replace."""
+    for setting in settings:
+        if tidy_word(parse_setting(setting)[0]) == tidy_word(key):
+            raise GolfError(f"The sweep varies {key}, so --set {setting} would do nothing. Leave it out.")
+
+
 def points(config: RunConfig, agent: Spec, key: str, values: Iterable[Any]) -> list[Point]:
     """The setting and the agent for each value of a rule key, `players`, or a parameter of the agent."""
+    if not isinstance(key, str):
+        raise GolfError(f"A sweep's key is the name of a rule or a parameter, not {quoted(key)}.")
     if not isinstance(values, Iterable):
         raise GolfError(f"A sweep's values are a list or a range, not {quoted(values)}.")
     listed = [value.item() if hasattr(value, "item") else value for value in itertools.islice(values, MAX_VALUES + 1)]
     if not 1 <= len(listed) <= MAX_VALUES:
         raise GolfError(f"A sweep takes 1 to {MAX_VALUES:,} values.")
     name = key.strip().replace("-", "_")
+    if name.lower() in _RULES_OF_WHOLE_GAMES:
+        raise GolfError(f"A sweep plays single holes, on which {key} has no effect. Use compare with --games.")
     if name.lower() == "players":
+        if config.players not in (MIN_PLAYERS, *listed):
+            raise GolfError(f"The sweep varies players, so --players {config.players} would do nothing. Leave it out.")
         return [Point(n, config.under(players=n), agent) for n in listed]
     if name.partition(".")[0].lower() in Rules.model_fields:
         varied = [config.under(with_changes(config.rules, [(key, value)])) for value in listed]

@@ -2,11 +2,14 @@
 
 import atexit
 import contextlib
+import errno
+import functools
 import gc
 import io
 import os
 import sys
-from typing import Annotated
+import warnings
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -27,11 +30,13 @@ from golfsim.cli import (
     tournament,
     train,
 )
-from golfsim.cli.output import complain
+from golfsim.cli.options import StrictCommand
+from golfsim.cli.output import PLAIN_SIGNS, OutputError, complain, write
 from golfsim.errors import GolfError
 from golfsim.version import __version__
 
 _MISTAKE, _FAILURE = 2, 1
+_DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 app = typer.Typer(
@@ -43,9 +48,10 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for _command in (simulate.simulate, compare.compare, tournament.tournament, sweep.sweep, study.study, card.card):
-    app.command()(_command)
+    app.command(cls=StrictCommand)(_command)
 # A grid may start with a minus sign, which is not an option.
-app.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})(score.score)
+_WITH_A_GRID = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+app.command(cls=StrictCommand, context_settings=_WITH_A_GRID)(score.score)
 for _other in (
     advise.advise,
     play.play,
@@ -57,7 +63,7 @@ for _other in (
     check.check,
     replay.replay,
 ):
-    app.command()(_other)
+    app.command(cls=StrictCommand)(_other)
 
 
 def _show_version(wanted: bool) -> None:
@@ -81,15 +87,53 @@ def main() -> None:
     # Numba makes many lasting objects. Searching them for garbage would add a fifth to a short command.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
-    for stream in (sys.stdin, sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+    _prepare_streams()
     try:
-        app(prog_name="golfsim")
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            _complain_once.cache_clear()
+            try:
+                app(prog_name="golfsim")
+            finally:
+                write()
     except GolfError as error:
-        complain(f"Error: {error}")
-        sys.exit(_MISTAKE)
+        _fail(str(error), _MISTAKE)
+    except OutputError as error:
+        sys.stdout = io.StringIO()  # or Python would try again as it exits
+        _fail(f"The output could not be written: {error}.", _FAILURE)
     except OSError as error:
-        with contextlib.suppress(OSError):
-            complain(f"Error: {error.filename or 'A file'} could not be used: {error.strerror or error}.")
-        sys.exit(_MISTAKE if error.filename else _FAILURE)
+        is_mistake = error.filename and error.errno not in _DISK_FAULTS
+        _fail(" ".join([_sentence(error), *getattr(error, "__notes__", ())]), _MISTAKE if is_mistake else _FAILURE)
+    except MemoryError:
+        _fail("There is not enough memory. Try fewer --threads, or close other programs.", _FAILURE)
+
+
+def _prepare_streams() -> None:
+    for name, errors in (("stdin", "replace"), ("stdout", PLAIN_SIGNS), ("stderr", PLAIN_SIGNS)):
+        stream = getattr(sys, name)
+        if stream is None:  # the shell closed it
+            setattr(sys, name, io.StringIO())
+        elif isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors=errors)
+
+
+_complain_once = functools.cache(complain)
+
+
+def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    _complain_once(f"Warning: {message}")
+
+
+def _sentence(error: OSError) -> str:
+    try:
+        os.getcwd()
+    except FileNotFoundError:
+        return "The working folder has been removed. Change to another."
+    doing = "written" if error.errno in _DISK_FAULTS else "used"
+    return f"{error.filename or 'The output or a file'} could not be {doing}: {error.strerror or error}."
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    with contextlib.suppress(OSError):
+        complain(f"Error: {message}")
+    sys.exit(status)

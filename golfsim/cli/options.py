@@ -1,19 +1,49 @@
 """The options that commands share."""
 
+import copy
 import re
 from decimal import Decimal
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperOption
 
-from golfsim.errors import quoted
+from golfsim.errors import GolfError, quoted
 
 if TYPE_CHECKING:
     from golfsim.rules.model import Rules
 
+_NEVER_EMPTY = ("--out", "--record", "--rules")  # as when a shell's variable is not set
 _SUFFIXES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9}
 _COUNT = re.compile(r"(-?(?:\d{1,3}(?:,\d{3})+|\d[\d_]{0,30})(?:\.\d{1,20})?(?:e\+?\d{1,2})?) ?([kmbg]?)")
+
+
+class StrictCommand(TyperCommand):
+    """Refuses an option that is given two values, of which Click keeps the last, or an empty one."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        single = [option for option in self.params if _takes_one_value(option)]
+        listing = copy.copy(self)
+        listing.params = [_repeatable(option) if option in single else option for option in self.params]
+        given = listing.make_parser(ctx).parse_args(list(args))[0]
+        for option in single:
+            values, flag = list(dict.fromkeys(given.get(option.name or "") or ())), option.opts[0]
+            if len(values) > 1:
+                raise GolfError(f"{flag} is given twice, as {quoted(values[0])} and {quoted(values[1])}. Keep one.")
+            if values == [""] and flag in _NEVER_EMPTY:
+                raise GolfError(f"{flag} is empty. Give it a value, or leave it out.")
+        return super().parse_args(ctx, args)
+
+
+def _takes_one_value(option: Any) -> bool:
+    return isinstance(option, TyperOption) and not (option.multiple or option.is_flag)
+
+
+def _repeatable(option: Any) -> Any:
+    twin = copy.copy(option)
+    twin.multiple = True
+    return twin
 
 
 def parse_count(text: str) -> int:

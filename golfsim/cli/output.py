@@ -1,46 +1,84 @@
 """Printing. Users' text is shown as it is, never as markup or control codes."""
 
+import codecs
 import contextlib
+import errno
+import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import typer
 
 from golfsim.cli.options import load_rules
 from golfsim.errors import Interrupted
 
-if TYPE_CHECKING:
-    from rich.console import Console
-
 INTERRUPTED = 130
 _CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _WIDTH_OF_A_PIPE = 120
+PLAIN_SIGNS = "golfsim"  # the name of a codec's error handler
+_STAND_INS = {"±": "+/-", "\N{EN DASH}": "-", "λ": "lambda"}
+
+
+class OutputError(Exception):
+    """Standard output cannot be written. It is no `OSError`, as Typer would end on a closed pipe with no word."""
+
+
+def _stand_in(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    return _STAND_INS.get(error.object[error.start], "?"), error.start + 1
+
+
+codecs.register_error(PLAIN_SIGNS, _stand_in)
 
 
 def safe(text: object) -> str:
-    return _CONTROL.sub(lambda found: repr(found[0])[1:-1], str(text))
+    """As it will be seen, so that tables line up whatever signs the console has."""
+    encoding = sys.stdout.encoding or "utf-8"
+    escaped = _CONTROL.sub(lambda found: repr(found[0])[1:-1], str(text))
+    return escaped.encode(encoding, PLAIN_SIGNS).decode(encoding)
 
 
 def complain(text: str) -> None:
     print(safe(text), file=sys.stderr)
 
 
-def _console() -> "Console":
+@contextlib.contextmanager
+def _printing() -> Iterator[None]:
+    try:
+        yield
+        sys.stdout.flush()
+    except OSError as error:
+        raise OutputError(error.strerror or error) from error
+
+
+def write(text: str = "") -> None:
+    """Prints it exactly, along with anything still waiting to be printed."""
+    with _printing():
+        sys.stdout.write(text)
+
+
+def _show(shown: object, **style: Any) -> None:
     from rich.console import Console
 
-    return Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else _WIDTH_OF_A_PIPE)
+    class Unquitting(Console):
+        def on_broken_pipe(self) -> None:
+            raise BrokenPipeError(errno.EPIPE, os.strerror(errno.EPIPE))
+
+    width = None if sys.stdout.isatty() else _WIDTH_OF_A_PIPE
+    with _printing():
+        Unquitting(markup=False, emoji=False, highlight=False, width=width).print(shown, **style)
 
 
 def say(text: str = "", style: str | None = None) -> None:
-    _console().print(safe(text), style=style, soft_wrap=not sys.stdout.isatty())
+    _show(safe(text), style=style, soft_wrap=not sys.stdout.isatty())
 
 
 def show_json(value: Mapping[str, Any]) -> None:
     from golfsim.runs.folder import to_json
 
-    print(to_json(value))
+    write(to_json(value) + "\n")
 
 
 def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]], text_columns: int = 1) -> None:
@@ -56,7 +94,7 @@ def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]], text_c
             table.add_column(safe(heading), justify="right", no_wrap=True)
     for row in rows:
         table.add_row(*map(safe, row))
-    _console().print(table)
+    _show(table)
 
 
 def sample_note(result: Mapping[str, Any]) -> str:

@@ -4,7 +4,8 @@ from typing import Annotated
 import typer
 
 from golfsim.cli import options
-from golfsim.cli.output import say, show_json, show_table
+from golfsim.cli.output import say, show_json, show_table, write
+from golfsim.errors import GolfError, quoted
 
 
 def rules(
@@ -21,6 +22,8 @@ def rules(
     from golfsim.rules.model import PRESETS, preset_rows
     from golfsim.rules.wording import describe, title, to_toml
 
+    if source and by_option and source != by_option:
+        raise GolfError(f"Give one rule set, not both {quoted(source)} and --rules {quoted(by_option)}.")
     source = source or by_option or (PRESETS[0] if settings or explain else None)
     if source is None and as_json:
         show_json({"presets": preset_rows()})
@@ -32,7 +35,7 @@ def rules(
         loaded = options.load_rules(source, settings)
         show_json({"name": title(loaded), "rules": loaded.model_dump(), "description": describe(loaded)})
     elif tidy_word(source) in PRESETS and not explain:
-        print(to_toml(options.load_rules(source, settings)), end="")
+        write(to_toml(options.load_rules(source, settings)))
     else:
         loaded = options.load_rules(source, settings)
         say(title(loaded), "bold")

@@ -1,3 +1,5 @@
+from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -33,29 +35,31 @@ def sweep(
     as_json: options.JsonOption = False,
 ) -> None:
     """Vary one parameter or rule, on the same deals."""
-    run_command("Sweeping", _sweep, locals(), _show)
+    run_command("Sweeping", partial(_sweep, settings=settings or []), locals(), _show)
 
 
-def _sweep(varied: str, **arguments: Any) -> "Sweep":
-    from golfsim.arena.variation import parse_range
+def _sweep(varied: str, settings: list[str], **arguments: Any) -> "Sweep":
+    from golfsim.arena.variation import check_not_set, parse_range
 
-    return golfsim.sweep(*parse_range(varied), **arguments)
+    key, values = parse_range(varied)
+    check_not_set(key, settings)
+    return golfsim.sweep(key, values, **arguments)
 
 
 def _show(swept: "Sweep") -> None:
     result = swept.to_dict()
-    say(f"{swept.agents[0]} against {swept.agents[1]}: {swept.config}", "bold")
-    show_table(
-        [swept.key, "Margin", "Strokes", "Holes won", "Turns"],
-        [
-            [
-                row["value"],
-                shown(row, "margin", signed=True),
-                shown(row, "strokes"),
-                shown(row, "win", percent=True),
-                shown(row, "turns"),
-            ]
-            for row in result["points"]
-        ],
-    )
+    rows, (agent, opponent) = result["points"], swept.agents
+    columns: dict[str, Callable[[Any], str]] = {
+        "Margin": partial(shown, name="margin", signed=True),
+        "Strokes": partial(shown, name="strokes"),
+        "Holes won": partial(shown, name="win", percent=True),
+        "Turns": partial(shown, name="turns"),
+    }
+    if mirrored := "first_seat" in rows[0]:
+        del columns["Margin"], columns["Holes won"]
+        columns["First seat's margin"] = partial(shown, name="first_seat", signed=True)
+    say(f"{agent} against {'itself' if mirrored else opponent}: {swept.config}", "bold")
+    show_table([swept.key, *columns], [[row["value"], *(cell(row) for cell in columns.values())] for row in rows])
     say(f"{sample_note(result)} Every value played the same deals.")
+    if len({(row["margin"], row["strokes"], row["turns"]) for row in rows}) == 1 < len(rows):
+        say(f"Every value gave the same result: {swept.key} made no difference on these deals.")

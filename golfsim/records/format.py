@@ -1,14 +1,17 @@
 """Records: JSON Lines with one hole a line, written as they are played and read as people save them."""
 
+import difflib
 import json
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from golfsim.errors import GolfError, check_format
+from golfsim.errors import GolfError, check_format, quoted, warn
 from golfsim.files import StrPath, open_text
-from golfsim.rules.limits import MAX_PLAYERS, MIN_PLAYERS
+from golfsim.rules.fields import Whole
+from golfsim.rules.limits import MAX_GAME_HOLES, MAX_PLAYERS, MIN_PLAYERS
 from golfsim.rules.model import Rules, from_keys
 
 RECORD_FORMAT = 1
@@ -31,14 +34,14 @@ class Record(BaseModel):
     grids: list[str] = Field(min_length=MIN_PLAYERS, max_length=MAX_PLAYERS)
     discard: str
     moves: list[str]
-    strokes: list[int]
-    starter: int = Field(0, ge=0)
+    strokes: list[Whole]
+    starter: Whole = Field(0, ge=0)
     agents: list[str] | None = None
-    seed: int | None = None
-    deal: int | None = None
-    game: int | None = None
-    hole: int | None = Field(None, ge=0)
-    totals: list[int] | None = None
+    seed: Whole | None = Field(None, ge=0)
+    deal: Whole | None = Field(None, ge=0)
+    game: Whole | None = Field(None, ge=0)
+    hole: Whole | None = Field(None, ge=0)
+    totals: list[Whole] | None = None
 
     @model_validator(mode="after")
     def _check_seats(self) -> "Record":
@@ -49,7 +52,14 @@ class Record(BaseModel):
             raise GolfError(f"starter is {self.starter}, but the seats are 0 to {len(self.grids) - 1}.")
         if len({self.game is None, self.hole is None, self.totals is None}) > 1:
             raise GolfError("a hole of a whole game needs all of game, hole and totals.")
+        if self.deal is not None and self.game is not None:
+            game, hole = divmod(self.deal, MAX_GAME_HOLES)
+            if (game, hole) != (self.game, self.hole):
+                raise GolfError(f"deal {self.deal} is hole {hole} of game {game}, but game and hole say otherwise.")
         return self
+
+
+_FIELDS = {"format", *Record.model_fields} - {"line"}
 
 
 class RecordFile:
@@ -59,6 +69,7 @@ class RecordFile:
         self.path = path
         self.cut_off: int | None = None
         self._rules: tuple[Any, Rules] | None = None
+        self._strays: set[str] = set()
 
     def __iter__(self) -> Iterator[Record]:
         found, unfinished = False, None
@@ -72,7 +83,9 @@ class RecordFile:
                 if unfinished:
                     raise unfinished
                 try:
-                    fields = json.loads(text)
+                    fields = json.loads(text, object_pairs_hook=_without_repeats)
+                except GolfError as error:
+                    raise self.error(number, error) from None
                 except (ValueError, RecursionError) as error:
                     unfinished = self.error(number, f"it is not one whole JSON object on one line ({error}).")
                     if not (found and _is_cut_short(text, error)):
@@ -92,6 +105,7 @@ class RecordFile:
             raise self.error(line, "it is no record of a hole, which is an object with format, rules and moves.")
         try:
             check_format(fields["format"], RECORD_FORMAT)
+            self._check_names(fields)
         except GolfError as error:
             raise self.error(line, error) from None
         try:
@@ -105,6 +119,23 @@ class RecordFile:
             place = first["loc"][1] + 1 if first["loc"][:1] == ("moves",) and first["loc"][1:] else None  # type: ignore[operator]
             cause = first.get("ctx", {}).get("error") or f"{first['loc'][0]}: {first['msg']}."
             raise self.error(line, cause, place) from None
+
+    def _check_names(self, fields: Mapping[str, Any]) -> None:
+        """A slip for a field that is missing is refused. Anything else is taken for a user's own note."""
+        for name in sorted(fields.keys() - _FIELDS - self._strays):
+            if meant := difflib.get_close_matches(name.strip().lower(), _FIELDS - fields.keys(), n=1, cutoff=0.8):
+                raise GolfError(f"a record has no field {quoted(name)}. Did you mean '{meant[0]}'?")
+            if not self._strays:
+                warn(f"{self.path} has fields that are no part of a record, such as {quoted(name)}. They are not read.")
+            self._strays.add(name)
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        [(name, _)] = Counter(name for name, _ in pairs).most_common(1)
+        raise GolfError(f"{quoted(name)} is given twice. Keep one.")
+    return fields
 
 
 def _is_cut_short(text: str, error: Exception) -> bool:

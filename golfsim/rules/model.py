@@ -76,17 +76,28 @@ def _read(source: RulesLike) -> Rules:
 def with_changes(rules: Rules, settings: Iterable[tuple[str, Any]]) -> Rules:
     """Applies keys and their values. The key `TABLE.ENTRY` changes that entry alone."""
     changes: dict[str, Any] = {}
+    given: dict[str, Any] = {}
     for path, value in settings:
         key, dot, entry = path.partition(".")
         key = _key_name(key)
         if dot and key not in _TABLES:
             raise GolfError(f"{key} is not a table, so {quoted(path)} means nothing. Write {key}=VALUE.")
         if dot or key == "values":
-            entries = {entry.strip("\"' "): value} if dot else value
+            entries = _rank_table(key, {entry.strip("\"' "): value} if dot else value)
+            for rank, number in entries.items():
+                _note_once(given, f"{key}.{rank}", number)
             before = changes.get(key, {} if key == "values" else getattr(rules, key))
-            value = _rank_table(key, before) | _rank_table(key, entries)
+            value = _rank_table(key, before) | entries
+        else:
+            _note_once(given, key, value)
         changes[key] = value
     return Rules.load(rules, **changes)
+
+
+def _note_once(given: dict[str, Any], path: str, value: Any) -> None:
+    """Refuses a setting that would undo an earlier one."""
+    if given.setdefault(path, value) != value or any(other.startswith(f"{path}.") for other in given):
+        raise GolfError(f"{path} is set twice, and the second would undo the first. Keep one.")
 
 
 @functools.cache

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from golfsim.errors import GolfError, checked_seed, quoted, whole_number
+from golfsim.errors import GolfError, checked_flag, checked_seed, quoted, whole_number
 from golfsim.files import StrPath
 from golfsim.rules.model import Rules, RulesLike, checked_table
 from golfsim.rules.wording import title
@@ -48,13 +48,15 @@ class RunConfig:
         out: StrPath | None = None,
         overwrite: bool = False,
     ) -> "RunConfig":
+        if out is not None and not (isinstance(out, str | os.PathLike) and os.fspath(out)):
+            raise GolfError(f"out must be the name of a folder, not {quoted(out)}.")
         return cls(
             *checked_table(rules, players),
             checked_seed(seed),
             checked_threads(threads),
             _checked_cluster(cluster),
             None if out is None else Path(out),
-            overwrite,
+            checked_flag("overwrite", overwrite),
             any_seed=seed is None,
         )
 

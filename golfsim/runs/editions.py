@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from golfsim.agents import catalogue
 from golfsim.agents.base import Agent
-from golfsim.agents.catalogue import BUILT_IN
 from golfsim.agents.learned.weights import SHIPPED_V1, shipped_weights
 from golfsim.agents.spec import Spec
 from golfsim.rules.model import Rules
@@ -14,7 +14,8 @@ from golfsim.runs.fingerprint import agents_within
 
 DEALS = "the deals"
 HABITS = "knock_at, epsilon and forget"
-_NAMES = {listing.maker.partition(":")[2]: name for name, listing in BUILT_IN.items()} | {"WithHabits": HABITS}
+_NAMES = {listing.maker.partition(":")[2]: name for name, listing in catalogue.BUILT_IN.items()}
+_NAMES["WithHabits"] = HABITS
 
 Editions = dict[str, str]
 """For each part that a run uses, a mark of how it plays there. What is as it was in 0.2.0 is left out."""
@@ -52,6 +53,8 @@ class Cast:
                 for part in _parts_of(agent):
                     tables.setdefault(part, []).append(config.rules)
                 new_weights |= _new_weights(agent, config)
+            if spec.parameters.keys() & catalogue.HABITS.keys():
+                tables.setdefault(HABITS, []).append(config.rules)
         numbers = {part: edition(part, rules) for part, rules in tables.items()}
         marks = {part: str(number) for part, number in numbers.items() if number > 1}
         return marks | ({"the weights of learned": " ".join(sorted(new_weights))} if new_weights else {})

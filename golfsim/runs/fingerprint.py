@@ -79,6 +79,19 @@ def fingerprint(agent: Spec) -> str:
     return f"{agent.name} {hashlib.sha256(content).hexdigest()[:16]}"
 
 
+def are_alike(first: Spec, second: Spec) -> bool:
+    """Whether two specs surely name one agent, as `greedy` and `greedy:take_at=3` do."""
+    return _in_full(first) == _in_full(second)
+
+
+def _in_full(agent: Spec) -> tuple[object, ...]:
+    known = HABITS | (BUILT_IN[agent.source].parameters if agent.built_in else {})
+    parameters = {name: parameter.default for name, parameter in known.items()} | agent.parameters
+    if not isinstance(agent.source, str):
+        return id(agent.source), parameters
+    return agent.source if agent.built_in else Path(agent.source).resolve(), agent.member, parameters
+
+
 def agents_within(agent: Spec) -> list[Agent]:
     """Those of golfsim's agents that an agent is, wraps or holds. What a Python file loads cannot be seen."""
     is_ours = agent.built_in or agent.is_weights

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 _NORMAL_95 = 1.959963984540054
 BATCHES, _BATCHES_95 = 64, 1.998340542520741  # advice always has this many samples, and cannot wait for SciPy
+_MOST_PLACES = 6
 _MANY = 2000  # from here, Student's t is the normal curve to three figures
 
 
@@ -16,6 +17,7 @@ class Estimate:
     se: float  # not a number, if there was only one sample
     samples: int
     is_share: bool = False
+    unmet: float = 0  # how far cases too rare to have been met could move it, which the standard error cannot show
 
     @classmethod
     def of_ratio(cls, n: int, x: int, d: int, xx: int, xd: int, dd: int) -> "Estimate":
@@ -30,11 +32,25 @@ class Estimate:
         """The mean of independent estimates, each with the same weight."""
         se = math.sqrt(sum(part.se**2 for part in parts)) / len(parts)
         mean = sum(part.mean for part in parts) / len(parts)
-        return cls(mean, se, sum(part.samples for part in parts), parts[0].is_share)
+        unmet = math.hypot(*(part.unmet for part in parts)) / len(parts)
+        return cls(mean, se, sum(part.samples for part in parts), parts[0].is_share, unmet)
+
+    def allowing_for_unmet(self, size: float, cases: int) -> "Estimate":
+        """With room for the largest share of `cases` that could have been missed, each off by `size`."""
+        return replace(self, unmet=size * _NORMAL_95**2 / (cases + _NORMAL_95**2))
+
+    def as_exact(self) -> "Estimate":
+        """For a figure that the rules fix. A user's agent may still give it a spread, which then counts."""
+        return self if self.se > 0 else Estimate(self.mean, 0, max(self.samples, 2))
 
     @property
     def half_width(self) -> float:
         """Of the 95% interval."""
+        return max(self.sampling_half_width, self.unmet)
+
+    @property
+    def sampling_half_width(self) -> float:
+        """The same, from the spread that was seen alone."""
         if self.samples >= _MANY:
             return _NORMAL_95 * self.se
         if self.samples == BATCHES:
@@ -46,12 +62,18 @@ class Estimate:
     @property
     def interval(self) -> tuple[float, float]:
         """For a share it is Wilson's, which stays within 0 and 1 and allows for what was never seen."""
-        spread = self.mean * (1 - self.mean)
-        if not self.is_share or math.isnan(self.se) or (spread and not self.se):
+        if not self.is_share or math.isnan(self.se):
             return self.mean - self.half_width, self.mean + self.half_width
-        slack = self.half_width**2 / spread if spread else _NORMAL_95**2 / self.samples
+        spread, slack = self.mean * (1 - self.mean), _NORMAL_95**2 / self.samples
+        if spread and not self.se:
+            return self.mean * (1 - self.unmet), self.mean + (1 - self.mean) * self.unmet
+        if spread:
+            # Samples that vary less than single wins and losses count as more of them.
+            variance = self.se**2 * (self.samples - 1)
+            slack = min(self.half_width**2 / spread, slack * max(variance / spread, 1))
         middle, reach = self.mean + slack / 2, math.sqrt(slack * spread + slack**2 / 4)
-        return max(middle - reach, 0) / (1 + slack), min((middle + reach) / (1 + slack), 1)
+        low, high = (middle - reach) / (1 + slack), (middle + reach) / (1 + slack)
+        return min(max(low, 0), self.mean), max(min(high, 1), self.mean)  # against rounding
 
     def columns(self, name: str) -> dict[str, float]:
         low, high = self.interval
@@ -59,16 +81,29 @@ class Estimate:
 
 
 def with_interval(mean: float, half_width: float, signed: bool = False, percent: bool = False) -> str:
-    """`7.82 ± 0.01`, to as many places as the interval supports."""
-    if percent:
-        mean, half_width = 100 * mean, 100 * half_width
-    places = min(max(1 - math.floor(math.log10(half_width * 4)), 1), 4) if half_width > 0 else 2
-    unit, width = "%" * percent, "?" if math.isnan(half_width) else f"{half_width:.{places}f}"
-    return f"{mean:{'+' * signed}z.{places}f}{unit} ± {width}"
+    """`7.82 ± 0.01`, to as many places as the interval supports. An exact figure has no ±."""
+    return _written(mean, mean - half_width, mean + half_width, signed, percent)
 
 
 def shown(row: Any, name: str, signed: bool = False, percent: bool = False) -> str:
     """A field of a result's row, with the longer side of its interval."""
-    return with_interval(
-        row[name], max(row[f"{name}_high"] - row[name], row[name] - row[f"{name}_low"]), signed, percent
-    )
+    return _written(row[name], row[f"{name}_low"], row[f"{name}_high"], signed, percent)
+
+
+def _written(mean: float, low: float, high: float, signed: bool, percent: bool) -> str:
+    """A share that ± would take outside 0 to 100% gets its range instead."""
+    if percent:
+        mean, low, high = 100 * mean, 100 * low, 100 * high
+    width = max(high - mean, mean - low)
+    places = min(max(1 - math.floor(math.log10(width * 4)), 1), _MOST_PLACES - 2 * percent) if width > 0 else 2
+    figure = f"{mean:{'+' * signed}z.{places}f}{'%' * percent}"
+    if math.isnan(width):
+        return "?" if math.isnan(mean) else f"{figure} ± ?"
+    if not width:
+        return figure
+    step = 10**-places
+    width = max(round(width, places), step)
+    if percent and not signed and not width <= round(mean, places) <= 100 - width:
+        low, high = max(math.floor(low / step) * step, 0), min(math.ceil(high / step) * step, 100)
+        return f"{figure} ({low:.{places}f} to {high:.{places}f})"
+    return f"{figure} ± {width:.{places}f}"

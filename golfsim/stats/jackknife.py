@@ -66,7 +66,9 @@ def estimate_of(formula: Callable[..., Any], *parts: Batched, share: bool = Fals
     """A formula of some means, with its error from leaving out one batch at a time."""
     filled = min(int(np.count_nonzero(part.counts)) for part in parts)
     if filled < 2:
-        return Estimate(float(formula(*(part.mean for part in parts))), math.nan, filled)
+        return Estimate(float(formula(*(part.mean for part in parts))), math.nan, filled, share)
     without = formula(*((part.sums.sum() - part.sums) / (part.counts.sum() - part.counts) for part in parts))
     se = math.sqrt((len(without) - 1) * np.var(without - without[0]))
-    return Estimate(float(formula(*(part.mean for part in parts))), se, filled, share)
+    mean = float(formula(*(part.mean for part in parts)))
+    estimate = Estimate(min(max(mean, 0), 1) if share else mean, se, filled, share)
+    return estimate.allowing_for_unmet(1, min(part.size for part in parts))

@@ -4,6 +4,7 @@ A sample is a deal or a whole game, with all the rotations of it that were playe
 whole numbers, so they are the same however the samples were split into chunks.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -12,8 +13,12 @@ import numpy as np
 
 from golfsim.engine.exchange import Ints
 from golfsim.engine.simd import Memory
+from golfsim.rules.model import Rules
+from golfsim.rules.wording import why_holes_cannot_end
 from golfsim.stats.estimates import Estimate
 from golfsim.stats.moments import SQUARE, SUM, WHOLE_WIN, Measure, Moments, sum_samples
+
+_SHARES = (Measure.WIN, Measure.CLOSES, Measure.PENALISED, Measure.TAKES)
 
 whole: Callable[[Any], Any] = np.frompyfunc(int, 1, 1)
 """An array as Python's ints, which never overflow."""
@@ -25,6 +30,7 @@ class Tally:
     samples: int
     sums: Any  # (agents, 3, measures), as Python's unbounded ints
     products: Any  # (agents, agents): of their strokes
+    exact: frozenset[Measure] = frozenset()  # those that chance has no part in
 
     @classmethod
     def of(cls, outcomes: Sequence[Any], owners: Sequence[int], bounds: Sequence[Ints] = ()) -> "Tally":
@@ -36,6 +42,15 @@ class Tally:
         moments, products = sums.array["moment"].sum(axis=-1), sums.array["product"][:, :agents].sum(axis=-1)
         return cls(players, edges.shape[1] - 1, whole(moments), whole(products))
 
+    def knowing(self, rules: Rules, mirrored: bool = False) -> "Tally":
+        """With the figures that the rules fix marked as exact. `mirrored` is one agent, rotated among its copies."""
+        fixed = {Measure.MARGIN, Measure.WIN} if mirrored else set()
+        if not rules.penalises:
+            fixed.add(Measure.PENALISED)
+        if why_holes_cannot_end(rules):
+            fixed |= {Measure.CLOSES, Measure.PENALISED, Measure.TABLE_TURNS}
+        return replace(self, exact=frozenset(fixed))
+
     @property
     def holes(self) -> int:
         return int(self.sums[:, SUM, Measure.HOLES].sum()) // self.players
@@ -46,12 +61,23 @@ class Tally:
 
     def estimate(self, agent: int, measure: Measure) -> Estimate:
         """A measure's mean for a hole or, for takes, a turn."""
+        ratio = self._ratio(agent, measure)
+        if measure in self.exact:
+            return ratio.as_exact()
+        size = self._usual_swing(agent) if measure in (Measure.MARGIN, Measure.STROKES) else 1
+        return replace(ratio, is_share=measure in _SHARES).allowing_for_unmet(size, self.samples)
+
+    def _usual_swing(self, agent: int) -> float:
+        """The strokes by which a deal that goes another way is taken to differ: their standard deviation."""
+        deviation = self._ratio(agent, Measure.STROKES).se * math.sqrt(self.samples)
+        return deviation if deviation > 1 else 1
+
+    def _ratio(self, agent: int, measure: Measure) -> Estimate:
         sums, base = self.sums[agent], Measure.TURNS if measure == Measure.TAKES else Measure.HOLES
         scale = {Measure.MARGIN: self.players - 1, Measure.WIN: WHOLE_WIN}.get(measure, 1)
         x, xx, xd = sums[:, measure]
         d, dd = sums[SUM, base] * scale, sums[SQUARE, base] * scale**2
-        ratio = Estimate.of_ratio(self.samples, x, d, xx, xd * scale, dd)
-        return replace(ratio, is_share=measure in (Measure.WIN, Measure.CLOSES, Measure.PENALISED, Measure.TAKES))
+        return Estimate.of_ratio(self.samples, x, d, xx, xd * scale, dd)
 
     def gap(self, agent: int, other: int) -> Estimate:
         """How many strokes a hole `agent` took fewer than `other`, in single holes with rotations."""
@@ -60,7 +86,8 @@ class Tally:
         x = self.sums[other, SUM, Measure.STROKES] * mine - self.sums[agent, SUM, Measure.STROKES] * theirs
         xx = products[other, other] * mine**2 + products[agent, agent] * theirs**2
         xx -= 2 * products[agent, other] * mine * theirs
-        return Estimate.of_ratio(n, x, n * mine * theirs, xx, x * mine * theirs, n * (mine * theirs) ** 2)
+        gap = Estimate.of_ratio(n, x, n * mine * theirs, xx, x * mine * theirs, n * (mine * theirs) ** 2)
+        return gap.as_exact() if Measure.MARGIN in self.exact else gap.allowing_for_unmet(self._usual_swing(agent), n)
 
 
 def _address(outcomes: Any) -> int:

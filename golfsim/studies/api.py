@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from golfsim.agents.spec import AgentLike
 from golfsim.files import StrPath
 from golfsim.rules.model import DEFAULT_PRESET, RulesLike
+from golfsim.runs.cautions import warn_before_play
 from golfsim.runs.config import ClusterLike, Progress, RunConfig
 from golfsim.studies.request import DEFAULT_RULES, Request, check_study, checked_request, page_of
 
@@ -37,7 +38,7 @@ def study(
     config = RunConfig.checked(
         DEFAULT_RULES[name] if rules is None else rules, players, seed, threads, cluster, out, overwrite
     )
-    return _run(config, checked_request(name, config, agent, holes, rules is not None), progress)
+    return _run(config, checked_request(name, config, agent, holes, rules is not None), threads, progress)
 
 
 def card(
@@ -55,10 +56,14 @@ def card(
 ) -> "Report":
     """One printable page on what to take, what to replace, and when to knock."""
     config = RunConfig.checked(rules, players, seed, threads, cluster, out, overwrite)
-    return _run(config, checked_request("card", config, agent, holes, chosen_rules=True), progress)
+    return _run(config, checked_request("card", config, agent, holes, chosen_rules=True), threads, progress)
 
 
-def _run(config: RunConfig, asked: Request, progress: Progress | None) -> "Report":
+def _run(config: RunConfig, asked: Request, threads: int | None, progress: Progress | None) -> "Report":
+    # By default the claims are tried in two games, one of which has knocking.
+    tables = [config] if asked.chosen_rules or asked.name != "claims" else [config.under(DEFAULT_RULES["knock"])]
+    warn_before_play(tables, [asked.agent] if asked.agent else [], threads)
+
     from golfsim.runs.editions import Cast  # only now, so that a mistake does not wait for Numba
     from golfsim.runs.runner import Runner, runner_for
     from golfsim.studies.cast import seated_in

@@ -6,7 +6,7 @@ from golfsim.studies.closing import verb
 from golfsim.studies.knock import add_thumb
 from golfsim.studies.lab import Lab, Ledger, Sizes
 from golfsim.studies.report import Findings, Section, said
-from golfsim.studies.request import can_close
+from golfsim.studies.request import why_no_choice_of_closing
 from golfsim.studies.table import opening, why_no_opening_choice
 from golfsim.studies.thresholds import CURVE_POINTS, FITTING_DUELS, fit_thumb, threshold_curve
 
@@ -31,19 +31,26 @@ def run(lab: Lab) -> Findings:
 
     ledger = source.watch_choices(lab, 2 * lab.holes)
     rows = findings.tables["cut_offs"] = source.cut_offs(rules, ledger)
-    take = [
-        *_matches_worth_taking(lab, ledger),
-        f"Take {'any other' if rules.matches else 'a'} discard that scores no more than this, and otherwise draw.",
-    ]
-    _add(findings, "What to take", take, source.cut_off_table(rows, {"take": "Take up to"}))
-    replace = [
-        f"{'Complete a match if that lowers your score. Otherwise replace' if rules.matches else 'Replace'} "
-        "an unknown card or your highest known one. "
-        "Sooner than discard a drawn card, put it on an unknown one if it scores no more than this."
-    ]
-    _add(findings, "What to replace", replace, source.cut_off_table(rows, {"place": "Keep up to"}))
+    scoring = source.what_scores(rules)
 
-    if can_close(rules):
+    def add_cut_off(heading: str, choice: str, label: str, first: list[str], up_to: str) -> None:
+        if any(row["choice"] == choice for row in rows):
+            _add(findings, heading, [*first, up_to], source.cut_off_table(rows, {choice: label}))
+        else:
+            why = source.why_no_cut_off(rules, ledger, choice)
+            _add(findings, heading, [*first, f"No {source.CHOICES[choice].lower()} was found, as {why}."])
+
+    take = f"Take {'any other' if scoring else 'a'} discard that scores no more than this, and otherwise draw."
+    add_cut_off("What to take", "take", "Take up to", _matches_worth_taking(lab, ledger), take)
+    start = f"Complete {scoring} if that lowers your score. Otherwise replace" if scoring else "Replace"
+    place = "Sooner than discard a drawn card, put it on an unknown one if it scores no more than this."
+    add_cut_off(
+        "What to replace", "place", "Keep up to", [f"{start} an unknown card or your highest known one."], place
+    )
+
+    if why := why_no_choice_of_closing(rules):
+        _add(findings, "How a hole ends", [why])
+    else:
         closing = Findings("")
         add_thumb(closing, lab, fit_thumb(lab, lab.holes / 3, threshold_curve(lab, lab.holes / 4).best))
         findings.tables |= closing.tables
@@ -52,18 +59,17 @@ def run(lab: Lab) -> Findings:
 
 
 def _matches_worth_taking(lab: Lab, ledger: Ledger) -> list[str]:
-    if "take" not in ledger or not ledger["take"][1].size:
+    scoring = source.what_scores(lab.config.rules)
+    if not scoring or "take" not in ledger or ledger["take"][1].pooled().estimate().samples < 2:
         return []
     gains = {rank: ledger["take"][1, index].pooled().estimate() for index, rank in enumerate(lab.config.rules.ranks)}
     poor = [rank for rank, gain in gains.items() if gain.interval[1] < 0]
     unless = f", unless it is {listed(poor, 'or')}" * bool(poor)
     average = said(ledger["take"][1].pooled().estimate(), signed=True)
-    return [f"Take a discard that completes a match{unless}. On average that gains {average} strokes."]
+    return [f"Take a discard that completes {scoring}{unless}. On average that gains {average} strokes."]
 
 
 def _add(findings: Findings, heading: str, advice: list[str], rows: list[dict[str, object]] | None = None) -> None:
-    if rows and len(rows[0]) == 1:
-        advice, rows = [*advice, "Too few holes were played to say how much."], None
     findings.sections.append(Section(heading, advice, rows=rows or ()))
     by_turn = [", ".join(f"turn {turn}: {cell}" for turn, cell in list(row.items())[1:]) for row in rows or ()]
     findings.answer.append(

@@ -41,6 +41,9 @@ def add_thumb(findings: Findings, lab: Lab, fitted: Fitted) -> None:
         f"On fresh deals that rule {price} {said(dataclasses.replace(cost, mean=abs(cost.mean)))} strokes a hole, "
         f"against the best that we have, which is {fitted.rival}."
     )
+    if not fitted.matters:
+        rule = f"No rule for when to {verb(lab.config.rules)} was found, as every rule tried gave the same result."
+        outcome = "Under these rules the choice either makes no difference, or hardly ever comes up."
     findings.answer += [rule, outcome]
     findings.tables["rule_of_thumb"] = [
         {"rule": rule, **dataclasses.asdict(fitted.thumb), "against": fitted.rival, "holes": fitted.holes}
@@ -79,6 +82,12 @@ def _add_curve(findings: Findings, lab: Lab, curve: Curve) -> None:
         f"Going by your own cards alone, the best threshold is to {act} on an estimate of {curve.best} or less, and "
         f"{alike}.{edge} On fresh deals its margin over {name} is {said(curve.fresh, signed=True)} strokes a hole."
     )
+    title = f"By your own cards alone, {act} on {curve.best} or less"
+    if len(curve.alike) == len(curve.points):
+        title = f"No threshold from {low} to {high} could be told from another"
+        is_flat = len({row["margin"] for row in rows}) == 1
+        why = "they all gave the same result" if is_flat else "they differ too little for so few holes"
+        finding = f"Going by your own cards alone, no threshold from {low} to {high} stands out, as {why}."
     findings.answer.append(finding)
     findings.tables["thresholds"] = rows
     method = (
@@ -89,7 +98,6 @@ def _add_curve(findings: Findings, lab: Lab, curve: Curve) -> None:
     findings.sections.append(Section("A fixed threshold", [finding, method], "thresholds"))
 
     def draw(note: str) -> Figure:
-        title = f"By your own cards alone, {act} on {curve.best} or less"
         with styled(
             title, f"Bands are 95% intervals, and the shaded thresholds cannot be told from the best. {note}", 9, 4
         ) as figure:

@@ -190,13 +190,19 @@ def _add_variations(findings: Findings, lab: Lab, own: Ledger) -> None:
 
     def leads_of(varied: str, words: Callable[[str], str]) -> str:
         chosen = [row for row in rows if (row["varied"], row["aim"]) == (varied, "total")]
-        return listed([f"{_lead_words(row)} {words(row['value'])}" for row in chosen])
+        found = [f"{_lead_words(row)} {words(row['value'])}" for row in chosen if not np.isnan(row["lead"])]
+        others = [words(row["value"]) for row in chosen if np.isnan(row["lead"])]
+        if not found:
+            return "not clear: no lead was found from which closing surely pays"
+        return listed(found) + f". It is not clear {listed(others, 'or')}" * bool(others)
 
-    span = "Over all turns" if rules.knock == "never" else f"Over the first {_early_turns(rules)} turns"
+    early = _early_turns(rules)
+    span = "Over all turns" if early >= rules.turn_cap else f"Over the first {early} turns"
     to_win = _lead_words(_break_even(own.get("hole"), step, lab.config.seed))
-    stand_in = " Those three are for expert, which needs no training for new rules." * lab.is_trained
+    stand_in = " The three penalties are for expert, which needs no training for new rules." * lab.is_trained
+    bonus = f" A closer who is not beaten adds {rules.closer_bonus} in each." * bool(rules.closer_bonus)
     findings.answer += [
-        f"{span}, the lead needed is {leads_of('penalty', _PENALTY_WORDS.__getitem__)}.{stand_in}",
+        f"{span}, the lead needed is {leads_of('penalty', _PENALTY_WORDS.__getitem__)}.{stand_in}{bonus}",
         f"By the number of players, it is {leads_of('players', 'with {}'.format)}.",
         f"To win this one hole, whatever the total, it is {to_win}.",
     ]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from golfsim.agents.spec import AgentLike, Spec, parse_agent
 from golfsim.errors import GolfError, unknown, whole_number
 from golfsim.rules.model import Rules
+from golfsim.rules.wording import why_holes_cannot_end
 from golfsim.runs.config import RunConfig
 
 DEFAULT_RULES = {"knock": "six-card-knock", "source": "six-card", "claims": "six-card", "table": "six-card"}
@@ -25,17 +26,15 @@ def check_study(name: str) -> str:
     return tidy
 
 
-def can_close(rules: Rules) -> bool:
-    """Whether a player ever has a choice about ending the hole."""
-    return rules.knock != "never" or rules.placed == "up" or rules.flip_on_discard in ("optional", "forced-except-last")
+def why_no_choice_of_closing(rules: Rules) -> str | None:
+    if rules.knock == "never" and rules.placed == "down" and rules.flip_on_discard in ("never", "forced"):
+        return 'With knock = "never", placed = "down" and no optional flip, a player never chooses when to close.'
+    return why_holes_cannot_end(rules)
 
 
 def checked_request(name: str, config: RunConfig, agent: AgentLike, holes: int | None, chosen_rules: bool) -> Request:
-    if name == "knock" and not can_close(config.rules):
-        raise GolfError(
-            'This study does not apply: with knock = "never", placed = "down" and no optional flip, a player never '
-            "chooses when to close. Change one of those rules, or run another study."
-        )
+    if name == "knock" and (why := why_no_choice_of_closing(config.rules)):
+        raise GolfError(f"This study does not apply. {why} Change one of those rules, or run another study.")
     count = None if holes is None else whole_number("holes", holes, FEWEST_HOLES, MOST_HOLES)
     config.check_out([page_of(name)])
     return Request(name, None if agent is None else parse_agent(agent), count, chosen_rules)

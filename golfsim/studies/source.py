@@ -11,7 +11,7 @@ from golfsim.rules.moves import Action, Phase
 from golfsim.rules.wording import listed
 from golfsim.runs.config import RunConfig
 from golfsim.search.values import MARGIN, WIN
-from golfsim.stats.estimates import Estimate
+from golfsim.stats.estimates import with_interval
 from golfsim.stats.jackknife import Batched
 from golfsim.studies import charts
 from golfsim.studies.lab import Lab, Ledger, Moment, Sizes
@@ -93,6 +93,19 @@ def _highest_gaining(gains: dict[int, float]) -> float:
     return max((value for value in gains if value < losing), default=np.nan)
 
 
+def why_no_cut_off(rules: Rules, ledger: Ledger, choice: str) -> str:
+    if len({rules.values[rank] for rank in rules.ranks}) == 1:
+        return "every card scores the same"
+    if choice not in ledger or not ledger[choice][0].size:
+        return "that choice never came up"
+    return "that choice came up too seldom. Play more holes"
+
+
+def what_scores(rules: Rules) -> str:
+    """What a card can complete, if anything."""
+    return listed(["a match"] * bool(rules.matches) + ["a square"] * bool(rules.square_bonus), "or")
+
+
 def cut_off_words(row: dict[str, Any]) -> str:
     value, low, high = ("none" if np.isnan(row[key]) else str(row[key]) for key in ("value", "value_low", "value_high"))
     return value + f" ({low} to {high})" * (low != high)
@@ -118,6 +131,10 @@ def add_cut_offs(findings: Findings, rules: Rules, ledger: Ledger) -> None:
             f"{cut_off_words(row)} on {_turn_words(row['turn'])}" for row in rows if row["choice"] == choice
         ]:
             findings.answer.append(f"{words.capitalize()} if it scores at most: {', '.join(by_turn)}.")
+        else:
+            findings.answer.append(
+                f"No {CHOICES[choice].lower()} was found, as {why_no_cut_off(rules, ledger, choice)}."
+            )
     method = (
         "These are card values in strokes, for cards that complete no match. Each is averaged over the grids that "
         "come up in play, so a grid with a high card to replace takes more. Brackets give the range that the data "
@@ -130,7 +147,7 @@ def add_cut_offs(findings: Findings, rules: Rules, ledger: Ledger) -> None:
         title = (
             f"On {_turn_words(first['turn'])}, take a discard of up to {cut_off_words(first)}"
             if first
-            else "Too few positions"
+            else f"No cut-off for taking was found, as {why_no_cut_off(rules, ledger, 'take')}"
         )
         with styled(
             title,
@@ -172,6 +189,24 @@ def _row(parts: dict[str, Batched]) -> dict[str, Any]:
     )
 
 
+def _contrast(name: str, overall: dict[str, Batched]) -> str:
+    """What is observed of taking, beside what it truly does."""
+    took, drew = overall["won_after_take"].estimate(True), overall["won_after_stock"].estimate(True)
+    gain = overall["take_win"].estimate()
+    if gain.samples < 2:
+        return f"{name} too seldom had the choice of taking or drawing to say what it is worth."
+    points = with_interval(100 * gain.mean, 100 * gain.half_width, signed=True)
+    truth = f"the same cards, taking every time would change the chance of winning by {points} points."
+    if min(took.samples, drew.samples) < 2:
+        how_often = "hardly ever" if min(took.samples, drew.samples) else "never"
+        move = "took the discard" if took.samples < drew.samples else "drew from the stock"
+        return f"{name} {how_often} {move}, so its wins after taking and after drawing cannot be compared. On {truth}"
+    return (
+        f"{name} won {said(took)} of holes after taking the discard, and {said(drew)} after drawing. But that is no "
+        f"effect of taking: on {truth}"
+    )
+
+
 def _add_gains(findings: Findings, lab: Lab, ledger: Ledger) -> None:
     rules = lab.config.rules
     if "take" not in ledger:
@@ -194,18 +229,12 @@ def _add_gains(findings: Findings, lab: Lab, ledger: Ledger) -> None:
     findings.tables["choices"] = rows
 
     overall, pairing = cell(every, every, every), cell(1, every, every)["take"]
-    took, drew = overall["won_after_take"].estimate(True), overall["won_after_stock"].estimate(True)
-    true_gain = overall["take_win"].estimate()
     if pairing.size >= _ENOUGH:
+        gain = said(pairing.estimate(), signed=True)
         findings.answer.append(
-            f"Taking a discard that completes a match gains {said(pairing.estimate(), True)} strokes over drawing."
+            f"Taking a discard that completes {what_scores(rules) or 'a column'} gains {gain} strokes over drawing."
         )
-    points = said(Estimate(100 * true_gain.mean, 100 * true_gain.se, true_gain.samples), signed=True)
-    contrast = (
-        f"{lab.spec.name} won {said(took)} of holes after taking the discard, and {said(drew)} after drawing. But "
-        "that is no effect of taking: on the same cards, taking every time would change the chance of winning by "
-        f"{points} points."
-    )
+    contrast = _contrast(lab.spec.name, overall)
     findings.answer.append(contrast)
     why = (
         "The observed rates compare different positions. A player takes the discard when it is good and suits their "

@@ -1,5 +1,6 @@
 """The table itself: the first seat, the opening, the length of a hole, and luck."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from golfsim.rules.moves import Action, Phase
 from golfsim.rules.wording import OPENING_PLACES
 from golfsim.runs.config import RunConfig
 from golfsim.runs.match import Match
-from golfsim.stats.estimates import shown
+from golfsim.stats.estimates import Estimate, shown
 from golfsim.stats.jackknife import estimate_of
 from golfsim.studies import charts
 from golfsim.studies.facts import GridFacts
@@ -81,7 +82,9 @@ def _measure(lab: Lab, config: RunConfig, weaker: str) -> dict[str, Any]:
         def luck(mean: Any, square: Any, length: int = length) -> Any:
             return (square - mean**2) / np.maximum(square + (length - 1) * mean**2, 1e-12)
 
-        row |= estimate_of(luck, duel["margin"], duel["margin_squared"]).columns(name)
+        share = estimate_of(luck, duel["margin"], duel["margin_squared"], share=True)
+        is_level = not duel["margin_squared"].mean
+        row |= (Estimate(math.nan, math.nan, share.samples) if is_level else share).columns(name)
     nine = lab.under(Rules.load(config.rules, game_holes=_GAME, target=0), config.players)
     count, specs = max(holes // (4 * _GAME), 2 * config.players), [lab.spec, parse_agent(weaker)]
     games = _in_full(lab, run_comparison(lab.runner, nine, specs, count, whole_games=True).to_dict())
@@ -113,7 +116,9 @@ def run(lab: Lab) -> Findings:
         if no_choice
         else f"Opening two columns, not one, gains {compared('two_columns', signed=True, unit=' strokes')}.",
         f"A hole lasts {compared('turns_each', unit=' turns each')}.",
-        f"When {name} meets {weaker}, luck makes up {shown(own, 'luck_in_a_hole', percent=True)} of a hole, and "
+        f"When {name} met {weaker}, every hole ended level, so there was neither luck nor skill to measure."
+        if math.isnan(own["luck_in_a_hole"])
+        else f"When {name} meets {weaker}, luck makes up {shown(own, 'luck_in_a_hole', percent=True)} of a hole, and "
         f"{shown(own, 'luck_in_nine', percent=True)} of nine. It wins {shown(own, 'holes_won', percent=True)} of "
         f"holes, and {shown(own, 'games_won', percent=True)} of nine-hole games.",
     ]
@@ -170,6 +175,8 @@ def _draw_luck(rows: list[dict[str, Any]], own: dict[str, Any], note: str) -> Fi
         f"With {own['players']} players, luck is {own['luck_in_a_hole']:.0%} of a hole and {own['luck_in_nine']:.0%} "
         "of nine"
     )
+    if math.isnan(own["luck_in_a_hole"]):
+        title = f"With {own['players']} players every hole ended level, so there was no luck to measure"
     with styled(title, f"Bands are 95% intervals. {note}", 8, 4) as figure:
         axes = figure.subplots()
         charts.band(axes, rows, "players", "luck_in_a_hole", 100, "One hole")

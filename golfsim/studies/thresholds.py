@@ -116,6 +116,7 @@ class Fitted:
     rival_margin: Estimate
     cost: Estimate
     holes: int
+    matters: bool  # whether any two of the rules tried gave different results
 
 
 def fit_thumb(lab: Lab, holes: float, threshold: int) -> Fitted:
@@ -163,7 +164,9 @@ def fit_thumb(lab: Lab, holes: float, threshold: int) -> Fitted:
     ours, theirs = (
         lab.duel(change, 8 * holes, fresh=True)["margin"] for change in (closes_when(rules, thumb.ready), rivals[rival])
     )
-    return Fitted(thumb, rival, ours.estimate(), theirs.estimate(), theirs.minus(ours), ours.size)
+    rival_margin = theirs.estimate().as_exact() if rivals[rival] is unchanged else theirs.estimate()
+    matters = len(set(margins.values())) > 1
+    return Fitted(thumb, rival, ours.estimate(), rival_margin, theirs.minus(ours), ours.size, matters)
 
 
 def _climb(thumb: Thumb, margin: Callable[[Thumb], float], step: int) -> Thumb:

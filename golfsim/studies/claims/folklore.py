@@ -60,6 +60,7 @@ NEEDS: dict[str, tuple[Callable[[Rules], object], str]] = {
         "it is about games that end by going out",
     ),
     "peek": (lambda rules: rules.opening == "peek" and rules.opening_cards, "no cards are peeked at"),
+    "finite deck": (lambda rules: not rules.endless, "an endless deck's chances never change"),
     "kings": (lambda rules: "K" in rules.ranks, "there are no Kings"),
     "pairs": (lambda rules: rules.rows == 2 and "column" in rules.matches, "pairs in a column do not cancel"),
 }
@@ -186,6 +187,7 @@ CLAIMS = [
         "Counting the low cards that have gone, and the ranks that you need, pays",
         "The agent as it is, against itself when told that every card not now in sight is still to come.",
         [Trial("", versus(unchanged, advice.not_counting))],
+        ("finite deck",),
     ),
     Claim(
         "SK",
@@ -224,6 +226,7 @@ CLAIMS = [
             Trial("when the discard gains over 5 strokes", taking_when_risky(5, np.inf)),
             Trial("when it gains less", taking_when_risky(0, 5)),
         ],
+        ("finite deck",),
     ),
     Claim(
         "S",
@@ -276,7 +279,7 @@ CLAIMS = [
         "Knock when few low cards are left in the deck",
         "When low cards are a fifth scarcer among the unseen than in the deck: always knocking, against never.",
         knocks_when(few_low_cards),
-        ("knock",),
+        ("knock", "finite deck"),
     ),
     Claim(
         "K",

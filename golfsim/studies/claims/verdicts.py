@@ -14,8 +14,10 @@ _FEWEST_SAMPLES = 1000  # under this, a rare situation may never have been met
 
 def joint_interval(result: Result, trials: int) -> tuple[float, float]:
     """Wide enough for all the trials' intervals to hold together 95 times in 100, by Bonferroni's bound."""
-    reach = float(stdtrit(result.effect.samples - 1, 1 - 0.025 / trials)) * result.effect.se
-    return result.effect.mean - reach, result.effect.mean + reach
+    effect = result.effect
+    alone, together = (float(stdtrit(effect.samples - 1, 1 - 0.025 / count)) for count in (1, trials))
+    reach = max(together * effect.se, effect.unmet * (together / alone) ** 2)
+    return effect.mean - reach, effect.mean + reach
 
 
 def judge(result: Result, trials: int) -> str:
