@@ -37,8 +37,7 @@ def run(lab: Lab) -> Findings:
         if any(row["choice"] == choice for row in rows):
             _add(findings, heading, [*first, up_to], source.cut_off_table(rows, {choice: label}))
         else:
-            why = source.why_no_cut_off(rules, ledger, choice)
-            _add(findings, heading, [*first, f"No {source.CHOICES[choice].lower()} was found, as {why}."])
+            _add(findings, heading, [*first, source.no_cut_off(rules, ledger, choice)])
 
     take = f"Take {'any other' if scoring else 'a'} discard that scores no more than this, and otherwise draw."
     add_cut_off("What to take", "take", "Take up to", _matches_worth_taking(lab, ledger), take)

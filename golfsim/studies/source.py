@@ -93,12 +93,15 @@ def _highest_gaining(gains: dict[int, float]) -> float:
     return max((value for value in gains if value < losing), default=np.nan)
 
 
-def why_no_cut_off(rules: Rules, ledger: Ledger, choice: str) -> str:
+def no_cut_off(rules: Rules, ledger: Ledger, choice: str) -> str:
+    """The sentence that says why a choice has none."""
     if len({rules.values[rank] for rank in rules.ranks}) == 1:
-        return "every card scores the same"
-    if choice not in ledger or not ledger[choice][0].size:
-        return "that choice never came up"
-    return "that choice came up too seldom. Play more holes"
+        why = "every card scores the same"
+    elif choice not in ledger or not ledger[choice][0].size:
+        why = "that choice never came up"
+    else:
+        why = "that choice came up too seldom in so few holes"
+    return f"The {CHOICES[choice].lower()} cannot be given, as {why}."
 
 
 def what_scores(rules: Rules) -> str:

@@ -114,9 +114,7 @@ def _true_cut_off(lab: Lab, findings: Findings, config: RunConfig) -> Section:
     rows = source.cut_offs(config.rules, ledger)
     findings.tables["cut_offs"] = [row for row in rows if row["choice"] == "place"]
     if not findings.tables["cut_offs"]:
-        return Section(
-            "The true cut-off", [f"None was found, as {source.why_no_cut_off(config.rules, ledger, 'place')}."]
-        )
+        return Section("The true cut-off", [source.no_cut_off(config.rules, ledger, "place")])
     words = "The highest drawn card, in strokes, that is better put on an unknown card than discarded."
     return Section("The true cut-off", [words], rows=source.cut_off_table(rows, {"place": "Up to"}))
 
