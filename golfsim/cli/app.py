@@ -102,7 +102,7 @@ def main() -> None:
         sys.stdout = io.StringIO()  # or Python would try again as it exits
         _fail(f"The output could not be written: {error}.", _FAILURE)
     except OSError as error:
-        is_mistake = error.filename and error.errno not in _DISK_FAULTS
+        is_mistake = (error.filename and error.errno not in _DISK_FAULTS) or error.errno == errno.ENOENT
         _fail(" ".join([_sentence(error), *getattr(error, "__notes__", ())]), _MISTAKE if is_mistake else _FAILURE)
     except MemoryError:
         _fail("There is not enough memory. Try fewer --threads, or close other programs.", _FAILURE)

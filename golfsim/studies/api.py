@@ -72,9 +72,8 @@ def _run(config: RunConfig, asked: Request, threads: int | None, progress: Progr
 
     module = importlib.import_module(f"golfsim.studies.{asked.name}")
     # These labs play nothing, and only say who would.
-    chosen, default = (
-        Lab(request, Runner(config), module.DEFAULT_HOLES, None) for request in (asked, replace(asked, agent=None))
-    )
+    chosen = Lab(asked, Runner(config), module.DEFAULT_HOLES, None)
+    default = Lab(replace(asked, agent=None), Runner(config), module.DEFAULT_HOLES, None) if config.out else chosen
     cast = Cast(seated_in(asked.name, chosen), asked.name, default.spec)
     run = {"command": f"study {asked.name}", "holes": asked.holes, "choice of rules": asked.chosen_rules}
     with runner_for(config, [chosen.spec], run, cast) as runner:

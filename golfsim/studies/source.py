@@ -135,9 +135,7 @@ def add_cut_offs(findings: Findings, rules: Rules, ledger: Ledger) -> None:
         ]:
             findings.answer.append(f"{words.capitalize()} if it scores at most: {', '.join(by_turn)}.")
         else:
-            findings.answer.append(
-                f"No {CHOICES[choice].lower()} was found, as {why_no_cut_off(rules, ledger, choice)}."
-            )
+            findings.answer.append(no_cut_off(rules, ledger, choice))
     method = (
         "These are card values in strokes, for cards that complete no match. Each is averaged over the grids that "
         "come up in play, so a grid with a high card to replace takes more. Brackets give the range that the data "
@@ -150,7 +148,7 @@ def add_cut_offs(findings: Findings, rules: Rules, ledger: Ledger) -> None:
         title = (
             f"On {_turn_words(first['turn'])}, take a discard of up to {cut_off_words(first)}"
             if first
-            else f"No cut-off for taking was found, as {why_no_cut_off(rules, ledger, 'take')}"
+            else no_cut_off(rules, ledger, "take").removesuffix(".")
         )
         with styled(
             title,

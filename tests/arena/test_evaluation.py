@@ -14,7 +14,44 @@ from golfsim.arena.variation import parse_range
 def test_an_agent_has_no_margin_over_itself(names, size, players):
     result = compare(*names, rules="six-card-knock", players=players, seed=1, **size)
     assert (result.margin, result.margin_se, result.win) == (0, 0, 1 / players)
-    assert result.verdict.startswith("No difference")
+    assert result.verdict.startswith("No difference:")
+    figures = result.to_dict()
+    assert (figures["margin_low"], figures["margin_high"], figures["win_high"]) == (0, 0, 1 / players)
+
+
+def test_a_rare_difference_that_was_never_met_is_allowed_for():
+    result = compare("greedy:epsilon=0.00002", "greedy", holes=4000, seed=0)
+    figures = result.to_dict()
+    assert result.margin == result.margin_se == 0
+    assert figures["margin_low"] < -0.0007 < figures["margin_high"]  # which 60 million holes give
+    assert figures["win_low"] < 0.5 < figures["win_high"]
+    assert "could have been missed" in result.verdict
+
+
+def test_precision_does_not_stop_on_a_pilot_that_met_no_difference():
+    rare = "greedy:epsilon=0.00002"
+    assert compare(rare, "greedy", precision=0.002, seed=0).margin_se > 0
+    assert compare("greedy:take_at=3", "greedy", precision=0.002, seed=0).holes == 4000
+
+
+def test_a_sweep_with_one_agent_gives_the_first_seats_margin():
+    rows = sweep("jokers", [0, 2], "expert", holes=2000, seed=1).summary
+    seats = simulate("expert", rules={"jokers": 2}, holes=1000, seed=1).summary
+    assert (rows["first_seat"][1], rows["first_seat_se"][1]) == (seats["margin"][0], seats["margin_se"][0])
+    assert not rows[["margin_low", "margin_high", "penalised_high"]].any(axis=None)
+
+
+@pytest.mark.parametrize(
+    "options", [{"overwrite": "no"}, {"parquet": "false", "out": "run"}, {"out": ""}, {"record": 5}]
+)
+def test_an_argument_is_not_taken_for_something_else(folder, options):
+    with pytest.raises(GolfError, match=f"{next(iter(options))} must be"):
+        simulate(holes=1, **options)
+
+
+def test_a_parameter_with_no_effect_gets_a_warning():
+    with pytest.warns(UserWarning, match="knock_at has no effect"):
+        compare("greedy:knock_at=6", "greedy", holes=2)
 
 
 def test_the_deal_with_its_rotations_is_the_sample(folder):

@@ -1,8 +1,13 @@
+import errno
+import io
 import json
+import os
+import re
 import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
@@ -60,6 +65,7 @@ def test_evaluation(run):
     assert "Takes discard" in run("tournament", "expert", "greedy", "--holes", "100", "--players", "3")
     assert len(run("sweep", "epsilon=0..0.2:0.1", "--holes", "100", "--json")["points"]) == 3
     assert "Margin" in run("sweep", "jokers=0,2", "expert", "greedy", "--holes", "100")
+    assert "First seat's margin" in run("sweep", "jokers=0,2", "expert", "--holes", "100")
     assert "cut_offs" in run("study", "source", "--holes", "500", "--json")["tables"]
     assert "keeps the contract" in run("check", "greedy", "--rules", "skyjo")
 
@@ -104,6 +110,71 @@ def test_users_text_stays_text(run, folder):
     assert r"[red]\x1b[2J.py" in run("simulate", "[red]\x1b[2J.py", "--holes", "2")
 
 
+def test_saying_the_same_thing_twice_is_no_mistake(run):
+    assert run("simulate", *["--holes", "3", "--set", "jokers=2", "--json"] * 2)["holes"] == 3
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["simulate"],
+        ["compare", "greedy", "random"],
+        ["tournament", "greedy", "random"],
+        ["sweep", "jokers=0,2"],
+        ["card"],
+    ],
+    ids=lambda words: words[0],
+)
+def test_one_warning_comes_before_holes_that_cannot_end(run, words):
+    endless = ["--set", "placed=down", "--set", "turn_cap=5", "--holes", "100"]
+    assert re.findall("Warning: .*placed", run(*words, *endless)) == [
+        "Warning: Nobody can ever close a hole, so every hole runs to the turn cap: placed"
+    ]
+
+
+def test_an_ascii_console_gets_stand_ins_in_tables_that_line_up(run, monkeypatch):
+    console = io.TextIOWrapper(io.BytesIO(), encoding="ascii")
+    monkeypatch.setattr(sys, "stdout", console)
+    run("simulate", "--holes", "1000", "--seed", "1")
+    printed = console.buffer.getvalue().decode()
+    assert "+/- is the 95% interval" in printed
+    assert "?" not in printed
+    assert len({len(line) for line in printed.splitlines() if "|" in line}) == 1
+
+
+@pytest.mark.parametrize("words", [["rules"], ["rules", "--json"], ["rules", "skyjo"]], ids=" ".join)
+@pytest.mark.parametrize("fault", [errno.ENOSPC, errno.EPIPE])
+def test_output_that_cannot_be_written_gets_a_sentence(run, monkeypatch, words, fault):
+    class Broken(io.StringIO):
+        def write(self, text):
+            raise OSError(fault, os.strerror(fault))
+
+    monkeypatch.setattr(sys, "stdout", Broken())
+    assert run(*words, status=1) == f"Error: The output could not be written: {os.strerror(fault)}.\n"
+
+
+@pytest.mark.parametrize("name", ["r.jsonl", "run.json", "rows.arrows", "holes.parquet", "scores.png", "manifest.json"])
+def test_a_full_disk_names_the_file_and_the_run_carries_on(run, monkeypatch, name):
+    words, replace = ["simulate", "--holes", "5", "--out", "run", "--parquet", "--record", "r.jsonl"], os.replace
+
+    def full_at_that_file(partial, path):
+        if os.path.basename(path) == name:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        replace(partial, path)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "replace", full_at_that_file)
+        assert re.search(f"{name} could not be written: No space.*again to carry on", run(*words, status=1))
+    if name == "manifest.json":  # every other result is there by then
+        assert run(*words, "--json")["holes"] == 5
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="removes the working folder")
+def test_a_working_folder_that_has_gone_is_named(run, folder):
+    folder.rmdir()
+    assert "working folder has been removed" in run("simulate", "--holes", "5", "--out", "run", status=2)
+
+
 def test_counts():
     assert {
         parse_count(text) for text in ("1000000", "1_000_000", "1,000,000", "1e6", "1M", "1m", "1000k", "0.001B")
@@ -121,6 +192,15 @@ MISTAKES = [
     (["simulate", "--holes", "1.000"], "not a count"),
     (["simulate", "--set", "decks=1", "--players", "8", "--rules", "nine-card"], "Too few cards"),
     (["simulate", "--set", "jokers"], "KEY=VALUE"),
+    (["simulate", "--holes", "2", "--holes=3"], "--holes is given twice"),
+    (["simulate", "--out", ""], "--out is empty"),
+    (["simulate", "--set", "jokers=2", "--set", "Jokers=4"], "jokers is set twice"),
+    (["simulate", "--set", "values.K=2", "--set", "values={king=4}"], "values.K is set twice"),
+    (["simulate", "--set", "deck.K=2", "--set", "deck={5=30}"], "deck is set twice"),
+    (["rules", "skyjo", "--rules", "four-card"], "not both"),
+    (["sweep", "jokers=0,2", "--set", "jokers=4"], "would do nothing"),
+    (["sweep", "players=2,3", "--players", "5"], "would do nothing"),
+    (["sweep", "game_holes=1,9"], "no effect"),
     (["simulate", "--record", "."], "is a folder"),
     (["compare", "greedy", "expert:tempi=1"], "Did you mean 'tempo'"),
     (["compare", "greedy", "expert", "--precision", "0"], "precision must be"),

@@ -1,5 +1,6 @@
 import json
 import re
+from functools import partial
 
 import nbformat
 import pandas as pd
@@ -7,7 +8,9 @@ import pytest
 from nbclient import NotebookClient
 
 from golfsim import GolfError, Rules, card, load_agent, study
+from golfsim.rules.wording import penalty_words
 from golfsim.runs.folder import to_json
+from golfsim.studies.leads import PENALTIES
 from tests.support import ROOT
 
 
@@ -71,6 +74,8 @@ def test_expert_stands_in_where_a_trial_changes_the_rules():
 
 
 def test_what_does_not_apply_says_why():
+    with pytest.raises(GolfError, match=r"does not apply.*turn_cap = 1 is too few"):
+        study("knock", rules=Rules.load(turn_cap=1))
     with pytest.raises(GolfError, match=r"does not apply.*never chooses when to close"):
         study("knock", rules=Rules.load(placed="down"))
     assert "only the bottom row may be opened" in study("table", rules="four-card", holes=100, seed=1).answer
@@ -97,6 +102,49 @@ def test_what_does_not_apply_says_why():
 def test_any_rules_at_the_smallest_size(name, rules, players):
     report = study(name, rules=rules, players=players, agent="greedy", holes=100, seed=1)
     assert not re.search(r"\bnan\b", re.sub('base64,[^"]*', "", report.html()))
+
+
+SMALL = {"agent": "greedy", "holes": 100, "seed": 1, "threads": 1}
+
+
+@pytest.mark.filterwarnings("ignore:Nobody can ever close")
+@pytest.mark.parametrize(
+    ("run", "rules", "said", "unsaid"),
+    [
+        (partial(study, "knock"), {"knock": "after-turn", "deck": {"5": 30}}, "gave the same result", "or less"),
+        (partial(study, "source"), {"deck": {"5": 15, "6": 15}, "values": {"5": 0, "6": 0}}, "the same", "too few"),
+        (partial(study, "table"), {"deck": {"5": 20}}, "neither luck nor skill", "%"),
+        (card, {"turn_cap": 1}, "too seldom", "no more than this"),
+        (card, {"turn_cap": 1}, "Nobody can ever close", "Go out when"),
+        (card, {"matches": [], "square_bonus": -9, "turn_cap": 3}, "Complete a square", "match"),
+    ],
+)
+def test_where_there_is_no_answer_a_study_says_why(run, rules, said, unsaid):
+    answer = run(rules=rules, **SMALL).answer
+    assert said in answer
+    assert unsaid not in answer
+
+
+def test_shares_of_a_few_games_stay_within_0_and_100():
+    rules = Rules.load("six-card-knock", opening_cards=0, peek_cost=50)
+    report = study("table", rules=rules, **SMALL)
+    shares = report.tables["by_players"].filter(regex="^(luck|holes_won|games_won).*_(low|high)$")
+    assert ((shares >= 0) & (shares <= 1)).all(axis=None)
+    for share, width in re.findall(r"([\d.]+)% ± ([\d.]+)", report.answer):
+        assert float(width) <= float(share) <= 100 - float(width)
+    assert re.search(r"% \([\d.]+ to [\d.]+\) of nine-hole games", report.answer)
+
+
+def test_claims_about_the_cards_that_are_left_mean_nothing_with_an_endless_deck():
+    claims = study("claims", rules="four-card-open", **SMALL).tables["trials"]
+    assert set(claims[claims["reason"].str.contains("endless")]["claim"]) == {10, 13, 19}
+
+
+def test_the_variation_with_no_penalty_has_none():
+    house = Rules.load("four-card-open", penalty="worst", penalty_extra=5)
+    varied = {name: Rules.load(house, **changes) for name, changes in PENALTIES.items()}
+    assert not varied["none"].penalises
+    assert penalty_words(varied["+10"]) == "adds 10"
 
 
 def test_a_card_and_a_users_name_as_text(folder):
