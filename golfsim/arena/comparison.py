@@ -168,8 +168,8 @@ def run_comparison(
         interrupted = True
     if table.score is None:
         raise Interrupted(None)
-    holes, games = table.score.holes, table.score.games
-    score = Score(holes.knowing(config.rules, mirrored), games and games.knowing(config.rules, mirrored))
+    by_hole, by_game = table.score.holes, table.score.games
+    score = Score(by_hole.knowing(config.rules, mirrored), by_game and by_game.knowing(config.rules, mirrored))
     return Comparison(config, [spec.name for spec in specs], score, precision, interrupted)
 
 

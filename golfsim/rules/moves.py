@@ -4,7 +4,7 @@ import functools
 from enum import IntEnum
 
 from golfsim.errors import GolfError, quoted
-from golfsim.rules.cards import HIDDEN, rank_index
+from golfsim.rules.cards import HIDDEN, plain_text, rank_index
 from golfsim.rules.model import Rules
 
 
@@ -50,7 +50,7 @@ def parse_move(text: str, phase: Phase, rules: Rules) -> tuple[str, int, int]:
     """
     if not isinstance(text, str):
         raise GolfError(f"A move is text such as 'swap b2', not {quoted(text)}.")
-    words = text.lower().split()
+    words = plain_text(text).lower().split()
     if len(words) == 2 and words[0] == "stock":
         card = rank_index(words[1], rules.ranks)
         return f"stock {rules.ranks[card]}", int(Action.STOCK), card

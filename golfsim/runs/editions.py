@@ -7,6 +7,7 @@ from pathlib import Path
 from golfsim.agents import catalogue
 from golfsim.agents.base import Agent
 from golfsim.agents.learned.weights import SHIPPED_V1, shipped_weights
+from golfsim.agents.loader import load_agent
 from golfsim.agents.spec import Spec
 from golfsim.rules.model import Rules
 from golfsim.runs.config import RunConfig
@@ -49,7 +50,7 @@ class Cast:
         tables = {DEALS: everywhere} | ({f"study {self.study}": everywhere} if self.study else {})
         new_weights = set()
         for spec, config in self.seated:
-            for agent in agents_within(spec):
+            for agent in agents_within(load_agent(spec) if spec.built_in or spec.is_weights else spec.source):
                 for part in _parts_of(agent):
                     tables.setdefault(part, []).append(config.rules)
                 new_weights |= _new_weights(agent, config)

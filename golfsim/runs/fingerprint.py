@@ -1,4 +1,4 @@
-"""Telling whether an agent is still the one that a checkpoint was made with."""
+"""Telling whether an agent is still the one that a checkpoint was made with. Nothing here loads Numba."""
 
 import hashlib
 import inspect
@@ -6,19 +6,20 @@ import io
 import pickle
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import golfsim
-from golfsim.agents.base import Agent
 from golfsim.agents.catalogue import BUILT_IN, HABITS
-from golfsim.agents.loader import load_agent
 from golfsim.agents.spec import Spec
 from golfsim.rules.model import Rules
+
+if TYPE_CHECKING:
+    from golfsim.agents.base import Agent
 
 _SETTINGS = (*HABITS, *(name for listing in BUILT_IN.values() for name in listing.parameters))
 
 
-def _held_by(agent: Agent) -> list[Any]:
+def _held_by(agent: "Agent") -> list[Any]:
     """What the user chose in an agent that `load_agent` gave. How golfsim plays it is a matter of editions."""
     held = vars(agent) | getattr(agent, "parameters", {})
     settings = sorted((name, held[name]) for name in set(_SETTINGS) if held.get(name) is not None)
@@ -36,17 +37,17 @@ class _Describer(pickle.Pickler):
     It is never read back.
     """
 
-    def __init__(self, file: io.BytesIO, agents: list[Agent]) -> None:
+    def __init__(self, file: io.BytesIO, agents: list["Agent"]) -> None:
         super().__init__(file)
         self._agents = agents  # gains those of golfsim's that are met
         self.fast = True  # with no memo, equal objects give equal bytes
 
     def persistent_id(self, part: Any) -> Any:
-        if isinstance(part, Agent) and _is_ours(type(part)):
+        if _is_ours(type(part)) and hasattr(part, "act"):
             self._agents.append(part)
             return _held_by(part)
         if (inspect.isfunction(part) or inspect.isclass(part)) and _is_ours(part):
-            return part.__name__ if part.__name__ in golfsim.__all__ else "golfsim"
+            return part.__name__ if part.__name__ in dir(golfsim) else "golfsim"
         if inspect.isfunction(part):
             return part.__code__, part.__defaults__, [cell.cell_contents for cell in part.__closure__ or ()]
         if inspect.iscode(part):
@@ -62,8 +63,9 @@ class _Describer(pickle.Pickler):
         return part.__name__ if inspect.ismodule(part) else None
 
 
-def _describe(source: object) -> tuple[bytes, list[Agent]]:
-    content, agents = io.BytesIO(), list[Agent]()
+def _describe(source: object) -> tuple[bytes, list["Agent"]]:
+    content = io.BytesIO()
+    agents: list[Agent] = []
     parts = [] if _is_ours(type(source)) else getattr(source, "__dict__", {}).values()
     for part in (type(source), source, *parts):
         with suppress(Exception):  # pickling runs users' code, which may raise anything
@@ -92,7 +94,6 @@ def _in_full(agent: Spec) -> tuple[object, ...]:
     return agent.source if agent.built_in else Path(agent.source).resolve(), agent.member, parameters
 
 
-def agents_within(agent: Spec) -> list[Agent]:
-    """Those of golfsim's agents that an agent is, wraps or holds. What a Python file loads cannot be seen."""
-    is_ours = agent.built_in or agent.is_weights
-    return _describe(load_agent(agent) if is_ours else agent.source)[1]
+def agents_within(agent: object) -> list["Agent"]:
+    """Those of golfsim's agents that an object is, wraps or holds."""
+    return _describe(agent)[1]
