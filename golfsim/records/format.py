@@ -107,7 +107,7 @@ class RecordFile:
             check_format(fields["format"], RECORD_FORMAT)
             self._check_names(fields)
         except GolfError as error:
-            raise self.error(line, error) from None
+            raise self.error(line, str(error).replace("It ", "it ", 1)) from None
         try:
             if not self._rules or self._rules[0] != fields["rules"]:
                 self._rules = fields["rules"], from_keys(fields["rules"])
