@@ -64,13 +64,10 @@ class Estimate:
         """For a share it is Wilson's, which stays within 0 and 1 and allows for what was never seen."""
         if not self.is_share or math.isnan(self.se):
             return self.mean - self.half_width, self.mean + self.half_width
-        spread, slack = self.mean * (1 - self.mean), _NORMAL_95**2 / self.samples
+        spread = self.mean * (1 - self.mean)
         if spread and not self.se:
             return self.mean * (1 - self.unmet), self.mean + (1 - self.mean) * self.unmet
-        if spread:
-            # Samples that vary less than single wins and losses count as more of them.
-            variance = self.se**2 * (self.samples - 1)
-            slack = min(self.half_width**2 / spread, slack * max(variance / spread, 1))
+        slack = self.half_width**2 / spread if spread else _NORMAL_95**2 / self.samples
         middle, reach = self.mean + slack / 2, math.sqrt(slack * spread + slack**2 / 4)
         low, high = (middle - reach) / (1 + slack), (middle + reach) / (1 + slack)
         return min(max(low, 0), self.mean), max(min(high, 1), self.mean)  # against rounding

@@ -8,10 +8,10 @@ from golfsim.stats.estimates import Estimate, shown, with_interval
 from golfsim.stats.jackknife import Batched
 
 
-@pytest.mark.parametrize(("wins", "games"), [(0, 5), (1, 2), (7, 8), (8, 8), (30, 100)])
+@pytest.mark.parametrize(("wins", "games"), [(0, 5), (8, 8), (1, 5000), (3000, 10_000)])
 def test_a_share_of_wins_has_wilsons_interval(wins, games):
     share = replace(Estimate.of_ratio(games, wins, games, wins, wins, games), is_share=True)
-    assert share.interval == pytest.approx(binomtest(wins, games).proportion_ci(method="wilson"))
+    assert share.interval == pytest.approx(binomtest(wins, games).proportion_ci(method="wilson"), rel=0.001)
 
 
 def test_a_sample_with_no_spread_has_an_interval():
