@@ -9,7 +9,8 @@ from golfsim.agents.base import Agent
 from golfsim.agents.learned.weights import SHIPPED_V1, shipped_weights
 from golfsim.agents.loader import load_agent
 from golfsim.agents.spec import Spec
-from golfsim.rules.model import Rules
+from golfsim.rules.model import DEFAULT_PRESET, PRESETS, Rules, preset
+from golfsim.rules.wording import differences
 from golfsim.runs.config import RunConfig
 from golfsim.runs.fingerprint import agents_within
 
@@ -28,8 +29,17 @@ class Change:
     touches: Callable[[Rules], bool] = lambda rules: True
 
 
+def _is_far_from_every_preset(rules: Rules) -> bool:
+    """Whether a hole differs from every preset's, by more than a joker or two in the default game."""
+    between_holes = {"game_holes", "target", "starter"}
+    harmless = {DEFAULT_PRESET: {"jokers"} if rules.jokers <= 2 else set()}
+    return all(differences(rules, preset(name)).keys() - between_holes - harmless.get(name, set()) for name in PRESETS)
+
+
 # Every change of play since 0.2.0, oldest first. Only add to it: tests/runs/test_editions.py says when.
-CHANGES: list[Change] = []
+CHANGES = [
+    Change("expert", _is_far_from_every_preset),  # it chooses its style by a trial against greedy
+]
 
 
 def edition(part: str, tables: Sequence[Rules]) -> int:
