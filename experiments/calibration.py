@@ -2,8 +2,8 @@
 
     python experiments/calibration.py
 
-`learned` plays itself. One decision of each hole, picked before the deal, is put to the adviser as a typed position
-would give it, with a small budget. Its chance for the move that was then made is set against the hole's result.
+`learned` plays itself. One decision of each hole, picked before the deal, is put to the adviser,
+with a small budget. Its chance for the move that was then made is set against the hole's result.
 """
 
 from pathlib import Path
@@ -12,16 +12,12 @@ import numpy as np
 import pandas as pd
 from scipy.stats import binomtest
 
-from golfsim import Rules, load_agent
-from golfsim.advice.advise import advice_on
-from golfsim.advice.loading import position_of
-from golfsim.agents.spec import parse_agent
+from golfsim import Rules, advise, load_agent
 from golfsim.engine.batch import BatchState
+from golfsim.engine.features.margins import win_shares
 from golfsim.figures import styled
 from golfsim.rules.moves import Phase, move_name
-from golfsim.runs.config import RunConfig
 from golfsim.runs.folder import save_file
-from golfsim.search.values import win_shares
 
 FOLDER = Path(__file__).parent.parent / "results" / "calibration"
 SEED, HOLES, SECONDS, BINS = 1, 3000, 0.01, 10
@@ -34,21 +30,20 @@ def forecasts(preset: str) -> pd.DataFrame:
         BatchState(rules, 2, HOLES, SEED),
         np.random.default_rng(SEED).integers(LATEST_DECISION[preset], size=HOLES),
     )
-    batch.deal(lanes, lanes)
+    batch.start(lanes, lanes)
     rows = []
     for decision in batch.decisions():
         view, actions = decision.view, agent.act(decision.view)
         if view.phase != Phase.OPEN:
-            for index in np.flatnonzero(countdown[decision.lanes] == 0):
-                lane, made = int(decision.lanes[index]), move_name(int(actions[index]), view.phase, rules.columns)
-                config = RunConfig(rules, 2, seed=SEED + 1 + lane)
-                advice = advice_on(position_of(view[index]), config, agent=parse_agent("learned"), seconds=SECONDS)
+            for index in np.flatnonzero(countdown[decision.games] == 0):
+                lane, made = int(decision.games[index]), move_name(int(actions[index]), view.phase, rules.columns)
+                advice = advise(view[index], agent="learned", seconds=SECONDS, seed=SEED + 1 + lane)
                 chance = next(move["win"] for move in advice.to_dict()["moves"] if move["move"] == made)
                 rows.append({"lane": lane, "seat": decision.seat, "forecast": chance})
-            countdown[decision.lanes] -= 1
-        batch.move(decision.lanes, actions)
+            countdown[decision.games] -= 1
+        batch.move(decision.games, actions)
     found = pd.DataFrame(rows)
-    return found.assign(won=win_shares(batch.read("strokes", lanes, 2))[found["lane"], found["seat"]])
+    return found.assign(won=win_shares(batch.truth().strokes)[found["lane"], found["seat"]])
 
 
 def binned(preset: str) -> pd.DataFrame:

@@ -10,62 +10,55 @@ import time
 import numpy as np
 
 from golfsim import Phase, Rules, View, load_agent
-from golfsim.advice.symmetry import stand_ins
-from golfsim.agents.base import leaving
 from golfsim.engine.batch import BatchState
-from golfsim.engine.determinization import determinize
-from golfsim.engine.rulebook import rulebook
+from golfsim.engine.features.margins import margins
 from golfsim.engine.simd import LANES
-from golfsim.engine.view import snapshot_of
 from golfsim.search.beliefs import belief_of
-from golfsim.search.playouts import Playouts
-from golfsim.search.values import MARGIN, margins
+from golfsim.search.playouts import Evaluator, Playouts
+from golfsim.search.symmetry import stand_ins
+from golfsim.search.values import MARGIN
 
 RULES, LEARNED = Rules.load("six-card"), load_agent("learned")
-POLICY = LEARNED.policy(RULES, 2)
 SEED, POSITIONS, BLOCKS, REFERENCE_BLOCKS, HORIZON = 1, 40, 16, 80, 2
 
 
 def positions() -> list[View]:
     batch, found = BatchState(RULES, 2, POSITIONS, SEED), []
-    batch.deal(np.arange(POSITIONS), np.arange(POSITIONS))
+    batch.start(batch.everyone, batch.everyone)
     for decision in batch.decisions():
         view = decision.view
         if view.phase == Phase.PLACE and not decision.seat:
-            found += [view[index] for index in np.flatnonzero(view.turn == decision.lanes % 4)]
-        batch.move(decision.lanes, LEARNED.act(view))
+            found += [view[index] for index in np.flatnonzero(view.turn == decision.games % 4)]
+        batch.move(decision.games, LEARNED.act(view))
     return found
 
 
 def without_luck(game: View, moves: list[int], first: int = 0, blocks: int = BLOCKS) -> np.ndarray:
-    playouts = Playouts(snapshot_of(game), belief_of(snapshot_of(game), None), LEARNED)
+    playouts = Playouts(game, belief_of(game, None), Evaluator(LEARNED))
     return np.subtract(*playouts.play(moves, first, blocks)[..., MARGIN]) / blocks
 
 
 def cut_short(game: View, moves: list[int]) -> np.ndarray:
-    position, lanes, results = snapshot_of(game), np.arange(BLOCKS * LANES), []
-    belief, sights, spot = belief_of(position, None), position.sights.address, int(position.spots[0])
+    results = []
     for move in moves:
-        batch, values = BatchState(RULES, 2, len(lanes), 0), np.full(len(lanes), np.nan)
-        determinize(rulebook(RULES, 2).address, sights, spot, belief.address, batch.memory.address, BLOCKS, 0)
-        batch.seat(0, leaving(LEARNED, RULES, 2, [Phase.DRAW]))
-        batch.seat(1, POLICY)
-        batch.move(lanes, np.full(len(lanes), move))
-        for turn in range(1, HORIZON + 1):
-            if decision := batch.waiting(0, Phase.DRAW):
-                worth = decision.snapshot.action_values(POLICY).action
-                if turn == HORIZON:
-                    values[decision.lanes] = worth.max(axis=1)
-                else:
-                    batch.move(decision.lanes, worth.argmax(axis=1))
-        results.append(np.where(np.isnan(values), margins(batch.read("strokes", lanes, 2))[:, 0], values))
+        batch, values = BatchState.from_view(game, BLOCKS * LANES, SEED), np.full(BLOCKS * LANES, np.nan)
+        batch.seat([None, LEARNED])
+        batch.move(batch.everyone, np.full(batch.size, move))
+        for decision in batch.decisions():
+            view = decision.view
+            worth = LEARNED.values(view)
+            if view.phase == Phase.DRAW:
+                at_the_horizon = view.turn == game.turn[0] + HORIZON
+                values[decision.games[at_the_horizon]] = worth.max(axis=1)[at_the_horizon]
+            batch.move(decision.games, worth.argmax(axis=1))
+        results.append(np.where(np.isnan(values), margins(batch.truth().strokes)[:, 0], values))
     return np.subtract(*results).reshape(BLOCKS, LANES).mean(axis=0)
 
 
 if __name__ == "__main__":
     trials = {without_luck: [], cut_short: []}
     for game in positions():
-        worth = snapshot_of(game).action_values(POLICY).action[0]
+        worth = LEARNED.values(game)[0]
         moves = sorted(set(stand_ins(game).values()), key=lambda move: -worth[move])[:2]
         truth = without_luck(game, moves, BLOCKS, REFERENCE_BLOCKS)
         for method, rows in trials.items():

@@ -12,6 +12,7 @@ from .engine.scorecard import score as score
 from .engine.view import View as View
 from .errors import GolfError as GolfError
 from .errors import Interrupted as Interrupted
+from .games.games import Games as Games
 from .games.hole import Hole as Hole
 from .interactive.play import play as play
 from .learning.training import exploit as exploit

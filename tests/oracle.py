@@ -71,6 +71,7 @@ class Card:
     looked_at: bool = False
     known_to: set = field(default_factory=set)
     from_reshuffle: bool = False
+    placed: bool = False
 
 
 class Hole:
@@ -86,6 +87,7 @@ class Hole:
             self.stock.subtract([discard, *(rank for grid in grids for rank in grid)])
         assert min(self.stock.values()) >= 0
         self.reshuffles = 0
+        self.seen = [[] for _ in grids]  # by each seat: (player, phase, action, top, came, went)
         self.held, self.taken, self.has_peeked = None, False, False
         self.turns, self.takes, self.fees = ([0] * self.players for _ in range(3))
         self.last_take, self.last_discard = ([None] * self.players for _ in range(2))
@@ -134,6 +136,7 @@ class Hole:
         assert not self.over
         assert action in self.legal()
         card = self.grid[action - SLOT] if action >= SLOT else None
+        self.show(action, card, drawn)
         if self.phase == OPEN:
             self.open(card)
         elif self.phase == DRAW:
@@ -147,6 +150,20 @@ class Hole:
         else:
             self.closer = self.mover if action == KNOCK else None
             self.finish_turn()
+
+    def show(self, action, card, drawn):
+        """Notes what each seat sees of a move that is about to be made."""
+        top = self.pile[-1] if self.pile else None
+        came, to_all, went = card and card.rank, self.phase == FLIP, None
+        if self.phase == OPEN:
+            to_all = self.rules.opening == "flip"
+        elif action in (STOCK, TAKE):
+            came, to_all = top if action == TAKE else drawn, action == TAKE
+        elif self.phase == PLACE:
+            came, went = card and self.held.rank, (card or self.held).rank
+            to_all = self.taken or self.rules.placed == "up" or (card and card.face_up)
+        for seat, seen in enumerate(self.seen):
+            seen.append((self.mover, self.phase, action, top, came if to_all or seat == self.mover else None, went))
 
     def turn_up(self, card):
         card.face_up, card.looked_at, card.known_to = True, False, set(self.everyone)
@@ -199,6 +216,7 @@ class Hole:
         held, self.held, self.taken = self.held, None, False
         if old:
             self.grid[action - SLOT] = held
+            held.placed = True
             (self.turn_up if old.face_up or self.rules.placed == "up" else self.look_at)(held)
         self.pile.append((old or held).rank)
         self.last_discard[self.mover] = self.pile[-1]
@@ -259,6 +277,8 @@ class Hole:
             ],
             "face_up": [[card.face_up for card in grid] for grid in grids],
             "peeked": [[card.looked_at for card in grid] for grid in grids],
+            "placed": [[card.placed and not card.face_up for card in grid] for grid in grids],
+            "public": [[card.known_to == self.everyone for card in grid] for grid in grids],
             "top": index(self.pile[-1] if self.pile else None),
             "held": index(self.held and self.held.rank),
             "taken": self.taken,

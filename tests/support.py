@@ -8,8 +8,9 @@ from hypothesis import assume
 from hypothesis import strategies as st
 
 from golfsim import GolfError, Rules, load_agent
+from golfsim.engine import rows
 from golfsim.engine.batch import BatchState
-from golfsim.engine.state import RESHUFFLED, SCORED
+from golfsim.engine.state import RESHUFFLED
 from golfsim.runs.folder import to_json
 from tests import oracle
 
@@ -22,13 +23,13 @@ STANDARD_RANKS = list(Rules.load(jokers=1).ranks)
 @st.composite
 def tables(draw, max_players=8, max_turns=25):
     """A rule set and a player count. Decks are often tight, so that matches and reshuffles are common."""
-    rows = draw(st.integers(2, 3))
-    columns, players = draw(st.integers(2, 12 // rows)), draw(st.integers(2, max_players))
+    height = draw(st.integers(2, 3))
+    columns, players = draw(st.integers(2, 12 // height)), draw(st.integers(2, max_players))
     names = draw(st.sampled_from([STANDARD_RANKS, [str(number) for number in range(-3, 12)]]))
     ranks = draw(st.lists(st.sampled_from(names), min_size=1, max_size=15, unique=True))
-    cards = players * rows * columns + 2 + draw(st.sampled_from([0, 0, 3, 30, 100]))
+    cards = players * height * columns + 2 + draw(st.sampled_from([0, 0, 3, 30, 100]))
     strokes = draw(st.sampled_from([st.integers(-3, 10), st.integers(-50, 50), st.sampled_from([-50, 50])]))
-    kinds = ["column", "row", "column-pair", "anywhere"] + ["diagonal"] * (rows == columns)
+    kinds = ["column", "row", "column-pair", "anywhere"] + ["diagonal"] * (height == columns)
     scoring = {"remove_matches": True, "matches": ["column"]}
     if draw(st.integers(0, 4)):
         scoring = {
@@ -47,12 +48,12 @@ def tables(draw, max_players=8, max_turns=25):
         draw(st.sampled_from(["flip", "peek"])),
     )
     most = min(
-        {"any": 12, "bottom": columns, "corners": 4, "column": rows, "apart": columns}[slots],
-        rows * columns - (opening == "flip"),
+        {"any": 12, "bottom": columns, "corners": 4, "column": height, "apart": columns}[slots],
+        height * columns - (opening == "flip"),
     )
     try:
         rules = Rules.load(
-            rows=rows,
+            rows=height,
             columns=columns,
             deck={rank: -(-cards // len(ranks)) for rank in ranks},
             decks=draw(st.sampled_from([1, 1, "auto", 2, "endless"])),
@@ -85,11 +86,12 @@ def tables(draw, max_players=8, max_turns=25):
 
 
 def dealt(rules, players, holes, seed=1, starters=0):
-    """Tables with a hole just dealt in each lane, and every move to be handed in."""
-    table, lanes = BatchState(rules, players, holes, seed), np.arange(holes)
-    table.write("starter", lanes, starters)
-    table.deal(lanes, lanes)
-    return table
+    """A batch of holes just dealt, with every move to be handed in."""
+    batch = BatchState(rules, players, holes, seed)
+    batch.keep_history()
+    batch.start(batch.everyone, batch.everyone)
+    batch.choose_starters(batch.everyone, starters)
+    return batch
 
 
 def wander(view, generator):
@@ -100,47 +102,55 @@ def wander(view, generator):
     return weights.argmax(axis=1)
 
 
+def history_of(history, index, ranks):
+    """One game of a `History`, as the oracle keeps it."""
+    moves = np.array(history[:-1])[:, index, : history.length[index]].T.tolist()
+    return [(*move[:3], *(ranks[card] if card >= 0 else None for card in move[3:])) for move in moves]
+
+
 def play_beside_oracle(rules, players, holes, choose, seed=1):
-    """Checks every view and result. `choose(view, oracles)` gives the moves. Returns the oracles."""
-    lanes = np.arange(holes)
-    starters = lanes % (players + 1) - 1
-    table, names = dealt(rules, players, holes, seed, starters), np.array(rules.ranks)
-    deals = zip(
-        names[table.read("card", lanes, players, rules.slots)], names[table.read("top", lanes)], starters, strict=True
-    )
+    """Checks every view, history and result. `choose(view, oracles)` gives the moves. Returns the oracles."""
+    starters = np.arange(holes) % (players + 1) - 1
+    batch, names = dealt(rules, players, holes, seed, starters), np.array(rules.ranks)
+    truth = batch.truth()
     oracles = [
-        oracle.Hole(rules, grids.tolist(), str(top), None if first < 0 else int(first)) for grids, top, first in deals
+        oracle.Hole(rules, grids.tolist(), str(top), None if first < 0 else int(first))
+        for grids, top, first in zip(names[truth.cards], names[truth.top], starters, strict=True)
     ]
-    for decision in table.decisions():
-        view, waiting = decision.view, [oracles[lane] for lane in decision.lanes]
+    for count, decision in enumerate(batch.decisions()):
+        view, waiting = decision.view, [oracles[game] for game in decision.games]
         for index, hole in enumerate(waiting):
             assert (hole.over, hole.mover, hole.phase) == (False, decision.seat, view.phase)
             expected = hole.view()
             assert {field: getattr(view, field)[index].tolist() for field in expected} == expected
+        if count < 60:
+            seen = [((player - decision.seat) % players, *rest) for player, *rest in waiting[0].seen[decision.seat]]
+            assert history_of(view.history, 0, rules.ranks) == seen
         actions = np.asarray(choose(view, waiting))
-        table.move(decision.lanes, actions)
-        for hole, action, held in zip(waiting, actions.tolist(), table.read("held", decision.lanes), strict=True):
+        batch.move(decision.games, actions)
+        for hole, action, held in zip(waiting, actions.tolist(), batch.truth(decision.games).held, strict=True):
             hole.play(action, rules.ranks[held])
-    assert (table.read("phase", lanes) == SCORED).all()
+    assert truth.over.all()
     assert all(hole.over for hole in oracles)
-    assert table.read("strokes", lanes, players).tolist() == [hole.strokes() for hole in oracles]
-    assert table.read("turns", lanes, players).tolist() == [hole.turns for hole in oracles]
-    assert table.read("takes", lanes, players).tolist() == [hole.takes for hole in oracles]
-    assert table.read("closer", lanes).tolist() == [-1 if hole.closer is None else hole.closer for hole in oracles]
+    assert truth.strokes.tolist() == [hole.strokes() for hole in oracles]
+    assert truth.turns.tolist() == [hole.turns for hole in oracles]
+    assert truth.takes.tolist() == [hole.takes for hole in oracles]
+    assert truth.closer.tolist() == [-1 if hole.closer is None else hole.closer for hole in oracles]
     winners = [sum(2**seat for seat, s in enumerate(hole.strokes()) if s == min(hole.strokes())) for hole in oracles]
-    assert table.read("winners", lanes).tolist() == winners
+    assert rows.read(truth.blocks, "winners", truth.games).tolist() == winners
+    for seat in range(players):
+        history, _ = batch.history(np.array([0]), np.array([seat]))
+        assert history_of(history, 0, rules.ranks) == oracles[0].seen[seat]
     return oracles
 
 
-def redeal(table, decision, generator):
-    """A copy of the tables, with all that the mover does not know shuffled. Says if any card moved."""
-    rules, players, view = table.rules, table.players, decision.view
-    twin = BatchState(rules, players, table.blocks * 64, seed=0)
-    twin.memory.bytes[:] = table.memory.bytes
-    cards, status = (table.read(field, decision.lanes, players, rules.slots) for field in ("card", "status"))
-    stocks = np.diff(table.read("stock", decision.lanes, len(rules.ranks)), prepend=0)
-    hidden, before = np.roll(view.cards == -1, decision.seat, axis=1), cards.copy()
-    for game, reshuffled in enumerate(table.read("reshuffled", decision.lanes)):
+def redeal(batch, decision, generator):
+    """The same decision, with all that the mover does not know shuffled. Says if any card moved."""
+    rules, view, twin = batch.rules, decision.view, batch.clone()
+    truth = twin.truth(decision.games)
+    cards, status, stocks = truth.cards, truth.status, truth.stock
+    hidden = np.roll(view.cards == -1, decision.seat, axis=1)
+    for game, reshuffled in enumerate(rows.read(truth.blocks, "reshuffled", decision.games)):
         if rules.endless:
             cards[game][hidden[game]] = generator.integers(len(rules.ranks), size=hidden[game].sum())
             continue
@@ -152,10 +162,11 @@ def redeal(table, decision, generator):
         stocks[game] = np.bincount(pool[with_stock.sum() :], minlength=len(rules.ranks))
         apart = hidden[game] & ~with_stock
         cards[game][apart] = generator.permutation(cards[game][apart])
-    twin.write("card", decision.lanes, cards)
-    twin.write("stock", decision.lanes, stocks.cumsum(axis=1))
-    twin.write("stock_key", decision.lanes, generator.integers(2**32, size=(len(cards), 2)))
-    return twin.waiting(decision.seat, view.phase), bool((cards != before).any())
+    moved = bool((cards != truth.cards).any())
+    rows.write(truth.blocks, "card", decision.games, cards)
+    rows.write(truth.blocks, "stock", decision.games, stocks.cumsum(axis=1))
+    rows.write(truth.blocks, "stock_key", decision.games, generator.integers(2**32, size=(len(cards), 2)))
+    return twin.waiting(decision.seat, view.phase), moved
 
 
 def move_of(agent, hole):

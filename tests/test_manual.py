@@ -1,5 +1,6 @@
 """The manual's examples are run as they are written."""
 
+import inspect
 import re
 import shutil
 import subprocess
@@ -67,3 +68,22 @@ def test_links_lead_somewhere(page):
 
 def test_every_public_name_can_be_imported():
     assert all(getattr(golfsim, name) for name in golfsim.__all__)
+
+
+def test_public_functions_document_each_argument():
+    public = [getattr(package, name) for package in (golfsim, golfsim.envs) for name in package.__all__]
+    functions = [*filter(inspect.isfunction, public), golfsim.Games, golfsim.Games.from_view, golfsim.Hole, GolfEnv]
+    missing = [
+        f"{function.__name__}: {name}"
+        for function in functions
+        for name in inspect.signature(function).parameters
+        if not re.search(rf"`{name}`|^ *{name}:", function.__doc__, re.MULTILINE)
+    ]
+    assert missing == []
+
+
+def test_the_manuals_search_agent_is_the_shipped_one():
+    def body(source):
+        return source.partition("def best_move")[2].partition("\n")[2].split("\n\n")[0].strip()
+
+    assert body(blocks(ROOT / "docs" / "games.md", "python")) == body((ROOT / "agents" / "searcher.py").read_text())

@@ -1,30 +1,36 @@
 """`advise`: every move of a position, ranked, and what to do in a sentence."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from golfsim.advice.position import Cards, Numbers, Position
-from golfsim.advice.question import DEFAULT_SECONDS, Standing, check_seconds, doubts_about, read_aim, read_position
+from golfsim.advice.assumptions import completed
+from golfsim.advice.position import Cards, Numbers
+from golfsim.advice.question import DEFAULT_SECONDS, MOST_SECONDS, Question, check_seconds, read_aim, read_position
 from golfsim.advice.wording import lead_sentence, method_sentence, plan_sentences
-from golfsim.agents.spec import AgentLike, Spec, parse_agent
+from golfsim.agents.spec import AgentLike, parse_agent
+from golfsim.errors import GolfError, quoted, whole_number
+from golfsim.files import StrPath
 from golfsim.frames import frame
-from golfsim.rules.cards import HIDDEN
 from golfsim.rules.model import DEFAULT_PRESET, Rules, RulesLike
-from golfsim.rules.moves import Phase, move_name
-from golfsim.runs.config import RunConfig
-from golfsim.stats.estimates import BATCHES, Estimate
+from golfsim.rules.moves import Action, Phase, move_name
+from golfsim.rules.wording import title
+from golfsim.runs.config import MAX_COUNT, RunConfig
+from golfsim.stats.estimates import Estimate
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from golfsim.advice.analysis import Analysis
     from golfsim.engine.view import View
+    from golfsim.search.values import MoveValue
 
 _FIELDS = ("margin", "strokes", "win", "penalty", "game_win")  # in the order of the search's results
 _SHARES = _FIELDS[2:]
-_HURRIED = "learned plays on better than expert, and may see this differently, but needs longer: try --seconds 5."
+_FUTURES_IN_A_SAMPLE = 1000  # at least, where a count samples the later holes
+_NEVER_MET = 1.5  # over the number of trials, the standard error of a chance that none of them showed
 
 
 @dataclass(frozen=True, repr=False)
@@ -60,8 +66,8 @@ class Advice:
 
 
 def advise(
-    me: str,
-    opponents: str | Sequence[str],
+    me: "str | View | None" = None,
+    opponents: str | Sequence[str] = (),
     *,
     top: str | int | None = None,
     drawn: str | int | None = None,
@@ -76,6 +82,9 @@ def advise(
     stock: Cards = (),
     fees: Numbers | None = None,
     turn: int | None = None,
+    record: StrPath | None = None,
+    hole: int | None = None,
+    move: int | None = None,
     aim: str = "margin",
     totals: Numbers | None = None,
     holes_left: int | None = None,
@@ -88,86 +97,166 @@ def advise(
     """Ranks the moves of a position, such as `advise("5 ? ? / K ? ?", "9 3 ? / ? ? ?", top="4")`.
 
     It is about the draw, unless `drawn`, `taken`, `knock`, `flip` or `opening` says otherwise.
-    `seconds` sets how many playouts are made: about that long on two ordinary cores.
+
+    Args:
+        me: Your grid, with `?` for an unknown card and `(5)` for a face-down one that you know. Or a `View` of one
+            game, which holds the whole position.
+        opponents: Their grids in turn order, with `(?)` for a card that only its owner has seen.
+        top: The top discard.
+        drawn: Asks where to put this card, which came from the stock.
+        taken: Asks where to put this card, which came from the pile.
+        knock: Asks whether to knock.
+        flip: Asks which card to flip after a discard.
+        opening: Asks which card to open before play.
+        peeked: You have already paid for a peek in this turn.
+        last_turn: The player before you has closed.
+        closer: Which opponent has closed, from 1.
+        seen: The buried discards.
+        stock: After a reshuffle, the cards left in the stock.
+        fees: What each player has paid for peeks, yours first.
+        turn: Which of your turns this is, from 1. By default it is estimated from the cards.
+        record: A record file, in place of a position.
+        hole: Which of the record's holes, from 1. By default, the first.
+        move: Which of that hole's moves, from 1.
+        aim: What moves are ranked by: `"margin"`, the chance to `"win"` the hole, or the chance to win the `"game"`.
+        totals: For the game: each player's strokes so far, yours first.
+        holes_left: For the game: the holes after this one. Leave it out when playing to a target.
+        rules: A preset's name, a rule file, or `Rules`.
+        agent: Who plays on in every seat. By default, `learned` if it has weights and time, or else `expert`.
+        seconds: Sets how many playouts are made: about that long on two ordinary cores.
+        seed: Repeats the advice exactly. By default, a new one is drawn.
+        threads: By default, every core. They do not change the answer.
     """
-    position = read_position(
-        Rules.load(rules),
-        me,
-        opponents,
-        top=top,
-        drawn=drawn,
-        taken=taken,
-        knock=knock,
-        flip=flip,
-        opening=opening,
-        peeked=peeked,
-        last_turn=last_turn,
-        closer=closer,
-        seen=seen,
-        stock=stock,
-        fees=fees,
-        turn=turn,
-    )
-    config, spec = RunConfig.checked(position.rules, position.players, seed, threads), agent and parse_agent(agent)
-    return advice_on(position, config, *read_aim(aim, totals, holes_left, position), spec, check_seconds(seconds))
+    moment: dict[str, Any] = {
+        "top": top,
+        "drawn": drawn,
+        "taken": taken,
+        "knock": knock,
+        "flip": flip,
+        "opening": opening,
+    }
+    moment |= {
+        "peeked": peeked,
+        "last_turn": last_turn,
+        "closer": closer,
+        "seen": seen,
+        "stock": stock,
+        "fees": fees,
+        "turn": turn,
+    }
+    rules, notes = Rules.load(rules), list[str]()
+    if record is None and (hole, move) != (None, None):
+        raise GolfError("--hole and --move name a move of a record. Add --record FILE.")
+    if isinstance(me, str) and record is None:
+        position, notes = completed(read_position(rules, me, opponents, **moment), fees_given=fees is not None)
+        config = RunConfig.checked(rules, position.players, seed, threads)
+    else:
+        game = _live_view(me, record, hole, move, rules)
+        if typed := [name for name, value in {"opponents": opponents, **moment}.items() if _is_given(value)]:
+            raise GolfError(f"A record or a view holds the whole position, so leave out {typed[0]}.")
+        config = RunConfig.checked(game.rules, game.players, seed, threads)
+    goal = read_aim(aim, totals, holes_left, config.rules, config.players)
+    question = Question(*goal, agent and parse_agent(agent), check_seconds(seconds))
+    if not isinstance(me, str):
+        return advice_on(game, config, question)
+
+    from golfsim.advice.loading import view_of  # only now, so that a mistake does not wait for Numba
+
+    return advice_on(view_of(position), config, question, notes, turn_estimated=turn is None)
+
+
+def _is_given(value: Any) -> bool:
+    return not (value is None or value is False or (isinstance(value, Sequence) and not value))
+
+
+def _live_view(me: Any, record: StrPath | None, hole: int | None, move: int | None, rules: Rules) -> "View":
+    if (me is None) == (record is None) or (record is not None and move is None):
+        raise GolfError("Give either a position, with --me and --opponent, or --record FILE with --move N.")
+
+    from golfsim.engine.view import View
+    from golfsim.records.replay import view_before
+
+    if record is not None:
+        me = view_before(
+            record,
+            whole_number("hole", 1 if hole is None else hole, 1, MAX_COUNT),
+            whole_number("move", move, 1, MAX_COUNT),
+        )
+    if not isinstance(me, View) or len(me) != 1:
+        raise GolfError(f"A position is a grid such as '5 ? ? / K ? ?', or a view of one game, not {quoted(me)}.")
+    game = me[0]
+    if rules not in (game.rules, Rules.load()):
+        raise GolfError(f"That hole is played under {title(game.rules)}. Leave the rules out.")
+    return game
 
 
 def advice_on(
-    position: Position,
-    config: RunConfig,
-    aim: str = "margin",
-    standing: Standing | None = None,
-    agent: Spec | None = None,
-    seconds: float = DEFAULT_SECONDS,
+    game: "View", config: RunConfig, question: Question, notes: Sequence[str] = (), turn_estimated: bool = False
 ) -> Advice:
-    from golfsim.advice.analysis import analyse  # only now, so that a mistake does not wait for Numba
-    from golfsim.advice.loading import view_of
-    from golfsim.agents.loader import load_agent
+    """From all that the mover of one game knows."""
+    from golfsim.advice.analysis import analyse
 
-    game = view_of(position, config.seed)
-    analysis = analyse(game, aim, standing, load_agent(agent) if agent else None, seconds, config.threads)
-    moves = _rows(analysis, game, _FIELDS if standing else _FIELDS[:-1])
-    facts = config.to_dict() | {"best": moves[0]["move"], "aim": aim, "phase": position.phase.name.lower()}
+    analysis, standing = analyse(game, config, question), question.standing
+    moves = [_row(value, analysis, game, question) for value in analysis.moves]
+    facts = config.to_dict() | {"best": moves[0]["move"], "aim": question.aim, "phase": game.phase.name.lower()}
     facts |= {"exact": analysis.agent is None, "agent": analysis.agent, "playouts": analysis.playouts}
-    facts |= {"turn": position.turns[0] + 1, "turn_estimated": position.turn is None, "closer": position.closer}
+    facts |= {"turn": int(game.turn[0]) + 1, "turn_estimated": turn_estimated}
+    facts |= {"closer": int(game.closer[0]) if game.closer[0] > 0 else None}
     facts |= {"totals": list(standing.totals), "holes_left": standing.holes_left} if standing else {}
-    facts |= {
-        "moves": moves,
-        **_plan(analysis, position),
-        "notes": doubts_about(position) + [_HURRIED] * analysis.hurried,
-    }
-    facts |= {"sentence": lead_sentence(facts, position), "plan": plan_sentences(facts, position)}
-    return Advice(facts | {"method": method_sentence(facts, position), "setting": str(config)})
+    facts |= {"moves": moves, **_plan(analysis, game), "notes": [*notes, *_hurry_notes(analysis.seconds_wanted)]}
+    facts |= {"sentence": lead_sentence(facts, game), "plan": plan_sentences(facts, game)}
+    return Advice(facts | {"method": method_sentence(facts, game), "setting": str(config)})
 
 
-def _rows(analysis: "Analysis", game: "View", fields: Sequence[str]) -> list[dict[str, Any]]:
+def _hurry_notes(seconds_wanted: float | None) -> list[str]:
+    if seconds_wanted is None:
+        return []
+    seconds = math.ceil(2 * seconds_wanted)  # with room to spare, as the need is itself a rough figure
+    cure = f"try --seconds {seconds}" if seconds <= MOST_SECONDS else "--agent learned gives its rough figures"
+    return [f"learned plays on better than expert, and may see this differently, but needs longer: {cure}."]
+
+
+def _row(value: "MoveValue", analysis: "Analysis", game: "View", question: Question) -> dict[str, Any]:
     def name(action: int) -> str:
         return move_name(action, game.phase, game.rules.columns)
 
-    rows = []
-    for value in analysis.moves:
-        row: dict[str, Any] = {"move": name(value.action)}
-        for field, mean, error in zip(fields, value.results.tolist(), value.errors.tolist(), strict=False):
-            if field in _SHARES:
-                mean = min(max(mean, 0), 1)
-            # A share that playouts never met could still be above 0.
-            never_met = field in _SHARES and mean in (0, 1) and value.worlds > 0
-            row |= Estimate(mean, error, value.worlds if never_met else BATCHES, never_met).columns(field)
-        twin = analysis.stand_ins[value.action]
-        row |= Estimate(value.gap, value.gap_se, BATCHES).columns("gap")
-        rows.append(row | {"playouts": value.worlds, "same_as": name(twin) if twin != value.action else None})
-    return rows
+    def columns(field: str, mean: float, error: float, of: str) -> dict[str, float]:
+        """`of` is the kind of figure. Where every sample agreed, a rare case could still differ."""
+        is_sampled = value.worlds > 0 or (value.samples > 0 and of == "game_win")
+        if not is_sampled or (of == "penalty" and not game.rules.penalises):
+            return Estimate(mean, 0, MAX_COUNT).columns(field)
+        trials = value.worlds or value.samples * _FUTURES_IN_A_SAMPLE
+        if field in _SHARES and not 0 < mean < 1:
+            return Estimate(min(max(mean, 0), 1), 0, trials, is_share=True).columns(field)
+        stakes = 1 if of in _SHARES else max(int(game.values.max() - game.values.min()), 1)
+        return Estimate(mean, error or stakes * _NEVER_MET / trials, value.samples, field in _SHARES).columns(field)
+
+    row: dict[str, Any] = {"move": name(value.action)}
+    for field, mean, error in zip(
+        _FIELDS[: 4 + bool(question.standing)], value.results.tolist(), value.errors.tolist(), strict=False
+    ):
+        row |= columns(field, mean, error, field)
+    twin = analysis.stand_ins[value.action]
+    is_best = twin == analysis.stand_ins[analysis.moves[0].action]
+    aimed = "game_win" if question.aim == "game" else question.aim
+    row |= (
+        Estimate(0.0, 0.0, MAX_COUNT).columns("gap")
+        if is_best
+        else columns("gap", float(value.gap), float(value.gap_se), aimed)
+    )
+    return row | {"playouts": value.worlds, "same_as": name(twin) if twin != value.action else None}
 
 
-def _plan(analysis: "Analysis", position: Position) -> dict[str, Any]:
+def _plan(analysis: "Analysis", game: "View") -> dict[str, Any]:
     """Where the discard would go, and each card that the stock could give."""
     if analysis.plan is None:
         return {}
-    rules, hidden = position.rules, sum(card.rank == HIDDEN for grid in position.grids for card in grid)
-    drawn, taken = ([move_name(action, Phase.PLACE, rules.columns) for action in row] for row in analysis.plan.tolist())
-    unseen = [rank for rank, count in enumerate(position.unseen) if count]
-    possible = position.stock or (position.seen if sum(position.unseen) == hidden else unseen)
-    return {
-        "after_take": taken[0],
-        "after_stock": {rules.ranks[rank]: drawn[rank] for rank in sorted({*possible})},
-    }
+    moves = [
+        {
+            rank: move_name(action, Phase.PLACE, game.rules.columns)
+            for rank, action in zip(game.ranks, row, strict=True)
+            if action >= 0
+        }
+        for row in analysis.plan.tolist()
+    ]
+    return {"after_take": moves[Action.TAKE][game.ranks[game.top[0]]], "after_stock": moves[Action.STOCK]}

@@ -1,23 +1,31 @@
 """What each decision of a batch lost, against the best move for what its player knew."""
 
+import heapq
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
 import numpy as np
 
-from golfsim.advice.symmetry import stand_ins
 from golfsim.agents.base import Agent
 from golfsim.agents.learned.weights import shipped_weights
 from golfsim.agents.loader import shared_agent
-from golfsim.engine.exchange import Ints
+from golfsim.engine.batch import Decision
+from golfsim.engine.features.margins import Floats
+from golfsim.engine.rows import Ints
 from golfsim.engine.simd import LANES
-from golfsim.engine.view import View, snapshot_of
+from golfsim.engine.view import View
+from golfsim.records.replay import Replayed
 from golfsim.rules.model import Rules
-from golfsim.search.beliefs import belief_of
-from golfsim.search.exact import can_enumerate, enumerate_moves
-from golfsim.search.playouts import Playouts
-from golfsim.search.race import race
-from golfsim.search.values import MARGIN, Floats
+from golfsim.rules.moves import Phase, move_name
+from golfsim.runs.config import Progress
+from golfsim.search.evaluation import Budget, Evaluator, evaluate
+from golfsim.search.symmetry import stand_ins
+from golfsim.search.values import MARGIN
 
-_SEARCH_PLAYOUTS = 4096
+_SEARCH = Budget(playouts=4096)
 _CHECKING_BLOCKS = 16
+_SLIGHT = 0.05  # strokes
 _FRESH_BLOCKS = 2**20  # where the worlds start that no search has met
 
 
@@ -29,22 +37,59 @@ def losses(view: View, actions: Ints, judge: Agent) -> Floats:
     """By the judge's own values if it has any, and otherwise by its playouts."""
     policy = judge.policy(view.rules, view.players)
     if policy and policy.appraises:
-        worth = snapshot_of(view).action_values(policy).action
+        worth = judge.values(view)
         return np.asarray(worth.max(axis=1) - worth[np.arange(view.n), actions])
     return np.array([_by_playouts(view[index], action, judge) for index, action in enumerate(actions.tolist())])
 
 
 def _by_playouts(game: View, action: int, judge: Agent) -> float:
     """The best of noisy values looks better than it is, so its lead is measured again on fresh worlds."""
-    position, twins = snapshot_of(game), stand_ins(game)
+    twins = stand_ins(game)
     if len(moves := sorted(set(twins.values()))) == 1:
         return 0
-    belief = belief_of(position, judge)
-    if can_enumerate(position, belief):
-        return next(move.gap for move in enumerate_moves(position, belief, "margin") if move.action == action)
-    playouts = Playouts(position, belief, judge)
-    best = race(playouts, moves, "margin", lambda so_far: so_far.played / _SEARCH_PLAYOUTS)[0].action
+    found = evaluate(game, Evaluator(judge, judge), _SEARCH, moves)
+    playouts, best = found.playouts, found.moves[0].action
+    if playouts is None:
+        return next(move.gap for move in found.moves if move.action == action)
     if best == twins[action]:
         return 0
     better, played = playouts.play([best, action], _FRESH_BLOCKS, _CHECKING_BLOCKS)[..., MARGIN].sum(axis=1)
     return float(better - played) / (_CHECKING_BLOCKS * LANES)
+
+
+@dataclass(order=True, frozen=True)
+class Suspect:
+    loss: float
+    line: int
+    number: int  # of the move, from 1
+    move: str = field(compare=False)
+    game: View = field(compare=False)
+
+
+class Grader:
+    """Follows a replay. Every seat is graded, as skill is the difference between them."""
+
+    def __init__(self, seat: int, keep: int, moves: int, progress: Progress | None) -> None:
+        self._seat, self._keep, self._moves, self._progress = seat, keep, moves, progress
+        self.lost: dict[int, Any] = {}  # by line: (players, phases)
+        self.decisions = dict.fromkeys(Phase, 0)
+        self.suspects: list[Suspect] = []
+        self.judges: set[str] = set()
+        self._graded = 0
+
+    def __call__(self, decision: Decision, actions: Ints, holes: Sequence[Replayed]) -> None:
+        view, seat = decision.view, decision.seat
+        judge = judge_for(view.rules, view.players)
+        self.judges.add(judge.name)
+        self.decisions[view.phase] += view.n * (seat == self._seat)
+        for index, (hole, loss) in enumerate(zip(holes, losses(view, actions, judge).tolist(), strict=True)):
+            line = hole.record.line
+            self.lost.setdefault(line, np.zeros((view.players, len(Phase))))[seat, view.phase] += loss
+            is_full = len(self.suspects) == self._keep
+            if seat == self._seat and self._keep and loss > (self.suspects[0].loss if is_full else _SLIGHT):
+                move = move_name(int(actions[index]), view.phase, view.rules.columns)
+                suspect = Suspect(loss, line, len(hole.steps), move, view[index])
+                (heapq.heapreplace if is_full else heapq.heappush)(self.suspects, suspect)
+        self._graded += view.n
+        if self._progress:
+            self._progress(self._graded, self._moves)

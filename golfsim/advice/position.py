@@ -10,16 +10,13 @@ from golfsim.rules.cards import (
     HIDDEN,
     REMOVED,
     REMOVED_NAME,
-    card_name,
     grid_words,
-    join_grid,
     plain_text,
     rank_index,
 )
 from golfsim.rules.limits import MAX_CARDS, MAX_STROKES, MAX_TURN_CAP
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Phase
-from golfsim.rules.wording import as_options
 
 Cards = str | int | Iterable[str | int]
 Numbers = str | Iterable[int]
@@ -58,16 +55,27 @@ class Position:
     @property
     def unseen(self) -> list[int]:
         """By rank, with the stock."""
+        if self.rules.endless:
+            return self.rules.counts(self.players)
         placed = [*(card.rank for grid in self.grids for card in grid), self.top, self.held, *self.seen]
         return [count - placed.count(rank) for rank, count in enumerate(self.rules.counts(self.players))]
 
     @property
-    def turns(self) -> list[int]:
-        """How many each player has finished. Cards show how many they must have had, and hint at the rest."""
-        rules = self.rules
-        touched = [sum(card.face_up or card.peeked for card in grid) - rules.opening_cards for grid in self.grids]
-        fewest = [max(count, 0) if not rules.peek_cost else 0 for count in touched]
+    def _touched(self) -> list[int]:
+        """How many cards each player has turned, placed or looked at since the opening."""
+        return [sum(card.face_up or card.peeked for card in grid) - self.rules.opening_cards for grid in self.grids]
+
+    @property
+    def fewest_turns(self) -> list[int]:
+        """How many each player must have finished."""
+        fewest = [0 if self.rules.peek_cost else max(count, 0) for count in self._touched]
         fewest[0] -= self.phase == Phase.KNOCK
+        return fewest
+
+    @property
+    def turns(self) -> list[int]:
+        """How many each player has finished, as given or as the cards hint."""
+        rules, touched, fewest = self.rules, self._touched, self.fewest_turns
         pace = 1 if rules.flip_on_discard.startswith("forced") else _CHANGES_IN_A_TURN
         likely = (max(sum(touched) / pace, len(self.seen)) - (self.phase == Phase.KNOCK)) / self.players
         mine = max(fewest[0], max(fewest) - 1, int(likely), 0) if self.turn is None else self.turn - 1
@@ -78,33 +86,6 @@ class Position:
             if player and (least > mine or (player == self.closer and not mine))
         ]
         return [mine + (player >= min(ahead, default=self.players)) for player in range(self.players)]
-
-    def words(self) -> list[str]:
-        """The arguments of `golfsim advise` that give this position."""
-        ranks = self.rules.ranks
-        words = [*as_options(self.rules), "--me", self.grid_text(0)]
-        words += [word for player in range(1, self.players) for word in ("--opponent", self.grid_text(player))]
-        cards = {"--top": [self.top], "--taken" if self.taken else "--drawn": [self.held]}
-        cards |= {"--seen": [*self.seen], "--stock": [*self.stock]}
-        if self.taken:  # so that the card beneath cannot be read as the one taken
-            cards |= {"--top": [], "--seen": [*self.seen, self.top]}
-        for option, some in cards.items():
-            if names := [ranks[rank] for rank in sorted(some) if rank != HIDDEN]:
-                words += [option, " ".join(names)]
-        words += {Phase.OPEN: ["--open"], Phase.FLIP: ["--flip"], Phase.KNOCK: ["--knock"]}.get(self.phase, [])
-        words += ["--peeked"] * self.peeked + ["--closer", str(self.closer)] * bool(self.closer)
-        words += ["--fees", " ".join(map(str, self.fees))] * any(self.fees)
-        return words + ["--turn", str(self.turn)] * bool(self.turn)
-
-    def summary(self) -> str:
-        parts = [f"you {self.grid_text(0)}"]
-        parts += [f"opponent {self.grid_text(n)}{' (closed)' * (n == self.closer)}" for n in range(1, self.players)]
-        cards = {"top": self.top, "taken" if self.taken else "drawn": self.held}
-        return "; ".join(parts + [f"{name} {self.rules.ranks[rank]}" for name, rank in cards.items() if rank != HIDDEN])
-
-    def grid_text(self, player: int) -> str:
-        names = [card_name(card.rank, self.rules.ranks, card.face_up, card.peeked) for card in self.grids[player]]
-        return join_grid(names, self.rules.columns)
 
 
 def parse_position_grid(text: str, rules: Rules) -> tuple[Card, ...]:

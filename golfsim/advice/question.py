@@ -15,6 +15,7 @@ from golfsim.advice.position import (
     parse_numbers,
     parse_position_grid,
 )
+from golfsim.agents.spec import Spec
 from golfsim.errors import GolfError, quoted, unknown, whole_number
 from golfsim.rules.cards import HIDDEN, REMOVED
 from golfsim.rules.limits import MAX_GAME_HOLES, MAX_PLAYERS
@@ -33,6 +34,16 @@ class Standing:
 
     totals: tuple[int, ...]
     holes_left: int | None
+
+
+@dataclass(frozen=True)
+class Question:
+    """What is asked about a position, and how hard to think."""
+
+    aim: str = "margin"
+    standing: Standing | None = None
+    agent: Spec | None = None  # who plays on
+    seconds: float = DEFAULT_SECONDS
 
 
 def read_position(
@@ -207,6 +218,10 @@ def _check_grids(position: Position, rules: Rules) -> None:
 
 def _check_cards(position: Position) -> None:
     rules, unseen = position.rules, position.unseen
+    if rules.endless:
+        if position.seen or position.stock:
+            raise GolfError("The pack is endless, so cards that have gone change nothing. Drop --seen and --stock.")
+        return
     for rank, (name, count) in enumerate(zip(rules.ranks, rules.counts(position.players), strict=True)):
         if (named := count - unseen[rank] + position.stock.count(rank)) > count:
             raise GolfError(
@@ -223,22 +238,10 @@ def _check_cards(position: Position) -> None:
         raise GolfError(f"With --stock, list the whole pile in --seen too: {counted(left - hidden, 'card')} missing.")
 
 
-def doubts_about(position: Position) -> list[str]:
-    """What looks like a slip, but can still be answered as it stands."""
-    rules, notes = position.rules, []
-    for player, grid in enumerate(position.grids if position.phase != Phase.OPEN else ()):
-        whose = f"Opponent {player}'s" if player else "Your"
-        if sum(grid[slot].face_up or grid[slot].peeked for slot in rules.openable) < rules.opening_cards:
-            mark = "" if rules.opening == "flip" else f" Write {'(?)' if player else '(5)'} for a card looked at."
-            where = {"any": "", "bottom": " in the bottom row", "corners": " at the corners"}[rules.opening_slots]
-            notes.append(f"{whose} grid does not show the {counted(rules.opening_cards, 'card')} opened{where}.{mark}")
-    return notes
-
-
 def read_aim(
-    aim: str | None, totals: Numbers | None, holes_left: int | None, position: Position
+    aim: str | None, totals: Numbers | None, holes_left: int | None, rules: Rules, players: int
 ) -> tuple[str, Standing | None]:
-    name, rules = "margin" if aim is None else str(aim).strip().lower(), position.rules
+    name = "margin" if aim is None else str(aim).strip().lower()
     if name not in AIMS:
         raise unknown("aim", aim, AIMS)
     if totals is None:
@@ -247,7 +250,7 @@ def read_aim(
                 "The whole game needs the totals so far, yours first, as in --totals '40 25' --holes-left 0."
             )
         return name, None
-    standing = parse_numbers("totals", totals, position.players, -_LARGEST_TOTAL, _LARGEST_TOTAL)
+    standing = parse_numbers("totals", totals, players, -_LARGEST_TOTAL, _LARGEST_TOTAL)
     if holes_left is None and not rules.target:
         raise GolfError("Say how many holes come after this one, as in --holes-left 0 for the last.")
     if holes_left is None and max(standing) >= rules.target:

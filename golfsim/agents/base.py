@@ -2,15 +2,16 @@
 
 import functools
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any
 
-from golfsim.engine.exchange import Ints
+import numpy as np
+
+from golfsim.engine.features.margins import Floats
 from golfsim.engine.policy import Policy
+from golfsim.engine.rows import Ints
 from golfsim.engine.view import View, snapshot_of
+from golfsim.errors import GolfError
 from golfsim.rules.model import Rules
-from golfsim.rules.moves import Phase
 
 
 class Agent(ABC):
@@ -18,6 +19,7 @@ class Agent(ABC):
 
     name = ""
     forget = 0.0
+    history = False
     default_holes = 10_000_000  # a few seconds' worth
     # A user's agent may keep memory or its own generator. It then needs one thread, and batches
     # that do not depend on timing, of at most this many holes.
@@ -31,14 +33,16 @@ class Agent(ABC):
         """The agent as a kernel that the loop calls without Python, if it has that form."""
         return None
 
+    def values(self, view: View) -> Floats:
+        """(n, actions): the expected margin after each action, and -inf where it is illegal."""
+        snapshot = snapshot_of(view)
+        policy = self.policy(snapshot.rules, snapshot.players)
+        if not (policy and policy.appraises):
+            raise GolfError(f"{self.name} does not value its moves. Ask one that does, such as learned or montecarlo.")
+        return np.where(View(snapshot).legal, snapshot.action_values(policy).action, -np.inf)
+
     def __repr__(self) -> str:
         return f"<agent {self.name}>"
-
-
-def leaving(agent: Agent, rules: Rules, players: int, phases: Iterable[Phase]) -> Policy | None:
-    """The agent's policy, which stops for Python in these phases only."""
-    policy = agent.policy(rules, players)
-    return policy and replace(policy, leaves=frozenset(phases))
 
 
 class CompiledAgent(Agent):

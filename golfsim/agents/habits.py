@@ -7,11 +7,11 @@ from golfsim.agents.base import Agent
 from golfsim.agents.random import random_move
 from golfsim.engine import rows
 from golfsim.engine.chance import random_bits
-from golfsim.engine.exchange import Ints
 from golfsim.engine.features.estimate import scaled_estimate, scaled_limit
 from golfsim.engine.legality import may_knock
 from golfsim.engine.loop import CERTAIN
 from golfsim.engine.policy import Policy, Settings
+from golfsim.engine.rows import Ints
 from golfsim.engine.rulebook import Rulebook
 from golfsim.engine.sight import NOISE, Sight
 from golfsim.engine.simd import Memory, Struct, any_lane, at, call, u32, where
@@ -35,7 +35,7 @@ class WithHabits(Agent):
     def __init__(self, inner: Agent, knock_at: float | None = None, epsilon: float = 0) -> None:
         self.inner, self.knock_at, self.epsilon = inner, knock_at, epsilon
         self.default_holes, self.fixed_batch = inner.default_holes, inner.fixed_batch
-        self.forget = inner.forget
+        self.forget, self.history = inner.forget, inner.history
 
     def policy(self, rules: Rules, players: int) -> Policy | None:
         inner = self.inner.policy(rules, players)

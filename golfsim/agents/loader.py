@@ -16,7 +16,9 @@ from golfsim.errors import unknown
 def load_agent(agent: AgentLike, /, **parameters: Any) -> Agent:
     """An agent whose `act(view)` can be called, from anything that `simulate` accepts as one.
 
-    `load_agent("greedy", knock_at=6)` is `load_agent("greedy:knock_at=6")`.
+    Args:
+        agent: A built-in agent's name, an agent file, a weights file, or a function or class that takes a `View`.
+        parameters: The agent's own. `load_agent("greedy", knock_at=6)` is `load_agent("greedy:knock_at=6")`.
     """
     spec = parse_agent(agent).with_parameters(**parameters)
     loaded, others = (_built_in if spec.built_in else _from_weights if spec.is_weights else _from_user)(spec)

@@ -17,8 +17,8 @@ from golfsim.agents.base import Agent
 from golfsim.agents.neighbours import Neighbours
 from golfsim.agents.situation import Situation
 from golfsim.agents.spec import Spec
-from golfsim.engine.exchange import Ints
-from golfsim.engine.view import View, snapshot_of
+from golfsim.engine.rows import Ints
+from golfsim.engine.view import View, checked_actions, snapshot_of
 from golfsim.errors import GolfError, quoted, unknown
 from golfsim.files import open_text
 from golfsim.rules.cards import HIDDEN
@@ -61,7 +61,7 @@ class _BatchAgent(Agent):
         with self._scope(), _blaming(self.name, "failed"):
             answer = self._function(view)
         try:
-            return snapshot.checked(answer)
+            return checked_actions(snapshot, answer)
         except GolfError as error:
             raise GolfError(f"The agent {self.name} {error}") from None
 
@@ -169,4 +169,7 @@ def build(name: str, target: Any, parameters: dict[str, Any], scope: Scope) -> A
             target, parameters = target(**parameters), {}
     function = _configurable(target)
     simple = (_method_of(target) or getattr(target, "__name__", "")) == "choose"
-    return (_SimpleAgent if simple else _BatchAgent)(name, functools.partial(function, **parameters), scope)
+    agent = (_SimpleAgent if simple else _BatchAgent)(name, functools.partial(function, **parameters), scope)
+    asked = getattr(target, "history", None), getattr(function, "__globals__", {}).get("history")
+    agent.history = any(answer is True for answer in asked)  # an agent's own memory may well have this name
+    return agent

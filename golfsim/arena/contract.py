@@ -3,13 +3,12 @@
 import os
 from collections.abc import Iterable, Mapping
 
-import numpy as np
-
 from golfsim.agents.loader import load_agent
 from golfsim.agents.spec import AgentLike, Spec, parse_agent
 from golfsim.engine.batch import BatchState
 from golfsim.errors import GolfError, whole_number
 from golfsim.rules.model import PRESETS, Rules, RulesLike
+from golfsim.rules.moves import Phase
 from golfsim.rules.wording import title
 
 _MOST_HOLES = 100_000
@@ -26,6 +25,12 @@ def check_agent(
 
     It must give a legal move in every position, against wayward opponents too, and the same moves
     when it meets the same holes again, so that a seed repeats a result.
+
+    Args:
+        agent: Anything that `simulate` accepts as one.
+        rules: A rule set, or several. By default, every preset.
+        players: A player count, or several.
+        holes: How many to play at each table.
     """
     spec, holes = parse_agent(agent), whole_number("holes", holes, 1, _MOST_HOLES)
     for source in [rules] if isinstance(rules, Rules | str | os.PathLike | Mapping) else rules:
@@ -44,15 +49,12 @@ def check_agent(
 
 def _moves(spec: Spec, rules: Rules, players: int, holes: int, salt: int) -> list[int]:
     """The agent's moves in the last seat, where it also meets holes that others have closed."""
-    agent, opponent = load_agent(spec), load_agent("greedy:epsilon=0.2")
-    batch = BatchState(rules, players, holes, seed=0, salt=salt)
-    for seat in range(players - 1):
-        batch.seat(seat, opponent.policy(rules, players))
-    batch.seat(players - 1, None, agent.forget)
-    batch.queue(holes)
-    moves: list[int] = []
+    seated = [*[load_agent("greedy:epsilon=0.2")] * (players - 1), load_agent(spec)]
+    batch, moves = BatchState(rules, players, holes, seed=0, salt=salt), []
+    batch.seat(seated, stops=list(Phase))
+    batch.queue(range(holes))
     for decision in batch.decisions():
-        actions = agent.act(decision.view)
-        moves += np.asarray(actions).tolist()
-        batch.move(decision.lanes, actions)
+        actions = seated[decision.seat].act(decision.view)
+        moves += actions.tolist()
+        batch.move(decision.games, actions)
     return moves

@@ -11,13 +11,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from golfsim.engine.features.margins import win_shares
 from golfsim.engine.state import NONE
 from golfsim.files import atomic
 from golfsim.rules.limits import MAX_GAME_HOLES
 from golfsim.runs.config import RunConfig
 from golfsim.runs.folder import to_json
 from golfsim.runs.match import Played
-from golfsim.search.values import win_shares
 
 PARQUET_FORMAT = 1
 _ROW_GROUP = 250_000  # the file's index grows with the number of groups
@@ -55,7 +55,7 @@ def _rows(played: Played, names: Sequence[str]) -> pa.Table:
     seats, deals = np.tile(np.arange(players, dtype=np.int8), len(outcomes)), played.deals.repeat(players)
     closer = outcomes["closer"].repeat(players)
     agents = list(dict.fromkeys(names))
-    games = {} if played.tees is None else {"game": deals // MAX_GAME_HOLES, "hole": deals % MAX_GAME_HOLES}
+    games = {} if played.bounds is None else {"game": deals // MAX_GAME_HOLES, "hole": deals % MAX_GAME_HOLES}
     return pa.table(
         {
             "deal": deals,

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,22 +14,20 @@ from golfsim.agents.loader import load_agent
 from golfsim.agents.spec import Spec
 from golfsim.arena import outputs
 from golfsim.engine.batch import BatchState
-from golfsim.engine.exchange import Ints
 from golfsim.engine.features.bounds import strokes_bound
-from golfsim.engine.jit import address_of
 from golfsim.engine.queue import Outcome
+from golfsim.engine.rows import Ints
 from golfsim.engine.simd import Memory
 from golfsim.errors import Interrupted
 from golfsim.files import Spool, StrPath
 from golfsim.frames import frame
 from golfsim.records.format import record_lines
-from golfsim.rules.limits import MAX_GAME_HOLES
 from golfsim.runs.config import (
     MAX_COUNT,
     Progress,
     RunConfig,
 )
-from golfsim.runs.match import Match, Played, Score
+from golfsim.runs.match import Match, Score
 from golfsim.runs.runner import Runner, request_for, runner_for
 from golfsim.stats.census import Counts, tally_of
 from golfsim.stats.moments import Measure
@@ -175,7 +173,7 @@ def run_simulation(
         counts, streams = Counts(config.rules, config.players), {}
         played = match.play(span, stop, counts.memory)
         if _RECORD in streamed:
-            streams[_RECORD] = record_lines(recorded_holes(played, config), config.rules, names)
+            streams[_RECORD] = record_lines(played.transcripts, config.rules, names)
         if _ROWS in streamed:
             from golfsim.arena.parquet import spooled_rows  # PyArrow is slow to import
 
@@ -196,22 +194,11 @@ def run_simulation(
     return Simulation(config, names, score, sums["strokes"], runner.total.seconds, interrupted)
 
 
-def recorded_holes(played: Played, config: RunConfig) -> Iterator[dict[str, Any]]:
-    starters, strokes = played.outcomes["starter"].tolist(), played.outcomes["strokes"][:, : config.players].tolist()
-    for index, deal in enumerate(played.deals.tolist()):
-        hole = {"starter": starters[index], "seed": config.seed, "deal": deal}
-        if played.tees is not None:
-            hole["game"], hole["hole"] = divmod(deal, MAX_GAME_HOLES)
-            hole["totals"] = played.tees["totals"][index, : config.players].tolist()
-        yield hole | played.transcripts[index] | {"strokes": strokes[index]}
-
-
 def _warm_up(match: Match) -> None:
     """Loads or compiles the kernels, so that the speed reported is that of play."""
     config = match.config
-    for agent in match.agents:
-        if policy := agent.policy(config.rules, config.players):
-            address_of(policy.decide)
-    BatchState(config.rules, config.players, 1, config.seed).advance()
+    batch = BatchState(config.rules, config.players, 1, config.seed)
+    batch.seat(match.agents)
+    batch.advance()
     if match.whole_games:
         Tally.of([Memory(Outcome).array], range(config.players))

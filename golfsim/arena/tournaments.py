@@ -14,6 +14,7 @@ from golfsim.agents.spec import Spec
 from golfsim.arena import outputs
 from golfsim.engine.batch import BatchState
 from golfsim.frames import frame
+from golfsim.rules.moves import Phase
 from golfsim.runs.config import Progress, RunConfig
 from golfsim.runs.duplicate import Duplicate, deals_for, shifted
 from golfsim.runs.runner import Runner, runner_for
@@ -140,18 +141,19 @@ def _seconds_per_move(spec: Spec, config: RunConfig) -> float:
     """Times the agent's answers alone, on one thread, with a batch of holes against `greedy`."""
     agent, rules, players = load_agent(spec), config.rules, config.players
     holes = min(max(agent.default_holes // 100, 4), _MOST_TIMED_HOLES)
-    tables = BatchState(rules, players, holes, config.seed, salt=players)
-    for seat in range(1, players):
-        tables.seat(seat, load_agent("greedy").policy(rules, players))
+    seated = [agent, *[load_agent("greedy")] * (players - 1)]
+    batch = BatchState(rules, players, holes, config.seed, salt=players)
+    batch.seat(seated, stops=list(Phase))
     for first_deal in (-2 * holes, -holes):  # only the second batch counts, as the first may compile or calibrate
-        tables.queue(holes, first_deal)
+        batch.queue(range(first_deal, first_deal + holes))
         seconds, moves = 0.0, 0
-        for decision in tables.decisions():
+        for decision in batch.decisions():
             started = time.perf_counter()
-            actions = agent.act(decision.view)
-            if 4 * len(actions) >= holes:  # the last few calls are for a handful of stragglers
-                seconds, moves = seconds + time.perf_counter() - started, moves + len(actions)
-            tables.move(decision.lanes, actions)
+            actions = seated[decision.seat].act(decision.view)
+            if not decision.seat and 4 * len(actions) >= holes:  # the last few calls are for a handful of stragglers
+                seconds += time.perf_counter() - started
+                moves += len(actions)
+            batch.move(decision.games, actions)
     return seconds / moves if moves else math.nan
 
 

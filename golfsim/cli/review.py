@@ -29,9 +29,6 @@ def review(
     as_json: options.JsonOption = False,
 ) -> None:
     """Grade a seat's decisions in a record, and split its result into luck and skill."""
-    from golfsim.records.format import RecordFile
-
-    next(iter(RecordFile(file)))
     run_and_show(
         "Grading",
         lambda progress: golfsim.review(

@@ -1,36 +1,50 @@
-"""Python's handle on blocks of holes: seat the policies, deal, and step."""
+"""A batch of games: the one class that starts, steps, clones, loads and determinizes them."""
 
-from collections.abc import Iterator, Sequence
+import functools
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from golfsim.engine import rows
+from golfsim.engine import exchange, rows
 from golfsim.engine.chance import stream_seed
-from golfsim.engine.exchange import Ints, count_waiting, hand_in, observe
+from golfsim.engine.determinization import even_belief, load_worlds, renew
+from golfsim.engine.exchange import ANY_SEAT
+from golfsim.engine.features.observation import Observations, encoding_of
+from golfsim.engine.history import PLAYER, History, Log, log_moves, recalled
+from golfsim.engine.hooks import force_chosen_cards
+from golfsim.engine.jit import address_of
 from golfsim.engine.loop import CERTAIN, LoopConfig, advance
-from golfsim.engine.luck import Luck
-from golfsim.engine.policy import Policy
+from golfsim.engine.luck import Luck, measure_luck, score_again
+from golfsim.engine.policy import Player, Policy
 from golfsim.engine.queue import Outcome
+from golfsim.engine.rows import Ints
 from golfsim.engine.rulebook import round_steps, rulebook
 from golfsim.engine.sight import Sight
 from golfsim.engine.simd import LANES, Memory
-from golfsim.engine.state import HIGHEST_STARTS, NONE, SCORED, TO_DEAL, Block
-from golfsim.engine.view import Snapshot, View
+from golfsim.engine.snapshot import Snapshot
+from golfsim.engine.state import HIGHEST_STARTS, NONE, PLACE, SCORED, Block, Scores
+from golfsim.engine.truth import Truth
+from golfsim.engine.view import Flags, View, snapshot_of
+from golfsim.rules.limits import MAX_GAME_HOLES
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Phase
 
+Cards = tuple[list[list[int]], int, list[int]]
+"""A chosen deal: the grids, the discard and the first cards of the stock."""
+
+BYTES_FOR_A_GAME = Block.dtype.itemsize // LANES + 200  # with what its drivers keep
 _REFILL_ROUNDS = 2  # what a refill costs, in rounds of the simplest policies
 _PYTHON_EFFORT = 10
 
 
 @dataclass(frozen=True)
 class Decision:
-    """The lanes that wait for one seat in one phase, and what that seat knows there."""
+    """The games that wait for one seat in one phase, and what that seat knows there."""
 
     seat: int
-    lanes: Ints
+    games: Ints
     snapshot: Snapshot
 
     @property
@@ -39,130 +53,377 @@ class Decision:
 
 
 class BatchState:
-    """Lanes that each hold a hole. A seat with no policy has its moves handed in through `move`."""
+    """`size` games, in blocks of 64. Nothing else writes their memory.
 
-    def __init__(self, rules: Rules, players: int, lanes: int, seed: int, salt: int = 0) -> None:
+    Its methods trust their arguments: the public classes check what users give.
+    """
+
+    def __init__(
+        self, rules: Rules, players: int, size: int, seed: int | str, salt: int = 0, whole_games: bool = False
+    ) -> None:
         """`salt` gives other labels to the same deals, so that a replayed deal looks new to an agent."""
-        self.rules, self.players, self.seed, self.salt = rules, players, seed, salt
-        self.blocks = -(-lanes // LANES)
-        self.memory = Memory(Block, self.blocks)
-        self.state = self.memory.array
-        self.state["phase"], self.state["action"], self.state["forced"] = SCORED, NONE, NONE
-        self._rulebook = rulebook(rules, players)
-        self._config = Memory(LoopConfig)
-        self._config.array["seeds"] = stream_seed(seed, "cards"), stream_seed(seed, "noise")
-        # The course holds bare addresses, so these keep their memory alive.
+        self.rules, self.players, self.size, self.seed = rules, players, size, seed
+        self.salt, self.whole_games = salt, whole_games
+        self.everyone = np.arange(size)
+        self._blocks = Memory(Block, -(-size // LANES))
+        self._lanes = len(self._blocks.array) * LANES
+        for field, value in (("phase", SCORED), ("action", NONE), ("forced", NONE)):
+            self._blocks.array[field] = value
+        # The loop's config holds bare addresses, so whatever it points to is kept here.
+        self._rulebook, self._memory = rulebook(rules, players), Memory(LoopConfig)
+        self._hooks: dict[Callable[[int, int, int], None], Any] = {}
         self._policies: list[Policy | None] = [None] * players
-        self._queued: tuple[Memory | None, ...] = ()
+        self._outcomes: Memory | None = None
+        self._seated: Sequence[Player | None] = [None] * players
+        self._stops: Collection[Phase] = ()
+        self._uncompiled: list[tuple[int, Phase]] = []  # the steps at which a seated player is asked in Python
+        self._config, self._address = self._memory.array[0], self._memory.address
+        self._config["rules"], self._config["blocks"] = self._rulebook.address, self._blocks.address
+        self._config["count"], self._config["whole_games"] = len(self._blocks.array), whole_games
+        self._config["seeds"] = stream_seed(seed, "cards"), stream_seed(seed, "noise")
+        self._config["refill_cost"] = _REFILL_ROUNDS * LANES / _PYTHON_EFFORT
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A copy has the same holes, but no policies and no queue."""
-        return BatchState, (self.rules, self.players, self.blocks * LANES, self.seed, self.salt), self.memory
+    # Setting up
 
-    def __setstate__(self, memory: Memory) -> None:
-        self.memory.bytes[:] = memory.bytes
-
-    def seat(self, seat: int, policy: Policy | None, forget: float = 0) -> None:
-        self._policies[seat] = policy
-        chair = self._config.array["seat"][0, seat]
-        chair["phases"] = sum(1 << phase for phase in Phase if self._is_compiled(seat, phase))
-        chair["forgets"] = round(forget * CERTAIN)
-        if policy:
-            chair["policy"], chair["settings"], chair["parts"] = policy.address, policy.settings.address, policy.parts
-            chair["opening_parts"] = 0 if policy.opens_blind else policy.parts
+    def seat(self, seated: Sequence[Player | None], stops: Collection[Phase] = ()) -> None:
+        """A player for each seat. The caller moves for an empty seat, and for everyone in the phases of `stops`."""
+        self._seated, self._stops = seated, stops
+        if any(player and player.history for player in seated) and not self.keeps_history and self._is_unplayed():
+            self.keep_history()
+        self._policies = [player.policy(self.rules, self.players) if player else None for player in seated]
+        for seat, (player, policy) in enumerate(zip(seated, self._policies, strict=True)):
+            forgets = round(player.forget * CERTAIN) if player else 0
+            self._config["seat"][seat] = (*_as_seat(policy, stops), forgets)
+        steps = round_steps(self.rules, self.players)
+        self._uncompiled = [step for step in steps if seated[step[0]] and not self._is_compiled(*step)]
         efforts = [policy.effort if policy else _PYTHON_EFFORT for policy in self._policies]
-        self._config.array["refill_cost"] = _REFILL_ROUNDS * LANES * self.players / sum(efforts)
+        self._config["refill_cost"] = _REFILL_ROUNDS * LANES * self.players / sum(efforts)
+
+    def _is_unplayed(self) -> bool:
+        truth = self.truth()
+        return not (truth.turns.any() or truth.status.any() or (truth.phase == PLACE).any())
 
     def _is_compiled(self, seat: int, phase: Phase) -> bool:
         policy = self._policies[seat]
-        return policy is not None and phase not in policy.leaves
+        return policy is not None and phase not in policy.leaves and phase not in self._stops
 
-    def queue(
-        self,
-        holes: int,
-        first_deal: int = 0,
-        tees: Memory | None = None,
-        census: Memory | None = None,
-        rows: bool = True,
-    ) -> Any:
-        """Lines up holes for the free lanes. Gives the `Outcome` rows that they will fill, if those are wanted."""
-        self._queued = (tees, Memory(Outcome, holes) if rows else None, census)
-        self._config.array["queue"] = (holes, 0, first_deal, *(part.address if part else 0 for part in self._queued))
-        return self._queued[1] and self._queued[1].array
+    def _hook(self, function: Callable[[int, int, int], None], memory: Any) -> Any:
+        self._hooks[function] = memory
+        self._config["hooks"] = len(self._hooks)
+        for index, (hook, array) in enumerate(self._hooks.items()):
+            self._config["hook"][index] = address_of(hook), array.ctypes.data
+        return memory
+
+    def keep_history(self) -> None:
+        """Logs every move. Call it before any is made."""
+        self._hook(log_moves, np.zeros((self._rulebook.array["most_moves"][0], self._lanes), np.int64))
+
+    @property
+    def keeps_history(self) -> bool:
+        return log_moves in self._hooks
 
     def measure_luck(self) -> Any:
         """(blocks, LANES): the luck in seat 0's margin, which grows from now on. Every policy must appraise."""
-        self._luck = Memory(Luck, self.blocks)
-        self._config.array["luck"] = self._luck.address
-        return self._luck.array["margin"]
+        return self._hook(measure_luck, Memory(Luck, len(self._blocks.array)).array)["margin"]
 
-    def deal(self, lanes: Ints, deals: Any) -> None:
-        """Starts these deals in these lanes, and leaves the other lanes as they are."""
-        self.write("deal", lanes, deals)
-        self.write("phase", lanes, TO_DEAL)
-        self.advance()
+    def pause_after_each_hole(self) -> None:
+        """A whole game then goes on only when `deal_next_holes` is called."""
+        self._config["pauses"] = True
 
-    def lay_out(self, lanes: Ints, grids: Ints, tops: Ints, starters: Ints | int) -> None:
-        """Replaces the cards of holes just dealt. The rest of the deck becomes the stock."""
-        dealt = np.column_stack([grids.reshape(len(lanes), -1), tops])
-        stock = np.tile(self.rules.counts(self.players), (len(lanes), 1))
-        np.subtract.at(stock, (np.arange(len(lanes))[:, None], dealt), int(not self.rules.endless))
-        self.write("card", lanes, grids)
-        self.write("top", lanes, tops)
-        self.write("stock", lanes, stock.cumsum(axis=1))
-        self.write("starter", lanes, starters)
+    # Starting
+
+    def start(self, games: Ints, deals: Ints | int, first_seats: Ints | int = 0) -> None:
+        """Deals new games in these places. The deal, the opening and the first turn begin at `first_seats`."""
+        exchange.start(self._address, games, _one_each(deals, games), _one_each(first_seats, games))
+
+    def lay_out(self, games: Ints, deals: Sequence[Cards]) -> None:
+        """Replaces the cards of holes just dealt, with one deal for each or one for all. The rest are the stock."""
+        which, rules = np.arange(len(games)) % len(deals), self.rules
+        grids, tops, stocks = zip(*deals, strict=True)
+        counts = np.tile(rules.counts(self.players), (len(deals), 1))
+        dealt = np.column_stack([np.reshape(grids, (len(deals), -1)), tops])
+        np.subtract.at(counts, (np.arange(len(deals))[:, None], dealt), int(not rules.endless))
+        places = (np.arange(self.players) - self.truth(games).first_seat[:, None]) % self.players
+        self._write(games, card=np.array(grids)[which[:, None], places], top=np.array(tops)[which])
+        self._write(games, stock=counts.cumsum(axis=1)[which], chosen=np.array([*map(len, stocks)])[which])
+        if longest := max(map(len, stocks)):
+            earlier = self._hooks.get(force_chosen_cards, np.zeros((0, self._lanes), np.int8))
+            chosen = self._hook(force_chosen_cards, np.pad(earlier, ((0, max(longest - len(earlier), 0)), (0, 0))))
+            last_first = np.array([stock[::-1] + [0] * (longest - len(stock)) for stock in stocks])
+            chosen[:longest, games] = last_first[which].T
+
+    def choose_starters(self, games: Ints, starters: Ints | int) -> None:
+        """Says who draws first in holes just dealt, which may be `HIGHEST_STARTS`."""
         if not self.rules.opening_cards:
             # With no card showing, the tie for the highest goes to whoever was dealt to first.
-            starters = np.where(starters == HIGHEST_STARTS, self.read("first_seat", lanes), starters)
-            self.write("starter", lanes, starters)
-            self.write("mover", lanes, starters)
+            starters = np.where(starters == HIGHEST_STARTS, self.truth(games).first_seat, starters)
+            self._write(games, mover=starters)
+        self._write(games, starter=starters)
 
-    def fork(self, lanes: Ints, salt: int) -> "BatchState":
-        """New tables, with no policies, whose first lanes are copies of these that draw in step."""
-        fork = BatchState(self.rules, self.players, len(lanes), self.seed, salt)
-        by_seat = ("last_take", "last_discard", "turns", "takes", "fees", "totals")
-        shapes = dict.fromkeys(by_seat, (self.players,)) | {"strokes": (0,), "stock": (len(self.rules.ranks),)}
-        rows.copy(
-            self.memory,
-            fork.memory,
-            lanes,
-            shapes | dict.fromkeys(("card", "status"), (self.players, self.rules.slots)),
-        )
-        fork.state["in_step"].view(np.int8)[:] = -1
-        return fork
+    def place_in_games(self, games: Ints, holes: Ints, totals: Ints) -> None:
+        """Makes holes just dealt the later ones of whole games, with these numbers and these totals before them."""
+        left = np.full(len(games), NONE) if self.rules.target else np.maximum(self.rules.game_holes - 1 - holes, 0)
+        self._write(games, hole=holes, holes_left=left, totals=totals)
+
+    def deal_next_holes(self) -> bool:
+        """After a pause. Says whether any game goes on."""
+        return exchange.deal_next_holes(self._address)
+
+    def queue(self, numbers: range) -> None:
+        """Lines up single holes or whole games, each to be dealt as soon as a place is free."""
+        queue = self._config["queue"]
+        queue["games"], queue["started"], queue["first"] = len(numbers), 0, numbers.start
+
+    def collect(self, games: int, census: Memory | None = None) -> None:
+        """Keeps an `Outcome` for each hole of that many games, which may be none, and counts every hole in a census."""
+        self._census = census
+        self._config["queue"]["census"] = census.address if census else 0
+        if games:
+            self._make_room(games * (self.rules.game_holes if self.whole_games and not self.rules.target else 1))
+
+    def _make_room(self, holes: int) -> None:
+        earlier, self._outcomes = self._outcomes, Memory(Outcome, holes + LANES)
+        if earlier:
+            self._outcomes.bytes[: len(earlier.bytes)] = earlier.bytes
+        self._config["queue"]["outcomes"], self._config["queue"]["room"] = self._outcomes.address, holes + LANES
+
+    @property
+    def outcomes(self) -> Any:
+        """Single holes' are in order, and those of whole games as they ended. None if none were collected."""
+        return self._outcomes and self._outcomes.array[: self._config["queue"]["reported"]]
+
+    # Stepping
 
     def advance(self) -> None:
-        advance(self._rulebook.address, self._config.address, self.memory.address, self.blocks)
+        """Lets the compiled policies play as far as they can."""
+        while not advance(self._address):
+            self._make_room(2 * int(self._config["queue"]["room"]))
+
+    def move(self, games: Ints, actions: Ints, drawn: Ints | None = None) -> None:
+        """Makes legal moves, and advances. A draw gives its card of `drawn`, if the stock has one of that rank."""
+        if drawn is not None:
+            self._write(games, forced=drawn)
+        self.hand_in(games, actions)
+        self.advance()
+
+    def hand_in(self, games: Ints, actions: Ints) -> None:
+        """Gives moves to be made at the next advance. -1 is no move."""
+        exchange.hand_in(self._address, games, actions)
 
     def waiting(self, seat: int, phase: Phase) -> Decision | None:
-        blocks = count_waiting(self.memory.address, self.blocks, seat, int(phase))
-        if not blocks:
+        """The games in which a seat, or `ANY_SEAT`, is to move in a phase."""
+        count = exchange.count_sights(self._address, seat, int(phase))
+        if not count:
             return None
-        sights = Memory(Sight, blocks)
-        lanes, spots = np.empty((2, blocks * LANES), np.int64)
-        found = observe(
-            self._rulebook.address, self.memory.address, self.blocks, seat, int(phase), sights.address, lanes, spots
-        )
-        snapshot = Snapshot(self.rules, self.players, phase, sights, spots[:found], self.salt)
-        return Decision(seat, lanes[:found], snapshot)
+        sights = Memory(Sight, count)
+        games, spots = np.empty((2, count * LANES), np.int64)
+        found = exchange.fill_sights(self._address, seat, int(phase), sights.address, games, spots)
+        order = np.argsort(games[:found], kind="stable") if seat == ANY_SEAT else slice(found)
+        games, spots = games[order], spots[order]
+        log = self._log(games, self.truth(games).mover) if self.keeps_history else None
+        return Decision(seat, games, Snapshot(self.rules, self.players, phase, sights, spots, self.salt, log))
 
-    def move(self, lanes: Ints, actions: Ints) -> None:
-        """Plays actions that are known to be legal, and whatever the compiled policies do next."""
-        hand_in(self.memory.address, lanes, actions)
-        self.advance()
-
-    def decisions(self, first_seat: int = 0) -> Iterator[Decision]:
-        """Plays on until only seats before `first_seat` are waited for. Answer each decision with `move`."""
-        self.advance()
-        steps = round_steps(self.rules, self.players)
-        steps = [(seat, phase) for seat, phase in steps if seat >= first_seat and not self._is_compiled(seat, phase)]
-        while steps and ((self.state["phase"] != SCORED) & (self.state["mover"] >= first_seat)).any():
+    def _visit(self, steps: list[tuple[int, Phase]]) -> Iterator[Decision]:
+        """Goes round some seats and phases until nobody waits at any."""
+        found = True
+        while found:
+            found = False
             for seat, phase in steps:
                 if decision := self.waiting(seat, phase):
+                    found = True
                     yield decision
 
-    def read(self, field: str, lanes: Ints, *shape: int) -> Ints:
-        return rows.read(self.memory, field, lanes, *shape)
+    def decisions(self) -> Iterator[Decision]:
+        """Plays to the end, and gives each decision that falls to the caller. Answer it with `move`."""
+        self.advance()
+        steps = [step for step in round_steps(self.rules, self.players) if not self._is_compiled(*step)]
+        for decision in self._visit(steps):
+            player = self._seated[decision.seat]
+            if player is None or decision.snapshot.phase in self._stops:
+                yield decision
+            else:
+                self.move(decision.games, player.act(decision.view))
 
-    def write(self, field: str, lanes: Ints, values: Ints | Sequence[int] | int) -> None:
-        rows.write(self.memory, field, lanes, values)
+    def play(self, between: Callable[[], None] = lambda: None) -> None:
+        """Lets the seated players move as far as they can. `between` is called before each call to Python."""
+        self.advance()
+        for decision in self._visit(self._uncompiled) if self._uncompiled else ():
+            between()
+            self.move(decision.games, self._seated[decision.seat].act(decision.view))  # type: ignore[union-attr]
+
+    def finish(self, seated: Sequence[Player]) -> None:
+        """Has some players finish every game, and leaves the seats empty."""
+        try:
+            self.seat(seated)
+            self.play()
+        finally:
+            self.seat([None] * self.players)
+
+    # Seeing
+
+    def truth(self, games: Ints | None = None) -> Truth:
+        return Truth(self.rules, self.players, self._blocks, self.everyone if games is None else games)
+
+    @functools.cached_property
+    def _survey(self) -> tuple[Any, int]:
+        memory = Memory(exchange.Numbers, (exchange.STROKES + self.players) * len(self._blocks.array))
+        return memory.bytes.view(np.int32).reshape(-1, self._lanes), memory.address
+
+    def survey(self) -> Any:
+        """(rows, lanes) int32: how every game stands, in the rows that `exchange` names. The next call reuses it."""
+        array, address = self._survey
+        exchange.survey(self._address, address)
+        return array
+
+    @functools.cached_property
+    def _encoding(self) -> tuple[Memory, Memory]:
+        return encoding_of(self.rules, self.players)[0], self._as_bytes(np.ones(self.size, bool))
+
+    def _as_bytes(self, chosen: Flags) -> Memory:
+        memory = Memory(exchange.Bytes, len(self._blocks.array))
+        memory.bytes[: self.size] = chosen
+        return memory
+
+    def observe(self, seat: int, out: Observations, only: Flags | None = None) -> None:
+        """Writes each game's observation in its row of `out`, for a seat or for `ANY_SEAT`: its mover."""
+        encoding, chosen = self._encoding
+        chosen = chosen if only is None else self._as_bytes(only)
+        exchange.observe(self._address, encoding.address, seat, chosen.address, out)
+
+    def _log(self, games: Ints, counted_from: Ints) -> Log:
+        lengths = rows.read(self._blocks, "moves", games)
+        entries = np.ascontiguousarray(self._hooks[log_moves][: lengths.max(initial=0), games].T)
+        log = entries[..., None].view(np.int8)
+        log[..., PLAYER] = (log[..., PLAYER] - counted_from[:, None]) % self.players
+        entries[np.arange(entries.shape[1]) >= lengths[:, None]] = NONE
+        return log
+
+    def history(self, games: Ints, seats: Ints) -> tuple[History, Ints]:
+        """Each game's moves as one of `seats`, or `EVERYONE`, saw them; and that seat's cards as they were dealt."""
+        truth = self.truth(games)
+        cards = truth.cards
+        return recalled(self._log(games, np.zeros_like(games)), seats, cards, truth.held), cards
+
+    def final_scores(self, redeals: int) -> Memory:
+        """`Scores` for each block of finished holes: after each redeal of the cards that nobody saw, or else once."""
+        count = len(self._blocks.array)
+        scores = Memory(Scores, count * max(redeals, 1))
+        score_again(self._rulebook.address, self._blocks.address, count, redeals, scores.address)
+        return scores
+
+    # Copying
+
+    def clone(self, games: Ints | None = None, seed: int | str | None = None, salt: int | None = None) -> "BatchState":
+        """A copy of some games, or of all, with no players and no queue. With a seed, all cards to come are new."""
+        games, whole = (self.everyone, True) if games is None else (games, False)
+        salt = self.salt if salt is None else salt
+        copy = BatchState(
+            self.rules, self.players, len(games), self.seed if seed is None else seed, salt, self.whole_games
+        )
+        if whole:
+            copy._blocks.bytes[:] = self._blocks.bytes
+        else:
+            rows.copy(self._blocks, copy._blocks, games, _parts_in_use(self.rules, self.players))
+        if self.keeps_history:
+            longest = rows.read(self._blocks, "moves", games).max(initial=0)
+            copy.keep_history()
+            copy._hooks[log_moves][:longest, : len(games)] = self._hooks[log_moves][:longest, games]
+        if (chosen := self._hooks.get(force_chosen_cards)) is not None:
+            padding = ((0, 0), (0, copy._lanes - len(games)))
+            copy._hook(force_chosen_cards, np.ascontiguousarray(np.pad(chosen[:, games], padding)))
+        if seed is not None:
+            copy._write(copy.everyone, deal=copy.everyone * MAX_GAME_HOLES + copy.truth().hole)
+            renew(copy._address, 0)
+        return copy
+
+    def branch(self, games: Ints, salt: int) -> "BatchState":
+        """A clone in which every turn uses up a random number, so that branches of one game draw alike."""
+        copy = self.clone(games, salt=salt)
+        copy._write(copy.everyone, in_step=True)
+        return copy
+
+    def determinize(self, seed: int | str) -> "BatchState":
+        """A copy in which all that each mover cannot see is dealt again, evenly."""
+        copy = self.clone(seed=seed)
+        renew(copy._address, even_belief(self.players, self.rules.slots).address)
+        return copy
+
+    @classmethod
+    def from_view(
+        cls,
+        view: View,
+        worlds: int,
+        seed: int | str,
+        belief: Memory | None = None,
+        first: int = 0,
+        copies: int = 1,
+        whole_games: bool = False,
+    ) -> "BatchState":
+        """`worlds` determinizations of each game in turn, with the mover in seat 0.
+
+        They are numbered from `first`. With `copies`, whose worlds must fill whole blocks, it is all repeated.
+        """
+        snapshot = snapshot_of(view)
+        rules, players, spots = snapshot.rules, snapshot.players, snapshot.spots.repeat(worlds)
+        batch = cls(rules, players, len(spots) * copies, seed, whole_games=whole_games)
+        by_block = np.pad(spots, (0, -len(spots) % LANES), "edge").reshape(-1, LANES)
+        # Blocks of one game's worlds can share a sight.
+        differs = np.append(True, (by_block[1:] != by_block[:-1]).any(axis=1))
+        sights = Memory(Sight, int(differs.sum()))
+        rows.copy(snapshot.sights, sights, by_block[differs].ravel(), _parts_in_use(rules, players))
+        sights.array["phase"] = snapshot.phase
+        belief = belief or even_belief(players, rules.slots)
+        load_worlds(batch._address, sights.address, differs.cumsum() - 1, belief.address, first)
+        batch._blocks.array["phase"][-1, batch.size - batch._lanes + LANES :] = SCORED
+        repeated = batch._blocks.bytes.reshape(copies, -1)
+        repeated[1:] = repeated[0]
+        if whole_games:  # each world's later holes need deals of their own
+            batch._write(batch.everyone, deal=(batch.size + batch.everyone) * MAX_GAME_HOLES)
+        if snapshot.log is not None and copies == 1:
+            batch.keep_history()
+            entries = np.ascontiguousarray(snapshot.log).view(np.int64)[..., 0].repeat(worlds, axis=0)
+            batch._hooks[log_moves][: entries.shape[1], : batch.size] = entries.T
+            batch._write(batch.everyone, moves=(entries != NONE).sum(axis=1))
+        return batch
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Like a clone, a pickled batch has no players and no queue."""
+        arguments = self.rules, self.players, self.size, self.seed, self.salt, self.whole_games
+        longest = rows.read(self._blocks, "moves", self.everyone).max()
+        hooks = {hook: array[:longest] if hook is log_moves else array for hook, array in self._hooks.items()}
+        return BatchState, arguments, (self._blocks, hooks)
+
+    def __setstate__(self, state: tuple[Memory, dict[Any, Any]]) -> None:
+        blocks, hooks = state
+        self._blocks.bytes[:] = blocks.bytes
+        for hook, array in hooks.items():
+            if hook is log_moves:
+                self.keep_history()
+                self._hooks[hook][: len(array)] = array
+            else:
+                self._hook(hook, array.copy())
+
+    def _write(self, games: Ints, **fields: Any) -> None:
+        for field, values in fields.items():
+            rows.write(self._blocks, field, games, values)
+
+
+def _one_each(values: Ints | int, games: Ints) -> Ints:
+    return values if isinstance(values, np.ndarray) else np.full(len(games), values, np.int64)
+
+
+def _as_seat(policy: Policy | None, stops: Collection[Phase]) -> tuple[int, ...]:
+    """The fields of a `Seat` that come from its policy."""
+    phases = sum(1 << phase for phase in Phase if policy and phase not in policy.leaves and phase not in stops)
+    if not (policy and phases):
+        return 0, 0, 0, 0, 0
+    return policy.address, phases, policy.settings.address, policy.parts, 0 if policy.opens_blind else policy.parts
+
+
+@functools.lru_cache(maxsize=64)
+def _parts_in_use(rules: Rules, players: int) -> rows.Shapes:
+    """The shapes to which the lists of a `Block` or a `Sight` can be cut."""
+    shapes: dict[str, tuple[int, ...]] = {"legal": (0,), "notes": (0,)}
+    shapes |= dict.fromkeys(("last_take", "last_discard", "turns", "takes", "fees", "totals", "strokes"), (players,))
+    shapes |= dict.fromkeys(("card", "cards", "status"), (players, rules.slots))
+    return tuple((shapes | dict.fromkeys(("stock", "unseen"), (len(rules.ranks),))).items())

@@ -23,7 +23,7 @@ class Seeds(Struct):
     noise: int
 
 
-def stream_seed(seed: int, stream: str) -> int:
+def stream_seed(seed: int | str, stream: str) -> int:
     """64 bits for one use of a seed. They tell nothing of those for another use."""
     return int.from_bytes(hashlib.blake2b(f"{stream} {seed}".encode(), digest_size=8).digest(), "little", signed=True)
 

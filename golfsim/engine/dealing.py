@@ -56,6 +56,8 @@ def _clear(rules: Rulebook, block: Block, lanes: Mask) -> None:
     block.closer = where(lanes, NONE, block.closer)
     block.under = where(lanes, NONE, block.under)
     block.forced = where(lanes, NONE, block.forced)
+    block.chosen = where(lanes, 0, block.chosen)
+    block.moves = where(lanes, 0, block.moves)
     block.reshuffled &= ~lanes
 
 

@@ -1,20 +1,45 @@
-"""Loading a position: filling lanes with worlds that the mover's knowledge allows.
+"""Determinization: dealing again every card that the mover cannot see.
 
-The worlds are made from a sight alone, so a search cannot learn the true hidden cards. The mover
-sits in seat 0.
+The new cards are drawn from what a sight holds, so they cannot depend on the true ones.
 """
 
-from golfsim.engine.chance import GOLDEN, Seeds, key_lane, random_bits
-from golfsim.engine.jit import entry, inline, kernel
+import functools
+from typing import Any
+
+import numpy as np
+
+from golfsim.engine.chance import GOLDEN, key_lane, random_bits
+from golfsim.engine.jit import entry, kernel
+from golfsim.engine.loop import LoopConfig
+from golfsim.engine.rows import Ints
 from golfsim.engine.rulebook import Rulebook
-from golfsim.engine.sight import Sight
-from golfsim.engine.simd import I8, LANES, U8, Struct, at, f32, i8, i32, lane_of, local, sized, u8, where
-from golfsim.engine.state import LOOKED_AT, NONE, PUBLIC, REMEMBERED, RESHUFFLED, Block
+from golfsim.engine.sight import CONTEXT, OTHERS, Sight, look, seat_of
+from golfsim.engine.simd import (
+    I8,
+    LANES,
+    U8,
+    Mask,
+    Memory,
+    Struct,
+    any_lane,
+    at,
+    f32,
+    i8,
+    i32,
+    lane_of,
+    local,
+    sized,
+    u8,
+    u32,
+    where,
+)
+from golfsim.engine.state import DRAW, LOOKED_AT, PUBLIC, REMEMBERED, RESHUFFLED, TO_DEAL, Block
+from golfsim.rules.cards import HIDDEN
 from golfsim.rules.limits import MAX_PLAYERS, MAX_RANKS, MAX_SLOTS
 
 
 class Unknown(Struct):
-    """A grid card that the mover does not know."""
+    """A grid card that the mover may not know."""
 
     player: int
     slot: int
@@ -22,6 +47,8 @@ class Unknown(Struct):
 
 
 class Belief(Struct):
+    """The cards to deal again, in order."""
+
     count: int
     card: list[Unknown] = sized(MAX_PLAYERS * MAX_SLOTS)
 
@@ -29,68 +56,108 @@ class Belief(Struct):
 class _Pools(Struct):
     """Unseen cards: those that a reshuffle is known to have put in the stock, and the others."""
 
-    count: list[list[U8]] = sized(2, MAX_RANKS)
+    early: list[U8] = sized(MAX_RANKS)
+    reshuffled: list[U8] = sized(MAX_RANKS)
 
 
-@kernel
-def copy_known(rules: Rulebook, known: Sight, block: Block) -> None:
-    """Puts one lane of a sight in every lane of a table."""
-    block.phase, block.mover, block.looks, block.closer = known.phase, 0, known.looks, known.closer
-    block.top, block.under, block.held, block.taken = known.top, known.under, known.held, known.taken != 0
-    block.action, block.forced, block.in_step = NONE, NONE, True
-    for player in range(rules.players):
-        block.turns[player], block.fees[player] = known.turns[player], known.fees[player]
-        block.last_take[player], block.last_discard[player] = known.last_take[player], known.last_discard[player]
-        for slot in range(rules.slots):
-            status = known.status[player][slot]
-            if player and status & (PUBLIC | LOOKED_AT):
-                status |= REMEMBERED
-            block.card[player][slot], block.status[player][slot] = known.cards[player][slot], status
+def belief_of_cards(players: Ints, slots: Ints, likelihoods: Any = 1) -> Memory:
+    """A `Belief` about some cards, with likelihoods of shape (cards, ranks)."""
+    belief = Memory(Belief)
+    belief.array["count"] = len(players)
+    cards = belief.array["card"][0, : len(players)]
+    cards["player"], cards["slot"] = players, slots
+    cards["likelihood"][:, : np.shape(likelihoods)[-1] if np.ndim(likelihoods) else None] = likelihoods
+    return belief
+
+
+@functools.cache
+def even_belief(players: int, slots: int) -> Memory:
+    """Any unseen card is as likely as another, anywhere."""
+    return belief_of_cards(*np.divmod(np.arange(players * slots), slots))
 
 
 @entry
-def determinize(
-    rules_address: int, sights: int, spot: int, belief_address: int, tables: int, blocks: int, first: int
-) -> None:
-    """Fills tables with the worlds numbered from `first`, for the position at one spot of some sights."""
-    rules, belief = at(Rulebook, rules_address, 0), at(Belief, belief_address, 0)
-    known, seeds, pools = lane_of(at(Sight, sights, spot // LANES), spot % LANES), local(Seeds), local(_Pools)
-    seeds.cards, seeds.noise = 0, 1
-    for block_index in range(blocks):
-        block = at(Block, tables, block_index)
-        copy_known(rules, known, block)
+def load_worlds(config_address: int, sights: int, sources: Ints, belief_address: int, first_deal: int) -> None:
+    """Fills block `i` from sight `sources[i]`, lane for lane, with the mover in seat 0."""
+    config = at(LoopConfig, config_address, 0)
+    rules = at(Rulebook, config.rules, 0)
+    for index in range(len(sources)):
+        block, sight = at(Block, config.blocks, index), at(Sight, sights, sources[index])
+        _copy_known(rules, sight, block)
         for lane in range(LANES):
-            lane_of(block, lane).deal = first + block_index * LANES + lane
-            key_lane(block, lane, seeds)
-        reshuffled = 0
-        for rank in range(rules.ranks):
-            pools.count[0][rank], pools.count[1][rank] = (
-                known.unseen[rank] - known.reshuffled[rank],
-                known.reshuffled[rank],
-            )
-            reshuffled += known.reshuffled[rank]
-        block.reshuffled = reshuffled > 0
-        for index in range(belief.count):
-            card = belief.card[index]
-            pool = pools.count[1 if known.status[card.player][card.slot] & RESHUFFLED else 0]
-            block.card[card.player][card.slot] = _sample(rules, block, pool, card)
-        cards = u8(0)
-        for rank in range(rules.ranks):
-            cards = block.stock[rank] = cards + pools.count[0][rank] + pools.count[1][rank]
+            lane_of(block, lane).deal = first_deal + index * LANES + lane
+            key_lane(block, lane, config.seeds)
+        _deal_hidden(rules, sight, at(Belief, belief_address, 0), 0, block)
 
 
-@inline
-def _sample(rules: Rulebook, block: Block, pool: list[U8], card: Unknown) -> I8:
+@entry
+def renew(config_address: int, belief_address: int) -> None:
+    """Gives each lane the keys of its deal number and then, given a belief, deals again what its mover cannot see."""
+    config, sight = at(LoopConfig, config_address, 0), local(Sight)
+    rules = at(Rulebook, config.rules, 0)
+    sight.follows_draw = False
+    for index in range(config.count):
+        block = at(Block, config.blocks, index)
+        block.chosen = 0
+        for lane in range(LANES):
+            key_lane(block, lane, config.seeds)
+        for seat in range(rules.players if belief_address else 0):
+            look(rules, block, seat, DRAW, (block.mover == seat) & (block.phase < TO_DEAL), OTHERS | CONTEXT, sight)
+            _deal_hidden(rules, sight, at(Belief, belief_address, 0), seat, block)
+
+
+@kernel
+def _copy_known(rules: Rulebook, known: Sight, block: Block) -> None:
+    block.phase, block.looks, block.closer = known.phase, known.looks, known.closer
+    block.top, block.under, block.held, block.taken = known.top, known.under, known.held, known.taken
+    block.first_seat, block.starter, block.holes_left = known.first_seat, known.starter, known.holes_left
+    block.in_step = True
+    for rank in range(rules.ranks):
+        block.reshuffled |= known.reshuffled[rank] != 0
+    for player in range(rules.players):
+        block.turns[player], block.fees[player] = known.turns[player], known.fees[player]
+        block.last_take[player], block.last_discard[player] = known.last_take[player], known.last_discard[player]
+        block.totals[player] = known.totals[player]
+        for slot in range(rules.slots):
+            status = known.status[player][slot]
+            if player:
+                status |= where((status & (PUBLIC | LOOKED_AT)) != 0, i8(REMEMBERED), 0)
+            block.card[player][slot], block.status[player][slot] = known.cards[player][slot], status
+
+
+@kernel
+def _deal_hidden(rules: Rulebook, sight: Sight, belief: Belief, seat: int, block: Block) -> None:
+    """Deals out the unseen cards of a seat's sight. Those left over are the stock."""
+    pools = local(_Pools)
+    for rank in range(rules.ranks):
+        pools.early[rank] = sight.unseen[rank] - sight.reshuffled[rank]
+        pools.reshuffled[rank] = sight.reshuffled[rank]
+    for index in range(belief.count):
+        card = belief.card[index]
+        grid = block.card[seat_of(rules, seat, card.player)]
+        hidden = sight.asked & (sight.cards[card.player][card.slot] == HIDDEN)
+        late = (sight.status[card.player][card.slot] & RESHUFFLED) != 0
+        for lanes, pool in ((hidden & ~late, pools.early), (hidden & late, pools.reshuffled)):
+            if any_lane(lanes):
+                grid[card.slot] = where(lanes, _sample(rules, block, lanes, pool, card), grid[card.slot])
+    cards = u8(0)
+    for rank in range(rules.ranks):
+        cards += pools.early[rank] + pools.reshuffled[rank]
+        block.stock[rank] = where(sight.asked, cards, block.stock[rank])
+
+
+@kernel
+def _sample(rules: Rulebook, block: Block, lanes: Mask, pool: list[U8], card: Unknown) -> I8:
     """Takes a card from the pool, each with a chance in proportion to its likelihood."""
     total = f32(0)
     for rank in range(rules.ranks):
         total += f32(pool[rank]) * card.likelihood[rank]
     bits = random_bits(block.stock_key[0], block.stock_key[1])
-    block.stock_key[0] += GOLDEN
+    block.stock_key[0] += where(lanes, u32(GOLDEN), 0)
     left, chosen = total * f32(i32(bits >> 8)) * (1 / 2**24), i8(0)
     for rank in range(rules.ranks):
         chosen = where((left >= 0) & (pool[rank] != 0), rank, chosen)
         left -= f32(pool[rank]) * card.likelihood[rank]
     for rank in range(0 if rules.endless else rules.ranks):
-        pool[rank] -= u8(chosen == rank)
+        pool[rank] -= u8(lanes & (chosen == rank))
     return chosen

@@ -1,107 +1,180 @@
-"""The kernels through which Python sees waiting holes and moves in them.
+"""The kernels through which Python starts games, sees them and moves in them. Each is given a `LoopConfig`."""
 
-A lane's number here counts across blocks: `block * LANES + lane`.
-"""
-
-import numpy as np
-from numpy.typing import NDArray
-
-from golfsim.engine.jit import entry
+from golfsim.engine.dealing import deal
+from golfsim.engine.features.observation import Encoding, Figures, Observations, work_out, write_row
+from golfsim.engine.games import begin_games, continue_games
+from golfsim.engine.jit import entry, inline
 from golfsim.engine.legality import find_legal
-from golfsim.engine.policy import Settings
+from golfsim.engine.loop import LoopConfig
+from golfsim.engine.rows import Ints
 from golfsim.engine.rulebook import Rulebook
-from golfsim.engine.sight import EVERYTHING, Sight, look
-from golfsim.engine.simd import LANES, any_lane, at, call, first_lane, lane_bits, lane_of
-from golfsim.engine.state import SLOT, Block
+from golfsim.engine.sight import CONTEXT, EVERYTHING, OTHERS, Sight, look
+from golfsim.engine.simd import (
+    I8,
+    I32,
+    LANES,
+    U8,
+    Mask,
+    Struct,
+    any_lane,
+    at,
+    first_lane,
+    i32,
+    lane_bits,
+    lane_of,
+    local,
+    sized,
+    u8,
+    where,
+)
+from golfsim.engine.state import DRAW, KNOCKING, NONE, SCORED, SLOT, TO_DEAL, Block
+from golfsim.rules.limits import MAX_SLOTS
 
-Ints = NDArray[np.int64]
+ANY_SEAT = -1  # whichever is to move
+
+# The rows of a survey. `LEGAL` has a bit for each action, and `STROKES` is the first of a row for each seat.
+MOVER, PHASE, LEGAL, FIRST_SEAT, CAPPED, STROKES = range(6)
+
+
+class Numbers(Struct):
+    lanes: I32
+
+
+class Bytes(Struct):
+    lanes: I8
+
+
+class _Legal(Struct):
+    bits: list[U8] = sized(-(-(SLOT + MAX_SLOTS) // 8))
+
+
+@inline
+def _game(config: LoopConfig, game: int) -> Block:
+    return lane_of(at(Block, config.blocks, game // LANES), game % LANES)
 
 
 @entry
-def count_waiting(tables: int, blocks: int, seat: int, phase: int) -> int:
-    """How many blocks have a lane that waits for this decision."""
-    waiting = 0
-    for block_index in range(blocks):
-        block = at(Block, tables, block_index)
-        waiting += any_lane((block.mover == seat) & (block.phase == phase))
-    return waiting
+def start(config_address: int, games: Ints, deals: Ints, first_seats: Ints) -> None:
+    config = at(LoopConfig, config_address, 0)
+    rules = at(Rulebook, config.rules, 0)
+    for index in range(len(games)):
+        hole = _game(config, games[index])
+        hole.phase, hole.ticket, hole.deal, hole.first_seat = TO_DEAL, games[index], deals[index], first_seats[index]
+    for index in range(config.count):
+        block = at(Block, config.blocks, index)
+        lanes = block.phase == TO_DEAL
+        if any_lane(lanes):
+            begin_games(rules, block, lanes, config.whole_games != 0)
+            deal(rules, block, lanes, config.seeds)
 
 
 @entry
-def observe(
-    rules_address: int, tables: int, blocks: int, seat: int, phase: int, sights: int, lanes: Ints, spots: Ints
-) -> int:
-    """Fills a sight for each waiting block, and lists each waiting lane among the tables and the sights."""
-    rules, filled, found = at(Rulebook, rules_address, 0), 0, 0
-    for block_index in range(blocks):
-        block = at(Block, tables, block_index)
-        asked = (block.mover == seat) & (block.phase == phase)
-        if not any_lane(asked):
-            continue
-        sight = at(Sight, sights, filled)
-        look(rules, block, seat, phase, asked, EVERYTHING, sight)
-        find_legal(rules, sight)
-        bits = lane_bits(asked)
-        while bits:
-            lanes[found], spots[found] = block_index * LANES + first_lane(bits), filled * LANES + first_lane(bits)
-            bits &= bits - 1
-            found += 1
-        filled += 1
+def deal_next_holes(config_address: int) -> bool:
+    """Says whether any game goes on."""
+    config, dealt = at(LoopConfig, config_address, 0), False
+    rules = at(Rulebook, config.rules, 0)
+    for index in range(config.count):
+        block = at(Block, config.blocks, index)
+        continue_games(rules, block)
+        if any_lane(block.phase == TO_DEAL):
+            deal(rules, block, block.phase == TO_DEAL, config.seeds)
+            dealt = True
+    return dealt
+
+
+@entry
+def hand_in(config_address: int, games: Ints, actions: Ints) -> None:
+    config = at(LoopConfig, config_address, 0)
+    for index in range(len(games)):
+        _game(config, games[index]).action = actions[index]
+
+
+@inline
+def _asked(block: Block, seat: int, wanted: int, phase: int) -> Mask:
+    return (block.mover == seat) & (block.phase == phase) & (wanted == seat or wanted == ANY_SEAT)
+
+
+@entry
+def count_sights(config_address: int, wanted: int, phase: int) -> int:
+    """How many sights `fill_sights` would need."""
+    config, sights = at(LoopConfig, config_address, 0), 0
+    for index in range(config.count):
+        for seat in range(at(Rulebook, config.rules, 0).players):
+            sights += any_lane(_asked(at(Block, config.blocks, index), seat, wanted, phase))
+    return sights
+
+
+@entry
+def fill_sights(config_address: int, wanted: int, phase: int, sights: int, games: Ints, spots: Ints) -> int:
+    """Looks at the games in which a seat waits in a phase. Lists each, and its lane among the sights."""
+    config, filled, found = at(LoopConfig, config_address, 0), 0, 0
+    rules = at(Rulebook, config.rules, 0)
+    for index in range(config.count):
+        block = at(Block, config.blocks, index)
+        for seat in range(rules.players):
+            asked = _asked(block, seat, wanted, phase)
+            if not any_lane(asked):
+                continue
+            sight = at(Sight, sights, filled)
+            look(rules, block, seat, phase, asked, EVERYTHING, sight)
+            find_legal(rules, sight)
+            bits = lane_bits(asked)
+            while bits:
+                games[found], spots[found] = index * LANES + first_lane(bits), filled * LANES + first_lane(bits)
+                bits &= bits - 1
+                found += 1
+            filled += 1
     return found
 
 
 @entry
-def gather(
-    memory: NDArray[np.uint8], stride: int, lanes: Ints, offsets: Ints, width: int, sign: int, out: Ints
-) -> None:
-    """Sets `out[j, i]` to lane `lanes[i]` of the vector at `offsets[j]`. The last row is scratch.
-
-    Elements are `width` bytes, low byte first, and `sign` is 128 if they are signed.
-    """
-    starts = out[len(offsets)]
-    for row in range(len(lanes)):
-        starts[row] = lanes[row] // LANES * stride + lanes[row] % LANES * width
-    for column in range(len(offsets)):
-        offset, values = offsets[column], out[column]
-        for row in range(len(lanes)):
-            values[row] = (np.int64(memory[np.uint64(starts[row] + offset + width - 1)]) ^ sign) - sign
-        for byte in range(width - 2, -1, -1):
-            for row in range(len(lanes)):
-                values[row] = (values[row] << 8) | memory[np.uint64(starts[row] + offset + byte)]
+def survey(config_address: int, rows: int) -> None:
+    """Fills a (rows, lanes) array with how every game stands."""
+    config, sight, legal = at(LoopConfig, config_address, 0), local(Sight), local(_Legal)
+    rules, count = at(Rulebook, config.rules, 0), config.count
+    for index in range(count):
+        block = at(Block, config.blocks, index)
+        scored = block.phase == SCORED
+        at(Numbers, rows, MOVER * count + index).lanes = i32(block.mover)
+        at(Numbers, rows, PHASE * count + index).lanes = i32(block.phase)
+        at(Numbers, rows, LEGAL * count + index).lanes = _legal_bits(rules, block, sight, legal)
+        at(Numbers, rows, FIRST_SEAT * count + index).lanes = i32(block.first_seat)
+        at(Numbers, rows, CAPPED * count + index).lanes = i32(block.capped | (scored & (block.closer == NONE)))
+        for seat in range(rules.players):
+            strokes = block.totals[seat] + where(scored, block.strokes[seat], 0)
+            at(Numbers, rows, (STROKES + seat) * count + index).lanes = strokes
 
 
-@entry
-def copy_lanes(source: NDArray[np.uint8], target: NDArray[np.uint8], stride: int, lanes: Ints, parts: Ints) -> None:
-    """Packs some lanes into the first ones of `target`. `parts` has each vector's offset and width."""
-    for index in range(len(lanes)):
-        block_index, lane = lanes[index] // LANES * stride, lanes[index] % LANES
-        new_block, new_lane = index // LANES * stride, index % LANES
-        for part in range(len(parts)):
-            offset, width = parts[part, 0], parts[part, 1]
-            for byte in range(offset, offset + width):
-                target[np.uint64(new_block + new_lane * width + byte)] = source[
-                    np.uint64(block_index + lane * width + byte)
-                ]
+@inline
+def _legal_bits(rules: Rulebook, block: Block, sight: Sight, legal: _Legal) -> I32:
+    legal.bits[0] = legal.bits[1] = legal.bits[2] = u8(0)
+    for seat in range(rules.players):
+        for phase in range(KNOCKING + 1):
+            asked = _asked(block, seat, seat, phase)
+            if any_lane(asked):
+                look(rules, block, seat, phase, asked, 0, sight)
+                find_legal(rules, sight)
+                for action in range(SLOT + rules.slots):
+                    legal.bits[action // 8] |= where(asked & sight.legal[action], u8(1 << action % 8), 0)
+    return i32(legal.bits[0]) | i32(legal.bits[1]) << 8 | i32(legal.bits[2]) << 16
 
 
 @entry
-def consult(rules_address: int, policy: int, settings: int, sights: int, blocks: int) -> None:
-    """Has a compiled policy answer each sight."""
-    for block_index in range(blocks):
-        call(policy, at(Rulebook, rules_address, 0), at(Sight, sights, block_index), at(Settings, settings, 0))
-
-
-@entry
-def first_illegal(sights: int, spots: Ints, actions: Ints, slots: int) -> int:
-    """The index of the first action that is not legal, or -1."""
-    for index in range(len(spots)):
-        sight, action = lane_of(at(Sight, sights, spots[index] // LANES), spots[index] % LANES), actions[index]
-        if not (0 <= action < SLOT + slots and sight.legal[action]):
-            return index
-    return -1
-
-
-@entry
-def hand_in(tables: int, lanes: Ints, actions: Ints) -> None:
-    for index in range(len(lanes)):
-        lane_of(at(Block, tables, lanes[index] // LANES), lanes[index] % LANES).action = actions[index]
+def observe(config_address: int, encoding_address: int, wanted: int, chosen: int, out: Observations) -> None:
+    """Writes the row of each game whose byte in `chosen` is set, as one seat or as its mover sees it."""
+    config, sight, figures = at(LoopConfig, config_address, 0), local(Sight), local(Figures)
+    rules, encoding = at(Rulebook, config.rules, 0), at(Encoding, encoding_address, 0)
+    sight.follows_draw = False
+    for index in range(config.count):
+        block = at(Block, config.blocks, index)
+        for seat in range(rules.players):
+            moving = block.mover == seat
+            lanes = (at(Bytes, chosen, index).lanes != 0) & ((moving & (wanted == ANY_SEAT)) | (wanted == seat))
+            if not any_lane(lanes):
+                continue
+            look(rules, block, seat, DRAW, lanes, OTHERS | CONTEXT, sight)
+            work_out(rules, encoding, sight, where(moving & (block.phase <= KNOCKING), block.phase, NONE), figures)
+            bits = lane_bits(lanes)
+            while bits:
+                write_row(lane_of(figures, first_lane(bits)), out[index * LANES + first_lane(bits)])
+                bits &= bits - 1

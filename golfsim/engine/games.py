@@ -1,66 +1,55 @@
-"""Whole games: running totals, who starts each hole, and when the game ends."""
+"""Whole games: running totals, who starts each hole, and when the game ends.
+
+Hole `h` of game `g` is deal `g * MAX_GAME_HOLES + h`.
+"""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.engine.batch import BatchState
-from golfsim.engine.exchange import Ints
-from golfsim.engine.queue import HoleStart
-from golfsim.engine.simd import Memory
-from golfsim.engine.state import HIGHEST_STARTS, NONE, TO_DEAL
+from golfsim.engine.jit import kernel
+from golfsim.engine.rulebook import Rulebook
+from golfsim.engine.simd import Mask, any_lane, i8, i16, i64, where
+from golfsim.engine.state import HIGHEST_STARTS, NONE, SCORED, TO_DEAL, Block
 from golfsim.rules.limits import MAX_GAME_HOLES
 from golfsim.rules.model import Rules
 
 
-def first_tees(rules: Rules, games: Ints) -> Memory:
-    """The first hole of each game. Hole `h` of game `g` is deal `g * MAX_GAME_HOLES + h`."""
-    tees = Memory(HoleStart, len(games))
-    tees.array["deal"] = games * MAX_GAME_HOLES
-    tees.array["holes_left"] = NONE if rules.target else rules.game_holes - 1
-    tees.array["starter"] = HIGHEST_STARTS if rules.starter == "closer" else 0
-    return tees
+@kernel
+def begin_games(rules: Rulebook, block: Block, lanes: Mask, whole_games: bool) -> None:
+    """Readies these lanes for the first hole of a game, or for a single hole."""
+    by_cards = whole_games and rules.closer_starts
+    holes_left = 0 if not whole_games else NONE if rules.target else rules.game_holes - 1
+    block.starter = where(lanes, i8(HIGHEST_STARTS) if by_cards else block.first_seat, block.starter)
+    block.action = where(lanes, NONE, block.action)
+    block.hole = where(lanes, 0, block.hole)
+    block.holes_left = where(lanes, holes_left, block.holes_left)
+    block.capped &= ~lanes
+    for seat in range(rules.players if whole_games else 0):
+        block.totals[seat] = where(lanes, 0, block.totals[seat])
 
 
-def next_starter(rules: Rules, players: int, starter: Any, closer: Any) -> Ints:
-    following = np.where(starter + 1 < players, starter + 1, 0)
-    return np.where((rules.starter == "closer") & (closer != NONE), closer, following)
+@kernel
+def continue_games(rules: Rulebook, block: Block) -> None:
+    """Readies the next hole wherever one has been scored and the game goes on. A game that never ends is cut off."""
+    going = (block.phase == SCORED) & (block.holes_left != 0) & (block.hole < MAX_GAME_HOLES - 1)
+    for seat in range(rules.players if rules.target else 0):
+        going &= block.totals[seat] + block.strokes[seat] < rules.target
+    if not any_lane(going):
+        return
+    for seat in range(rules.players):
+        block.totals[seat] += where(going, block.strokes[seat], 0)
+    following = where(block.starter == rules.players - 1, 0, block.starter + 1)
+    starter = where((block.closer != NONE) & (rules.closer_starts != 0), block.closer, following)
+    block.starter = where(going, starter, block.starter)
+    block.capped |= going & (block.closer == NONE)
+    block.holes_left -= i16(going & (block.holes_left > 0))
+    block.hole += i16(going)
+    block.deal += i64(going)
+    block.phase = where(going, TO_DEAL, block.phase)
 
 
 def is_won(rules: Rules, holes_played: Any, totals: Any) -> NDArray[np.bool_]:
     """Whether games with these totals, by seat, have come to the end that the rules give them."""
     return np.asarray(totals.max(axis=-1) >= rules.target if rules.target else holes_played >= rules.game_holes)
-
-
-def goes_on(rules: Rules, deals: Any, totals: Any) -> NDArray[np.bool_]:
-    """Whether another hole follows these, which left these totals. A game that never ends is cut off."""
-    holes_played = deals % MAX_GAME_HOLES + 1
-    return np.asarray(~is_won(rules, holes_played, totals) & (holes_played < MAX_GAME_HOLES))
-
-
-def continue_games(batch: BatchState, lanes: Ints) -> Ints:
-    """Readies the next hole in those of these scored lanes whose games go on, and lists them."""
-    rules, players, deals = batch.rules, batch.players, batch.read("deal", lanes)
-    totals = batch.read("totals", lanes, players) + batch.read("strokes", lanes, players)
-    going = goes_on(rules, deals, totals)
-    lanes = lanes[going]
-    starters = next_starter(rules, players, batch.read("starter", lanes), batch.read("closer", lanes))
-    batch.write("starter", lanes, starters)
-    batch.write("totals", lanes, totals[going])
-    batch.write("holes_left", lanes, np.maximum(batch.read("holes_left", lanes) - 1, NONE))
-    batch.write("deal", lanes, deals[going] + 1)
-    batch.write("phase", lanes, TO_DEAL)
-    return lanes
-
-
-def next_tees(rules: Rules, players: int, tees: Any, outcomes: Any) -> Memory:
-    """The next hole of each game that goes on."""
-    totals = tees["totals"] + outcomes["strokes"]
-    going = goes_on(rules, tees["deal"], totals[:, :players])
-    following = Memory(HoleStart, int(going.sum()))
-    following.array["deal"] = tees["deal"][going] + 1
-    following.array["totals"] = totals if going.all() else totals[going]
-    following.array["holes_left"] = np.maximum(tees["holes_left"][going] - 1, NONE)
-    following.array["starter"] = next_starter(rules, players, outcomes["starter"], outcomes["closer"])[going]
-    return following

@@ -2,25 +2,25 @@
 
 from golfsim.engine.chance import Seeds, below, noise, stock_size
 from golfsim.engine.dealing import deal
+from golfsim.engine.games import begin_games, continue_games
+from golfsim.engine.hooks import MAX_HOOKS, Hook, Move
 from golfsim.engine.jit import entry, inline, kernel
-from golfsim.engine.luck import ActionValues, Luck, add_luck, coming_to_light
 from golfsim.engine.moves import make_move
 from golfsim.engine.policy import Settings
 from golfsim.engine.queue import Queue, admit, count, report
 from golfsim.engine.rulebook import Rulebook
 from golfsim.engine.scoring import score_hole
-from golfsim.engine.sight import HISTORY, Sight, look
+from golfsim.engine.sight import CONTEXT, look
 from golfsim.engine.simd import (
+    LANES,
     Mask,
     Struct,
     any_lane,
     at,
     call,
     count_lanes,
-    i8,
     local,
     no_lanes,
-    overlay,
     sized,
     u8,
     u32,
@@ -44,42 +44,61 @@ class Seat(Struct):
 
 
 class LoopConfig(Struct):
+    """All that a kernel needs to know of a batch."""
+
+    rules: int  # an address
+    blocks: int  # an address
+    count: int  # of blocks
     seeds: Seeds
+    whole_games: bool
+    pauses: bool  # after each hole of a whole game
     seat: list[Seat] = sized(MAX_PLAYERS)
     queue: Queue
-    luck: int  # the address of a `Luck` for each block, if every policy appraises and it is wanted; or 0
+    hooks: int
+    hook: list[Hook] = sized(MAX_HOOKS)
     refill_cost: int  # of scoring and dealing a block, however few lanes need it, in rounds of one lane
 
 
 @entry
-def advance(rules_address: int, config_address: int, tables_address: int, blocks: int) -> None:
-    """Plays until every lane has a scored hole and none to follow, or needs a move handed in."""
-    rules, config, sight = at(Rulebook, rules_address, 0), at(LoopConfig, config_address, 0), local(Sight)
-    for block_index in range(blocks):
-        block, moved, idled = at(Block, tables_address, block_index), True, 0
+def advance(config_address: int) -> bool:
+    """Plays until every lane is finished or needs a move handed in. False if it ran out of room for outcomes."""
+    config, move = at(LoopConfig, config_address, 0), local(Move)
+    rules, queue = at(Rulebook, config.rules, 0), config.queue
+    move.all_lanes = config.count * LANES
+    for index in range(config.count):
+        block, moved, idled = at(Block, config.blocks, index), True, 0
+        move.first_lane = index * LANES
         while True:
             idle = count_lanes(block.phase >= TO_DEAL)
             idled += idle
             # Refill once waiting has cost as much as refilling would.
-            worth_refilling = idled >= config.refill_cost and config.queue.started < config.queue.holes
+            worth_refilling = idled >= config.refill_cost and (queue.started < queue.games or config.whole_games)
             if idle and (worth_refilling or not moved):
+                if queue.outcomes and queue.reported + LANES > queue.room:
+                    return False
                 moved |= _refill(rules, config, block)
                 idled = 0
             if not moved:
                 break
-            moved = _play_round(rules, config, block, sight, at(Luck, config.luck, block_index))
+            moved = _play_round(rules, config, block, move)
+    return True
 
 
 @inline
 def _refill(rules: Rulebook, config: LoopConfig, block: Block) -> bool:
     """Scores the holes that are over, and deals new ones. Says whether it dealt any."""
-    over = block.phase == OVER
+    over, whole_games = block.phase == OVER, config.whole_games != 0
     if any_lane(over):
         score_hole(rules, block)
-        report(rules, config.queue, block, over)
+        report(rules, config.queue, block, over, whole_games)
         count(rules, config.queue, block, over)
         block.phase = where(over, SCORED, block.phase)
-    admit(rules, config.queue, block, block.phase == SCORED)
+        if whole_games and not config.pauses:
+            continue_games(rules, block)
+    if config.queue.started < config.queue.games:
+        free = block.phase == SCORED
+        admit(config.queue, block, whole_games)
+        begin_games(rules, block, free & (block.phase == TO_DEAL), whole_games)
     waiting = block.phase == TO_DEAL
     if not any_lane(waiting):
         return False
@@ -88,9 +107,9 @@ def _refill(rules: Rulebook, config: LoopConfig, block: Block) -> bool:
 
 
 @inline
-def _play_round(rules: Rulebook, config: LoopConfig, block: Block, sight: Sight, luck: Luck) -> bool:
+def _play_round(rules: Rulebook, config: LoopConfig, block: Block, move: Move) -> bool:
     """Visits each seat and phase once, and serves the lanes that wait there. Says whether any moved."""
-    moved, drew = False, no_lanes()
+    sight, moved, drew = move.sight, False, no_lanes()
     for index in range(0 if any_lane(block.phase == OPEN) else rules.opening_steps, rules.steps):
         seat, phase = rules.step[index].seat, rules.step[index].phase
         player = config.seat[seat]
@@ -99,19 +118,28 @@ def _play_round(rules: Rulebook, config: LoopConfig, block: Block, sight: Sight,
         if not any_lane(asked):
             continue
         if compiled:
-            sight.follows_draw = phase == PLACE and not player.parts & HISTORY and not any_lane(asked & ~drew)
+            sight.follows_draw = phase == PLACE and not player.parts & CONTEXT and not any_lane(asked & ~drew)
             look(rules, block, seat, phase, asked, player.opening_parts if phase == OPEN else player.parts, sight)
             call(player.policy, rules, sight, at(Settings, player.settings, 0))
         drew = asked & (stock_size(rules, block) != 0) & (compiled and phase == DRAW)
         action, block.action = where(handed_in, block.action, sight.action), where(asked, NONE, block.action)
-        shown = coming_to_light(rules, block, seat, asked, action) if config.luck else i8(NONE)
+        if config.hooks:
+            move.seat, move.phase, move.lanes, move.action = seat, phase, asked, action
+            _call_hooks(rules, config, block, move, False)
         done = make_move(rules, block, seat, phase, asked, action)
-        if config.luck:
-            add_luck(rules, block, seat, phase, asked, action, shown, overlay(ActionValues, sight.notes), luck)
+        if config.hooks:
+            _call_hooks(rules, config, block, move, True)
         if player.forgets:
             _forget(rules, block, seat, done, player.forgets)
         moved = True
     return moved
+
+
+@inline
+def _call_hooks(rules: Rulebook, config: LoopConfig, block: Block, move: Move, made: bool) -> None:
+    for index in range(config.hooks):
+        move.made, move.memory = made, config.hook[index].memory
+        call(config.hook[index].function, rules, block, move)
 
 
 @kernel

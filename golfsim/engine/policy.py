@@ -1,11 +1,17 @@
-"""A compiled policy, as the loop calls it."""
+"""What can sit in a seat: a player, and the compiled policy that the loop may call in its place."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol
 
 from golfsim.engine.jit import address_of
 from golfsim.engine.simd import Memory, Struct
+from golfsim.rules.model import Rules
 from golfsim.rules.moves import Phase
+
+if TYPE_CHECKING:
+    from golfsim.engine.rows import Ints
+    from golfsim.engine.view import View
 
 
 class Settings(Struct):
@@ -30,3 +36,16 @@ class Policy:
     @property
     def address(self) -> int:
         return address_of(self.decide)
+
+
+class Player(Protocol):
+    """What the engine needs of an agent."""
+
+    forget: float  # the chance, in each turn, of forgetting a card
+    history: bool  # whether its views must have the hole's history
+
+    def __hash__(self) -> int: ...
+
+    def policy(self, rules: Rules, players: int) -> Policy | None: ...
+
+    def act(self, view: "View") -> "Ints": ...

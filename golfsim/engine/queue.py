@@ -1,23 +1,19 @@
-"""Holes that wait for a free lane, and what finished ones leave behind."""
+"""Games that wait for a free lane, and what their holes leave behind."""
 
+import numpy as np
+
+from golfsim.engine.features.margins import scaled_margin
 from golfsim.engine.jit import kernel
 from golfsim.engine.rulebook import Rulebook
 from golfsim.engine.simd import Byte, Int16, Int32, Mask, Struct, at, first_lane, lane_bits, lane_of, sized
-from golfsim.engine.state import TO_DEAL, Block
-from golfsim.rules.limits import MAX_PLAYERS
-
-
-class HoleStart(Struct):
-    """How a hole of a whole game starts."""
-
-    deal: int
-    totals: list[Int32] = sized(MAX_PLAYERS)
-    holes_left: Int16
-    starter: Byte
+from golfsim.engine.state import SCORED, TO_DEAL, Block
+from golfsim.rules.limits import MAX_GAME_HOLES, MAX_PLAYERS
 
 
 class Outcome(Struct):
     strokes: list[Int32] = sized(MAX_PLAYERS)
+    ticket: Int32
+    hole: Int16
     takes: list[Int16] = sized(MAX_PLAYERS)
     turns: list[Int16] = sized(MAX_PLAYERS)
     starter: Byte
@@ -31,6 +27,7 @@ class Census(Struct):
 
     strokes: int  # the address of a `Count` for each number of strokes from `lowest` up, with the seat changing fastest
     lowest: int
+    rows: int  # after which one more catches any strokes that the bound failed to foresee
     turns: int
     turns_squared: int
     lead_squared: list[int] = sized(MAX_PLAYERS)  # a seat's margin times its number of opponents
@@ -43,38 +40,37 @@ class Count(Struct):
 
 
 class Queue(Struct):
-    holes: int
+    games: int  # or single holes
     started: int
-    first_deal: int  # without tees, holes are single ones with deal numbers from here on
-    tees: int  # an address, or 0
+    first: int  # the number of the first
     outcomes: int  # an address, or 0
+    reported: int
+    room: int  # in the outcomes
     census: int  # an address, or 0
 
 
 @kernel
-def admit(rules: Rulebook, queue: Queue, block: Block, free: Mask) -> None:
-    """Gives the next holes of the queue to free lanes."""
-    bits, ticket = lane_bits(free), queue.started
-    while bits and ticket < queue.holes:
+def admit(queue: Queue, block: Block, whole_games: bool) -> None:
+    """Gives the next games of the queue to scored lanes."""
+    bits, ticket = lane_bits(block.phase == SCORED), queue.started
+    deals_apart = MAX_GAME_HOLES if whole_games else 1
+    while bits and ticket < queue.games:
         hole = lane_of(block, first_lane(bits))
-        hole.phase, hole.ticket, hole.deal = TO_DEAL, ticket, queue.first_deal + ticket
-        if queue.tees:
-            tee = at(HoleStart, queue.tees, ticket)
-            hole.deal, hole.starter, hole.holes_left = tee.deal, tee.starter, tee.holes_left
-            for seat in range(rules.players):
-                hole.totals[seat] = tee.totals[seat]
+        hole.phase, hole.ticket, hole.deal = TO_DEAL, ticket, (queue.first + ticket) * deals_apart
         bits &= bits - 1
         ticket += 1
     queue.started = ticket
 
 
 @kernel
-def report(rules: Rulebook, queue: Queue, block: Block, scored: Mask) -> None:
-    """Writes each scored lane's outcome at its ticket."""
+def report(rules: Rulebook, queue: Queue, block: Block, scored: Mask, whole_games: bool) -> None:
+    """Writes a single hole's outcome at its ticket. Those of whole games go in the order in which they end."""
     bits = lane_bits(scored) if queue.outcomes else 0
     while bits:
         hole = lane_of(block, first_lane(bits))
-        outcome = at(Outcome, queue.outcomes, hole.ticket)
+        outcome = at(Outcome, queue.outcomes, queue.reported if whole_games else hole.ticket)
+        queue.reported += 1
+        outcome.ticket, outcome.hole = hole.ticket, hole.hole
         outcome.starter, outcome.closer = hole.starter, hole.closer
         outcome.penalised, outcome.winners = hole.penalised & 1, hole.winners
         for seat in range(rules.players):
@@ -92,9 +88,10 @@ def count(rules: Rulebook, queue: Queue, block: Block, scored: Mask) -> None:
         for seat in range(players):
             strokes, turns = strokes + hole.strokes[seat], turns + hole.turns[seat]
         for seat in range(players):
-            lead = strokes - players * hole.strokes[seat]
+            lead = scaled_margin(hole.strokes[seat], strokes, players)
+            row = min(np.uint64(hole.strokes[seat] - census.lowest), np.uint64(census.rows))
             census.lead_squared[seat] += lead * lead
-            at(Count, census.strokes, (hole.strokes[seat] - census.lowest) * players + seat).holes += 1
+            at(Count, census.strokes, int(np.int64(row)) * players + seat).holes += 1
         census.turns += turns
         census.turns_squared += turns * turns
         census.winners[hole.winners] += 1

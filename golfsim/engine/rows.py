@@ -1,13 +1,19 @@
-"""Moving values between vectors, which have the lane last, and NumPy rows, which have it first."""
+"""Moving values between vectors, which have the lane last, and NumPy rows, which have it first.
+
+A lane's number here counts across blocks: `block * LANES + lane`.
+"""
 
 import functools
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from golfsim.engine.exchange import Ints, copy_lanes, gather
+from golfsim.engine.jit import entry
 from golfsim.engine.simd import LANES, Memory, Struct
+
+Ints = NDArray[np.int64]
+Shapes = tuple[tuple[str, tuple[int, ...]], ...]
 
 
 @functools.cache
@@ -22,7 +28,7 @@ def read(memory: Memory, field: str, lanes: Ints, *shape: int) -> Ints:
     offsets, element = _offsets(memory.layout, field, shape)
     rows = np.empty((len(offsets) + 1, len(lanes)), np.int64)
     sign = 128 * (element.kind == "i")
-    gather(memory.bytes, memory.layout.dtype.itemsize, lanes, offsets, element.itemsize, sign, rows)
+    _gather(memory.bytes, memory.layout.dtype.itemsize, lanes, offsets, element.itemsize, sign, rows)
     # The lanes stay adjacent in memory, which is how NumPy works fastest on short rows.
     return rows[:-1].reshape(*shape, len(lanes)).transpose(-1, *range(len(shape)))
 
@@ -36,13 +42,49 @@ def write(memory: Memory, field: str, lanes: Ints, rows: Any) -> None:
     vectors[(lanes // LANES, *inner, lanes % LANES)] = rows
 
 
-def copy(source: Memory, target: Memory, lanes: Ints, shapes: Mapping[str, tuple[int, ...]]) -> None:
+def copy(source: Memory, target: Memory, lanes: Ints, shapes: Shapes) -> None:
     """Packs some lanes into the first lanes of `target`. `shapes` cuts fields to the part in use."""
-    parts = _parts(source.layout, tuple(shapes.items()))
-    copy_lanes(source.bytes, target.bytes, source.layout.dtype.itemsize, lanes, parts)
+    parts = _parts(source.layout, shapes)
+    _copy_lanes(source.bytes, target.bytes, source.layout.dtype.itemsize, lanes, parts, np.empty(LANES, np.uint64))
 
 
 @functools.lru_cache(maxsize=64)
-def _parts(layout: type[Struct], shapes: tuple[tuple[str, tuple[int, ...]], ...]) -> Ints:
-    fields = [_offsets(layout, field, dict(shapes).get(field, ())) for field in layout.__annotations__]
+def _parts(layout: type[Struct], shapes: Shapes) -> Ints:
+    vectors = [field for field in layout.dtype.names or () if layout.dtype[field].shape]
+    fields = [_offsets(layout, field, dict(shapes).get(field, ())) for field in vectors]
     return np.array([(offset, element.itemsize) for offsets, element in fields for offset in offsets])
+
+
+@entry
+def _gather(
+    memory: NDArray[np.uint8], stride: int, lanes: Ints, offsets: Ints, width: int, sign: int, out: Ints
+) -> None:
+    """Sets `out[j, i]` to lane `lanes[i]` of the vector at `offsets[j]`. The last row is scratch.
+
+    Elements are `width` bytes, low byte first, and `sign` is 128 if they are signed.
+    """
+    starts = out[len(offsets)]
+    for row in range(len(lanes)):
+        starts[row] = lanes[row] // LANES * stride + lanes[row] % LANES * width
+    for column in range(len(offsets)):
+        offset, values = offsets[column], out[column]
+        for row in range(len(lanes)):
+            values[row] = (np.int64(memory[np.uint64(starts[row] + offset + width - 1)]) ^ sign) - sign
+        for byte in range(width - 2, -1, -1):
+            for row in range(len(lanes)):
+                values[row] = (values[row] << 8) | memory[np.uint64(starts[row] + offset + byte)]
+
+
+@entry
+def _copy_lanes(source: Any, target: Any, stride: int, lanes: Ints, parts: Ints, starts: Any) -> None:
+    """`parts` has each vector's offset and the width of its elements. `starts` is scratch."""
+    for first in range(0, len(lanes), LANES):
+        count, block, known_width = min(LANES, len(lanes) - first), first // LANES * stride, 0
+        for part in range(len(parts)):
+            offset, width = parts[part, 0], parts[part, 1]
+            for lane in range(count if width != known_width else 0):
+                starts[lane] = lanes[first + lane] // LANES * stride + lanes[first + lane] % LANES * width
+            known_width = width
+            for byte in range(offset, offset + width):
+                for lane in range(count):
+                    target[np.uint64(block + lane * width + byte)] = source[starts[lane] + np.uint64(byte)]

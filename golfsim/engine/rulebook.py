@@ -55,6 +55,9 @@ class Rulebook(Struct):
     last_lap: bool
     turn_cap: int
     remove_matches: bool
+    game_holes: int
+    target: int
+    closer_starts: bool
 
     lines: int  # the first groups, which may overlap. The rest are pairs, which may not
     groups: int
@@ -74,6 +77,7 @@ class Rulebook(Struct):
 
     opening_steps: int  # the first steps
     steps: int
+    most_moves: int  # in a hole
     step: list[Step] = sized(_MAX_STEPS)  # every decision that a round can hold, in order
 
 
@@ -137,6 +141,9 @@ def rulebook(rules: Rules, players: int) -> Memory:
         "takes_worst": rules.penalty == "worst",
         "opening_steps": players * rules.opening_cards,
         "steps": len(steps),
+        "most_moves": players * rules.opening_cards
+        + (len(steps) - players * rules.opening_cards) * (rules.turn_cap + 1),
+        "closer_starts": rules.starter == "closer",
     }
     lists = {
         "count": counts,

@@ -24,7 +24,7 @@ class Scorecard:
 
 
 def score(grid: str, rules: RulesLike = DEFAULT_PRESET) -> int:
-    """The strokes of a finished grid, such as `"5 K 7 / 5 3 7"`."""
+    """The strokes of a finished `grid`, such as `"5 K 7 / 5 3 7"`, under some `rules`."""
     return scorecard(grid, Rules.load(rules)).strokes
 
 

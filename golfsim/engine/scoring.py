@@ -20,7 +20,7 @@ from golfsim.engine.simd import (
     u8,
     where,
 )
-from golfsim.engine.state import NONE, Block, Grid
+from golfsim.engine.state import NONE, Grid, Showdown
 from golfsim.rules.limits import MAX_COLUMNS, MAX_SLOTS
 
 _WORST = 2**31 - 1
@@ -72,6 +72,25 @@ def grid_strokes(rules: Rulebook, grid: Grid, working: Working) -> I16:
 
 
 @inline
+def lacks_only(rules: Rulebook, grid: Grid, working: Working, index: int, place: int) -> Mask:
+    """Whether group `index` would be a match with another card at one `place`. `working` is the grid's."""
+    group = rules.group[index]
+    lacking, beside = group.slot[place], group.slot[0 if place else 1]
+    nearly = (grid[beside] >= 0) & (grid[beside] != grid[lacking])
+    for other in range(group.size):
+        nearly &= (grid[group.slot[other]] == grid[beside]) | (other == place)
+    if index >= rules.lines:
+        nearly &= ~(working.matched[lacking] | working.matched[beside])
+    return nearly
+
+
+@inline
+def match_saving(rules: Rulebook, rank: I8, cards: int) -> I16:
+    """What a match of that many cards takes off their plain values."""
+    return i16(lookup(rules.cancels, rank)) * cards - i16(lookup(rules.match_extra, rank)) - rules.match_score
+
+
+@inline
 def _squares(rules: Rulebook, grid: Grid) -> I8:
     """How many 2 by 2 blocks hold one rank."""
     squares = i8(0)
@@ -107,37 +126,37 @@ def _multi_match(rules: Rulebook, grid: Grid, working: Working) -> I16:
 
 
 @kernel
-def score_hole(rules: Rulebook, block: Block) -> None:
+def score_hole(rules: Rulebook, hole: Showdown) -> None:
     """Scores every lane as it lies, with fees and the closer's penalty or bonus, and finds who won."""
     working = local(Working)
     closers, best_other = i32(0), i32(_WORST)
     for seat in range(rules.players):
-        strokes = i32(grid_strokes(rules, block.card[seat], working)) + i32(block.fees[seat])
-        block.strokes[seat] = strokes
-        closed = block.closer == seat
+        strokes = i32(grid_strokes(rules, hole.card[seat], working)) + i32(hole.fees[seat])
+        hole.strokes[seat] = strokes
+        closed = hole.closer == seat
         closers = where(closed, strokes, closers)
         best_other = minimum(best_other, where(closed, _WORST, strokes))
-    block.penalised = False
+    hole.penalised = False
     if rules.penalises or rules.closer_bonus:
-        beaten = (block.closer != NONE) & (best_other < closers + rules.penalty_on_tie)
-        penalty = _penalty(rules, block, closers)
-        block.penalised = beaten & (penalty != 0)
+        beaten = (hole.closer != NONE) & (best_other < closers + rules.penalty_on_tie)
+        penalty = _penalty(rules, hole, closers)
+        hole.penalised = beaten & (penalty != 0)
         closers += where(beaten, penalty, rules.closer_bonus)
         for seat in range(rules.players):
-            block.strokes[seat] = where(block.closer == seat, closers, block.strokes[seat])
-    best = minimum(best_other, where(block.closer != NONE, closers, _WORST))
+            hole.strokes[seat] = where(hole.closer == seat, closers, hole.strokes[seat])
+    best = minimum(best_other, where(hole.closer != NONE, closers, _WORST))
     winners = u8(0)
     for seat in range(rules.players):
-        winners |= where(block.strokes[seat] == best, u8(1 << seat), 0)
-    block.winners = winners
+        winners |= where(hole.strokes[seat] == best, u8(1 << seat), 0)
+    hole.winners = winners
 
 
 @inline
-def _penalty(rules: Rulebook, block: Block, closers: I32) -> I32:
+def _penalty(rules: Rulebook, hole: Showdown, closers: I32) -> I32:
     """What is added to a beaten closer who has these strokes."""
     raised = closers + maximum(closers, 0) if rules.doubles else closers
     for seat in range(rules.players if rules.takes_worst else 0):
-        raised = maximum(raised, block.strokes[seat])
+        raised = maximum(raised, hole.strokes[seat])
     return raised - closers + rules.penalty
 
 

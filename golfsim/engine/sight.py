@@ -9,8 +9,8 @@ from golfsim.rules.cards import HIDDEN
 from golfsim.rules.limits import MAX_PLAYERS, MAX_RANKS, MAX_SLOTS
 
 # The parts of a sight beyond the mover's own cards. A policy pays only for those it asks for.
-OTHERS, NOISE, HISTORY = 1, 2, 4
-EVERYTHING = OTHERS | NOISE | HISTORY
+OTHERS, NOISE, CONTEXT = 1, 2, 4
+EVERYTHING = OTHERS | NOISE | CONTEXT
 
 
 class Sight(Struct):
@@ -20,7 +20,7 @@ class Sight(Struct):
     knock_barred: bool  # set by an agent that knocks on another's behalf
     # Set in the place phase if the policy has just chosen all these draws, and none reshuffled.
     # Its notes are then as it left them, and the OTHERS part is still as it was before the draw.
-    # It is never set with HISTORY, which would then be of another moment.
+    # It is never set with CONTEXT, which would then be of another moment.
     follows_draw: bool
     asked: Mask
     action: I8  # the policy's answer
@@ -43,8 +43,10 @@ class Sight(Struct):
     # NOISE
     noise: U32
 
-    # HISTORY
+    # CONTEXT
     under: I8
+    first_seat: I8
+    starter: I8
     reshuffled: list[U8] = sized(MAX_RANKS)
     last_take: list[I8] = sized(MAX_PLAYERS)
     last_discard: list[I8] = sized(MAX_PLAYERS)
@@ -63,8 +65,14 @@ class _Unknown(Struct):
 
 
 @inline
-def _seat_of(rules: Rulebook, seat: int, player: int) -> int:
+def seat_of(rules: Rulebook, seat: int, player: int) -> int:
     return seat + player - (rules.players if seat + player >= rules.players else 0)
+
+
+@inline
+def _counted_from(rules: Rulebook, seat: int, other: I8) -> I8:
+    """A seat as a player, where a negative number stays as it is."""
+    return where(other < 0, other, other - seat + where(other < seat, i8(rules.players), 0))
 
 
 @inline
@@ -73,8 +81,7 @@ def look(rules: Rulebook, block: Block, seat: int, phase: int, asked: Mask, part
     sight.phase, sight.asked, sight.knock_barred = phase, asked, False
     holding = asked & (block.phase == PLACE) & (block.mover == seat)
     sight.top, sight.held, sight.taken = block.top, where(holding, block.held, NONE), holding & block.taken
-    closer = block.closer
-    sight.closer = where(closer == NONE, NONE, closer - seat + where(closer < seat, i8(rules.players), 0))
+    sight.closer = _counted_from(rules, seat, block.closer)
     sight.looks, sight.turns[0] = block.looks, block.turns[seat]
     for slot in range(rules.slots):
         status = sight.status[0][slot] = block.status[seat][slot]
@@ -83,14 +90,14 @@ def look(rules: Rulebook, block: Block, seat: int, phase: int, asked: Mask, part
         _look_at_others(rules, block, seat, sight)
     if parts & NOISE:
         sight.noise = noise(block, seat, u32(block.looks) * 8 + phase)
-    if parts & HISTORY:
+    if parts & CONTEXT:
         _recall(rules, block, seat, sight)
 
 
 @kernel
 def _look_at_others(rules: Rulebook, block: Block, seat: int, sight: Sight) -> None:
     for player in range(rules.players):
-        other = _seat_of(rules, seat, player)
+        other = seat_of(rules, seat, player)
         sight.turns[player], sight.fees[player] = block.turns[other], block.fees[other]
         for slot in range(rules.slots if player else 0):
             status = sight.status[player][slot] = block.status[other][slot] & ~REMEMBERED
@@ -109,7 +116,7 @@ def _count_unknown(rules: Rulebook, block: Block, seat: int, sight: Sight, marks
     in_other_hand = sight.asked & (block.phase == PLACE) & (block.mover != seat) & ~block.taken
     unknown.card[0], cards = where(in_other_hand, block.held, NONE), int(any_lane(in_other_hand))
     for player in range(rules.players):
-        other = _seat_of(rules, seat, player)
+        other = seat_of(rules, seat, player)
         for slot in range(rules.slots):
             counted = (sight.cards[player][slot] == HIDDEN) & ((block.status[other][slot] & marks) == marks)
             unknown.card[cards] = where(counted, block.card[other][slot], NONE)
@@ -125,10 +132,12 @@ def _count_unknown(rules: Rulebook, block: Block, seat: int, sight: Sight, marks
 @kernel
 def _recall(rules: Rulebook, block: Block, seat: int, sight: Sight) -> None:
     for player in range(rules.players):
-        other = _seat_of(rules, seat, player)
+        other = seat_of(rules, seat, player)
         sight.last_take[player], sight.last_discard[player] = block.last_take[other], block.last_discard[other]
         sight.totals[player] = block.totals[other]
     sight.holes_left = block.holes_left
+    sight.first_seat = _counted_from(rules, seat, block.first_seat)
+    sight.starter = _counted_from(rules, seat, block.starter)
     sight.under = where(sight.taken, NONE, block.under)
     sight.label[0], sight.label[1] = block.noise_key[0], block.noise_key[1]
     if any_lane(sight.asked & block.reshuffled):

@@ -26,21 +26,36 @@ SHOWING = FACE_UP | PUBLIC | REMEMBERED
 Grid = list[I8]
 
 
-class Block(Struct):
+class Scores(Struct):
+    """How each lane's hole came out."""
+
+    closer: I8
+    strokes: list[I32] = sized(MAX_PLAYERS)
+    winners: U8  # a bit for each seat
+    penalised: Mask
+
+
+class Showdown(Scores):
+    """All that scoring reads and writes."""
+
+    fees: list[I16] = sized(MAX_PLAYERS)
+    card: list[Grid] = sized(MAX_PLAYERS, MAX_SLOTS)
+
+
+class Block(Showdown):
+    """The whole state of 64 games. Only the engine reads or writes one."""
+
     phase: I8
     mover: I8
     looks: I8  # cards opened so far by the mover, or peeked at in this turn
     action: I8  # a move that was handed in. It overrules a policy, and a seat with none waits for it
-    # Where the deal and the opening begin. It is 0, except that an environment keeps its learner in
-    # seat 0 and moves this instead.
-    first_seat: I8
+    first_seat: I8  # where the deal and the opening begin
     starter: I8
-    closer: I8
 
-    card: list[Grid] = sized(MAX_PLAYERS, MAX_SLOTS)
     status: list[Grid] = sized(MAX_PLAYERS, MAX_SLOTS)
     stock: list[U8] = sized(MAX_RANKS)  # cards of this rank or a lower one. Their order is not fixed yet
     forced: I8  # the rank that the next draw must give, if the stock has it
+    chosen: I16  # how many cards of a chosen stock are still to be drawn
     reshuffled: Mask
     # In a playout, a take uses up a random number too. Branches of one world then draw alike turn
     # by turn, so far less luck is left in the difference between them.
@@ -56,15 +71,13 @@ class Block(Struct):
     last_discard: list[I8] = sized(MAX_PLAYERS)
     turns: list[I16] = sized(MAX_PLAYERS)
     takes: list[I16] = sized(MAX_PLAYERS)
-    fees: list[I16] = sized(MAX_PLAYERS)
-
-    strokes: list[I32] = sized(MAX_PLAYERS)
-    winners: U8  # a bit for each seat
-    penalised: Mask
+    moves: I16  # in the hole's log, if one is kept
 
     deal: I64
     stock_key: list[U32] = sized(2)
     noise_key: list[U32] = sized(2)
-    ticket: I32  # the hole's place in the queue
-    totals: list[I32] = sized(MAX_PLAYERS)
+    ticket: I32  # the game's place in the queue, or in the batch
+    hole: I16  # of the game, from 0
     holes_left: I16
+    totals: list[I32] = sized(MAX_PLAYERS)  # of the earlier holes
+    capped: Mask  # whether any of those was

@@ -1,20 +1,15 @@
 """What a Python agent is shown: the mover's knowledge in many games, as NumPy arrays."""
 
-from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.engine import rows
-from golfsim.engine.exchange import Ints, consult, first_illegal
-from golfsim.engine.luck import ActionValues
-from golfsim.engine.policy import Policy
-from golfsim.engine.rulebook import rulebook
-from golfsim.engine.sight import NOTES_OFFSET
-from golfsim.engine.simd import LANES, Memory
-from golfsim.engine.state import FACE_UP, LOOKED_AT, NONE, REMEMBERED, SLOT
+from golfsim.engine.history import History, recalled
+from golfsim.engine.rows import Ints
+from golfsim.engine.snapshot import Snapshot
+from golfsim.engine.state import FACE_UP, LOOKED_AT, NONE, PLACED, PUBLIC, REMEMBERED, SLOT
 from golfsim.errors import GolfError, quoted
 from golfsim.rules.cards import card_name, join_grid
 from golfsim.rules.model import Rules
@@ -23,67 +18,6 @@ from golfsim.rules.moves import Phase, move_name
 Flags = NDArray[np.bool_]
 
 _LABEL_MIXER = np.uint64(0x9E3779B97F4A7C15)
-
-
-class Worth(NamedTuple):
-    """An `ActionValues`, with a row for each game."""
-
-    action: NDArray[np.float64]
-    card: NDArray[np.float64]
-    top: NDArray[np.float64]
-
-
-@dataclass(frozen=True)
-class Snapshot:
-    """Sights copied from the tables, and the lanes of them that are meant. It cannot reach the tables."""
-
-    rules: Rules
-    players: int
-    phase: Phase
-    sights: Memory
-    spots: Ints
-    salt: int
-
-    def read(self, field: str, *shape: int) -> Ints:
-        return rows.read(self.sights, field, self.spots, *shape)
-
-    def ask(self, policy: Policy) -> Ints:
-        """A compiled policy's actions."""
-        book, blocks = rulebook(self.rules, self.players), len(self.sights.array)
-        consult(book.address, policy.address, policy.settings.address, self.sights.address, blocks)
-        return self.read("action")
-
-    def action_values(self, policy: Policy) -> Worth:
-        """From a policy that appraises."""
-        self.ask(policy)
-        sights = self.sights.bytes.reshape(len(self.sights.array), -1)
-        notes = sights[:, NOTES_OFFSET : NOTES_OFFSET + ActionValues.dtype.itemsize].view(ActionValues.dtype)[:, 0]
-        blocks, lanes = np.divmod(self.spots, LANES)
-        return Worth(
-            notes["action"][blocks, : SLOT + self.rules.slots, lanes].astype(np.float64),
-            notes["card"][blocks, : len(self.rules.ranks), lanes].astype(np.float64),
-            notes["top"][blocks, lanes].astype(np.float64),
-        )
-
-    def checked(self, answer: object) -> Ints:
-        """An agent's answer as actions, if it is a legal one for each game."""
-        try:
-            actions = np.asarray(answer)
-        except (TypeError, ValueError, RuntimeError):
-            actions = np.asarray(None)
-        if actions.dtype.kind not in "iu" or actions.shape != self.spots.shape:
-            found = f"{actions.dtype} of shape {actions.shape}" if actions.ndim else quoted(answer)
-            raise GolfError(
-                f"returned {found}, where an integer array of shape {self.spots.shape} is needed: "
-                "one action for each game."
-            )
-        actions = np.array(actions, np.int64)
-        if (index := first_illegal(self.sights.address, self.spots, actions, self.rules.slots)) != NONE:
-            action = int(actions[index])
-            named = 0 <= action < SLOT + self.rules.slots
-            move = f"'{move_name(action, self.phase, self.rules.columns)}' (action {action})" if named else action
-            raise GolfError(f"chose the illegal move {move}.\n{View(self).describe(index)}")
-        return actions
 
 
 class View:
@@ -104,7 +38,7 @@ class View:
 
     def __getitem__(self, which: Any) -> "View":
         """The view of some of the games, chosen as from an array."""
-        return View(replace(self._snapshot, spots=self._snapshot.spots[which].flatten()))
+        return View(self._snapshot.of_games(which))
 
     @cached_property
     def ranks(self) -> tuple[str, ...]:
@@ -137,6 +71,28 @@ class View:
         peeked = (self._status & LOOKED_AT).astype(bool)
         peeked[:, 0] &= (self._status[:, 0] & REMEMBERED).astype(bool)
         return peeked
+
+    @cached_property
+    def placed(self) -> Flags:
+        """(n, players, slots): face down, and its owner put it there."""
+        return (self._status & PLACED).astype(bool)
+
+    @cached_property
+    def public(self) -> Flags:
+        """(n, players, slots): everyone has seen it, as it is face up or came from the pile."""
+        return (self._status & PUBLIC).astype(bool)
+
+    @cached_property
+    def history(self) -> History:
+        """Every move of the hole, as the mover saw it. An agent asks for it by having `history = True`."""
+        snapshot = self._snapshot
+        if snapshot.log is None:
+            raise GolfError(
+                "These games keep no history. An agent asks for it with `history = True`, at the top of its file or "
+                "as an attribute, and Games with history=True."
+            )
+        cards = snapshot.read("cards", snapshot.players, snapshot.rules.slots)
+        return recalled(snapshot.log, np.zeros(len(cards), np.int64), cards, snapshot.read("held"))
 
     @cached_property
     def _status(self) -> Ints:
@@ -219,14 +175,22 @@ class View:
         """(n): a fresh seeded number in [0, 1)."""
         return self._snapshot.read("noise") / 2**32
 
+    def grids(self, index: int = 0) -> list[str]:
+        """The grids of game `index` in the usual notation, from the mover's on."""
+        game = self[index]
+        by_player = zip(game.cards[0], game.face_up[0], game.peeked[0], strict=True)
+        names = [
+            [card_name(rank, game.ranks, *marks) for rank, *marks in zip(*grid, strict=True)] for grid in by_player
+        ]
+        return [join_grid(grid, game.rules.columns) for grid in names]
+
     def describe(self, index: int = 0) -> str:
-        """One game's position and legal moves, in the usual notation."""
+        """The position and legal moves of game `index`, in the usual notation."""
         game, columns = self[index], self.rules.columns
         lines = [f"Phase {game.phase.name}, turn {game.turn[0] + 1}"]
-        for player, grid in enumerate(zip(game.cards[0], game.face_up[0], game.peeked[0], strict=True)):
-            names = [card_name(rank, game.ranks, *marks) for rank, *marks in zip(*grid, strict=True)]
+        for player, grid in enumerate(game.grids()):
             who = f"opponent {player}" if player else "me"
-            lines.append(f"{who}: {join_grid(names, columns)}{', who has closed' * int(game.closer[0] == player)}")
+            lines.append(f"{who}: {grid}{', who has closed' * int(game.closer[0] == player)}")
         piles = {"top": game.top[0], "taken" if game.taken[0] else "drawn": game.held[0]}
         lines += [f"{name}: {game.ranks[rank]}" for name, rank in piles.items() if rank != NONE]
         moves = [f"{move_name(int(action), game.phase, columns)} ({action})" for action in np.flatnonzero(game.legal)]
@@ -236,3 +200,33 @@ class View:
 def snapshot_of(view: View) -> Snapshot:
     """What lies behind a view, for golfsim's own agents."""
     return view._snapshot
+
+
+def as_actions(answer: object, games: int) -> Ints:
+    """A fresh array, if the answer is an integer for each game. The error reads on from a name and a verb."""
+    try:
+        actions = np.asarray(answer)
+    except (TypeError, ValueError, RuntimeError):
+        actions = np.asarray(None)
+    if actions.dtype.kind not in "iu" or actions.shape != (games,):
+        found = f"{actions.dtype} of shape {actions.shape}" if actions.ndim else quoted(answer)
+        raise GolfError(f"{found}, where an integer array of shape ({games},) is needed: one action for each game.")
+    return np.array(actions, np.int64)
+
+
+def illegal_move(view: View, index: int, action: int) -> str:
+    """Names an action that one game does not allow, with its position and its legal moves."""
+    named = 0 <= action < SLOT + view.rules.slots
+    move = f"'{move_name(action, view.phase, view.rules.columns)}' (action {action})" if named else action
+    return f"the illegal move {move}.\n{view.describe(index)}"
+
+
+def checked_actions(snapshot: Snapshot, answer: object) -> Ints:
+    """An agent's answer as actions, if it is a legal one for each game. The error reads on from its name."""
+    try:
+        actions = as_actions(answer, len(snapshot.spots))
+    except GolfError as error:
+        raise GolfError(f"returned {error}") from None
+    if (index := snapshot.first_illegal(actions)) != NONE:
+        raise GolfError(f"chose {illegal_move(View(snapshot), index, int(actions[index]))}")
+    return actions

@@ -6,7 +6,7 @@ from typing import Any
 
 import gymnasium
 
-from golfsim.envs.observation import encode, observation_layout
+from golfsim.engine.features.observation import encode, observation_layout
 from golfsim.envs.single import GolfEnv
 from golfsim.envs.vector import GolfVectorEnv
 
@@ -16,12 +16,16 @@ gymnasium.register("Golf-v0", entry_point="golfsim.envs:GolfEnv", vector_entry_p
 
 
 def aec_env(**options: Any) -> Any:
-    """A PettingZoo AEC environment, with a learner in every seat. It needs the `pettingzoo` extra."""
+    """A PettingZoo AEC environment, with a learner in every seat. It needs the `pettingzoo` extra.
+
+    The `options` are `GolfEnv`'s `rules`, `players`, `episode`, `reward`, `strict` and `render_mode`; and
+    `mask_in_info`, which may be False to keep the action mask out of `infos`.
+    """
     return _extra("aec", "pettingzoo", "pettingzoo").make(**options)
 
 
 def sb3_vec_env(num_envs: int = 1, **options: Any) -> Any:
-    """The vector environment as a Stable-Baselines3 `VecEnv`. It needs the `sb3` extra."""
+    """A `GolfVectorEnv` of `num_envs` games and these `options`, for Stable-Baselines3. It needs the `sb3` extra."""
     return _extra("sb3", "sb3", "stable-baselines3 sb3-contrib").GolfVecEnv(num_envs, **options)
 
 

@@ -8,14 +8,16 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 from pettingzoo.utils import OrderEnforcingWrapper
 
-from golfsim.engine.state import NONE, PASS, SCORED, SLOT
-from golfsim.envs import episodes
+from golfsim.engine import exchange
+from golfsim.engine.batch import BatchState
+from golfsim.engine.state import PASS, SCORED, SLOT
 from golfsim.envs.core import object_illegal
-from golfsim.envs.lanes import Lanes
-from golfsim.envs.observation import observation_space
-from golfsim.envs.options import RENDER_MODES, Task, as_action, as_seeds, one_of
+from golfsim.envs.episodes import REWARDS, earned, number_episodes
+from golfsim.envs.options import RENDER_MODES, Task, as_action, as_seeds
 from golfsim.envs.rendering import render
-from golfsim.rules.model import DEFAULT_PRESET, RulesLike
+from golfsim.games.arguments import one_of
+from golfsim.rules.limits import MAX_GAME_HOLES
+from golfsim.rules.model import DEFAULT_PRESET, Rules, RulesLike
 
 
 def make(**options: Any) -> Any:
@@ -33,21 +35,31 @@ class GolfAECEnv(AECEnv):  # type: ignore[misc]
         reward: str = "margin",
         strict: bool = False,
         render_mode: str | None = None,
+        mask_in_info: bool = True,
     ) -> None:
-        task = Task.checked(rules, players, episode, reward, strict, seat=0)
-        self.rules, self._actions = task.rules, SLOT + task.rules.slots
+        task = self._task = Task.checked(rules, players, episode, reward, strict, seat=0)
+        self._actions, self._mask_in_info = SLOT + task.rules.slots, mask_in_info
         self.render_mode = render_mode and one_of("render mode", render_mode, RENDER_MODES)
         self.possible_agents = [f"player_{seat}" for seat in range(task.players)]
         self.action_spaces = {agent: spaces.Discrete(self._actions) for agent in self.possible_agents}
         self.observation_spaces = {
             agent: spaces.Dict(
-                observation=observation_space(task.rules, task.players),
+                observation=task.observation_space,
                 action_mask=spaces.Box(0, 1, (self._actions,), np.int8),
             )
             for agent in self.possible_agents
         }
-        self._lanes, self._warned = Lanes(task, 1), False
-        episodes.seed_episodes(self._lanes.address, as_seeds([secrets.randbits(62)]))
+        self._batch = BatchState(task.rules, task.players, 1, seed=0, whole_games=task.whole_games)
+        self._warned = False
+        self._seed(secrets.randbits(62))
+
+    @property
+    def rules(self) -> Rules:
+        return self._task.rules
+
+    def _seed(self, seed: int) -> None:
+        self._episode = as_seeds([seed])
+        number_episodes(self._episode)
 
     def observation_space(self, agent: str) -> spaces.Dict:
         return self.observation_spaces[agent]
@@ -56,11 +68,16 @@ class GolfAECEnv(AECEnv):  # type: ignore[misc]
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        # PettingZoo's own tests pass options that mean nothing, so only the deal is read.
-        _, deals = self._lanes.task.reset_options({"deal": (options or {}).get("deal")}, 1)
+        # PettingZoo's own tests pass {"options": 1}.
+        given = {key: value for key, value in (options or {}).items() if key != "options"}
+        batch, deals = self._batch, self._task.start(given, 1, ["deal"]).deals
         if seed is not None:
-            episodes.seed_episodes(self._lanes.address, as_seeds([seed]))
-        self._lanes.reset(0, deals)
+            self._seed(seed)
+        batch.start(batch.everyone, self._episode * MAX_GAME_HOLES)
+        self._episode += 1
+        if deals and deals[0]:
+            batch.lay_out(batch.everyone, [deals[0]])
+        self._survey = batch.survey().copy()
         self.agents = list(self.possible_agents)
         self.rewards, self._cumulative_rewards, self._paid = (dict.fromkeys(self.agents, 0.0) for _ in range(3))
         self.terminations, self.truncations = (dict.fromkeys(self.agents, False) for _ in range(2))
@@ -68,52 +85,50 @@ class GolfAECEnv(AECEnv):  # type: ignore[misc]
         self._pass_the_turn(illegal=None)
 
     def observe(self, agent: str) -> dict[str, Any]:
-        observation = np.empty(self.observation_spaces[agent]["observation"].shape or (), np.float32)
-        legal = episodes.observe_seat(self._lanes.address, self.possible_agents.index(agent), observation)
-        return {"observation": observation, "action_mask": ((legal >> np.arange(self._actions)) & 1).astype(np.int8)}
+        observation = np.empty((1, *(self.observation_spaces[agent]["observation"].shape or ())), np.float32)
+        self._batch.observe(self.possible_agents.index(agent), observation)
+        return {"observation": observation[0], "action_mask": self._mask(agent)}
+
+    def _mask(self, agent: str) -> Any:
+        moves = self._survey[exchange.MOVER, 0] == self.possible_agents.index(agent)
+        return (self._survey[exchange.LEGAL, 0] * moves >> np.arange(self._actions) & 1).astype(np.int8)
 
     def action_masks(self) -> Any:
         """1 for each legal action of the agent that is to move."""
-        return self.observe(self.agent_selection)["action_mask"]
+        return self._mask(self.agent_selection)
 
     def step(self, action: Any) -> None:
         mover = self.agent_selection
         if self.terminations[mover]:
             self._was_dead_step(action)
             return
-        action, mask, task = as_action(action), self.action_masks(), self._lanes.task
+        action, mask, task = as_action(action), self.action_masks(), self._task
         if illegal := not (0 <= action < self._actions and mask[action]):
             if task.strict or not self._warned:
-                object_illegal(action, mask, task.strict)
+                object_illegal(action, self._survey[exchange.LEGAL, 0], task.strict)
             action, self._warned = PASS if mask[PASS] else int(mask.argmax()), True
-        self._lanes.batch.state["action"][0, 0] = action
-        self._lanes.play()
+        self._batch.move(self._batch.everyone, np.array([action]))
+        self._survey = self._batch.survey().copy()
         self._cumulative_rewards[mover] = 0.0
         for seat, agent in enumerate(self.agents):
-            earned = episodes.earned_by(self._lanes.address, seat)
-            self.rewards[agent], self._paid[agent] = earned - self._paid[agent], earned
+            total = earned(self._survey, 0, seat, REWARDS.index(task.reward))
+            self.rewards[agent], self._paid[agent] = total - self._paid[agent], total
         self._accumulate_rewards()
         self._pass_the_turn(illegal=mover if illegal else None)
 
     def _pass_the_turn(self, illegal: str | None) -> None:
-        state = self._lanes.batch.state[0]
-        over = bool(state["phase"][0] == SCORED)
-        self.agent_selection: str = self.agents[state["mover"][0]]
+        over = bool(self._survey[exchange.PHASE, 0] == SCORED)
+        capped = over and bool(self._survey[exchange.CAPPED, 0])
+        self.agent_selection: str = self.agents[self._survey[exchange.MOVER, 0]]
         self.terminations = dict.fromkeys(self.agents, over)
-        capped = over and (bool(state["closer"][0] == NONE) or self._lanes.had_capped_hole(0))
-        self.infos = {
-            agent: {
-                "action_mask": self.observe(agent)["action_mask"],
-                "capped": capped,
-                "illegal_action": agent == illegal,
-            }
-            for agent in self.agents
-        }
+        self.infos = {agent: {"capped": capped, "illegal_action": agent == illegal} for agent in self.agents}
+        for agent in self.agents if self._mask_in_info else ():
+            self.infos[agent]["action_mask"] = self._mask(agent)
         if self.render_mode == "human":
             self.render()
 
     def render(self) -> Any:
-        return render(self.render_mode, self._lanes.batch, 0, self.possible_agents.index(self.agent_selection))
+        return render(self.render_mode, self._batch, 0, self.possible_agents.index(self.agent_selection))
 
     def close(self) -> None:
         pass

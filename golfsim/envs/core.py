@@ -2,41 +2,33 @@
 
 import secrets
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from gymnasium.error import ResetNeeded
-from numpy.typing import NDArray
 
 from golfsim.agents.loader import load_agent
+from golfsim.agents.seating import filling, parse_agents
 from golfsim.agents.spec import AgentLike
-from golfsim.engine.exchange import Ints
-from golfsim.engine.state import NONE, SLOT
-from golfsim.envs import episodes
-from golfsim.envs.episodes import FLAGS, Flags, Masks
-from golfsim.envs.lanes import Lanes
-from golfsim.envs.observation import Observations, encoding_of
-from golfsim.envs.options import Task
+from golfsim.engine.features.observation import encoding_of
+from golfsim.engine.rows import Ints
+from golfsim.engine.state import SLOT
+from golfsim.engine.view import Flags
+from golfsim.envs.episodes import DONE, FLAGS, ILLEGAL, Masks, number_episodes
+from golfsim.envs.options import Start, Task
+from golfsim.envs.shard import Report, Shard
 from golfsim.errors import GolfError
+from golfsim.games.arguments import check_room
 
 _SHARD = 4096  # games that are stepped together, few enough to stay in cache
 
 
-class Report(NamedTuple):
-    """Fresh arrays, with a row for each game."""
-
-    observations: Observations
-    masks: Masks
-    rewards: NDArray[np.float64]
-    flags: Flags  # (flags, games)
-    facts: NDArray[np.int32]  # the learner's seat, then everyone's strokes from the learner on
-
-
-def object_illegal(action: int, mask: Masks, strict: bool, place: str = "") -> None:
-    """Raises or warns about an illegal action."""
-    found = f"Action {action} is illegal{place}, where the legal ones are {np.flatnonzero(mask).tolist()}."
+def object_illegal(action: int, legal: int, strict: bool, place: str = "") -> None:
+    """Raises or warns about an illegal action. `legal` has a bit for each that is not."""
+    choices = [choice for choice in range(int(legal).bit_length()) if legal >> choice & 1]
+    found = f"Action {action} is illegal{place}, where the legal ones are {choices}."
     if strict:
         raise GolfError(f"{found} Choose among those of the action mask.")
     warnings.warn(
@@ -49,63 +41,81 @@ def object_illegal(action: int, mask: Masks, strict: bool, place: str = "") -> N
 class Core:
     def __init__(self, task: Task, games: int, opponents: AgentLike | Sequence[AgentLike], threads: int = 1) -> None:
         self.task, self.games, self._threads = task, games, threads
-        self.shards = {first: Lanes(task, min(_SHARD, games - first)) for first in range(0, games, _SHARD)}
         self._size, self._actions = encoding_of(task.rules, task.players)[1], SLOT + task.rules.slots
-        self._masks: Masks | None = None
-        self._warned = False
+        check_room(games, task.rules, task.players, history=False)
+        self.shards = [Shard(task, slice(first, min(first + _SHARD, games))) for first in range(0, games, _SHARD)]
+        self.started = self._warned = False
+        self.seed(secrets.randbits(62) + np.arange(games), np.ones(games, bool))
         self.set_opponents(opponents)
 
     def set_opponents(self, opponents: AgentLike | Sequence[AgentLike]) -> None:
-        specs = self.task.opponents(opponents)
+        specs = filling(parse_agents(opponents), self.task.players - 1, "opponents")
         agents = [load_agent(spec) for spec in specs]
-        self._specs, self._in_parallel = specs, not any(agent.fixed_batch for agent in agents)
-        for shard in self.shards.values():
-            shard.seat_opponents(agents)
+        if self.started and any(agent.history for agent in agents) and not self.shards[0].batch.keeps_history:
+            raise GolfError("An opponent that reads history cannot join in mid-play. Make the environment with one.")
+        for shard in self.shards:
+            shard.batch.seat([None, *agents])
+        self._specs = specs
+        self._in_parallel = (
+            len(self.shards) > 1 and self._threads > 1 and not any(agent.fixed_batch for agent in agents)
+        )
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         self.set_opponents(self._specs)
 
+    def _of_episodes(self, field: str) -> Any:
+        self.check_started()
+        return np.concatenate([shard.episodes.array[field] for shard in self.shards])
+
+    def check_started(self) -> None:
+        if not self.started:
+            raise ResetNeeded("Call reset() first.")
+
     @property
     def masks(self) -> Masks:
-        if self._masks is None:
-            raise ResetNeeded("Call reset() first.")
-        return self._masks
+        return np.asarray(self._of_episodes("legal")[:, None] >> np.arange(self._actions, dtype=np.int32) & 1, np.int8)
 
-    def reset(self, seeds: Ints | None, options: Mapping[str, Any] | None) -> Report:
-        """Without seeds, each game goes on to the next episode of its own stream."""
-        seat, deals = self.task.reset_options(options, self.games)
-        if seeds is None and self._masks is None:
-            seeds = secrets.randbits(62) + np.arange(self.games)
+    @property
+    def done(self) -> Flags:
+        return np.asarray(self._of_episodes("stage") == DONE)
+
+    def seed(self, seeds: Ints, chosen: Flags) -> None:
+        """Gives each chosen game a new stream of episodes."""
+        numbers = seeds.copy()
+        number_episodes(numbers)
+        for shard in self.shards:
+            np.copyto(shard.episodes.array["number"], numbers[shard.rows], where=chosen[shard.rows])
+
+    def reset(self, start: Start) -> Report:
+        """Each chosen game goes on to the next episode of its own stream."""
+        if not (self.started or start.chosen.all()):
+            raise ResetNeeded("Reset all the games before you reset some.")
         report = self._blank_report()
-
-        def reset_shard(first: int, shard: Lanes, report: Report) -> int:
-            if seeds is not None:
-                episodes.seed_episodes(shard.address, seeds[first:])
-            shard.reset(seat, deals[first : first + shard.games] if len(deals) > 1 else deals)
-            return episodes.conclude(shard.address, *report, first, False)
-
-        self._each_shard(reset_shard, report)
+        self._each_shard(Shard.restart, report, start, True)
+        self.started = True
         return report
 
     def step(self, actions: Ints) -> Report:
         """A game whose episode ended in the last step starts a new one, and its action is ignored."""
-        before, report = self.masks, self._blank_report()
-        for first, shard in self.shards.items() if self.task.strict else ():
-            if (game := episodes.first_refused(shard.address, actions[first:])) != NONE:
-                self._object(actions, before, first + game)
-
-        if self._each_shard(_step_shard, report, actions) and not self._warned:
+        self.check_started()
+        if self.task.strict:
+            allowed = (self.masks & (actions[:, None] == np.arange(self._actions))).any(axis=1) | self.done
+            if not allowed.all():
+                self._object(actions, "legal", int(allowed.argmin()))
+        report = self._blank_report()
+        if self._each_shard(Shard.step, report, actions) and not self._warned:
             self._warned = True
-            self._object(actions, before, int(report.flags[episodes.ILLEGAL].argmax()))
+            self._object(actions, "was_legal", int(report.flags[ILLEGAL].argmax()))
         return report
 
-    def restart_ended(self, report: Report) -> None:
-        """Starts the episodes that have just ended again, and puts their first observations in the report."""
-        self._each_shard(_restart_shard, report)
+    def restart(self, report: Report, ended: Flags) -> None:
+        """Starts new episodes in some games, and puts their first observations in the report."""
+        self._each_shard(Shard.restart, report, Start(ended, np.full(self.games, self.task.seat), []), False)
 
-    def _object(self, actions: Ints, masks: Masks, game: int) -> None:
-        object_illegal(actions[game], masks[game], self.task.strict, f" in game {game}" if self.games > 1 else "")
+    def _object(self, actions: Ints, field: str, game: int) -> None:
+        place = f" in game {game}" if self.games > 1 else ""
+        object_illegal(actions[game], self._of_episodes(field)[game], self.task.strict, place)
 
     def _blank_report(self) -> Report:
         games = self.games
@@ -117,26 +127,11 @@ class Core:
             np.zeros((games, 1 + self.task.players), np.int32),
         )
 
-    def _each_shard(self, work: Callable[..., int], report: Report, *arguments: Any) -> int:
-        total = 0
-        if len(self.shards) > 1 and self._threads > 1 and self._in_parallel:
+    def _each_shard(self, work: Callable[..., int], *arguments: Any) -> int:
+        if self._in_parallel:
             with ThreadPoolExecutor(self._threads) as pool:
-                total = sum(pool.map(lambda first: work(first, self.shards[first], report, *arguments), self.shards))
-        else:
-            for first, shard in self.shards.items():
-                total += work(first, shard, report, *arguments)
-        self._masks = report.masks.copy()
+                return sum(pool.map(lambda shard: work(shard, *arguments), self.shards))
+        total = 0
+        for shard in self.shards:
+            total += work(shard, *arguments)
         return total
-
-
-def _step_shard(first: int, shard: Lanes, report: Report, actions: Ints) -> int:
-    illegal = episodes.submit(shard.address, actions, report.flags, first)
-    shard.play()
-    episodes.conclude(shard.address, *report, first, False)
-    return illegal
-
-
-def _restart_shard(first: int, shard: Lanes, report: Report) -> int:
-    episodes.begin(shard.address, False, NONE if shard.task.seat is None else shard.task.seat)
-    shard.play()
-    return episodes.conclude(shard.address, *report, first, True)

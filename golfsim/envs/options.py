@@ -3,21 +3,32 @@
 import operator
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from gymnasium import spaces
 
-from golfsim.agents.seating import parse_agents
-from golfsim.agents.spec import AgentLike, Spec
-from golfsim.engine.exchange import Ints
+from golfsim.engine.batch import Cards
+from golfsim.engine.features.observation import observation_layout
+from golfsim.engine.rows import Ints
+from golfsim.engine.state import NONE
+from golfsim.engine.view import Flags
 from golfsim.envs.episodes import REWARDS
-from golfsim.errors import MAX_SEED, GolfError, quoted, unknown, whole_number
-from golfsim.rules.deal import Deal
-from golfsim.rules.model import Rules, RulesLike
-from golfsim.runs.config import RunConfig
+from golfsim.errors import GolfError, quoted, whole_number
+from golfsim.games.arguments import chosen_cards, is_whole_game, one_for_each, one_of
+from golfsim.rules.model import Rules, RulesLike, checked_table
 
 RENDER_MODES = ("ansi", "human", "rgb_array")
-Cards = tuple[list[list[int]], int, list[int]]  # a deal's grids, discard and stock
+_LARGEST_SEED = 2**256 - 1  # Gymnasium draws seeds of 128 bits
+_MIXER = 0x9E3779B97F4A7C15
+
+
+class Start(NamedTuple):
+    """What a reset asks for."""
+
+    chosen: Flags  # the games to reset
+    seats: Ints  # the learner's in each game, or NONE for a random one
+    deals: list[Cards | None]  # none, one for all the games, or one for each
 
 
 @dataclass(frozen=True)
@@ -27,8 +38,8 @@ class Task:
     whole_games: bool
     reward: str
     strict: bool
-    seat: int | None = None
-    max_steps: int = 0
+    seat: int  # or NONE for a random one
+    max_steps: int  # or 0
 
     @classmethod
     def checked(
@@ -41,49 +52,38 @@ class Task:
         seat: object = None,
         max_steps: object = None,
     ) -> "Task":
-        config = RunConfig.checked(rules, players, seed=0)
-        whole_games = one_of("episode", episode, ("hole", "game")) == "game"
+        rules, players = checked_table(rules, players)
+        whole_games = is_whole_game(episode)
         steps = 0 if max_steps is None else whole_number("max_episode_steps", max_steps, 1, 2**31 - 1)
-        place = _seat(seat, config.players)
-        return cls(
-            config.rules, config.players, whole_games, one_of("reward", reward, REWARDS), bool(strict), place, steps
+        reward = one_of("reward", reward, REWARDS)
+        return cls(rules, players, whole_games, reward, bool(strict), _seat(seat, players), steps)
+
+    @property
+    def observation_space(self) -> "spaces.Box[Any]":
+        fields = observation_layout(self.rules, self.players).values()
+        sizes = [field.slice.stop - field.slice.start for field in fields]
+        low, high = np.repeat(np.array([(field.low, field.high) for field in fields], np.float32), sizes, axis=0).T
+        return spaces.Box(low, high, dtype=np.float32)
+
+    def start(self, options: Mapping[str, Any] | None, games: int, known: Sequence[str]) -> Start:
+        """Reads a reset's options, of which this environment has the `known` ones."""
+        options = options or {}
+        for key in options:
+            one_of("reset option", key, known)
+        chosen = np.ones(games, bool) if options.get("reset_mask") is None else np.array(options["reset_mask"])
+        if "reset_mask" in options and (chosen.dtype != bool or chosen.shape != (games,) or not chosen.any()):
+            raise GolfError(f"reset_mask is a boolean array of shape ({games},), which is true for at least one game.")
+        seats = np.full(games, self.seat)
+        if "seat" in options:
+            seats[:] = [_seat(seat, self.players) for seat in one_for_each("seats", options["seat"], games)]
+        deals = [] if options.get("deal") is None else one_for_each("deals", options["deal"], games)
+        return Start(
+            chosen, seats, [None if deal is None else chosen_cards(deal, self.rules, self.players) for deal in deals]
         )
 
-    def opponents(self, agents: AgentLike | Sequence[AgentLike]) -> list[Spec]:
-        specs, needed = parse_agents(agents), self.players - 1
-        if len(specs) not in (1, needed):
-            raise GolfError(f"{len(specs)} opponents cannot fill {needed} seats. Give one for each, or one for all.")
-        return specs * (needed // len(specs))
 
-    def reset_options(self, options: Mapping[str, Any] | None, games: int) -> tuple[int | None, list[Cards]]:
-        """The learner's seat, and no deal, one deal for all the games, or one for each."""
-        if not options:
-            return self.seat, []
-        for key in options:
-            one_of("reset option", key, ("deal", "seat"))
-        chosen = options.get("deal")
-        deals = [] if chosen is None else list(chosen) if isinstance(chosen, list | tuple) else [chosen]
-        if deals and len(deals) not in (1, games):
-            raise GolfError(f"{len(deals)} deals cannot start {games} games. Give one for each, or one for all.")
-        seat = _seat(options["seat"], self.players) if "seat" in options else self.seat
-        return seat, [self._cards(deal) for deal in deals]
-
-    def _cards(self, chosen: Any) -> Cards:
-        deal = Deal.of(chosen)
-        cards = deal.cards(self.rules)
-        if len(deal.grids) != self.players:
-            raise GolfError(f"The deal has {len(deal.grids)} grids, but there are {self.players} players.")
-        return cards
-
-
-def _seat(seat: object, players: int) -> int | None:
-    return None if seat is None or seat == "random" else whole_number("seat", seat, 0, players - 1)
-
-
-def one_of(kind: str, value: object, choices: Sequence[str]) -> str:
-    if value not in choices:
-        raise unknown(kind, value, choices)
-    return str(value)
+def _seat(seat: object, players: int) -> int:
+    return NONE if seat is None or seat == "random" else whole_number("seat", seat, 0, players - 1)
 
 
 def as_action(action: Any) -> int:
@@ -98,4 +98,6 @@ def as_action(action: Any) -> int:
 
 
 def as_seeds(seeds: Sequence[int]) -> Ints:
-    return np.array([whole_number("seed", seed, 0, MAX_SEED) for seed in seeds], np.uint64).view(np.int64)
+    """64 bits of each. Any higher bits are mixed in, so that neighbouring seeds stay neighbours."""
+    checked = [whole_number("seed", seed, 0, _LARGEST_SEED) for seed in seeds]
+    return np.array([(seed + (seed >> 64) * _MIXER) % 2**64 for seed in checked], np.uint64).view(np.int64)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from golfsim.engine.batch import BatchState
-from golfsim.engine.state import FACE_UP, LOOKED_AT, NONE, PLACE, PUBLIC, REMEMBERED, SCORED
+from golfsim.engine.state import FACE_UP, LOOKED_AT, NONE, PUBLIC, REMEMBERED
 from golfsim.records.narration import draw_grids
 from golfsim.rules.cards import HIDDEN, card_name, join_grid
 from golfsim.rules.moves import Phase
@@ -41,14 +41,11 @@ def render(mode: str | None, batch: BatchState, lane: int, seat: int) -> Any:
 
 
 def _scene(batch: BatchState, lane: int, seat: int) -> _Scene:
-    def read(field: str, *shape: int) -> Any:
-        return batch.read(field, np.array([lane]), *shape)[0].tolist()
-
-    players, ranks, over = batch.players, batch.rules.ranks, read("phase") == SCORED
-    cards, status = (read(field, players, batch.rules.slots) for field in ("card", "status"))
+    truth, players, ranks = batch.truth(np.array([lane])), batch.players, batch.rules.ranks
+    cards, status, over = truth.cards[0].tolist(), truth.status[0].tolist(), bool(truth.over[0])
     headings, grids = [], []
     for step in range(players):
-        player = (read("first_seat") + step) % players
+        player = int(truth.first_seat[0] + step) % players
         known = REMEMBERED if player == seat else PUBLIC
         grids.append(
             [
@@ -61,11 +58,11 @@ def _scene(batch: BatchState, lane: int, seat: int) -> _Scene:
                 for card, bits in zip(cards[player], status[player], strict=True)
             ]
         )
-        marks = " (you)" * (player == seat) + " closed" * (player == read("closer"))
-        headings.append(f"Seat {step}{marks}" + (f": {read('strokes', players)[player]}" if over else ""))
-    held = ranks[read("held")] if read("phase") == PLACE and read("mover") == seat else ""
-    caption = "The hole is over." if over else f"Phase: {Phase(read('phase')).name.lower()}."
-    return _Scene(headings, grids, "" if read("top") == NONE else ranks[read("top")], held, caption)
+        marks = " (you)" * (player == seat) + " closed" * int(player == truth.closer[0])
+        headings.append(f"Seat {step}{marks}" + (f": {truth.strokes[0, player]}" if over else ""))
+    held = ranks[truth.held[0]] if truth.held[0] != NONE and truth.mover[0] == seat else ""
+    caption = "The hole is over." if over else f"Phase: {Phase(truth.phase[0]).name.lower()}."
+    return _Scene(headings, grids, "" if truth.top[0] == NONE else ranks[truth.top[0]], held, caption)
 
 
 def _picture(scene: _Scene, rows: int, columns: int) -> NDArray[np.uint8]:

@@ -9,17 +9,31 @@ from gymnasium import spaces
 
 from golfsim.agents.seating import parse_agents
 from golfsim.agents.spec import AgentLike
+from golfsim.engine.features.observation import Observations
 from golfsim.engine.state import SLOT
-from golfsim.envs.core import Core, Report
+from golfsim.envs.core import Core
 from golfsim.envs.episodes import Masks
-from golfsim.envs.observation import Observations, observation_space
-from golfsim.envs.options import RENDER_MODES, Task, as_action, as_seeds, one_of
+from golfsim.envs.options import RENDER_MODES, Task, as_action
 from golfsim.envs.rendering import render
+from golfsim.envs.shard import Report
+from golfsim.envs.shared import SharedByGolfEnvs
+from golfsim.games.arguments import one_of
 from golfsim.rules.model import DEFAULT_PRESET, RulesLike
 
 
-class GolfEnv(gymnasium.Env[Observations, int]):
-    """One learner against any agents, who move inside `step`. docs/environments.md has the details."""
+class GolfEnv(SharedByGolfEnvs, gymnasium.Env[Observations, int]):
+    """One learner against any agents, who move inside `step`. docs/environments.md has the details.
+
+    Args:
+        rules: A preset's name, a rule file, or `Rules`.
+        players: By default, one more than the opponents.
+        opponents: An agent for each other seat, in turn order after the learner, or one for all.
+        seat: The learner's. By default, a random one in each episode.
+        episode: `"hole"`, or `"game"` for a whole game.
+        reward: `"margin"`, `"strokes"` or `"win"`.
+        strict: Whether an illegal action raises, and is not replaced.
+        render_mode: `"ansi"`, `"human"` or `"rgb_array"`.
+    """
 
     metadata = {"render_modes": list(RENDER_MODES), "render_fps": 2}  # noqa: RUF012
 
@@ -37,17 +51,20 @@ class GolfEnv(gymnasium.Env[Observations, int]):
     ) -> None:
         specs = parse_agents(opponents)
         task = Task.checked(rules, 1 + len(specs) if players is None else players, episode, reward, strict, seat)
-        self.rules, self.players = task.rules, task.players
         self.render_mode = render_mode and one_of("render mode", render_mode, RENDER_MODES)
-        self.observation_space = observation_space(task.rules, task.players)
+        self.observation_space = task.observation_space
         self.action_space = spaces.Discrete(SLOT + task.rules.slots)  # type: ignore[assignment]
-        self._core, self._action, self._ended = Core(task, 1, specs), np.zeros(1, np.int64), False
+        self._core = Core(task, 1, specs)
+        self._usual_start = task.start(None, 1, ())
+        self._action = np.zeros(1, np.int64)
+        self._ended = False
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, dict[str, Any]]:
-        super().reset(seed=seed)
-        report = self._core.reset(None if seed is None else as_seeds([seed]), options)
+        start = self._core.task.start(options, 1, ("deal", "seat")) if options else self._usual_start
+        self._seed(seed, start.chosen)
+        report = self._core.reset(start)
         self._ended = False
         return report.observations[0], self._info(report, False, False)
 
@@ -72,12 +89,8 @@ class GolfEnv(gymnasium.Env[Observations, int]):
 
     def action_masks(self) -> Masks:
         """1 for each legal action."""
-        return np.array(self._core.masks[0])
-
-    def set_opponents(self, opponents: AgentLike | Sequence[AgentLike]) -> None:
-        """Replaces the opponents, from their next move on."""
-        self._core.set_opponents(opponents)
+        return np.asarray(self._core.masks[0])
 
     def render(self) -> Any:
-        self.action_masks()  # refuses before a reset
+        self._core.check_started()
         return render(self.render_mode, self._core.shards[0].batch, 0, 0)

@@ -5,27 +5,39 @@ from typing import Any
 
 import numpy as np
 from gymnasium import spaces
+from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 
 from golfsim.agents.seating import parse_agents
 from golfsim.agents.spec import AgentLike
+from golfsim.engine.features.observation import Observations
 from golfsim.engine.state import SLOT
-from golfsim.envs.core import Core, Report
-from golfsim.envs.episodes import CAPPED, ILLEGAL, TERMINATED, TRUNCATED, Flags, Masks
-from golfsim.envs.observation import Observations, observation_space
-from golfsim.envs.options import RENDER_MODES, Task, as_seeds, one_of
+from golfsim.engine.view import Flags
+from golfsim.envs.core import Core
+from golfsim.envs.episodes import CAPPED, ILLEGAL, TERMINATED, TRUNCATED, Masks
+from golfsim.envs.options import RENDER_MODES, Task, as_seeds
 from golfsim.envs.rendering import render
+from golfsim.envs.shard import Report
+from golfsim.envs.shared import SharedByGolfEnvs
 from golfsim.errors import GolfError, whole_number
+from golfsim.games.arguments import MAX_GAMES, one_of
 from golfsim.rules.model import DEFAULT_PRESET, RulesLike
-from golfsim.runs.config import RunConfig
+from golfsim.runs.config import checked_threads
 
-MAX_ENVS = 2**24
 _MOST_RENDERED = 256
-_MODES = {"nextstep": AutoresetMode.NEXT_STEP, "samestep": AutoresetMode.SAME_STEP}
+_MODES = {mode.value.lower(): mode for mode in AutoresetMode}
 
 
-class GolfVectorEnv(VectorEnv[Observations, Any, Any]):
-    """`num_envs` games of `GolfEnv` at once. Game `i` with seed `s` is the single one with seed `s + i`."""
+class GolfVectorEnv(SharedByGolfEnvs, VectorEnv[Observations, Any, Any]):
+    """`num_envs` games of `GolfEnv` at once. Game `i` with seed `s` is the single one with seed `s + i`.
+
+    `rules`, `players`, `opponents`, `seat`, `episode`, `reward`, `strict` and `render_mode` are as there.
+
+    Args:
+        autoreset_mode: Any of Gymnasium's three.
+        max_episode_steps: Truncates episodes at this many steps.
+        threads: For more than 4,096 games. By default, every core.
+    """
 
     metadata = {"render_modes": list(RENDER_MODES), "render_fps": 2, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
 
@@ -49,8 +61,7 @@ class GolfVectorEnv(VectorEnv[Observations, Any, Any]):
         task = Task.checked(
             rules, 1 + len(specs) if players is None else players, episode, reward, strict, seat, max_episode_steps
         )
-        self.rules, self.players = task.rules, task.players
-        self.num_envs = whole_number("num_envs", num_envs, 1, MAX_ENVS)
+        self.num_envs = whole_number("num_envs", num_envs, 1, MAX_GAMES)
         self.render_mode = render_mode and one_of("render mode", render_mode, RENDER_MODES)
         if render_mode and self.num_envs > _MOST_RENDERED:
             raise GolfError(
@@ -58,29 +69,45 @@ class GolfVectorEnv(VectorEnv[Observations, Any, Any]):
             )
         mode = str(getattr(autoreset_mode, "value", autoreset_mode)).lower().replace("_", "").replace("-", "")
         self.metadata = self.metadata | {"autoreset_mode": _MODES[one_of("autoreset mode", mode, list(_MODES))]}
-        self.single_observation_space = observation_space(task.rules, task.players)
+        self._core = Core(task, self.num_envs, specs, checked_threads(threads))
+        self.single_observation_space = task.observation_space
         self.single_action_space = spaces.Discrete(SLOT + task.rules.slots)
         self.observation_space = _RepeatedBox(self.single_observation_space, self.num_envs)
         self.action_space = spaces.MultiDiscrete(np.full(self.num_envs, SLOT + task.rules.slots))
-        self._core = Core(task, self.num_envs, specs, RunConfig.checked(task.rules, task.players, 0, threads).threads)
+
+    @property
+    def autoreset_mode(self) -> AutoresetMode:
+        return AutoresetMode(self.metadata["autoreset_mode"])
 
     def reset(
-        self, *, seed: int | Sequence[int] | None = None, options: dict[str, Any] | None = None
+        self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, dict[str, Any]]:
-        seeds: Any = None
-        if isinstance(seed, int | np.integer):
-            seeds = as_seeds([seed]) + np.arange(self.num_envs)
-            super().reset(seed=int(seed))
-        elif seed is not None and len(seeds := as_seeds(seed)) != self.num_envs:
+        start = self._core.task.start(options, self.num_envs, ("deal", "seat", "reset_mask"))
+        if isinstance(seed, Sequence | np.ndarray):
+            self._seed_each(seed, start.chosen)
+        else:
+            self._seed(seed, start.chosen)
+        report = self._core.reset(start)
+        return report.observations, self._finish(report, start.chosen)
+
+    def _seed_each(self, seeds: Any, chosen: Flags) -> None:
+        if len(seeds) != self.num_envs:
             raise GolfError(f"{len(seeds)} seeds cannot start {self.num_envs} games. Give one for each, or one int.")
-        report = self._core.reset(seeds, options)
-        return report.observations, self._finish(report)
+        given, numbers = np.array([seed is not None for seed in seeds]), as_seeds([seed or 0 for seed in seeds])
+        self._seed(None, chosen)
+        self._core.seed(numbers, given & chosen)
+        if given.any():
+            self._np_random_seed = tuple(seeds) if (given & chosen).all() else -1
 
     def step(self, actions: Any) -> tuple[Observations, Any, Flags, Flags, dict[str, Any]]:
         actions = np.asarray(actions)
         if actions.dtype.kind not in "iu" or actions.shape != (self.num_envs,):
             raise GolfError(
                 f"Actions are integers of shape ({self.num_envs},), not {actions.dtype} of shape {actions.shape}."
+            )
+        if self.metadata["autoreset_mode"] is AutoresetMode.DISABLED and (done := self._core.done).any():
+            raise ResetNeeded(
+                f'Game {done.argmax()} is over. Call reset(options={{"reset_mask": ended}}) before stepping.'
             )
         report = self._core.step(np.require(actions, np.int64, ["C", "W"]))
         terminated, truncated, final = report.flags[TERMINATED], report.flags[TRUNCATED], {}
@@ -89,27 +116,29 @@ class GolfVectorEnv(VectorEnv[Observations, Any, Any]):
             last[ended] = np.fromiter(report.observations[ended], object)
             last_info = _with_marks({key: value.copy() for key, value in _facts(report).items()}, ended)
             final = _with_marks({"final_obs": last, "final_info": last_info}, ended)
-            self._core.restart_ended(report)
+            self._core.restart(report, ended)
             report.flags[CAPPED], report.facts[ended, 1:] = False, 0
-        return report.observations, report.rewards, terminated, truncated, self._finish(report) | final
+        return (
+            report.observations,
+            report.rewards,
+            terminated,
+            truncated,
+            self._finish(report, np.ones(self.num_envs, bool)) | final,
+        )
 
-    def _finish(self, report: Report) -> dict[str, Any]:
+    def _finish(self, report: Report, present: Flags) -> dict[str, Any]:
         if self.render_mode == "human":
             self.render()
-        return _with_marks(_facts(report), np.ones(self.num_envs, bool))
+        return _with_marks(_facts(report), present)
 
     def action_masks(self) -> Masks:
         """(num_envs, actions): 1 for each legal action."""
-        return self._core.masks.copy()
-
-    def set_opponents(self, opponents: AgentLike | Sequence[AgentLike]) -> None:
-        """Replaces the opponents in every game, from their next move on."""
-        self._core.set_opponents(opponents)
+        return self._core.masks
 
     def render(self) -> Any:
         if self.render_mode is None:
             return None
-        self.action_masks()  # refuses before a reset
+        self._core.check_started()
         return tuple(render(self.render_mode, self._core.shards[0].batch, game, 0) for game in range(self.num_envs))
 
 

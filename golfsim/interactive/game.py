@@ -8,27 +8,24 @@ from typing import Any
 import numpy as np
 
 from golfsim.advice.advise import advice_on
-from golfsim.advice.loading import position_of
-from golfsim.advice.question import Standing
+from golfsim.advice.question import Question, Standing
 from golfsim.advice.wording import gap_words
 from golfsim.agents.base import Agent
 from golfsim.engine.batch import BatchState, Decision
-from golfsim.engine.games import continue_games, first_tees
-from golfsim.engine.state import FACE_UP, NONE, PUBLIC, TO_DEAL
+from golfsim.engine.state import FACE_UP, NONE, PUBLIC
 from golfsim.engine.view import View
 from golfsim.errors import GolfError
 from golfsim.files import Spool
+from golfsim.games.transcript import transcripts
 from golfsim.interactive import commands
 from golfsim.interactive.screen import draw_scorecard, draw_table, face, wrapped
 from golfsim.records.format import HUMAN, record_lines
 from golfsim.rules.cards import HIDDEN, REMOVED
 from golfsim.rules.moves import Action, Phase, slot_name
-from golfsim.rules.wording import counted, describe, listed
+from golfsim.rules.wording import counted, describe, listed, penalty_words
 from golfsim.runs.chunks import uninterrupted
 from golfsim.runs.config import RunConfig
-from golfsim.runs.transcript import Transcript
 
-_LANE = np.zeros(1, np.int64)
 _LONGEST_NAME = 14
 _HINTED_MOVES = 4
 
@@ -54,21 +51,22 @@ class TerminalGame:
             for seat, name in enumerate(names)
         ]
         self.holes: list[list[int]] = []
-        self._batch = BatchState(config.rules, config.players, 1, config.seed)
-        for seat, agent in enumerate(agents):
-            self._batch.seat(seat, None, agent.forget if agent else 0)
+        self._batch = BatchState(config.rules, config.players, 1, config.seed, whole_games=True)
+        self._batch.keep_history()
+        self._batch.pause_after_each_hole()
+        self._batch.seat(agents, stops=list(Phase))
+        self._truth = self._batch.truth()
 
     def play(self) -> bool:
         """Says whether the game was played to its end."""
-        rules, batch, tee = self._rules, self._batch, first_tees(self._rules, _LANE).array[0]
-        for field, value in {"starter": tee["starter"], "holes_left": tee["holes_left"], "phase": TO_DEAL}.items():
-            batch.write(field, _LANE, value)
+        rules, batch = self._rules, self._batch
+        batch.start(batch.everyone, 0)
         length = f"until a total reaches {rules.target}" if rules.target else counted(rules.game_holes, "hole")
         self._say(f"Golf: {self._config}. The game lasts {length}, and the lowest total wins.")
         self._show(commands.HELP)
         with suppress(EOFError):
             self._play_hole()
-            while len(continue_games(batch, _LANE)):
+            while batch.deal_next_holes():
                 self._play_hole()
             totals = np.sum(self.holes, axis=0)
             winners = [name for name, total in zip(self._names, totals, strict=True) if total == totals.min()]
@@ -77,35 +75,30 @@ class TerminalGame:
             return True
         return False
 
-    def _read(self, field: str, *shape: int) -> Any:
-        return self._batch.read(field, _LANE, *shape)[0].tolist()
-
     def _say(self, text: str) -> None:
         self._show(wrapped(text))
 
     def _play_hole(self) -> None:
         batch = self._batch
-        batch.advance()
         self._show(f"\n=== Hole {len(self.holes) + 1} ===")
-        transcript, story = Transcript(batch, 1), list[str]()
+        story: list[str] = []
         for decision in batch.decisions():
-            agent, closer = self._agents[decision.seat], self._read("closer")
+            agent, closer = self._agents[decision.seat], self._truth.closer[0]
             actions = agent.act(decision.view) if agent else np.array([self._choose(decision.view)])
-            before = self._read("card", self._players, self._rules.slots)[decision.seat]
-            batch.move(decision.lanes, actions)
-            transcript.add(decision, actions)
+            before = self._truth.cards[0, decision.seat].tolist()
+            batch.move(decision.games, actions)
             story += self._telling(decision, int(actions[0]), before)
             self._tell(decision.seat, story, now=agent is None or self._is_done(decision))
-            if self._read("closer") != closer:
+            if self._truth.closer[0] != closer:
                 self._tell_closing(decision.seat, knocked=actions[0] == Action.KNOCK)
         with uninterrupted():
-            self._keep(transcript.holes[0])
+            self._keep(*transcripts(batch, batch.everyone))
         self._show_result()
 
     def _is_done(self, decision: Decision) -> bool:
         """Whether a move was the last of its player's opening or turn."""
-        opened = decision.snapshot.phase == Phase.OPEN and self._read("phase") != Phase.OPEN
-        return bool(opened or self._read("mover") != decision.seat)
+        opened = decision.snapshot.phase == Phase.OPEN and self._truth.phase[0] != Phase.OPEN
+        return bool(opened or self._truth.mover[0] != decision.seat)
 
     def _tell(self, seat: int, story: list[str], now: bool) -> None:
         """An agent's turn is told as one sentence. Each part has its verb first, in the form that follows "you"."""
@@ -116,15 +109,15 @@ class TerminalGame:
 
     def _telling(self, decision: Decision, action: int, before: list[int]) -> list[str]:
         """What the person may know of a move that has just been made. `before` is the mover's grid as it was."""
-        rules, view, seat, shape = self._rules, decision.view, decision.seat, (self._players, self._rules.slots)
-        cards, status, mine = self._read("card", *shape)[seat], self._read("status", *shape)[seat], seat == self._me
-        slot, ranks, top = action - Action.SLOT, rules.ranks, rules.ranks[max(self._read("top"), 0)]
+        rules, view, seat = self._rules, decision.view, decision.seat
+        cards, status, mine = self._truth.cards[0, seat].tolist(), self._truth.status[0, seat], seat == self._me
+        slot, ranks, top = action - Action.SLOT, rules.ranks, rules.ranks[max(self._truth.top[0], 0)]
         place = slot_name(max(slot, 0), rules.columns)
         cleared = cards.count(REMOVED) > before.count(REMOVED)
         story = []
         if action == Action.STOCK:
             story += ["reshuffle the pile"] * (not view.stock_size[0])
-            story += [f"draw {_a(ranks[self._read('held')])}" if mine else "draw from the stock"]
+            story += [f"draw {_a(ranks[self._truth.held[0]])}" if mine else "draw from the stock"]
         elif action == Action.TAKE:
             story += [f"take the {ranks[view.top[0]]}"]
         elif action == Action.DISCARD:
@@ -178,9 +171,9 @@ class TerminalGame:
         """It plays for the game on a last hole that has totals behind it, and otherwise for the margin."""
         last = view.holes_left[0] == 0 and bool(self.holes)
         standing = Standing(tuple(view.totals[0].tolist()), 0) if last else None
-        facts = advice_on(position_of(view), self._config, "game" if last else "margin", standing).to_dict()
+        facts = advice_on(view, self._config, Question("game" if last else "margin", standing)).to_dict()
         if last and facts["moves"][0]["game_win"] == facts["moves"][-1]["game_win"]:  # the game is decided
-            facts = advice_on(position_of(view), self._config).to_dict()
+            facts = advice_on(view, self._config, Question()).to_dict()
         others = [move for move in facts["moves"][1:] if not move["same_as"]][:_HINTED_MOVES]
         gaps = ", ".join(f"{move['move']} {gap_words(move, facts['aim'], facts['exact'])}" for move in others)
         self._say(
@@ -200,34 +193,30 @@ class TerminalGame:
             self._names[seat] + " (closed)" * int(view.closer[0] == player) for player, seat in enumerate(seats)
         ]
         pile = f"Discard: {view.ranks[view.top[0]]}   " if view.top[0] != NONE else ""
+        stock = "endless" if self._rules.endless else counted(view.stock_size[0], "card")
         last = "   This is your last turn." * int(view.closer[0] != NONE)
-        self._show(
-            f"\n{draw_table(faces, headings, self._rules)}\n{pile}Stock: {counted(view.stock_size[0], 'card')}{last}"
-        )
+        self._show(f"\n{draw_table(faces, headings, self._rules)}\n{pile}Stock: {stock}{last}")
 
     def _keep(self, transcript: dict[str, Any]) -> None:
-        place = {"starter": self._read("starter"), "seed": self._config.seed, "deal": self._read("deal")}
-        place |= {"game": 0, "hole": len(self.holes), "totals": self._read("totals", self._players)}
-        self.holes.append(self._read("strokes", self._players))
+        self.holes.append(transcript["strokes"])
         if self._record:
             names = [agent.name if agent else HUMAN for agent in self._agents]
-            self._record.add(record_lines([place | transcript | {"strokes": self.holes[-1]}], self._rules, names))
+            self._record.add(record_lines([transcript], self._rules, names))
             self._record.synced()
 
     def _show_result(self) -> None:
-        rules, closer = self._rules, self._read("closer")
-        faces = [
-            [face(rank, rules, True, False) for rank in grid] for grid in self._read("card", self._players, rules.slots)
-        ]
+        rules, closer = self._rules, self._truth.closer[0]
+        faces = [[face(rank, rules, True, False) for rank in grid] for grid in self._truth.cards[0]]
         headings = [f"{name}: {strokes}" for name, strokes in zip(self._names, self.holes[-1], strict=True)]
         self._show(f"\nThe hole is over.\n\n{draw_table(faces, headings, rules)}")
         if closer == NONE:
             self._say(f"Nobody closed in {counted(rules.turn_cap, 'turn')}, so the cards were scored as they lay.")
-        if self._read("penalised"):
-            cost = "doubled" if rules.penalty == "double" else f"{rules.penalty} added"
+        if self._truth.penalised[0]:
             self._say(
-                f"{self._names[closer]} closed and did not win outright, so that score has been penalised: {cost}."
+                f"{self._names[closer]} closed and did not win outright, and such a closer {penalty_words(rules)}."
             )
+        if closer != NONE and rules.closer_bonus:
+            self._say(f"A closer who is not beaten adds {rules.closer_bonus}.")
         self._show(f"\n{draw_scorecard(self._names, self.holes)}")
         self._typed.clear()
 

@@ -4,15 +4,16 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from golfsim.agents.seating import parse_agents
+from golfsim.agents.seating import filling, parse_agents
 from golfsim.agents.spec import AgentLike
-from golfsim.errors import GolfError, whole_number
+from golfsim.errors import whole_number
 from golfsim.files import Spool, StrPath, check_writable
 from golfsim.frames import frame
 from golfsim.rules.limits import MAX_GAME_HOLES, MIN_PLAYERS
 from golfsim.rules.model import DEFAULT_PRESET, Rules, RulesLike
 from golfsim.rules.wording import counted
 from golfsim.runs.config import RunConfig
+from golfsim.shell import command_line
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,17 +36,26 @@ def play(
 ) -> "pd.DataFrame":
     """Plays a game, and gives the strokes of each finished hole, with a column for each seat.
 
-    One opponent fills every other seat. By default it is `learned`, or `expert` under house rules.
+    Args:
+        opponents: An agent for each other seat, or one for all. By default `learned`, or `expert` under house rules.
+        rules: A preset's name, a rule file, or `Rules`.
+        players: By default, one more than the opponents.
+        seat: The person's.
+        holes: Ends the game after this many, in place of the rules' own end.
+        remember: Whether the table keeps showing the cards that the person has peeked at.
+        record: A file in which each hole is kept as it ends.
+        overwrite: Whether that file may be replaced.
+        seed: Settles the deals. By default, a new one is drawn.
+        threads: For hints. By default, every core.
+        ask: Given a prompt, returns what the person typed.
+        show: Given text, shows it.
     """
     specs, rules = parse_agents(opponents), Rules.load(rules)
     if holes is not None:
         rules = Rules.load(rules, game_holes=whole_number("holes", holes, 1, MAX_GAME_HOLES), target=0)
     config = RunConfig.checked(rules, max(len(specs) + 1, MIN_PLAYERS) if players is None else players, seed, threads)
     others, seat = config.players - 1, whole_number("seat", seat, 0, config.players - 1)
-    if len(specs) not in (0, 1, others):
-        raise GolfError(
-            f"You and {len(specs)} agents cannot fill {config.players} seats. Name one for each, or one for all."
-        )
+    specs = specs and filling(specs, others, "opponents")
     if record is not None:
         check_writable(Path(record), overwrite)
 
@@ -53,10 +63,8 @@ def play(
     from golfsim.agents.loader import load_agent
     from golfsim.interactive.game import TerminalGame
 
-    specs = specs or parse_agents(judge_for(rules, config.players).name)
-    agents = [load_agent(spec) for spec in specs * (others // len(specs))]
-    for agent in agents:
-        agent.policy(rules, config.players)  # which refuses weights for another game
+    specs = specs or parse_agents(judge_for(rules, config.players).name) * others
+    agents = [load_agent(spec) for spec in specs]
     game = TerminalGame(
         config, [*agents[:seat], None, *agents[seat:]], remember, Spool(Path(record)) if record else None, ask, show
     )
@@ -65,5 +73,8 @@ def play(
             show(f"\nThe game was left after {counted(len(game.holes), 'hole')}.")
     finally:
         if record and game.holes:
-            show(f"Kept {counted(len(game.holes), 'hole')}. To see where strokes went:\n  golfsim review {record}")
+            show(
+                f"Kept {counted(len(game.holes), 'hole')}. To see where strokes went:\n"
+                f"  {command_line('review', Path(record).as_posix())}"
+            )
     return frame({place: [strokes[place] for strokes in game.holes] for place in range(config.players)})

@@ -11,14 +11,14 @@ from golfsim.agents.learned.afterstate import Afterstate, Card, describe_grid, d
 from golfsim.agents.learned.network import Terms
 from golfsim.agents.learned.reading import LearnedParams, Outlook, Reading, drawn_card, look_ahead, outs_of, read_table
 from golfsim.engine import rows
-from golfsim.engine.exchange import Ints
 from golfsim.engine.jit import entry
 from golfsim.engine.policy import Policy
+from golfsim.engine.rows import Ints
 from golfsim.engine.rulebook import Rulebook, rulebook
 from golfsim.engine.sight import Sight
 from golfsim.engine.simd import LANES, at, i8, lane_of, local
+from golfsim.engine.snapshot import Snapshot
 from golfsim.engine.state import NONE
-from golfsim.engine.view import Snapshot
 
 Singles = NDArray[np.float32]
 

@@ -5,22 +5,21 @@ could give, so how much better than average the real one was is known, and avera
 goes for a face-down card that is thrown on the pile.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from golfsim.agents.base import Agent
 from golfsim.agents.learned.agent import stroke_unit
 from golfsim.engine.batch import BatchState, Decision
-from golfsim.engine.exchange import Ints
+from golfsim.engine.features.margins import Floats, margins
 from golfsim.engine.policy import Policy
+from golfsim.engine.rows import Ints
 from golfsim.engine.simd import LANES
 from golfsim.engine.view import Flags
-from golfsim.learning.endings import final_margins
 from golfsim.learning.examples import Examples, describe, joined
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Action, Phase
-from golfsim.search.values import Floats
 
 # Temperatures, in units of a card's spread, each with the share of decisions that are made at it or a higher one.
 _EXPLORATION = ((0.2, 0.2), (2.5, 0.015))
@@ -30,6 +29,7 @@ _PATIENT_SHARE, _MOST_PATIENCE = 0.3, 4  # of the players; units
 _RESTLESS_SHARE, _MOST_UNREST = 0.9, 0.12  # of the players; units for each turn played
 _KNOCK_IN_REACH = 2.5  # units behind the best move
 _FEWEST_TO_FORK = 16
+_REDEALS = 24
 
 
 @dataclass(frozen=True)
@@ -62,23 +62,20 @@ class SelfPlay:
         self._unit, self._examples = stroke_unit(self.rules), list[Examples]()
         batch, lanes = BatchState(self.rules, self.players, len(deals), self.seed), np.arange(len(deals))
         # The deal and the first move pass round the table, so that seat 0 meets every place in the order.
-        batch.write("first_seat", lanes, lanes % self.players)
-        batch.write("starter", lanes, lanes % self.players)
+        self._seat(batch).start(lanes, deals.start + lanes, first_seats=lanes % self.players)
         self._habits = self._random.random((2, len(deals), self.players))
-        self._seat(batch).deal(lanes, deals.start + lanes)
         self._finish(batch, for_real=True)
         return joined(self._examples)
 
     def _seat(self, batch: BatchState) -> BatchState:
-        for seat in range(1, self.players):
-            batch.seat(seat, None, self.opponent.forget if self.opponent else 0)
+        batch.seat([None, *[self.opponent] * (self.players - 1)], stops=list(Phase))
         return batch
 
     def _finish(self, batch: BatchState, for_real: bool) -> Floats:
         """Plays the holes to their end, and gives each seat's margin there, without the luck."""
-        steps, foreseen = [], np.zeros(batch.blocks * LANES)
+        steps, foreseen = [], np.zeros(batch.size)
         for decision in batch.decisions():
-            snapshot, lanes, phase = decision.snapshot, decision.lanes, decision.snapshot.phase
+            snapshot, lanes, phase = decision.snapshot, decision.games, decision.snapshot.phase
             worth, card_worth, top_luck = snapshot.action_values(self.policy)
             ours = not (self.opponent and decision.seat)
             liked, games = worth.copy(), np.arange(len(lanes))
@@ -92,7 +89,7 @@ class SelfPlay:
 
             examples, described = None, np.flatnonzero(actions > Action.TAKE)
             if ours and for_real and len(described):
-                examples = describe(replace(snapshot, spots=snapshot.spots[described]), self.policy, actions[described])
+                examples = describe(snapshot.of_games(described), self.policy, actions[described])
             if ours and for_real and self.rules.knock != "never" and phase in (Phase.DRAW, Phase.KNOCK):
                 self._try_knocking(batch, decision, best - worth[:, Action.KNOCK], actions)
             batch.move(lanes, actions)
@@ -102,11 +99,11 @@ class SelfPlay:
             steps.append(
                 _Step(decision.seat, phase, lanes, value, windfall, best - meant, top_luck, blind, described, examples)
             )
-        return self._look_back(steps, final_margins(batch), self.trace_decay if for_real else 1)
+        return self._look_back(steps, _final_margins(batch), self.trace_decay if for_real else 1)
 
     def _keenness(self, decision: Decision) -> Floats:
         """The strokes that each mover's habit adds to a knock."""
-        roll, strength = self._habits[:, decision.lanes, decision.seat]
+        roll, strength = self._habits[:, decision.games, decision.seat]
         if self.rules.penalises:
             return np.asarray((roll < _PATIENT_SHARE) * strength * -_MOST_PATIENCE * self._unit)
         return np.asarray((roll < _RESTLESS_SHARE) * strength * _MOST_UNREST * self._unit * decision.view.turn)
@@ -126,9 +123,9 @@ class SelfPlay:
         chosen = np.flatnonzero(unmade & (self._random.random(len(actions)) < chance))
         if len(chosen) < _FEWEST_TO_FORK:
             return
-        copy, lanes = self._seat(batch.fork(decision.lanes[chosen], salt=1)), np.arange(len(chosen))
+        copy, lanes = self._seat(batch.branch(decision.games[chosen], salt=1)), np.arange(len(chosen))
         copy.move(lanes, np.full(len(lanes), Action.KNOCK))
-        snapshot = replace(decision.snapshot, spots=decision.snapshot.spots[chosen])
+        snapshot = decision.snapshot.of_games(chosen)
         examples = describe(snapshot, self.policy, Action.KNOCK)
         examples.margin[:] = self._finish(copy, for_real=False)[lanes, decision.seat]
         self._examples.append(examples)
@@ -156,10 +153,18 @@ class SelfPlay:
         returns[lanes, seat] -= gain * self.players / (self.players - 1)
 
 
+def _final_margins(batch: BatchState) -> Floats:
+    """(games, players), without the luck of the cards that nobody had seen."""
+    strokes = batch.final_scores(_REDEALS).array["strokes"][:, : batch.players]
+    means = strokes.reshape(-1, _REDEALS, batch.players, LANES).mean(axis=1)
+    return margins(means.swapaxes(1, 2).reshape(-1, batch.players)[: batch.size])
+
+
 def _mean_draw(batch: BatchState, lanes: Ints, card_worth: Floats) -> Floats:
     """Over the stock as it really was. The mover's own mean would count the low cards that others have hidden."""
-    counts = np.diff(batch.read("stock", lanes, len(batch.rules.ranks)), prepend=0)
-    counts[np.arange(len(lanes)), batch.read("held", lanes)] += not batch.rules.endless
+    truth = batch.truth(lanes)
+    counts = truth.stock
+    counts[np.arange(len(lanes)), truth.held] += not batch.rules.endless
     return np.asarray((counts * card_worth).sum(axis=1) / counts.sum(axis=1))
 
 
@@ -169,5 +174,5 @@ def _threw_blind(batch: BatchState, decision: Decision, actions: Ints) -> Flags:
     games, slots, rules = np.arange(len(actions)), np.maximum(actions - Action.SLOT, 0), batch.rules
     blind = (actions >= Action.SLOT) & (decision.snapshot.read("status", 1, rules.slots)[games, 0, slots] == 0)
     if rules.remove_matches:  # a column that left the grid would have covered it
-        blind &= batch.read("card", decision.lanes, batch.players, rules.slots)[games, decision.seat, slots] >= 0
+        blind &= batch.truth(decision.games).cards[games, decision.seat, slots] >= 0
     return np.asarray(blind)

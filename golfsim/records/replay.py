@@ -1,5 +1,6 @@
 """Checking every move and score of a record, by playing it again in the engine."""
 
+import itertools
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -8,14 +9,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from golfsim.engine.batch import BatchState, Decision
-from golfsim.engine.exchange import Ints
-from golfsim.engine.games import is_won, next_starter
+from golfsim.engine.games import is_won
+from golfsim.engine.rows import Ints
 from golfsim.engine.state import HIGHEST_STARTS, NONE
+from golfsim.engine.view import View
 from golfsim.errors import GolfError, quoted
 from golfsim.files import StrPath
 from golfsim.frames import frame
 from golfsim.records.format import Record, RecordFile
 from golfsim.rules.deal import Deal
+from golfsim.rules.limits import MAX_GAME_HOLES
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import parse_move
 
@@ -23,6 +26,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _BATCH = 1024
+_LARGEST_TOTAL = 2**30  # that the engine holds
 
 
 @dataclass
@@ -32,6 +36,7 @@ class Replayed:
     record: Record
     steps: list[tuple[int, str, str]]  # the seat, phase and move of each decision
     closer: int = NONE
+    next_starter: int = NONE  # in a whole game
     after_a_gap: bool = False  # the hole before it in its game is missing, so its totals cannot be checked
 
 
@@ -61,7 +66,7 @@ class Records:
 
 
 def load_records(path: StrPath) -> Records:
-    """Reads a record file, checking every move and score."""
+    """Reads the record file at `path`, checking every move and score."""
     file = RecordFile(path)
     holes: list[dict[str, Any]] = []
     moves: dict[str, list[Any]] = {name: [] for name in ("index", "number", "seat", "phase", "move")}
@@ -108,6 +113,19 @@ def replay_file(file: RecordFile, observer: Observer | None = None) -> Iterator[
             yield hole
 
 
+def view_before(path: StrPath, hole: int, move: int) -> View:
+    """All that the mover knew at a move of a recorded hole. Both are counted from 1."""
+    file, views = RecordFile(path), list[View]()
+    records = list(itertools.islice(file, hole - 1, hole))
+    if not records:
+        raise GolfError(f"There is no hole {hole:,} in {path}.")
+    for fault in _Replay(file, records, lambda decision, *_: views.append(decision.view)).faults.values():
+        raise fault
+    if move > len(views):
+        raise GolfError(f"There is no move {move:,}: that hole has moves 1 to {len(views):,}.")
+    return views[move - 1]
+
+
 def _batches(file: RecordFile) -> Iterator[list[Record]]:
     batch: list[Record] = []
     try:
@@ -144,7 +162,7 @@ def _game_fault(previous: Replayed | None, record: Record) -> str | None:
     if previous and _follows(previous, record):
         before = previous.record
         totals = [total + strokes for total, strokes in zip(before.totals or (), before.strokes, strict=True)]
-        starter = int(next_starter(rules, players, before.starter, previous.closer))
+        starter = previous.next_starter
     if record.totals != totals:
         return f"totals is {record.totals}, but the earlier holes add up to {totals}."
     return (
@@ -161,16 +179,18 @@ class _Replay:
         self.holes = [Replayed(record, []) for record in records]
         self.faults: dict[int, GolfError] = {}
         try:
-            self._batch = batch = BatchState(self._rules, players, len(records), seed=records[0].line)
+            self._batch = batch = BatchState(self._rules, players, len(records), records[0].line, whole_games=True)
         except GolfError as error:
             raise file.error(records[0].line, error) from None
-        lanes = np.arange(len(records))
-        self._lay_out(lanes)
+        self._lay_out()
         for decision in batch.decisions():
             self._step(decision)
-        results = (batch.read("strokes", lanes, players), batch.read("closer", lanes), batch.read("starter", lanes))
-        for lane, (hole, strokes, closer, starter) in enumerate(zip(self.holes, *results, strict=True)):
-            hole.closer, record = int(closer), hole.record
+        truth = batch.truth()
+        results = truth.strokes, truth.closer.tolist(), truth.starter
+        batch.deal_next_holes()
+        results_and_next = zip(self.holes, *results, truth.starter.tolist(), strict=True)
+        for lane, (hole, strokes, closer, starter, next_starter) in enumerate(results_and_next):
+            hole.closer, hole.next_starter, record = closer, next_starter, hole.record
             if len(hole.steps) < len(record.moves):
                 self._fault(lane, f"{quoted(record.moves[len(hole.steps)])} comes after the end of the hole.", 1)
             elif starter != record.starter:
@@ -183,22 +203,28 @@ class _Replay:
         move = None if moves_on is None else len(hole.steps) + moves_on
         self.faults.setdefault(lane, self._file.error(hole.record.line, cause, move))
 
-    def _lay_out(self, lanes: Any) -> None:
+    def _lay_out(self) -> None:
         dealt = {}
         for lane, hole in enumerate(self.holes):
             try:
                 dealt[lane] = Deal(hole.record.grids, hole.record.discard).cards(self._rules)
             except GolfError as error:
                 self._fault(lane, error)
-        by_cards = [hole.record.hole == 0 and self._rules.starter == "closer" for hole in self.holes]
-        self._batch.deal(lanes, lanes)
+        batch, records = self._batch, [hole.record for hole in self.holes]
+        batch.pause_after_each_hole()
+        batch.start(batch.everyone, batch.everyone)
         if dealt:
-            grids, tops, _ = zip(*dealt.values(), strict=True)
-            starters = np.where(by_cards, HIGHEST_STARTS, [hole.record.starter for hole in self.holes])
-            self._batch.lay_out(np.array(list(dealt)), np.array(grids), np.array(tops), starters[list(dealt)])
+            batch.lay_out(np.array(list(dealt)), list(dealt.values()))
+        by_cards = [record.hole == 0 and self._rules.starter == "closer" for record in records]
+        batch.choose_starters(
+            batch.everyone, np.where(by_cards, HIGHEST_STARTS, [record.starter for record in records])
+        )
+        holes = np.array([min(record.hole or 0, MAX_GAME_HOLES) for record in records])
+        totals = np.array([record.totals or [0] * batch.players for record in records], object)
+        batch.place_in_games(batch.everyone, holes, totals.clip(-_LARGEST_TOTAL, _LARGEST_TOTAL).astype(int))
 
     def _step(self, decision: Decision) -> None:
-        view, lanes, phase = decision.view, decision.lanes.tolist(), decision.snapshot.phase.name.lower()
+        view, lanes, phase = decision.view, decision.games.tolist(), decision.snapshot.phase.name.lower()
         actions, cards = view.legal.argmax(axis=1), np.full(view.n, NONE)
         for index, lane in enumerate(lanes):
             if lane in self.faults:
@@ -220,7 +246,6 @@ class _Replay:
             hole.steps.append((decision.seat, phase, sys.intern(move)))  # a long record has few different moves
         if self._observer:
             self._observer(decision, actions, [self.holes[lane] for lane in lanes])
-        self._batch.write("forced", decision.lanes, cards)
-        self._batch.move(decision.lanes, actions)
-        for index in np.flatnonzero((cards != NONE) & (self._batch.read("held", decision.lanes) != cards)).tolist():
+        self._batch.move(decision.games, actions, cards)
+        for index in np.flatnonzero((cards != NONE) & (self._batch.truth(decision.games).held != cards)).tolist():
             self._fault(lanes[index], f"the stock has no {view.ranks[cards[index]]} left to draw.", 0)

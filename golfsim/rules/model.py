@@ -44,7 +44,7 @@ class Rules(RuleKeys):
 
     @classmethod
     def load(cls, source: "RulesLike" = DEFAULT_PRESET, /, **overrides: Any) -> "Rules":
-        """The rules of `source` (a preset, a TOML file, a dict like that file, or a rule set), with keys changed."""
+        """The rules of `source` (a preset, a TOML file, a dict like that file, or a rule set), with `overrides`."""
         rules = _read(source)
         return _override(rules, overrides) if overrides else rules
 

@@ -30,12 +30,10 @@ class Duplicate:
         return Score.from_sums(self._sums, len(self._owners)) if self._sums else None
 
     def play(self, runner: Runner, deals: range, progress: Progress | None = None, showing: int = 0) -> Score:
-        match, config, owners = self._match, self._match.config, self._owners
-        rotations = [replace(match, rotation=rotation, showing=showing) for rotation in range(config.players)]
+        match, owners = replace(self._match, showing=showing), self._owners
 
         def work(span: range, stop: threading.Event) -> Chunk:
-            played = [rotation.play(span, stop) for rotation in rotations]
-            return Chunk(len(span), Score.of(config, played, owners).sums())
+            return Chunk(len(span), Score.of(match.config, match.play_from_every_seat(span, stop), owners).sums())
 
         try:
             runner.add_up(work, deals, match.pace, progress)

@@ -1,23 +1,23 @@
 """Playing one chunk of holes or games with seated agents."""
 
 import threading
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from golfsim.agents.base import Agent
 from golfsim.engine.batch import BatchState
-from golfsim.engine.exchange import Ints
-from golfsim.engine.games import first_tees, is_won, next_tees
+from golfsim.engine.games import is_won
 from golfsim.engine.queue import Outcome
+from golfsim.engine.rows import Ints
 from golfsim.engine.simd import LANES, Memory
 from golfsim.engine.state import NONE
+from golfsim.games.transcript import transcripts
 from golfsim.rules.limits import MAX_GAME_HOLES
 from golfsim.runs.chunks import LARGEST_CHUNK, AbandonedError, Pace
 from golfsim.runs.config import RunConfig
-from golfsim.runs.transcript import Transcript
 from golfsim.stats.sums import Sums
 from golfsim.stats.tally import Tally
 
@@ -33,13 +33,13 @@ class Played:
 
     span: range
     outcomes: Any  # `Outcome` rows, if they were asked for
-    transcripts: list[dict[str, Any]]  # if they were asked for
-    tees: Any = None  # for whole games, `HoleStart` rows
+    transcripts: list[dict[str, Any]]  # likewise
     bounds: Ints | None = None  # for whole games, where each one's holes start, and the last one's end
 
     @property
     def deals(self) -> Ints:
-        return np.arange(self.span.start, self.span.stop) if self.tees is None else self.tees["deal"]
+        numbers = self.outcomes["ticket"].astype(np.int64) + self.span.start
+        return np.asarray(numbers if self.bounds is None else numbers * MAX_GAME_HOLES + self.outcomes["hole"])
 
 
 @dataclass(frozen=True)
@@ -66,55 +66,53 @@ class Match:
         return Pace(max(min(first, largest), 1), max(largest, 1), fixed)
 
     def play(self, span: range, stop: threading.Event, census: Memory | None = None) -> Played:
-        if not self.whole_games:
-            return Played(span, *self._play_holes(len(span), span.start, None, stop, census))
-        rounds, tees = [], first_tees(self.config.rules, np.arange(span.start, span.stop))
-        while len(tees.array):
-            outcomes, transcripts = self._play_holes(len(tees.array), 0, tees, stop, census)
-            rounds.append((tees.array, outcomes, transcripts))
-            tees = next_tees(self.config.rules, self.config.players, tees.array, outcomes)
-        all_tees, all_outcomes, all_transcripts = zip(*rounds, strict=True)
-        deals = np.concatenate([part["deal"] for part in all_tees])
-        order = np.argsort(deals, kind="stable")
-        transcripts = [transcript for part in all_transcripts for transcript in part]
-        return Played(
-            span,
-            _joined(all_outcomes, order),
-            [transcripts[index] for index in order] if transcripts else [],
-            _joined(all_tees, order),
-            np.searchsorted(deals[order], np.arange(span.start, span.stop + 1) * MAX_GAME_HOLES),
-        )
-
-    def _play_holes(
-        self, holes: int, first_deal: int, tees: Memory | None, stop: threading.Event, census: Memory | None
-    ) -> tuple[Any, list[dict[str, Any]]]:
         rules, players = self.config.rules, self.config.players
         seated = [self.agents[(seat - self.rotation) % players] for seat in range(players)]
-        policies = [None if self.transcribed else agent.policy(rules, players) for agent in seated]
-        compiled = all(policy and not policy.leaves for policy in policies)
-        lanes = holes if self.transcribed else LANES if compiled else min(holes, _PYTHON_LANES)
-        batch = BatchState(rules, players, lanes, self.config.seed, salt=self.showing * players + self.rotation)
-        for seat, agent in enumerate(seated):
-            batch.seat(seat, policies[seat], agent.forget)
-        outcomes = batch.queue(holes, first_deal, tees, census, self.rows)
-        batch.advance()
-        transcript = Transcript(batch, holes) if self.transcribed else None
-        for decision in batch.decisions():
+        compiled = all((policy := agent.policy(rules, players)) and not policy.leaves for agent in seated)
+        size = len(span) if self.transcribed else min(len(span), LANES if compiled else _PYTHON_LANES)
+        batch = BatchState(
+            rules, players, size, self.config.seed, self.showing * players + self.rotation, self.whole_games
+        )
+        batch.seat(seated)
+        batch.collect(len(span) * self.rows, census)
+
+        def unless_abandoned() -> None:
             if stop.is_set():
                 raise AbandonedError
-            actions = seated[decision.seat].act(decision.view)
-            batch.move(decision.lanes, actions)
-            if transcript:
-                transcript.add(decision, actions)
-        if stop.is_set():
-            raise AbandonedError
-        return outcomes, transcript.holes if transcript else []
+
+        if self.transcribed:
+            written = _transcribed(batch, span, unless_abandoned)
+        else:
+            written = []
+            batch.queue(span)
+            batch.play(unless_abandoned)
+        unless_abandoned()
+        return _in_order(span, batch.outcomes, written) if self.whole_games else Played(span, batch.outcomes, written)
+
+    def play_from_every_seat(self, span: range, stop: threading.Event) -> list[Played]:
+        """The same deals, once for each rotation of the seats."""
+        return [replace(self, rotation=rotation).play(span, stop) for rotation in range(self.config.players)]
 
 
-def _joined(parts: Sequence[Any], order: Ints) -> Any:
-    # As plain bytes, which NumPy moves far faster than rows of fields, and with their padding.
-    rows = np.concatenate([part.view(np.uint8).reshape(len(part), -1) for part in parts])
-    return rows.take(order, axis=0).view(parts[0].dtype)[:, 0]
+def _transcribed(batch: BatchState, span: range, between: Callable[[], None]) -> list[dict[str, Any]]:
+    batch.keep_history()
+    batch.pause_after_each_hole()
+    batch.start(batch.everyone, np.array(span) * (MAX_GAME_HOLES if batch.whole_games else 1))
+    written = []
+    while len(playing := np.flatnonzero(~batch.truth().over)):
+        batch.play(between)
+        written += transcripts(batch, playing)
+        batch.deal_next_holes()
+    return sorted(written, key=lambda hole: hole["deal"])
+
+
+def _in_order(span: range, outcomes: Any, written: list[dict[str, Any]]) -> Played:
+    bounds = np.append(0, np.bincount(outcomes["ticket"]).cumsum())
+    order = np.empty(len(outcomes), np.int64)
+    order[bounds[outcomes["ticket"]] + outcomes["hole"]] = np.arange(len(outcomes))
+    # As plain bytes, which NumPy moves far faster than rows of fields.
+    rows = outcomes.view(np.uint8).reshape(len(outcomes), -1).take(order, axis=0)
+    return Played(span, rows.view(outcomes.dtype)[:, 0], written, bounds)
 
 
 @dataclass(frozen=True)
@@ -154,9 +152,9 @@ class Score:
 def _game_outcomes(config: RunConfig, played: Played) -> Any:
     """An `Outcome` row for each whole game: its totals, its winners, and no closer if it was cut off."""
     assert played.bounds is not None
-    last = played.bounds[1:] - 1
-    totals = (played.tees["totals"][last] + played.outcomes["strokes"][last])[:, : config.players]
-    games = Memory(Outcome, len(last)).array
+    by_seat = played.outcomes["strokes"].T[: config.players]
+    totals = np.array([np.add.reduceat(strokes, played.bounds[:-1]) for strokes in by_seat]).T
+    games = Memory(Outcome, len(totals)).array
     games["strokes"][:, : config.players] = totals
     winners = np.packbits(totals == totals.min(axis=1, keepdims=True), axis=1, bitorder="little")
     games["winners"] = winners[:, 0].view(np.int8)

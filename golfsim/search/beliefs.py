@@ -10,18 +10,19 @@ import threading
 
 import numpy as np
 
-from golfsim.agents.base import Agent, leaving
 from golfsim.engine.batch import BatchState
-from golfsim.engine.determinization import Belief
-from golfsim.engine.exchange import Ints
+from golfsim.engine.determinization import belief_of_cards
+from golfsim.engine.features.margins import Floats
+from golfsim.engine.policy import Player
+from golfsim.engine.rows import Ints
 from golfsim.engine.simd import Memory
+from golfsim.engine.snapshot import Snapshot
 from golfsim.engine.state import LOOKED_AT, PLACED
-from golfsim.engine.view import Snapshot
+from golfsim.engine.view import View, snapshot_of
 from golfsim.rules.cards import HIDDEN
 from golfsim.rules.limits import MAX_RANKS
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Phase
-from golfsim.search.values import Floats
 
 _TURNS = 6  # later turns are counted with the last of these
 _SIGNS = (2, 2, _TURNS, MAX_RANKS + 1)  # placed or dealt; closed or not; turns kept; the rank beside it
@@ -53,33 +54,31 @@ def _secrets(snapshot: Snapshot) -> tuple[tuple[Ints, ...], Ints]:
 
 
 @functools.lru_cache(maxsize=32)
-def _likelihoods(agent: Agent, rules: Rules, players: int) -> Floats:
+def _likelihoods(agent: Player, rules: Rules, players: int) -> Floats:
     """For each sign and rank: how often the card was that rank, over how often chance would have it."""
     holes, ranks, signs = _HOLES_WATCHED // players, len(rules.ranks), int(np.prod(_SIGNS))
     batch = BatchState(rules, players, holes, _SEED)
-    for seat in range(players):
-        batch.seat(seat, leaving(agent, rules, players, [Phase.DRAW]))
-    batch.queue(holes)
+    batch.seat([agent] * players, stops=[Phase.DRAW])
+    batch.start(batch.everyone, batch.everyone)
     found, expected = np.zeros((2, signs, ranks))
     for decision in batch.decisions():
         view = decision.view
-        if view.phase == Phase.DRAW:
-            if view.turn.min() > _WATCHED_TURNS:
-                break
-            (games, others, slots), sign = _secrets(decision.snapshot)
-            truth = batch.read("card", decision.lanes, players, rules.slots)
-            rank = truth[games, (decision.seat + others) % players, slots]
-            found += np.bincount(sign * ranks + rank, minlength=signs * ranks).reshape(signs, ranks)
-            chance = view.unseen / np.maximum(view.unseen.sum(axis=1, keepdims=True), 1)
-            expected += np.column_stack([np.bincount(sign, share[games], signs) for share in chance.T])
-        batch.move(decision.lanes, agent.act(view))
+        if view.turn.min() > _WATCHED_TURNS:
+            break
+        (games, others, slots), sign = _secrets(decision.snapshot)
+        rank = batch.truth(decision.games).cards[games, (decision.seat + others) % players, slots]
+        found += np.bincount(sign * ranks + rank, minlength=signs * ranks).reshape(signs, ranks)
+        chance = view.unseen / np.maximum(view.unseen.sum(axis=1, keepdims=True), 1)
+        expected += np.column_stack([np.bincount(sign, share[games], signs) for share in chance.T])
+        batch.move(decision.games, agent.act(view))
     found, expected = found.reshape(*_SIGNS, ranks), expected.reshape(*_SIGNS, ranks)
     broad = (found.sum(3, keepdims=True) + _PRIOR_CARDS) / (expected.sum(3, keepdims=True) + _PRIOR_CARDS)
     return np.asarray((found + _PRIOR_CARDS * broad) / (expected + _PRIOR_CARDS)).reshape(signs, ranks)
 
 
-def belief_of(snapshot: Snapshot, model: Agent | None) -> Memory:
+def belief_of(game: View, model: Player | None) -> Memory:
     """The unknown cards of one position. Opponents are taken to play like `model`, if there is one."""
+    snapshot = snapshot_of(game)
     rules, shape = snapshot.rules, (snapshot.players, snapshot.rules.slots)
     likelihood = np.ones((*shape, len(rules.ranks)))
     (_, players, slots), signs = _secrets(snapshot)
@@ -89,8 +88,4 @@ def belief_of(snapshot: Snapshot, model: Agent | None) -> Memory:
     players, slots = np.nonzero(snapshot.read("cards", *shape)[0] == HIDDEN)
     # Cards that we have evidence on are sampled first, and the others from what is left.
     order = np.argsort((likelihood[players, slots] == 1).all(axis=1), kind="stable")
-    belief = Memory(Belief)
-    belief.array["count"], cards = len(order), belief.array["card"][0, : len(order)]
-    cards["player"], cards["slot"] = players[order], slots[order]
-    cards["likelihood"][:, : len(rules.ranks)] = likelihood[players, slots][order]
-    return belief
+    return belief_of_cards(players[order], slots[order], likelihood[players, slots][order])

@@ -1,27 +1,30 @@
 """The hole's last turn, valued exactly by going through every way that the unknown cards could lie."""
 
 import copy
+import math
 from typing import Any
 
 import numpy as np
 
-from golfsim.engine.determinization import Belief, copy_known
-from golfsim.engine.exchange import Ints
+from golfsim.engine.determinization import Belief
+from golfsim.engine.features.margins import Floats
 from golfsim.engine.jit import entry
+from golfsim.engine.rows import Ints
 from golfsim.engine.rulebook import Rulebook, rulebook
 from golfsim.engine.scoring import score_hole
 from golfsim.engine.sight import Sight
 from golfsim.engine.simd import F64, I8, LANES, U8, Memory, Struct, at, f64, lane_of, local, sized
-from golfsim.engine.state import RESHUFFLED, SLOT, STOCK, TAKE, Block
-from golfsim.engine.view import Snapshot, View
+from golfsim.engine.state import RESHUFFLED, SLOT, STOCK, TAKE, Showdown
+from golfsim.engine.view import View, snapshot_of
 from golfsim.rules.cards import REMOVED
 from golfsim.rules.limits import MAX_RANKS, MAX_SLOTS
 from golfsim.rules.moves import Phase
 from golfsim.search.results import NO_GAME, Scoreboard, add_results
-from golfsim.search.values import GAME, RESULTS, Floats, MoveValue, by_aim
+from golfsim.search.values import RESULTS, MoveValue, by_aim
 
 MOST_UNKNOWN = 4
-_FUTURES = 8192  # for the rest of a game, over all the worlds
+_REPEATS = 8  # of the count, each with other futures, where the rest of a game has to be sampled
+_FUTURES = 2048  # in each repeat, over all the worlds
 _PLACES = 10  # so that moves that are level do not differ by a rounding error
 _WEIGHT = RESULTS  # summed beside the results
 
@@ -38,28 +41,27 @@ class _Placings(Struct):
     total: list[list[list[F64]]] = sized(MAX_RANKS, MAX_SLOTS + 1, RESULTS + 1)
 
 
-def can_enumerate(position: Snapshot, belief: Memory) -> bool:
-    return bool(position.read("closer")[0] == 1 and belief.array["count"][0] <= MOST_UNKNOWN)
+def can_enumerate(game: View, belief: Memory) -> bool:
+    return bool(game.closer[0] == 1 and belief.array["count"][0] <= MOST_UNKNOWN)
 
 
-def enumerate_moves(position: Snapshot, belief: Memory, aim: str, game: Memory = NO_GAME) -> list[MoveValue]:
+def enumerate_moves(game: View, belief: Memory, aim: str, scoreboard: Memory = NO_GAME) -> list[MoveValue]:
     """Every legal move, best first, with later choices in the turn made best for the aim."""
-    turn, view = _LastTurn(position, belief, aim, game), View(position)
-    everywhere = np.ones(len(turn.weights), bool)
-    if view.phase == Phase.DRAW:
-        sums = turn.draws(everywhere, 0)
-        sums |= {SLOT + slot: turn.peek(slot) for slot in np.flatnonzero(view.legal[0, SLOT:]).tolist()}
-    else:
-        held = max(view.held[0], 0)
-        placings = turn.placings(everywhere, 0, np.arange(len(view.ranks)) == held)[held]
-        # A flip changes no score, so it is worth what a discard is.
-        sums = dict.fromkeys(range(SLOT + view.rules.slots), placings[-1])
-        sums |= dict(enumerate(placings[:-1], start=SLOT)) if view.phase == Phase.PLACE else {}
-    means = {action: total[:_WEIGHT] / total[_WEIGHT] for action, total in sums.items() if view.legal[0, action]}
-    best = max(float(by_aim(results, aim)) for results in means.values())
+    turn, actions = _LastTurn(game, belief, aim, scoreboard), np.flatnonzero(game.legal[0]).tolist()
+    repeats = _REPEATS if scoreboard.array["futures"][0] and scoreboard.array["steps"][0] else 1
+    counts = [turn.count(repeat) for repeat in range(repeats)]
+    results = np.array([[sums[action][:_WEIGHT] / sums[action][_WEIGHT] for sums in counts] for action in actions])
+    aimed = by_aim(results, aim)
+    gaps = aimed[aimed.mean(axis=1).argmax()] - aimed
+
+    def error(values: Floats) -> Any:
+        return np.round(values.std(axis=0) / math.sqrt(max(repeats - 1, 1)), _PLACES)
+
     values = [
-        MoveValue(action, results, turn.errors(results), round(best - float(by_aim(results, aim)), _PLACES), 0, 0)
-        for action, results in means.items()
+        MoveValue(
+            action, own.mean(axis=0), error(own), round(gap.mean(), _PLACES), error(gap), 0, repeats * (repeats > 1)
+        )
+        for action, own, gap in zip(actions, results, gaps, strict=True)
     ]
     return sorted(values, key=lambda value: value.gap)
 
@@ -67,10 +69,10 @@ def enumerate_moves(position: Snapshot, belief: Memory, aim: str, game: Memory =
 class _LastTurn:
     """Works in weighted sums of results, over some of the worlds, with the weight as a last entry."""
 
-    def __init__(self, position: Snapshot, belief: Memory, aim: str, game: Memory) -> None:
-        self._game, self._position, self._belief, self._aim, self._view = game, position, belief, aim, View(position)
-        view, self._unknown = self._view, belief.array["card"][0, : belief.array["count"][0]]
-        status = position.read("status", view.players, view.rules.slots)[0]
+    def __init__(self, view: View, belief: Memory, aim: str, scoreboard: Memory) -> None:
+        self._view, self._belief, self._aim, self._scoreboard = view, belief, aim, scoreboard
+        self._unknown = belief.array["card"][0, : belief.array["count"][0]]
+        status = snapshot_of(view).read("status", view.players, view.rules.slots)[0]
         pools = [int(status[card["player"], card["slot"]] & RESHUFFLED != 0) for card in self._unknown]
         counts = (view.unseen[0] - view.reshuffled[0], view.reshuffled[0])
         cards = np.indices((len(view.ranks),) * len(pools), np.int8).reshape(len(pools), len(view.ranks) ** len(pools))
@@ -82,16 +84,22 @@ class _LastTurn:
                 np.maximum(counts[pool][cards[index]] - used, 0) * self._unknown[index]["likelihood"][cards[index]]
             )
         self.cards, self.weights = cards[:, weights > 0], weights[weights > 0]
-        self._drawn_futures = bool(game.array["futures"][0] and game.array["steps"][0])
-        if self._drawn_futures:
-            self._game = copy.copy(game)
-            self._game.array["futures"] = -(-_FUTURES // max(len(self.weights), LANES))
+        if scoreboard.array["futures"][0] and scoreboard.array["steps"][0]:
+            self._scoreboard = copy.copy(scoreboard)
+            self._scoreboard.array["futures"] = -(-_FUTURES // max(len(self.weights), LANES))
 
-    def errors(self, results: Floats) -> Floats:
-        """Only the game's later holes are sampled, and this is the most that their error can be."""
-        futures = self.weights.sum() ** 2 / (self.weights**2).sum() * max(self._game.array["futures"][0], 1)
-        error = np.sqrt(max(results[GAME] * (1 - results[GAME]), 0) / futures) * self._drawn_futures
-        return np.where(np.arange(RESULTS) == GAME, error, 0)
+    def count(self, repeat: int) -> dict[int, Floats]:
+        """The sums of every legal action, and maybe of others."""
+        view, everywhere = self._view, np.ones(len(self.weights), bool)
+        self._first_future = repeat << 32
+        if view.phase == Phase.DRAW:
+            peeks = np.flatnonzero(view.legal[0, SLOT:]).tolist()
+            return self.draws(everywhere, 0) | {SLOT + slot: self.peek(slot) for slot in peeks}
+        held = max(view.held[0], 0)
+        placings = self.placings(everywhere, 0, np.arange(len(view.ranks)) == held)[held]
+        # A flip changes no score, so it is worth what a discard is.
+        sums = dict.fromkeys(range(SLOT + view.rules.slots), placings[-1])
+        return sums | (dict(enumerate(placings[:-1], start=SLOT)) if view.phase == Phase.PLACE else {})
 
     def draws(self, worlds: Any, fee: int) -> dict[int, Floats]:
         view, ranks = self._view, np.arange(len(self._view.ranks))
@@ -120,7 +128,7 @@ class _LastTurn:
 
     def placings(self, worlds: Any, fee: int, copies: Any) -> Floats:
         """(ranks, slots + 1, sums), where `copies` of each rank could be in hand."""
-        position, ranks, count = self._position, len(self._view.ranks), int(worlds.sum())
+        position, ranks, count = snapshot_of(self._view), len(self._view.ranks), int(worlds.sum())
         memory, sums = Memory(_Worlds, -(-count // LANES)), Memory(_Placings)
         copies = np.broadcast_to(np.reshape(copies, (ranks, -1)), (ranks, count))
         for field, values in (("card", self.cards[:, worlds]), ("weight", self.weights[worlds]), ("copies", copies)):
@@ -137,7 +145,8 @@ class _LastTurn:
             len(memory.array),
             fee,
             np.flatnonzero(copies.any(axis=1)),
-            self._game.address,
+            self._scoreboard.address,
+            self._first_future,
             sums.address,
         )
         return np.asarray(sums.array["total"][0, :ranks, : position.rules.slots + 1].sum(axis=-1))
@@ -153,17 +162,21 @@ def _sum_placings(
     blocks: int,
     fee: int,
     ranks: Ints,
-    game: int,
+    scoreboard: int,
+    future: int,
     sums_address: int,
 ) -> None:
     rules, belief, sums = at(Rulebook, rules_address, 0), at(Belief, belief_address, 0), at(_Placings, sums_address, 0)
-    table = local(Block)
-    copy_known(rules, lane_of(at(Sight, sights, spot // LANES), spot % LANES), table)
-    table.fees[0] += fee
+    known, hole = lane_of(at(Sight, sights, spot // LANES), spot % LANES), local(Showdown)
+    hole.closer = known.closer
+    for player in range(rules.players):
+        hole.fees[player] = known.fees[player] + (0 if player else fee)
+        for slot in range(rules.slots):
+            hole.card[player][slot] = known.cards[player][slot]
     for block in range(blocks):
-        worlds, mine = at(_Worlds, worlds_address, block), table.card[0]
+        worlds, mine = at(_Worlds, worlds_address, block), hole.card[0]
         for index in range(belief.count):
-            table.card[belief.card[index].player][belief.card[index].slot] = worlds.card[index]
+            hole.card[belief.card[index].player][belief.card[index].slot] = worlds.card[index]
         for index in range(len(ranks)):
             rank = ranks[index]
             weight = worlds.weight * f64(worlds.copies[rank])
@@ -172,8 +185,8 @@ def _sum_placings(
                 old = mine[place]
                 if slot < rules.slots:
                     mine[place] = rank
-                score_hole(rules, table)
+                score_hole(rules, hole)
                 mine[place] = old
                 total = sums.total[rank][slot]
-                add_results(rules, table, at(Scoreboard, game, 0), block * LANES, weight, total)
+                add_results(rules, hole, at(Scoreboard, scoreboard, 0), future + block * LANES, weight, total)
                 total[_WEIGHT] += weight

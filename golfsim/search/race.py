@@ -9,9 +9,10 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from golfsim.engine.features.margins import Floats
 from golfsim.engine.simd import LANES
 from golfsim.search.playouts import Playouts
-from golfsim.search.values import AIMED_AT, RESULTS, Floats, MoveValue, by_aim
+from golfsim.search.values import AIMED_AT, RESULTS, MoveValue, by_aim
 
 _FIRST_BLOCKS = 2
 _HOPELESS = 2.5  # standard errors behind the leader
@@ -19,10 +20,10 @@ _NARROWED_BY = 0.7  # the share of the budget after which only two moves are lef
 
 
 def race(
-    playouts: Playouts, actions: Sequence[int], aim: str, spent: Callable[[Playouts], float], finalists: int = 1
+    playouts: Playouts, actions: Sequence[int], spent: Callable[[Playouts], float], finalists: int = 1
 ) -> list[MoveValue]:
     """Every move, best first. `spent` gives the share of the budget gone. The best `finalists` play to its end."""
-    field = _Field(len(actions), aim)
+    field = _Field(len(actions), playouts.evaluator.aim)
     moves, blocks = np.arange(len(actions)), _FIRST_BLOCKS
     while True:
         first, blocks = field.next_round(moves[0], blocks)
@@ -87,4 +88,4 @@ class _Field:
         aimed = AIMED_AT[self._aim]
         results[aimed], errors[aimed] = self._aimed[move] * (-1 if self._aim == "strokes" else 1), self._aimed_se[move]
         worlds = self.blocks[self.rounds[move]] * LANES
-        return MoveValue(action, results, errors, float(self.gap[move]), float(self.gap_se[move]), worlds)
+        return MoveValue(action, results, errors, float(self.gap[move]), float(self.gap_se[move]), worlds, LANES)

@@ -3,13 +3,14 @@
 import math
 from collections.abc import Sequence
 
-from golfsim.agents.base import Agent
 from golfsim.engine.batch import BatchState
 from golfsim.engine.chance import mix64
+from golfsim.engine.features.margins import scaled_margin
 from golfsim.engine.jit import kernel
+from golfsim.engine.policy import Player
 from golfsim.engine.rulebook import Rulebook
-from golfsim.engine.simd import F64, LANES, Int32, Memory, Struct, f64, lane_of, local, sized, u8
-from golfsim.engine.state import Block
+from golfsim.engine.simd import F64, LANES, Int32, Memory, Struct, f64, i32, lane_of, local, sized, u8
+from golfsim.engine.state import Scores
 from golfsim.rules.limits import MAX_GAME_HOLES, MAX_PLAYERS
 from golfsim.rules.model import Rules
 from golfsim.search.values import GAME, MARGIN, PENALISED, STROKES, WIN
@@ -38,14 +39,16 @@ class _Scratch(Struct):
     share: F64
 
 
-def game_for(rules: Rules, totals: Sequence[int], holes_left: int | None, agent: Agent) -> Memory:
-    """Later holes go as they do when `agent` plays itself. With no `holes_left`, play is to the rules' target."""
+def scoreboard_for(rules: Rules, totals: Sequence[int], holes_left: int | None, player: Player) -> Memory:
+    """Later holes go as they do when `player` plays itself. With no `holes_left`, play is to the rules' target."""
     players, memory = len(totals), Memory(Scoreboard)
     batch = BatchState(rules, players, LANES, seed=0)
-    for seat in range(players):
-        batch.seat(seat, agent.policy(rules, players))
-    strokes = batch.queue(_SAMPLED_HOLES if holes_left != 0 else 1)["strokes"]
-    batch.advance()
+    holes = range(_SAMPLED_HOLES if holes_left != 0 else 1)
+    batch.seat([player] * players)
+    batch.collect(len(holes))
+    batch.queue(holes)
+    batch.play()
+    strokes = batch.outcomes["strokes"]
     game, mean = memory.array[0], float(strokes[:, :players].mean())
     game["totals"][:players], game["holes"][: len(strokes)], game["mean"], game["futures"] = totals, strokes, mean, 1
     if holes_left is None:
@@ -58,28 +61,30 @@ def game_for(rules: Rules, totals: Sequence[int], holes_left: int | None, agent:
 
 @kernel
 def add_results(
-    rules: Rulebook, block: Block, game: Scoreboard, first_world: int, weight: F64, total: list[F64]
+    rules: Rulebook, scores: Scores, game: Scoreboard, first_world: int, weight: F64, total: list[F64]
 ) -> None:
-    lead, winners = block.strokes[0] * -rules.players, u8(0)
+    strokes, winners = i32(0), u8(0)
     for seat in range(rules.players):
-        lead, winners = lead + block.strokes[seat], winners + ((block.winners >> seat) & 1)
+        strokes += scores.strokes[seat]
+        winners += (scores.winners >> seat) & 1
+    lead = scaled_margin(scores.strokes[0], strokes, rules.players)
     total[MARGIN] += weight * f64(lead) * (1 / (rules.players - 1))
-    total[STROKES] += weight * f64(block.strokes[0])
-    total[WIN] += weight * f64(block.winners & 1) / f64(winners)
+    total[STROKES] += weight * f64(scores.strokes[0])
+    total[WIN] += weight * f64(scores.winners & 1) / f64(winners)
     if rules.penalises:
-        total[PENALISED] += weight * f64(block.penalised & (block.closer == 0))
+        total[PENALISED] += weight * f64(scores.penalised & (scores.closer == 0))
     if game.futures:
         scratch = local(_Scratch)
         scratch.share = 0
         for lane in range(LANES):
             for future in range(game.futures):
                 number = (first_world + lane) * game.futures + future
-                lane_of(scratch, lane).share += _game_share(rules, game, lane_of(block, lane), number, scratch.total)
+                lane_of(scratch, lane).share += _game_share(rules, game, lane_of(scores, lane), number, scratch.total)
         total[GAME] += weight * scratch.share * (1 / game.futures)
 
 
 @kernel
-def _game_share(rules: Rulebook, game: Scoreboard, hole: Block, future: int, total: list[float]) -> float:
+def _game_share(rules: Rulebook, game: Scoreboard, hole: Scores, future: int, total: list[float]) -> float:
     """Seat 0's share of the game's win in one future. Seats are turned at random, so no one is favoured there."""
     highest, spread, key = -math.inf, math.sqrt(game.stride), mix64(future)
     for seat in range(rules.players):

@@ -1,12 +1,8 @@
 """What a move is worth."""
 
 from dataclasses import dataclass
-from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
-Floats = NDArray[np.float64]
+from golfsim.engine.features.margins import Floats
 
 # The results of a hole, as the last axis of an array. The last is the chance of winning the whole game.
 MARGIN, STROKES, WIN, PENALISED, GAME = range(5)
@@ -21,19 +17,8 @@ class MoveValue:
     errors: Floats  # the standard error of each
     gap: float  # its shortfall from the best move, in the aim
     gap_se: float
-    worlds: int  # 0 if it is exact
-
-
-def margins(strokes: NDArray[Any]) -> Floats:
-    """The others' mean strokes less each player's own, with the players along the last axis."""
-    players = strokes.shape[-1]
-    return np.asarray((strokes.sum(axis=-1, keepdims=True) - players * strokes) / (players - 1), np.float64)
-
-
-def win_shares(strokes: NDArray[Any]) -> Floats:
-    """Each player's share of the win, with the players along the last axis."""
-    lowest = strokes == strokes.min(axis=-1, keepdims=True)
-    return np.asarray(lowest / lowest.sum(axis=-1, keepdims=True))
+    worlds: int  # played out, or 0 if every case was counted
+    samples: int  # independent ones behind the errors, or 0 if nothing was sampled
 
 
 def by_aim(results: Floats, aim: str) -> Floats:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from golfsim.engine.features.bounds import strokes_bound
+from golfsim.engine.features.margins import scaled_margin
 from golfsim.engine.queue import Census
 from golfsim.engine.simd import Memory
 from golfsim.rules.model import Rules
@@ -14,15 +15,18 @@ from golfsim.stats.tally import Tally, whole
 class Counts:
     def __init__(self, rules: Rules, players: int) -> None:
         bound, self.memory = strokes_bound(rules), Memory(Census)
-        self._strokes = np.zeros((2 * bound + 1, players), np.int64)
+        self._strokes = np.zeros((2 * bound + 2, players), np.int64)
         self.memory.array["strokes"], self.memory.array["lowest"] = self._strokes.ctypes.data, -bound
+        self.memory.array["rows"] = len(self._strokes) - 1
 
     def sums(self) -> Sums:
         """`strokes` has how often each seat took each number of them, from minus `strokes_bound` up."""
+        if self._strokes[-1].any():
+            raise OverflowError("A score lay beyond strokes_bound, which must allow for every rule.")
         census = self.memory.array[0]
         squares = whole(np.array([census["turns"], census["turns_squared"], *census["lead_squared"]]))
         return {
-            "strokes": self._strokes.T,
+            "strokes": self._strokes[:-1].T,
             "winners": census["winners"],
             "closer": census["closer"],
             "squares": squares,
@@ -40,7 +44,7 @@ def tally_of(sums: Sums) -> Tally:
         measures = {
             Measure.HOLES: (holes, holes),
             Measure.STROKES: (strokes[seat], counts[seat] @ values**2),
-            Measure.MARGIN: (strokes.sum() - players * strokes[seat], leads_squared[seat]),
+            Measure.MARGIN: (scaled_margin(strokes[seat], strokes.sum(), players), leads_squared[seat]),
             Measure.WIN: (winners @ shares, winners @ shares**2),
             Measure.CLOSES: (closer[seat + 1].sum(),) * 2,
             Measure.PENALISED: (closer[seat + 1, 1],) * 2,

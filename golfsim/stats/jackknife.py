@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from golfsim.engine.exchange import Ints
-from golfsim.search.values import Floats
+from golfsim.engine.features.margins import Floats
+from golfsim.engine.rows import Ints
 from golfsim.stats.estimates import Estimate
 
 MOST_BATCHES = 200

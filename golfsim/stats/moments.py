@@ -6,9 +6,10 @@ Floats hold a chunk's whole numbers exactly, so the order of adding changes noth
 import math
 from enum import IntEnum
 
-from golfsim.engine.exchange import Ints
+from golfsim.engine.features.margins import scaled_margin
 from golfsim.engine.jit import entry, inline, kernel
 from golfsim.engine.queue import Outcome
+from golfsim.engine.rows import Ints
 from golfsim.engine.simd import F64, I8, I16, I32, LANES, Mask, Struct, at, f64, i16, i32, lane_of, local, sized, where
 from golfsim.rules.limits import MAX_PLAYERS
 
@@ -111,7 +112,7 @@ def _add_holes(holes: _Holes, owners: Ints, samples: _Samples) -> None:
         value, closed = samples.value[owners[seat]], present & (holes.closer == seat)
         value[Measure.HOLES] += f64(present)
         value[Measure.STROKES] += f64(where(present, holes.strokes[seat], 0))
-        value[Measure.MARGIN] += f64(where(present, strokes - holes.strokes[seat] * players, 0))
+        value[Measure.MARGIN] += f64(where(present, scaled_margin(holes.strokes[seat], strokes, players), 0))
         value[Measure.WIN] += f64(where(present, share * ((i16(holes.winners) >> seat) & 1), 0))
         value[Measure.CLOSES] += f64(closed)
         value[Measure.PENALISED] += f64(closed & (holes.penalised != 0))

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from golfsim.engine.exchange import Ints
+from golfsim.engine.rows import Ints
 from golfsim.engine.simd import Memory
 from golfsim.rules.model import Rules
 from golfsim.rules.wording import why_holes_cannot_end

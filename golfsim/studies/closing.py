@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from golfsim.engine.exchange import Ints
+from golfsim.engine.features.margins import Floats
+from golfsim.engine.rows import Ints
 from golfsim.engine.view import Flags
 from golfsim.rules.cards import HIDDEN
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Action, Phase
-from golfsim.search.values import Floats
 from golfsim.studies.facts import GridFacts
 from golfsim.studies.lab import Change, overruled
 

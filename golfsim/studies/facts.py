@@ -1,17 +1,16 @@
 """A view in a card player's terms: what the cards add up to, and what each swap would save."""
 
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from golfsim.engine.exchange import Ints
 from golfsim.engine.features.estimate import deck_mean
-from golfsim.engine.features.grids import strokes_and_gains
+from golfsim.engine.features.grids import GridFigures, grid_figures
+from golfsim.engine.features.margins import Floats
+from golfsim.engine.rows import Ints
 from golfsim.engine.view import Flags, View
 from golfsim.rules.cards import HIDDEN, REMOVED
 from golfsim.rules.moves import Action, Phase
-from golfsim.search.values import Floats
 
 
 class GridFacts:
@@ -48,13 +47,13 @@ class GridFacts:
         return np.where(self.mine >= 0, self.view.values[np.maximum(self.mine, 0)], np.nan)
 
     @cached_property
-    def _strokes_and_gains(self) -> tuple[Ints, Ints]:
-        return strokes_and_gains(self.view, self.card)
+    def _figures(self) -> GridFigures:
+        return grid_figures(self.view, self.card)
 
     @property
     def known(self) -> Ints:
         """(n, players): the strokes of the cards that the mover knows, with peek costs."""
-        return self._strokes_and_gains[0] + self.view.fees
+        return self._figures.known + self.view.fees
 
     @cached_property
     def hidden(self) -> Ints:
@@ -73,33 +72,22 @@ class GridFacts:
     @property
     def known_gains(self) -> Ints:
         """(n, slots): what the card would take off the known strokes."""
-        return self._strokes_and_gains[1]
+        return self._figures.gains
 
     @cached_property
     def gains(self) -> Floats:
         """(n, slots): what the card would take off the estimate."""
         return np.where(self.mine == REMOVED, -np.inf, self.known_gains + self.unknown * self.mean)
 
-    def _with_others(self, same: Any) -> Flags:
-        """Where all the other cards of a slot's column are `same`."""
-        rules = self.view.rules
-        columns = [np.roll(self.mine, row * rules.columns, axis=1) == same for row in range(1, rules.rows)]
-        return np.asarray(
-            np.all(columns, axis=0) & (same >= 0) & bool({"column", "column-pair", "anywhere"} & {*rules.matches})
-        )
-
-    @cached_property
+    @property
     def paired(self) -> Flags:
-        """(n, slots): known to be in a matched column."""
-        return self._with_others(self.mine)
+        """(n, slots): known to be in a match."""
+        return self._figures.matched
 
     @cached_property
     def pairing(self) -> Flags:
         """(n, slots): where the card would complete a match that is not there now."""
-        blank_gains = strokes_and_gains(self.view, np.full(self.view.n, HIDDEN))[1]
-        changes_score = self.known_gains != blank_gains - self.card_value[:, None]
-        fits = changes_score | self._with_others(self.card[:, None])
-        return np.asarray(fits & (self.mine != self.card[:, None]) & (self.mine != REMOVED))
+        return np.asarray(self._figures.matching & (self.mine != self.card[:, None]) & (self.mine != REMOVED))
 
     @cached_property
     def pairs(self) -> Flags:

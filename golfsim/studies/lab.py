@@ -14,14 +14,15 @@ from typing import Any
 
 import numpy as np
 
-from golfsim.agents.base import Agent, leaving
+from golfsim.agents.base import Agent
 from golfsim.agents.learned.agent import Learned
 from golfsim.agents.learned.weights import shipped_weights
 from golfsim.agents.loader import load_agent
 from golfsim.agents.spec import Spec, parse_agent
 from golfsim.engine.batch import BatchState, Decision
-from golfsim.engine.exchange import Ints
+from golfsim.engine.features.margins import Floats, margins, win_shares
 from golfsim.engine.policy import Policy
+from golfsim.engine.rows import Ints
 from golfsim.engine.view import Flags, View
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Phase
@@ -30,7 +31,7 @@ from golfsim.runs.config import Progress, RunConfig
 from golfsim.runs.duplicate import deals_for
 from golfsim.runs.match import Match
 from golfsim.runs.runner import Runner
-from golfsim.search.values import MARGIN, STROKES, WIN, Floats, margins, win_shares
+from golfsim.search.values import MARGIN, STROKES, WIN
 from golfsim.stats.jackknife import MOST_BATCHES, Batched
 from golfsim.stats.sums import Chunk
 from golfsim.studies.facts import GridFacts
@@ -61,9 +62,11 @@ class Overruled(Agent):
     def __init__(self, inner: Agent, habit: Habit, phases: Sequence[Phase]) -> None:
         self.inner, self.habit, self.phases = inner, habit, phases
         self.default_holes, self.fixed_batch, self.forget = inner.default_holes, inner.fixed_batch, inner.forget
+        self.history = inner.history
 
     def policy(self, rules: Rules, players: int) -> Policy | None:
-        return leaving(self.inner, rules, players, self.phases)
+        policy = self.inner.policy(rules, players)
+        return policy and replace(policy, leaves=frozenset(self.phases))
 
     def act(self, view: View) -> Ints:
         usual = self.inner.act(view)
@@ -102,24 +105,18 @@ class Moment:
 
     def play_out(self, games: Flags, *moves: Any) -> list[Floats]:
         """The mover's results in these games after each of some moves, with the agent playing on."""
-        lanes, results = self._decision.lanes[games], []
+        results = []
         for actions in moves:
-            fork = self._batch.fork(lanes, salt=next(self._salts))
-            for seat, agent in enumerate(self._agents):
-                fork.seat(seat, agent.policy(fork.rules, fork.players), agent.forget)
-            copies = np.arange(len(lanes))
-            fork.move(copies, np.array(np.broadcast_to(actions, games.shape)[games], np.int64))
-            for decision in fork.decisions():
-                fork.move(decision.lanes, self._agents[decision.seat].act(decision.view))
-            results.append(_results(fork.read("strokes", copies, fork.players), self._decision.seat))
+            branch = self._batch.branch(self._decision.games[games], next(self._salts))
+            branch.seat(self._agents)
+            branch.move(branch.everyone, np.array(np.broadcast_to(actions, games.shape)[games], np.int64))
+            branch.play()
+            results.append(_results(branch.truth().strokes, self._decision.seat))
         return results
 
     def true_cards(self) -> Ints:
         """(n, players, slots), from the mover on. For the study's eyes only."""
-        batch = self._batch
-        return np.roll(
-            batch.read("card", self._decision.lanes, batch.players, batch.rules.slots), -self._decision.seat, 1
-        )
+        return np.roll(self._batch.truth(self._decision.games).cards, -self._decision.seat, 1)
 
     def note(
         self, name: str, games: Any, values: Any, cells: tuple[Ints, ...] = (), shape: tuple[int, ...] = ()
@@ -193,16 +190,13 @@ class Lab:
         """The changed agent's margin, win, strokes and more, by the hole. `fresh` uses other deals."""
         config = config or self.config
         others = [load_agent(opponent or self.spec) for _ in range(config.players - 1)]
-        match, deals = (
-            Match(config, [change(load_agent(self.spec)), *others]),
-            max(deals_for(int(holes), config.players), 2),
-        )
-        size, showing = min(deals, MOST_BATCHES), self.account.done
+        match = Match(config, [change(load_agent(self.spec)), *others], showing=self.account.done)
+        deals = max(deals_for(int(holes), config.players), 2)
+        size = min(deals, MOST_BATCHES)
 
         def work(span: range, stop: threading.Event) -> Ledger:
             ledger: Ledger = {}
-            for seat in range(config.players):
-                played = replace(match, rotation=seat, showing=showing).play(span, stop)
+            for seat, played in enumerate(match.play_from_every_seat(span, stop)):
                 outcomes, results = played.outcomes, _results(played.outcomes["strokes"][:, : config.players], seat)
                 measures = {
                     "margin": results[:, MARGIN],
@@ -231,31 +225,18 @@ class Lab:
         first_salt = (1 + self.account.done) << 32
 
         def work(span: range, stop: threading.Event) -> Ledger:
-            salts, lanes = itertools.count(first_salt), np.arange(len(span))
+            salts, ledger = itertools.count(first_salt), Ledger()
             batch = BatchState(config.rules, config.players, len(span), config.seed, next(salts))
-            ledger: Ledger = {}
-            for seat, agent in enumerate(agents):
-                batch.seat(seat, leaving(agent, config.rules, config.players, phases), agent.forget)
-            batch.deal(lanes, span.start + lanes)
+            batch.seat(agents, stops=phases)
+            batch.start(batch.everyone, np.array(span))
             for decision in batch.decisions():
                 if stop.is_set():
                     raise AbandonedError
                 position = GridFacts(decision.view, agents[decision.seat].act(decision.view))
-                if position.view.phase in phases:
-                    observer(
-                        Moment(
-                            position,
-                            batch,
-                            decision,
-                            agents,
-                            (span.start + decision.lanes) % size,
-                            size,
-                            ledger,
-                            salts,
-                        )
-                    )
-                batch.move(decision.lanes, position.usual)
-            return ledger | {"capped": Batched.of(batch.read("closer", lanes) < 0, lanes * 0, 1)}
+                batches = (span.start + decision.games) % size
+                observer(Moment(position, batch, decision, agents, batches, size, ledger, salts))
+                batch.move(decision.games, position.usual)
+            return ledger | {"capped": Batched.of(batch.truth().closer < 0, np.zeros(len(span), int), 1)}
 
         ledger = self._run(work, range(count), Match(config, agents))
         self.count(count, ledger["capped"].sums.sum())

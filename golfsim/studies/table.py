@@ -10,7 +10,7 @@ from golfsim.agents.loader import load_agent
 from golfsim.agents.spec import parse_agent
 from golfsim.arena.comparison import run_comparison
 from golfsim.arena.simulation import run_simulation
-from golfsim.engine.exchange import Ints
+from golfsim.engine.rows import Ints
 from golfsim.errors import GolfError
 from golfsim.figures import styled
 from golfsim.rules.limits import MAX_PLAYERS, MIN_PLAYERS

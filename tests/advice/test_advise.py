@@ -3,10 +3,7 @@ import pytest
 from hypothesis import given, settings
 
 from golfsim import GolfError, Rules, advise
-from golfsim.advice.advise import advice_on
-from golfsim.advice.loading import position_of, view_of
 from golfsim.rules.moves import move_name
-from golfsim.runs.config import RunConfig
 from tests.support import dealt, tables, wander
 
 EARLY = {"me": "5 ? ? / K ? ?", "opponents": "9 3 ? / ? ? ?", "top": "4", "seconds": 0.1, "seed": 1}
@@ -71,15 +68,12 @@ def test_moves_that_are_level_are_said_to_be():
 def test_any_position_of_any_rules_is_advised_on(table):
     game, generator = dealt(*table, 1), np.random.default_rng(1)
     for decision in game.decisions():
-        view, position = decision.view, position_of(decision.view)
-        loaded = view_of(position, seed=1)
-        for field in ("cards", "face_up", "peeked", "unseen", "legal", "held", "closer", "stock_size", "fees"):
-            assert (getattr(loaded, field) == getattr(view, field)).all(), field
+        view = decision.view
         if generator.random() < 0.15:
-            moves = advice_on(position, RunConfig(*table, seed=1), seconds=0.001).moves
+            moves = advise(view, seconds=0.001, seed=1).moves
             assert {*moves["move"]} == {move_name(a, view.phase, table[0].columns) for a in np.flatnonzero(view.legal)}
             assert moves[["margin", "strokes", "win"]].notna().all(axis=None)
-        game.move(decision.lanes, wander(view, generator))
+        game.move(decision.games, wander(view, generator))
 
 
 @pytest.mark.parametrize("typed", ["5,?,?/k,?,?", " 5  ? ?\r\nK ? ? ", "5h ? ? | Ks ? ?"])

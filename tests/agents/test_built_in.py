@@ -3,7 +3,6 @@ import pytest
 from hypothesis import given, settings
 
 from golfsim import Action, Deal, GolfError, Hole, Phase, Rules, compare, list_agents, load_agent, simulate
-from golfsim.engine.view import snapshot_of
 from golfsim.rules.model import PRESETS
 from tests import oracle
 from tests.support import dealt, move_of, play_beside_oracle, redeal, tables, wander
@@ -17,8 +16,8 @@ def test_every_agent_moves_legally_under_any_rules(table):
     game, generator, agents = dealt(*table, 2), np.random.default_rng(1), [load_agent(name) for name in AGENTS]
     for decision in game.decisions():
         for agent in agents:
-            snapshot_of(decision.view).checked(agent.act(decision.view))
-        game.move(decision.lanes, wander(decision.view, generator))
+            assert decision.view.legal[np.arange(decision.view.n), agent.act(decision.view)].all()
+        game.move(decision.games, wander(decision.view, generator))
 
 
 @pytest.mark.parametrize("preset", ["six-card", "six-card-knock", "four-card-blind", "skyjo"])
@@ -30,7 +29,7 @@ def test_no_move_changes_when_hidden_cards_are_redealt(name, preset):
         actions = agent.act(decision.view)
         assert agent.act(redeal(game, decision, generator)[0].view).tolist() == actions.tolist()
         met_the_last_lap |= (decision.view.closer >= 0).any()
-        game.move(decision.lanes, actions)
+        game.move(decision.games, actions)
     assert met_the_last_lap == game.rules.last_lap
 
 

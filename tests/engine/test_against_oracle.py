@@ -3,6 +3,7 @@ import pytest
 from hypothesis import assume, given, settings
 
 from golfsim import Action, Phase, Rules
+from golfsim.engine import rows
 from golfsim.rules.model import PRESETS
 from tests.support import VIEW_FIELDS, dealt, play_beside_oracle, redeal, tables, wander
 
@@ -78,18 +79,18 @@ def test_cards_are_conserved_and_every_hole_ends(table):
     for count, decision in enumerate(game.decisions()):
         assert count <= players * (rules.opening_cards + 5 * (rules.turn_cap + 1))
         ranks, view = np.arange(len(rules.ranks)), decision.view
-        stock = np.diff(game.read("stock", decision.lanes, len(ranks)), prepend=0)
-        cards = game.read("card", decision.lanes, players, rules.slots).reshape(view.n, -1)
+        truth = game.truth(decision.games)
+        stock, cards = truth.stock, truth.cards.reshape(view.n, -1)
         placed = (np.column_stack([cards, view.top, view.held])[:, :, None] == ranks).sum(axis=1)
         buried = rules.counts(players) - stock - placed
         assert stock.min() >= 0
         assert buried.min() >= 0
         # Until a reshuffle, each draw from the stock and each removed card adds one to the pile.
-        draws = (game.read("turns", decision.lanes, players) - game.read("takes", decision.lanes, players)).sum(axis=1)
+        draws = (truth.turns - truth.takes).sum(axis=1)
         if view.phase == Phase.DRAW and rules.knock != "instead-of-turn":
-            fresh = game.read("reshuffled", decision.lanes) == 0
+            fresh = rows.read(truth.blocks, "reshuffled", decision.games) == 0
             assert (buried.sum(axis=1) == draws + (cards == -2).sum(axis=1))[fresh].all()
-        game.move(decision.lanes, wander(view, generator))
+        game.move(decision.games, wander(view, generator))
 
 
 def test_redealing_what_a_player_cannot_see_leaves_their_view():
@@ -104,7 +105,8 @@ def test_redealing_what_a_player_cannot_see_leaves_their_view():
             moved.append(changed)
             for field in VIEW_FIELDS:
                 assert np.array_equal(getattr(twin.view, field), getattr(decision.view, field)), field
-            game.move(decision.lanes, wander(decision.view, generator))
+            assert all(map(np.array_equal, twin.view.history, decision.view.history))
+            game.move(decision.games, wander(decision.view, generator))
 
     check()
     assert np.mean(moved) > 0.5
@@ -113,10 +115,11 @@ def test_redealing_what_a_player_cannot_see_leaves_their_view():
 def test_dealing_into_some_lanes_leaves_the_others():
     game, generator = dealt(Rules.load(), 2, 64), np.random.default_rng(4)
     for decision, _ in zip(game.decisions(), range(9), strict=False):
-        game.move(decision.lanes, wander(decision.view, generator))
-    before, fresh = game.state.copy(), dealt(Rules.load(), 2, 64)
-    game.deal(np.array([3, 40]), [7, 8])
+        game.move(decision.games, wander(decision.view, generator))
+    state, fresh = game.truth().blocks.array, dealt(Rules.load(), 2, 64)
+    before = state.copy()
+    game.start(np.array([3, 40]), np.array([7, 8]))
     others = np.setdiff1d(np.arange(64), [3, 40])
-    for field in game.state.dtype.names:
-        assert np.array_equal(game.state[field][..., others], before[field][..., others]), field
-    assert np.array_equal(game.state["card"][..., [3, 40]], fresh.state["card"][..., [7, 8]])
+    for field in state.dtype.names:
+        assert np.array_equal(state[field][..., others], before[field][..., others]), field
+    assert np.array_equal(game.truth().cards[[3, 40]], fresh.truth().cards[[7, 8]])

@@ -14,10 +14,10 @@ FALSE_ALARM = 1e-4  # for each family of tests
 def first_cards(seed):
     """The grids, the discard and the first card of the stock, for each deal."""
     table, lanes = dealt(Rules.load(opening_cards=0), 2, HOLES, seed), np.arange(HOLES)
-    cards = [table.read("card", lanes, 2, 6).reshape(HOLES, -1), table.read("top", lanes)]
+    cards = [table.truth().cards.reshape(HOLES, -1), table.truth().top]
     noise = table.waiting(0, Phase.DRAW).view.noise
     table.move(lanes, np.full(HOLES, Action.STOCK.value))
-    return np.column_stack([*cards, table.read("held", lanes)]), noise
+    return np.column_stack([*cards, table.truth().held]), noise
 
 
 @pytest.fixture(scope="module")

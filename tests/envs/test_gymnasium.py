@@ -261,7 +261,7 @@ def test_an_observation_holds_the_view_and_nothing_hidden(table):
         for name in ("unseen", "reshuffled"):
             assert np.allclose(parts[name] * table[0].counts(table[1]), getattr(view, name))
         assert all(field.low <= parts[name].min() and parts[name].max() <= field.high for name, field in layout.items())
-        game.move(decision.lanes, wander(view, generator))
+        game.move(decision.games, wander(view, generator))
 
 
 def test_rendering_shows_only_what_the_learner_knows(capsys):

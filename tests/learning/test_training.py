@@ -32,7 +32,7 @@ def test_play_without_torch_equals_torch(preset, players):
             values = network(*map(torch.from_numpy, examples[:3]))[0].detach().numpy()
             assert worth == pytest.approx(examples.lead + values * stroke_unit(rules), abs=1e-3)
             compared += len(worth)
-        game.move(decision.lanes, actions)
+        game.move(decision.games, actions)
     assert compared > 500
 
 

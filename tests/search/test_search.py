@@ -7,12 +7,9 @@ import pytest
 
 from golfsim import Action, Deal, Hole, Phase, Rules, advise, compare, load_agent
 from golfsim.engine.batch import BatchState
-from golfsim.engine.determinization import determinize
-from golfsim.engine.rulebook import rulebook
-from golfsim.engine.view import snapshot_of
 from golfsim.search.beliefs import belief_of
 from golfsim.search.exact import enumerate_moves
-from golfsim.search.playouts import Playouts
+from golfsim.search.playouts import Evaluator, Playouts
 from golfsim.search.race import race
 from tests import oracle
 from tests.support import VIEW_FIELDS, dealt, move_of, wander
@@ -64,7 +61,7 @@ def brute_force(rules, view, aim):
 def test_the_last_turn_is_valued_exactly(changes, aim):
     rules = Rules.load(SMALL, decks=2, **changes)
     view = last_turn(rules).view()
-    position, aimed = snapshot_of(view), ["margin", "strokes", "win"].index(aim)
+    position, aimed = view, ["margin", "strokes", "win"].index(aim)
     found = {move.action: move.results for move in enumerate_moves(position, belief_of(position, None), aim)}
     assert sorted(found) == np.flatnonzero(view.legal[0]).tolist()
     for action, expected in brute_force(rules, view, aim).items():
@@ -87,7 +84,7 @@ def test_the_last_draw_from_an_empty_stock_comes_from_the_pile():
     rules = Rules.load("four-card", deck={"K": 4, "9": 4, "A": 1, "Q": 1}, opening_cards=4, opening_slots="any")
     hole = Hole(rules, deal=Deal(["K K / K K", "9 9 / 9 Q"], "A"))
     hole.play(*["open a1", "open b1", "open a2", "open b2"] * 2, "stock 9", "discard", "knock")
-    position = snapshot_of(hole.view())
+    position = hole.view()
     strokes = {move.action: move.results[1] for move in enumerate_moves(position, belief_of(position, None), "strokes")}
     assert strokes == pytest.approx({Action.TAKE: 0, Action.STOCK: 10})
 
@@ -95,10 +92,10 @@ def test_the_last_draw_from_an_empty_stock_comes_from_the_pile():
 def test_playouts_agree_with_the_exact_values():
     hole = last_turn(Rules.load(SMALL, decks=2))
     hole.play("stock K")
-    position = snapshot_of(hole.view())
+    position = hole.view()
     belief = belief_of(position, None)
     exact = enumerate_moves(position, belief, "margin")
-    batches = Playouts(position, belief, load_agent("greedy")).play([move.action for move in exact], 0, 200) / 200
+    batches = Playouts(position, belief, Evaluator(load_agent("greedy"))).play([m.action for m in exact], 0, 200) / 200
     errors = batches.std(axis=1) / np.sqrt(batches.shape[1])
     assert (np.abs(batches.mean(axis=1) - [move.results for move in exact]) <= 4 * errors + 1e-9).all()
 
@@ -111,18 +108,18 @@ def holding_a_queen(rules="six-card"):
 
 def test_candidates_share_their_worlds_and_hopeless_ones_are_dropped():
     view = holding_a_queen()
-    playouts = Playouts(snapshot_of(view), belief_of(snapshot_of(view), None), load_agent("expert"))
+    playouts = Playouts(view, belief_of(view, None), Evaluator(load_agent("expert")))
     twice = playouts.play([Action.DISCARD] * 2, 0, blocks=2)
     assert twice[0].std() > 0
     assert np.array_equal(twice[0], twice[1])
-    moves = race(playouts, np.flatnonzero(view.legal[0]).tolist(), "margin", lambda so_far: so_far.played / 20_000)
+    moves = race(playouts, np.flatnonzero(view.legal[0]).tolist(), lambda so_far: so_far.played / 20_000)
     over_the_king = next(move for move in moves if move.action == Action.SLOT + 1)
     assert over_the_king.worlds < moves[0].worlds / 4
 
 
 @pytest.mark.parametrize("rules", ["six-card", "six-card-knock"])
 def test_taking_out_the_luck_leaves_the_mean_and_less_noise(rules):
-    position, learned = snapshot_of(holding_a_queen(rules)), load_agent("learned")
+    position, learned = holding_a_queen(rules), Evaluator(load_agent("learned"))
     belief, plain = belief_of(position, None), Playouts(position, belief_of(position, None), learned)
     plain.policy = replace(plain.policy, appraises=False)
     calm, noisy = (
@@ -142,22 +139,12 @@ def test_an_imagined_world_looks_like_the_real_one(placed):
     )
     game = dealt(rules, 2, 4)
     for decision in game.decisions():
-        view, worlds = decision.view[0], BatchState(rules, 2, 64, 0)
-        position, belief = snapshot_of(view), belief_of(snapshot_of(view), None)
-        determinize(
-            rulebook(rules, 2).address,
-            position.sights.address,
-            position.spots[0],
-            belief.address,
-            worlds.memory.address,
-            1,
-            0,
-        )
-        seen = worlds.waiting(0, view.phase).view
-        for field in set(VIEW_FIELDS) - {"noise", "hole_id", "last_take", "last_discard"}:
+        view = decision.view[0]
+        seen = BatchState.from_view(view, 64, seed=1).waiting(0, view.phase).view
+        for field in set(VIEW_FIELDS) - {"noise", "hole_id"}:
             assert (getattr(seen, field) == getattr(view, field)).all(), field
         reshuffles += view.reshuffled.any()
-        game.move(decision.lanes, wander(decision.view, generator))
+        game.move(decision.games, wander(decision.view, generator))
     assert reshuffles
 
 
@@ -168,7 +155,7 @@ def test_kept_cards_are_believed_low_and_a_high_neighbour_a_pair():
     hole.play("stock 2", "swap c1", "pass")
     view = hole.view()
     assert view.phase == Phase.DRAW
-    belief = belief_of(snapshot_of(view), load_agent("expert")).array["card"][0]
+    belief = belief_of(view, load_agent("expert")).array["card"][0]
     beliefs = {int(card["slot"]): card["likelihood"][:13] * view.unseen[0] for card in belief[:2]}
     queen = view.ranks.index("Q")
     assert beliefs[3][queen] / beliefs[3].sum() > 4 * view.unseen[0, queen] / view.unseen.sum()

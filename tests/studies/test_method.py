@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from golfsim import Action, Deal, Hole, Phase, Rules, compare, load_agent
-from golfsim.engine.view import snapshot_of
 from golfsim.runs.config import RunConfig
 from golfsim.runs.runner import Runner
 from golfsim.search.beliefs import belief_of
@@ -45,7 +44,7 @@ def test_paired_estimates_match_the_exact_values():
         games = view.closer == 1
         if not games.any():
             return
-        positions = [snapshot_of(view[game]) for game in np.flatnonzero(games)]
+        positions = [view[game] for game in np.flatnonzero(games)]
         assert all(can_enumerate(position, belief_of(position, None)) for position in positions)
         values = [
             {move.action: move.results for move in enumerate_moves(p, belief_of(p, None), "margin")} for p in positions

@@ -22,7 +22,7 @@ from golfsim.engine.features.estimate import deck_mean
 from golfsim.engine.features.gains import describe_geometry
 from golfsim.engine.policy import Policy
 from golfsim.engine.rulebook import columns_of, match_groups, squares_of
-from golfsim.engine.sight import HISTORY, OTHERS
+from golfsim.engine.sight import CONTEXT, OTHERS
 from golfsim.engine.simd import Memory
 from golfsim.errors import GolfError
 from golfsim.rules.limits import MIN_PLAYERS
@@ -65,7 +65,7 @@ def network_policy(tensors: Tensors, rules: Rules) -> Policy:
     params["links"], params["link"][: len(links)] = len(links), links
     describe_geometry(rules, params["geometry"])
     effort = 100 + 1.5 * layer_widths(tensors)[0] + 20 * len(links) / rules.slots
-    return Policy(decide, memory, OTHERS | HISTORY, effort=effort, appraises=True, holds=rows)
+    return Policy(decide, memory, OTHERS | CONTEXT, effort=effort, appraises=True, holds=rows)
 
 
 def stroke_unit(rules: Rules) -> float:

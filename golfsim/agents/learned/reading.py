@@ -5,7 +5,7 @@ from golfsim.agents.learned.network import Network
 from golfsim.engine.features.gains import Gains, Geometry, find_gains
 from golfsim.engine.jit import inline, kernel
 from golfsim.engine.rulebook import Rulebook
-from golfsim.engine.scoring import Working, grid_strokes
+from golfsim.engine.scoring import Working, grid_strokes, lacks_only, match_saving
 from golfsim.engine.sight import Sight
 from golfsim.engine.simd import (
     F32,
@@ -191,16 +191,11 @@ def expected_strokes(rules: Rulebook, hand: Hand, outlook: Outlook) -> tuple[F32
         for place in range(group.size):
             lacking, beside = group.slot[place], group.slot[0 if place else 1]
             wanted = grid[beside]
-            nearly = (wanted >= 0) & (wanted != grid[lacking])
-            for other in range(group.size):
-                nearly &= (grid[group.slot[other]] == wanted) | (other == place)
-            if index >= rules.lines:
-                nearly &= ~(working.matched[lacking] | working.matched[beside])
+            nearly = lacks_only(rules, grid, working, index, place)
             if not any_lane(nearly):
                 continue
             outs = i16(minimum(where(nearly, hand.outs[beside] - u8(wanted == outlook.spent), 0), _MOST_OUTS))
-            added = i16(lookup(rules.match_extra, wanted)) + rules.match_score
-            saving = minimum(i16(lookup(rules.cancels, wanted)) * group.size - added, _MOST_SAVED)
+            saving = minimum(match_saving(rules, wanted, group.size), _MOST_SAVED)
             hidden = grid[lacking] == HIDDEN
             replaced = where(hidden, mean, lookup(rules.value, grid[lacking])) - lookup(rules.value, wanted)
             by_luck += outs * where(hidden, saving, 0)

@@ -59,7 +59,7 @@ maximum = _extreme(">")
 
 
 def _conversion(element: type[np.generic]) -> Callable[..., Any]:
-    """Spreads a scalar over the lanes, or converts a vector (but not between float widths). A mask becomes 0 or 1."""
+    """Spreads a scalar over the lanes, or converts a vector. A mask becomes 0 or 1."""
     target = Vector(element)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -68,6 +68,8 @@ def _conversion(element: type[np.generic]) -> Callable[..., Any]:
             source, value = _BYTES.dtype, builder.neg(value)
         if source == target.dtype:
             return value
+        if source.kind == target.dtype.kind == "f":
+            return (builder.fptrunc if source.itemsize > target.dtype.itemsize else builder.fpext)(value, target.llvm)
         if target.dtype.kind == "f":
             return (builder.sitofp if source.kind == "i" else builder.uitofp)(value, target.llvm)
         if source.kind == "f":
@@ -88,6 +90,7 @@ i8 = _conversion(np.int8)
 u8 = _conversion(np.uint8)
 i16 = _conversion(np.int16)
 i32 = _conversion(np.int32)
+i64 = _conversion(np.int64)
 u32 = _conversion(np.uint32)
 f32 = _conversion(np.float32)
 f64 = _conversion(np.float64)

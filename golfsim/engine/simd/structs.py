@@ -4,6 +4,7 @@ Reading `table.top` in a kernel loads a vector, and assigning to it stores one. 
 a list is a reference to the same memory. Indices are not checked.
 """
 
+import inspect
 import operator
 from collections.abc import Callable
 from typing import Annotated, Any, ClassVar, TypeVar, cast, get_args, get_origin
@@ -48,13 +49,14 @@ class _Layout(type):
 
 
 class Struct(metaclass=_Layout):
-    """Lays out the annotated fields of a subclass as a NumPy dtype, with each vector aligned."""
+    """Lays out the annotated fields of a subclass, inherited ones first, as a NumPy dtype with aligned vectors."""
 
     dtype: ClassVar[np.dtype[Any]]
 
     def __init_subclass__(cls) -> None:
         formats, offsets, end, widest = [], [], 0, 1
-        for name, hint in cls.__annotations__.items():
+        hints = {name: hint for base in cls.__mro__[-3::-1] for name, hint in inspect.get_annotations(base).items()}
+        for name, hint in hints.items():
             while getattr(hint, "__origin__", None) is list:
                 (hint,) = get_args(hint)
             item = _dtype_of(hint)
@@ -62,7 +64,7 @@ class Struct(metaclass=_Layout):
             formats.append(np.dtype((item.base, getattr(cls, name, ()) + item.shape)))
             offsets.append(end + -end % alignment)
             end, widest = offsets[-1] + formats[-1].itemsize, max(widest, alignment)
-        names, size = list(cls.__annotations__), end + -end % widest
+        names, size = list(hints), end + -end % widest
         cls.dtype = np.dtype({"names": names, "formats": formats, "offsets": offsets, "itemsize": size})
 
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from golfsim.agents.loader import load_agent
 from golfsim.engine import rows
-from golfsim.engine.exchange import Ints
+from golfsim.engine.rows import Ints
 from golfsim.engine.view import Flags, View, snapshot_of
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Action, Phase

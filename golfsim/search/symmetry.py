@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from golfsim.engine.rulebook import match_groups
+from golfsim.engine.rulebook import columns_of, match_groups, squares_of
 from golfsim.engine.view import View, snapshot_of
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Action, Phase
@@ -15,9 +15,10 @@ def stand_ins(game: View) -> dict[int, int]:
     """For each legal action of one game, the first that is the same as it in all but name."""
     rules = game.rules
     status = snapshot_of(game).read("status", 1, rules.slots)[0, 0].tolist()
-    opens = [game.phase == Phase.OPEN and slot in rules.openable for slot in range(rules.slots)]
-    slots = list(zip(game.cards[0, 0].tolist(), status, opens, strict=True))
-    groups = {(kind, frozenset(group)) for kind, group in match_groups(rules)}
+    slots = list(zip(game.cards[0, 0].tolist(), status, game.legal[0, Action.SLOT :].tolist(), strict=True))
+    columns_matter = rules.multi_match or (game.phase == Phase.OPEN and rules.opening_slots in ("column", "apart"))
+    shapes = [*squares_of(rules), *(columns_of(rules) if columns_matter else [])]
+    groups = {(kind, frozenset(group)) for kind, group in [*match_groups(rules), *(("", shape) for shape in shapes)]}
     first = list(range(rules.slots))
     for order in _exchanges(rules):
         if [slots[slot] for slot in order] == slots and groups == {
@@ -30,7 +31,7 @@ def stand_ins(game: View) -> dict[int, int]:
 
 def _exchanges(rules: Rules) -> Iterator[list[int]]:
     """The orders of the slots after exchanging two of them, or two columns."""
-    columns = [range(first, rules.slots, rules.columns) for first in range(rules.columns)]
+    columns = columns_of(rules)
     swaps = [[pair] for pair in itertools.combinations(range(rules.slots), 2)]
     for one, other in itertools.combinations(columns, 2):
         swaps += [list(zip(one, turned, strict=True)) for turned in itertools.permutations(other)]

@@ -1,0 +1,101 @@
+"""What lies behind a view: sights that were copied from a batch, and cannot reach it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from golfsim.engine import rows
+from golfsim.engine.features.margins import Floats
+from golfsim.engine.history import Log
+from golfsim.engine.jit import entry
+from golfsim.engine.legality import find_legal
+from golfsim.engine.luck import ActionValues
+from golfsim.engine.policy import Policy, Settings
+from golfsim.engine.rows import Ints
+from golfsim.engine.rulebook import Rulebook, rulebook
+from golfsim.engine.sight import NOTES_OFFSET, Sight
+from golfsim.engine.simd import LANES, Memory, at, call, lane_of
+from golfsim.engine.state import NONE, SLOT
+from golfsim.rules.model import Rules
+from golfsim.rules.moves import Phase
+
+
+class ValueRows(NamedTuple):
+    """`ActionValues`, with a row for each game."""
+
+    action: Floats
+    card: Floats
+    top: Floats
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    rules: Rules
+    players: int
+    phase: Phase
+    sights: Memory
+    spots: Ints  # the lane of each game among the sights
+    salt: int = 0
+    log: Log | None = None  # with players counted from the mover
+
+    @classmethod
+    def of_position(cls, rules: Rules, players: int, phase: Phase, known: Mapping[str, Any]) -> "Snapshot":
+        """One game, from the fields of its `Sight`."""
+        snapshot = cls(rules, players, phase, Memory(Sight), np.zeros(1, np.int64))
+        snapshot.sights.array["phase"] = phase
+        for field, value in {"asked": True, **known}.items():
+            rows.write(snapshot.sights, field, snapshot.spots, np.array([value]))
+        _find_legal(rulebook(rules, players).address, snapshot.sights.address)
+        return snapshot
+
+    def of_games(self, which: Any) -> "Snapshot":
+        """Some of the games, chosen as from an array."""
+        games = np.arange(len(self.spots))[which].flatten()
+        return replace(self, spots=self.spots[games], log=None if self.log is None else self.log[games])
+
+    def read(self, field: str, *shape: int) -> Ints:
+        return rows.read(self.sights, field, self.spots, *shape)
+
+    def ask(self, policy: Policy) -> Ints:
+        """A compiled policy's actions."""
+        book, blocks = rulebook(self.rules, self.players), len(self.sights.array)
+        _consult(book.address, policy.address, policy.settings.address, self.sights.address, blocks)
+        return self.read("action")
+
+    def action_values(self, policy: Policy) -> ValueRows:
+        """From a policy that appraises."""
+        self.ask(policy)
+        sights = self.sights.bytes.reshape(len(self.sights.array), -1)
+        notes = sights[:, NOTES_OFFSET : NOTES_OFFSET + ActionValues.dtype.itemsize].view(ActionValues.dtype)[:, 0]
+        blocks, lanes = np.divmod(self.spots, LANES)
+        return ValueRows(
+            notes["action"][blocks, : SLOT + self.rules.slots, lanes].astype(np.float64),
+            notes["card"][blocks, : len(self.rules.ranks), lanes].astype(np.float64),
+            notes["top"][blocks, lanes].astype(np.float64),
+        )
+
+    def first_illegal(self, actions: Ints) -> int:
+        """The index of the first action that is not legal, or -1."""
+        return _first_illegal(self.sights.address, self.spots, actions, self.rules.slots)
+
+
+@entry
+def _find_legal(rules_address: int, sight_address: int) -> None:
+    find_legal(at(Rulebook, rules_address, 0), at(Sight, sight_address, 0))
+
+
+@entry
+def _consult(rules_address: int, policy: int, settings: int, sights: int, blocks: int) -> None:
+    for index in range(blocks):
+        call(policy, at(Rulebook, rules_address, 0), at(Sight, sights, index), at(Settings, settings, 0))
+
+
+@entry
+def _first_illegal(sights: int, spots: Ints, actions: Ints, slots: int) -> int:
+    for index in range(len(spots)):
+        sight, action = lane_of(at(Sight, sights, spots[index] // LANES), spots[index] % LANES), actions[index]
+        if not (0 <= action < SLOT + slots and sight.legal[action]):
+            return index
+    return NONE
