@@ -1,0 +1,59 @@
+"""How large a game's solution is. Nothing here loads Numba, so a game too large is refused at once."""
+
+import math
+from dataclasses import dataclass
+
+from golfsim.rules.model import Rules
+from golfsim.solver.symmetry import count_grids
+
+PLAYERS = 2
+VALUE_BYTES = 4
+
+_SHORT_CAP = 20  # turns each. Perfect play then watches the clock, so it needs a table for every turn
+_SMALL_TABLES = 2**27  # bytes. Up to this, a table for every turn is kept whatever the cap
+_WORKING_COPIES = 6  # of the layouts' codes, and of the tables by two grids, while they are being made
+_OVERHEAD = 2**28  # bytes: Python, Numba and the threads' afterstates
+
+
+@dataclass(frozen=True)
+class Size:
+    rules: Rules
+
+    @property
+    def unfinished(self) -> int:
+        """The different grids with a card face down."""
+        ranks = len(self.rules.ranks)
+        return count_grids(self.rules, ranks + 1) - count_grids(self.rules, ranks)
+
+    @property
+    def positions(self) -> int:
+        """At the start of a turn: two unfinished grids and a top discard."""
+        return self.unfinished**2 * len(self.rules.ranks)
+
+    @property
+    def turns(self) -> int:
+        """Of both players, before the cap."""
+        return PLAYERS * self.rules.turn_cap
+
+    @property
+    def keeps_every_turn(self) -> bool:
+        """Otherwise each sweep overwrites the last but one."""
+        return self.rules.turn_cap <= _SHORT_CAP or self.turns * self._table_bytes <= _SMALL_TABLES
+
+    @property
+    def stages(self) -> int:
+        """The tables of turns that are held at once."""
+        return self.turns if self.keeps_every_turn else 2
+
+    @property
+    def peak_bytes(self) -> int:
+        """About the most memory that solving takes."""
+        rules = self.rules
+        faces = len(rules.ranks) + 1
+        opened = min(math.comb(rules.slots, rules.opening_cards) * faces**rules.opening_cards, self.unfinished)
+        working = _WORKING_COPIES * (faces**rules.slots + self.unfinished**2 // 2) + opened**2 * faces
+        return int((self.stages + rules.last_lap) * self._table_bytes + working * VALUE_BYTES + _OVERHEAD)
+
+    @property
+    def _table_bytes(self) -> int:
+        return self.unfinished**2 * (1 + len(self.rules.ranks)) * VALUE_BYTES

@@ -1,0 +1,48 @@
+"""The ways to rearrange a grid that change no score, and how many different grids that leaves."""
+
+import math
+
+from golfsim.rules.model import Rules
+
+Permutation = tuple[int, ...]
+"""For each slot, the slot whose card moves there."""
+
+
+def has_free_columns(rules: Rules) -> bool:
+    """Whether neither the order of the columns nor the order within one matters."""
+    return set(rules.matches) <= {"column", "column-pair", "anywhere"} and not getattr(rules,"square_bonus",0)
+
+
+def generators(rules: Rules) -> list[Permutation]:
+    """Rearrangements from which all the others can be made."""
+    if not has_free_columns(rules):
+        return _mirrors(rules)
+    slots, columns = range(rules.slots), rules.columns
+    of_columns = [[(slot, slot + 1) for slot in slots[left::columns]] for left in range(columns - 1)]
+    within_a_column = [[(slot, slot + columns)] for slot in slots[:-columns]]
+    return [_exchanging(pairs, rules.slots) for pairs in of_columns + within_a_column]
+
+
+def count_grids(rules: Rules, faces: int) -> int:
+    """The different grids, when each slot can show one of so many faces."""
+    if has_free_columns(rules):
+        columns = math.comb(faces + rules.rows - 1, rules.rows)
+        return math.comb(columns + rules.columns - 1, rules.columns)
+    # Burnside's lemma. A mirror leaves a grid as it was if the two slots of each pair that it exchanges are alike.
+    mirrors = _mirrors(rules)
+    pairs_and_singles = [sum(slot <= image for slot, image in enumerate(mirror)) for mirror in mirrors]
+    return int(sum(faces**free for free in pairs_and_singles)) // len(mirrors)
+
+
+def _mirrors(rules: Rules) -> list[Permutation]:
+    rows, columns = range(rules.rows), range(rules.columns)
+    return [
+        tuple(row * rules.columns + column for row in down for column in across)
+        for down in (rows, rows[::-1])
+        for across in (columns, columns[::-1])
+    ]
+
+
+def _exchanging(pairs: list[tuple[int, int]], slots: int) -> Permutation:
+    partners = dict(pairs) | {second: first for first, second in pairs}
+    return tuple(partners.get(slot, slot) for slot in range(slots))

@@ -1,0 +1,165 @@
+"""The solver's tables as kernels see them, and reading a different entry in each lane."""
+
+from typing import Annotated, Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core.cgutils import get_or_insert_function
+
+from golfsim.engine.jit import inline
+from golfsim.engine.rulebook import Rulebook
+from golfsim.engine.simd import F32, I32, Int32, Mask, Struct, at, first_lane, lane_bits, lane_of, local, sized
+from golfsim.engine.simd.structs import primitive
+from golfsim.rules.limits import MAX_RANKS, MAX_SLOTS
+from golfsim.solver.size import VALUE_BYTES
+
+Float32 = Annotated[float, np.dtype(np.float32)]
+
+AT_THE_CAP = -1  # in place of a stage: no turn is left
+
+
+class Tables(Struct):
+    """A value is the mover's expected margin under perfect play. The arrays are given by their addresses."""
+
+    grids: int
+    unfinished: int
+    opened: int  # the first grids, which have no more cards face up than the opening turns
+    read_ahead: int  # in a sweep, how many entries to ask for before they are needed. In play, 0
+    chance: list[Float32] = sized(MAX_RANKS)
+    place_value: list[Int32] = sized(MAX_SLOTS)
+
+    grid_of_code: int  # (layouts)
+    mean_scores: int  # (grids)
+    closers_margins: int  # (closer's grid, other grid)
+    stages: int  # (turns left to both players before the cap): the stage of `turns` that holds their values
+    turns: int  # (stages, mover's grid, other grid) of `_StoredTurn`, while nobody has closed. Both are unfinished
+    last_turns: int  # (mover's unfinished grid, closer's grid) of `_StoredTurn`
+    openings: int  # (other grid, opener's grid, top discard). Both are among the opened
+
+
+class Turn(Struct):
+    """The values of a turn's two draws."""
+
+    stock: F32
+    take: list[F32] = sized(MAX_RANKS)  # by the top discard
+
+
+class _StoredTurn(Struct):
+    """One lane of a `Turn`. In a table it is cut short after the ranks in play."""
+
+    stock: Float32
+    take: list[Float32] = sized(MAX_RANKS)
+
+
+class _Value(Struct):
+    value: Float32
+
+
+class _Index(Struct):
+    index: Int32
+
+
+class _Lanes(Struct):
+    index: I32
+    value: F32
+
+
+@primitive
+def _prefetch(context: Any, address: Any) -> Any:
+    """Asks for a cache line, without waiting for it."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        pointer, flag = ir.IntType(8).as_pointer(), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer, flag, flag, flag])
+        to_read, keep_near, is_data = flag(0), flag(3), flag(1)
+        prefetch = get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(prefetch, [builder.inttoptr(values[0], pointer), to_read, keep_near, is_data])
+        return context.get_dummy_value()
+
+    return types.none(types.int64), emit
+
+
+@inline
+def turn_index(tables: Tables, stage: I32, mover: I32, other: I32) -> I32:
+    return (stage * tables.unfinished + mover) * tables.unfinished + other
+
+
+@inline
+def last_turn_index(tables: Tables, mover: I32, closer: I32) -> I32:
+    return mover * tables.grids + closer
+
+
+@inline
+def _turn_address(ranks: int, table: int, index: int) -> int:
+    return table + index * (1 + ranks) * VALUE_BYTES
+
+
+@inline
+def prefetch_turns(rules: Rulebook, table: int, index: I32, lanes: Mask) -> None:
+    """The tables are far larger than any cache, so scattered entries are best waited for together."""
+    wanted, bits = local(_Lanes), lane_bits(lanes)
+    wanted.index = index
+    while bits:
+        entry = lane_of(wanted, first_lane(bits)).index
+        _prefetch(_turn_address(rules.ranks, table, entry))
+        _prefetch(_turn_address(rules.ranks, table, entry + 1) - 1)
+        bits &= bits - 1
+
+
+@inline
+def load_turns(rules: Rulebook, table: int, index: I32, lanes: Mask, ahead: int, turn: Turn) -> None:
+    """Sets these lanes of `turn`, each from its own entry. The entry `ahead` of each is the next to be wanted."""
+    if not ahead:
+        prefetch_turns(rules, table, index, lanes)
+    wanted, ranks, bits = local(_Lanes), rules.ranks, lane_bits(lanes)
+    wanted.index = index
+    while bits:
+        lane = first_lane(bits)
+        entry, loaded = lane_of(wanted, lane).index, lane_of(turn, lane)
+        _prefetch(_turn_address(ranks, table, entry + ahead))
+        stored = at(_StoredTurn, _turn_address(ranks, table, entry), 0)
+        loaded.stock = stored.stock
+        for rank in range(ranks):
+            loaded.take[rank] = stored.take[rank]
+        bits &= bits - 1
+
+
+@inline
+def store_turns(rules: Rulebook, table: int, index: I32, lanes: Mask, ahead: int, turn: Turn) -> None:
+    """The reverse of `load_turns`."""
+    wanted, ranks, bits = local(_Lanes), rules.ranks, lane_bits(lanes)
+    wanted.index = index
+    while bits:
+        lane = first_lane(bits)
+        entry, given = lane_of(wanted, lane).index, lane_of(turn, lane)
+        _prefetch(_turn_address(ranks, table, entry + ahead))
+        stored = at(_StoredTurn, _turn_address(ranks, table, entry), 0)
+        stored.stock = given.stock
+        for rank in range(ranks):
+            stored.take[rank] = given.take[rank]
+        bits &= bits - 1
+
+
+@inline
+def load_values(table: int, index: I32, lanes: Mask) -> F32:
+    """Each lane's own entry of a table of floats. The other lanes give 0."""
+    wanted, bits = local(_Lanes), lane_bits(lanes)
+    wanted.index, wanted.value = index, 0
+    while bits:
+        lane = lane_of(wanted, first_lane(bits))
+        lane.value = at(_Value, table, lane.index).value
+        bits &= bits - 1
+    return wanted.value
+
+
+@inline
+def load_indices(table: int, index: I32, lanes: Mask) -> I32:
+    """Each lane's own entry of a table of 32-bit integers."""
+    wanted, bits = local(_Lanes), lane_bits(lanes)
+    wanted.index = index
+    while bits:
+        lane = lane_of(wanted, first_lane(bits))
+        lane.index = at(_Index, table, lane.index).index
+        bits &= bits - 1
+    return wanted.index
