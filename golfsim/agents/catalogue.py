@@ -89,13 +89,16 @@ BUILT_IN = {
         "learned.agent:Learned", "A network that learnt by playing itself; trained for each preset, at any table", {}
     ),
     "learned-v1": Listing("learned.agent:LearnedV1", "learned as it was in 0.2.0. Its moves never change", {}),
+    "optimal": Listing("optimal:Optimal", "Perfect play, in the small open games that golfsim solve can solve", {}),
     "montecarlo": Listing(
         "montecarlo:MonteCarlo",
         "Plays each move out on the same sampled cards, and picks the best",
         {
             "rollouts": Parameter("Playouts to spend on a decision, over all its moves", 8192, 64, 10**8, whole=True),
             "agent": Parameter(
-                "Who plays the playouts", "expert", choices=("expert", "greedy", "random", "learned", "learned-v1")
+                "Who plays the playouts",
+                "expert",
+                choices=("expert", "greedy", "random", "learned", "learned-v1", "optimal"),
             ),
             "aim": Parameter("What it maximises", "margin", choices=AIMS),
             "reads": Parameter("1 to infer opponents' peeked cards from their play, 0 not to", 1, 0, 1, whole=True),

@@ -35,7 +35,7 @@ def value_closing(rules: Rulebook, tables: Tables, closer: I32, other: I32, lane
     """The closer's margin, after the other player's last turn if they get one."""
     if rules.last_lap:
         reply, index = local(Turn), last_turn_index(tables, other, closer)
-        load_turns(rules, tables.last_turns, index, lanes, tables.read_ahead, reply)
+        load_turns(tables, tables.last_turns, index, lanes, tables.read_ahead, reply)
         for top in range(rules.ranks):
             by_top.value[top] = -maximum(reply.stock, reply.take[top])
     else:
@@ -51,7 +51,7 @@ def value_playing_on(
     """The mover's margin if the turn passes with nobody having closed."""
     reply, capped = local(Turn), lanes & (opponent.stage == AT_THE_CAP)
     index = turn_index(tables, opponent.stage, opponent.grid, mine)
-    load_turns(rules, tables.turns, index, lanes & ~capped, tables.read_ahead, reply)
+    load_turns(tables, tables.turns, index, lanes & ~capped, tables.read_ahead, reply)
     for top in range(rules.ranks):
         by_top.value[top] = -maximum(reply.stock, reply.take[top])
     if rules.knock == KNOCK_INSTEAD:

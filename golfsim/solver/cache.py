@@ -14,6 +14,7 @@ from golfsim.files import atomic
 from golfsim.rules.model import Rules
 from golfsim.solver.induction import Sweeps
 from golfsim.solver.size import Size
+from golfsim.solver.tables import empty_turns
 
 FORMAT = 1  # raise it whenever the same rules would give other tables
 _MOST_BYTES = 2**32  # beyond this, the tables that have lain unused the longest are dropped
@@ -23,20 +24,18 @@ _log = logging.getLogger("golfsim")
 
 
 def path_of(rules: Rules) -> Path:
-    return cache_root() / "solutions" / f"{hashlib.sha256(_label(rules).encode()).hexdigest()[:24]}.npz"
+    return cache_root() / "solutions" / f"{hashlib.sha256(_label(rules).encode()).hexdigest()[:24]}.zip"
 
 
 def load(rules: Rules) -> Sweeps | None:
-    """The tables for these rules, if they are there and whole. The zip format checks each array's CRC."""
+    """The tables for these rules, if they are there and whole. The zip format checks each member's CRC."""
     path = path_of(rules)
     if not path.is_file():
         return None
     try:
-        with path.open("rb") as file, np.lib.npyio.NpzFile(file) as stored:
-            sweeps, label = Sweeps(stored["turns"], stored["changes"]), str(stored["label"])
-        if label != _label(rules) or not _fits(sweeps, Size(rules)):
-            raise zipfile.BadZipFile
-    except Exception:  # damage to a zip or an array's header can raise almost anything
+        with zipfile.ZipFile(path) as archive:
+            sweeps = _read(archive, rules)
+    except Exception:  # damage to a zip's directory can raise almost anything
         _log.warning("The solved tables in %s are damaged, so the game is being solved again.", path)
         return None
     with suppress(OSError):
@@ -48,8 +47,11 @@ def save(rules: Rules, sweeps: Sweeps) -> None:
     path = path_of(rules)
     try:
         _make_room(path.parent, sweeps.turns.nbytes)
-        with atomic(path) as partial:
-            np.savez(partial, label=_label(rules), turns=sweeps.turns, changes=sweeps.changes)
+        about = {"label": _label(rules), "stages": len(sweeps.turns), "changes": sweeps.changes.tolist()}
+        with atomic(path) as partial, zipfile.ZipFile(partial, "w") as archive:
+            archive.writestr("about.json", json.dumps(about))
+            with archive.open("turns", "w", force_zip64=True) as member:
+                member.write(sweeps.turns.data.cast("B"))
     except OSError as error:
         _log.warning(
             "Cannot keep the solved tables in %s (%s), so every run will solve again. "
@@ -63,15 +65,22 @@ def _label(rules: Rules) -> str:
     return json.dumps({"format": FORMAT, "rules": rules.model_dump(exclude=_OF_WHOLE_GAMES)}, sort_keys=True)
 
 
-def _fits(sweeps: Sweeps, size: Size) -> bool:
-    """Kernels do not check their indices."""
-    turns, shape = sweeps.turns, (size.unfinished, size.unfinished, 1 + len(size.rules.ranks))
-    return turns.shape[1:] == shape and len(turns) > 0 and turns.dtype == np.float32 and turns.flags.c_contiguous
+def _read(archive: zipfile.ZipFile, rules: Rules) -> Sweeps:
+    about, size = json.loads(archive.read("about.json")), Size(rules)
+    if about["label"] != _label(rules) or not 1 <= about["stages"] <= size.stages:
+        raise zipfile.BadZipFile
+    turns = empty_turns(about["stages"], size.unfinished, size.unfinished, size.turn_values)
+    if archive.getinfo("turns").file_size != turns.nbytes:
+        raise zipfile.BadZipFile
+    with archive.open("turns") as member:
+        for row in turns.reshape(-1, size.unfinished * size.turn_values):
+            row[:] = np.frombuffer(member.read(row.nbytes), np.float32)
+    return Sweeps(turns, np.array(about["changes"]))
 
 
 def _make_room(folder: Path, needed: int) -> None:
     with suppress(FileNotFoundError):  # another process is doing the same
-        for path in sorted(folder.glob("[!.]*.npz"), key=lambda path: path.stat().st_mtime, reverse=True):
+        for path in sorted(folder.glob("[!.]*.zip"), key=lambda path: path.stat().st_mtime, reverse=True):
             needed += path.stat().st_size
             if needed > _MOST_BYTES:
                 path.unlink()

@@ -15,7 +15,7 @@ from golfsim.engine.jit import entry
 from golfsim.engine.rulebook import Rulebook, rulebook
 from golfsim.engine.scoring import score_hole
 from golfsim.engine.simd import LANES, at, lane_of, local
-from golfsim.engine.state import NONE, Table
+from golfsim.engine.state import NONE, Block
 from golfsim.rules.cards import HIDDEN
 from golfsim.rules.model import Rules
 from golfsim.solver.size import PLAYERS
@@ -117,13 +117,18 @@ def _score_chances(cards: Ints, successors: Ints, chances: Floats) -> Floats:
 def _hole_strokes(rules: Rules, first: Ints, second: Ints, closer: int) -> Ints:
     """(n, 2): what the engine gives each seat for these (n, slots) finished layouts."""
     strokes = np.empty((len(first), PLAYERS), np.int64)
-    _score_holes(rulebook(rules, PLAYERS).address, np.stack([first, second], axis=1), closer, strokes)
+    _score_holes(
+        rulebook(rules, PLAYERS).address,
+        np.stack([first, second], axis=1, dtype=np.int8, casting="unsafe"),
+        closer,
+        strokes,
+    )
     return strokes
 
 
 @entry
-def _score_holes(rules_address: int, cards: Ints, closer: int, strokes: Ints) -> None:
-    rules, block = at(Rulebook, rules_address, 0), local(Table)
+def _score_holes(rules_address: int, cards: NDArray[np.int8], closer: int, strokes: Ints) -> None:
+    rules, block = at(Rulebook, rules_address, 0), local(Block)
     block.closer = closer
     for first in range(0, len(cards), LANES):
         holes = range(first, min(first + LANES, len(cards)))

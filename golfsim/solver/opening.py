@@ -13,8 +13,8 @@ from golfsim.engine.state import SHOWING
 from golfsim.rules.cards import HIDDEN
 from golfsim.solver.grids import BLANK, Grids, place_values
 from golfsim.solver.size import PLAYERS
+from golfsim.solver.tables import Singles
 
-Singles = NDArray[np.float32]
 Choices = dict[int, Ints]
 """For each grid on the way through the opening: (slots that may be opened, ranks), the grids that follow."""
 
@@ -29,15 +29,12 @@ def value_openings(grids: Grids, first_turns: Singles) -> Singles:
 
     `first_turns` is (first seat's grid, second seat's grid, top): the first seat's margin at its first draw.
     """
-    choices, values = _choices(grids), -first_turns
+    choices, values = _choices(grids), np.ascontiguousarray(-first_turns)
     _back_up(values, choices, grids)
     # Against a blank grid, the opener is the first seat, and the second is still to open.
-    if choices:
-        values[BLANK] = -values[:, BLANK]
-        _back_up(values[BLANK : BLANK + 1], choices, grids)
-    else:
-        values = -values
-    return np.ascontiguousarray(values)
+    values[BLANK] = -values[:, BLANK]
+    _back_up(values[BLANK : BLANK + 1], choices, grids)
+    return values
 
 
 def _back_up(values: Singles, choices: Choices, grids: Grids) -> None:

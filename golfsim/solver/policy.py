@@ -2,7 +2,7 @@
 
 from golfsim.engine.jit import inline, kernel
 from golfsim.engine.legality import face_down, find_legal, may_skip_flip
-from golfsim.engine.luck import Appraisal
+from golfsim.engine.luck import ActionValues
 from golfsim.engine.rulebook import NEVER_FLIP, Rulebook
 from golfsim.engine.sight import Sight
 from golfsim.engine.simd import F32, I8, I32, Mask, Struct, any_lane, at, f32, i8, i32, local, maximum, overlay, where
@@ -40,7 +40,7 @@ class _Position(Struct):
 
 def decide(rules_address: int, sight_address: int, tables_address: int) -> None:
     rules, sight, tables = at(Rulebook, rules_address, 0), at(Sight, sight_address, 0), at(Tables, tables_address, 0)
-    position, values = local(_Position), overlay(Appraisal, sight.notes)
+    position, values = local(_Position), overlay(ActionValues, sight.notes)
     find_legal(rules, sight)
     _locate(rules, sight, tables, position)
     for action in range(SLOT + rules.slots):
@@ -105,7 +105,7 @@ def _for_card(rules: Rulebook, by_card: ByCard, card: I8) -> F32:
 def _offer(sight: Sight, position: _Position, action: int, value: F32, preference: F32) -> Mask:
     """Notes a move's value, and chooses it where it is the best so far. Gives those lanes."""
     lanes = sight.asked & sight.legal[action]
-    overlay(Appraisal, sight.notes).action[action] = where(lanes, value, ILLEGAL)
+    overlay(ActionValues, sight.notes).action[action] = where(lanes, value, ILLEGAL)
     better = lanes & (value + preference > position.best)
     position.best = where(better, value + preference, position.best)
     sight.action = where(better, action, sight.action)
@@ -116,7 +116,7 @@ def _offer(sight: Sight, position: _Position, action: int, value: F32, preferenc
 def _offer_slot(rules: Rulebook, sight: Sight, position: _Position, slot: int, value: F32, by_shown: ByCard) -> None:
     """`by_shown` is its value by the slot's card, which is luck if that is face down."""
     chosen = _offer(sight, position, SLOT + slot, value, where(face_down(sight, 0, slot), f32(TIE), 0))
-    values = overlay(Appraisal, sight.notes)
+    values = overlay(ActionValues, sight.notes)
     for rank in range(rules.ranks):
         values.card[rank] = where(chosen, by_shown.value[rank], values.card[rank])
 
@@ -135,10 +135,10 @@ def _open(rules: Rulebook, sight: Sight, tables: Tables, position: _Position) ->
 
 @kernel
 def _draw(rules: Rulebook, sight: Sight, tables: Tables, position: _Position) -> None:
-    turn, opponent, values = local(Turn), position.opponent, overlay(Appraisal, sight.notes)
+    turn, opponent, values = local(Turn), position.opponent, overlay(ActionValues, sight.notes)
     usual, last = sight.asked & ~opponent.has_closed, sight.asked & opponent.has_closed
-    load_turns(rules, tables.turns, turn_index(tables, position.stage, position.grid, opponent.grid), usual, 0, turn)
-    load_turns(rules, tables.last_turns, last_turn_index(tables, position.grid, opponent.grid), last, 0, turn)
+    load_turns(tables, tables.turns, turn_index(tables, position.stage, position.grid, opponent.grid), usual, 0, turn)
+    load_turns(tables, tables.last_turns, last_turn_index(tables, position.grid, opponent.grid), last, 0, turn)
     discards, take, mean_turn = local(ByCard), f32(0), f32(0)
     _value_discards(rules, sight, tables, position, sight.asked, discards)
     for rank in range(rules.ranks):

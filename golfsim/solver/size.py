@@ -7,8 +7,9 @@ from golfsim.rules.model import Rules
 from golfsim.solver.symmetry import count_grids
 
 PLAYERS = 2
-VALUE_BYTES = 4
 
+_VALUE_BYTES = 4
+_LINE_VALUES = 16  # in a cache line
 _SHORT_CAP = 20  # turns each. Perfect play then watches the clock, so it needs a table for every turn
 _SMALL_TABLES = 2**27  # bytes. Up to this, a table for every turn is kept whatever the cap
 _WORKING_COPIES = 6  # of the layouts' codes, and of the tables by two grids, while they are being made
@@ -26,6 +27,11 @@ class Size:
         return count_grids(self.rules, ranks + 1) - count_grids(self.rules, ranks)
 
     @property
+    def layouts(self) -> int:
+        """The ways that one player's cards can lie, before symmetry is allowed for."""
+        return int((len(self.rules.ranks) + 1) ** self.rules.slots)
+
+    @property
     def positions(self) -> int:
         """At the start of a turn: two unfinished grids and a top discard."""
         return self.unfinished**2 * len(self.rules.ranks)
@@ -34,6 +40,12 @@ class Size:
     def turns(self) -> int:
         """Of both players, before the cap."""
         return PLAYERS * self.rules.turn_cap
+
+    @property
+    def turn_values(self) -> int:
+        """Stored for a turn: the stock, a take of each rank, and some padding if that fills a cache line."""
+        values = 1 + len(self.rules.ranks)
+        return _LINE_VALUES if _LINE_VALUES - 2 <= values <= _LINE_VALUES else values
 
     @property
     def keeps_every_turn(self) -> bool:
@@ -51,9 +63,9 @@ class Size:
         rules = self.rules
         faces = len(rules.ranks) + 1
         opened = min(math.comb(rules.slots, rules.opening_cards) * faces**rules.opening_cards, self.unfinished)
-        working = _WORKING_COPIES * (faces**rules.slots + self.unfinished**2 // 2) + opened**2 * faces
-        return int((self.stages + rules.last_lap) * self._table_bytes + working * VALUE_BYTES + _OVERHEAD)
+        working = _WORKING_COPIES * (self.layouts + self.unfinished**2 // 2) + opened**2 * faces
+        return int((self.stages + rules.last_lap) * self._table_bytes + working * _VALUE_BYTES + _OVERHEAD)
 
     @property
     def _table_bytes(self) -> int:
-        return self.unfinished**2 * (1 + len(self.rules.ranks)) * VALUE_BYTES
+        return self.unfinished**2 * self.turn_values * _VALUE_BYTES

@@ -1,8 +1,9 @@
 """A solved game: its value, how far that can be trusted, and the policy that plays it."""
 
 import logging
+import os
 import threading
-from collections import OrderedDict
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,52 +11,107 @@ from golfsim.engine.policy import Policy
 from golfsim.engine.sight import OTHERS
 from golfsim.rules.model import Rules
 from golfsim.solver import cache
-from golfsim.solver.grids import BLANK, number_grids, place_values
-from golfsim.solver.induction import Induction, Progress
+from golfsim.solver.grids import BLANK, Floats, Grids, number_grids, place_values
+from golfsim.solver.induction import TOLERANCE, Progress, value_last_turns, value_turns
 from golfsim.solver.opening import count_opened, value_openings
 from golfsim.solver.policy import decide
-from golfsim.solver.size import Size
-from golfsim.solver.tables import AT_THE_CAP
+from golfsim.solver.scope import check_solvable
+from golfsim.solver.size import PLAYERS, Size
+from golfsim.solver.tables import AT_THE_CAP, Singles, Storage
 
-_EFFORT = 25
-_KEPT_IN_MEMORY = 2  # solutions
+_EFFORT = 15
 _WORTH_A_NOTICE = 10**7  # positions
 
 _log = logging.getLogger("golfsim")
-_solved: OrderedDict[Rules, "Solution"] = OrderedDict()
 _solving = threading.Lock()
+_latest: dict[Rules, "Solution"] = {}  # only one is held, as it can take gigabytes
 
 
+@dataclass(frozen=True, eq=False)
 class Solution:
-    """Get one from `solution_of`."""
-
-    def __init__(self, rules: Rules, threads: int, progress: Progress | None = None) -> None:
-        self.rules, self.size = rules, Size(rules)
-        self.grids = number_grids(rules)
-        induction = Induction(self.grids, threads)
-        sweeps = cache.load(rules)
-        self.was_cached = sweeps is not None
-        if sweeps is None:
-            if not progress and self.size.positions >= _WORTH_A_NOTICE:
-                _log.warning("Solving these rules once, for optimal. To see the progress, run golfsim solve.")
-            sweeps = induction.sweep(progress)
-            cache.save(rules, sweeps)
-        self.changes = sweeps.changes
-
-        turns_left = np.arange(1, self.size.turns + 1)
-        stages = np.array([AT_THE_CAP, *(np.minimum(turns_left, self.sweeps) - 1) % len(sweeps.turns)], np.int32)
-        induction.attach("turns", sweeps.turns)
-        induction.attach("stages", stages)
-        induction.attach("grid_of_code", self.grids.of_code)
-        opened = count_opened(self.grids)
-        openings = value_openings(self.grids, induction.value_turns(stages[-1], opened))
-        induction.attach("openings", openings)
-        induction.tables.array["opened"] = opened
-        induction.tables.array["place_value"][0, : rules.slots] = place_values(rules)
-
-        self.value = float(openings[BLANK, BLANK] @ self.grids.chances)
-        self.policy = Policy(decide, induction.tables, OTHERS, effort=_EFFORT, appraises=True, holds=induction)
+    size: Size
+    grids: Grids
+    value: float  # the first seat's expected margin under perfect play
+    changes: Floats  # as in `Sweeps`
+    policy: Policy
+    storage: Storage
 
     @property
-    def sweeps(self) -> int:
-        return len(self.changes)
+    def converged(self) -> bool:
+        """Whether the values stopped depending on the turns left before the cap."""
+        return bool(self.changes[-1] <= TOLERANCE)
+
+    def error(self, turns_left: int) -> float:
+        """The most that the policy's values can be off, with so many turns left to both players before the cap."""
+        swept = len(self.changes)
+        if turns_left > swept:
+            return float(self.changes[-1] * (turns_left - swept))
+        if self.size.keeps_every_turn or turns_left == self.size.turns:
+            return 0
+        return float(self.changes[max(turns_left - 1, 0) :].sum())
+
+    def value_draws(self, movers: slice, others: slice) -> Singles:
+        """(mover's grid, other grid, top): the mover's margin at the start of a turn, far from the cap."""
+        return _value_draws(self.grids, self.storage, movers, others)
+
+
+def solution_of(rules: Rules, threads: int | None = None, progress: Progress | None = None) -> Solution:
+    """The solution of a two-player game: from memory, from the cache, or worked out now on `threads` or all cores."""
+    with _solving:
+        if rules not in _latest:
+            _latest.clear()
+            check_solvable(rules, PLAYERS)
+            _latest[rules] = _solve(rules, threads or os.cpu_count() or 1, progress)
+        return _latest[rules]
+
+
+def _solve(rules: Rules, threads: int, progress: Progress | None) -> Solution:
+    size, grids = Size(rules), number_grids(rules)
+    storage = _store_grids(grids, size)
+    if rules.last_lap:
+        value_last_turns(grids, storage, threads)
+    sweeps = cache.load(rules)
+    if sweeps is None:
+        if not progress and size.positions >= _WORTH_A_NOTICE:
+            _log.warning("Solving these rules, and keeping the tables. To see the progress, run golfsim solve first.")
+        sweeps = value_turns(grids, storage, threads, progress)
+        cache.save(rules, sweeps)
+    swept = np.minimum(np.arange(size.turns), len(sweeps.changes) - 1)
+    storage["turns"] = sweeps.turns
+    storage["stages"] = np.array([AT_THE_CAP, *swept % len(sweeps.turns)], np.int32)
+
+    opened = slice(count_opened(grids))
+    storage.fields["opened"] = opened.stop
+    storage["openings"] = value_openings(grids, _value_draws(grids, storage, opened, opened))
+    value = float(storage["openings"][BLANK, BLANK] @ grids.chances)
+    policy = Policy(decide, storage.memory, OTHERS, effort=_EFFORT, appraises=True, holds=storage)
+    return Solution(size, grids, value, sweeps.changes, policy, storage)
+
+
+def _store_grids(grids: Grids, size: Size) -> Storage:
+    storage, rules = Storage(), grids.rules
+    fields = storage.fields
+    fields["ranks"] = len(rules.ranks)
+    fields["grids"] = grids.count
+    fields["unfinished"] = grids.unfinished
+    fields["turn_bytes"] = size.turn_values * np.float32().itemsize
+    fields["chance"][: len(rules.ranks)] = grids.chances
+    fields["place_value"][: rules.slots] = place_values(rules)
+    storage["grid_of_code"] = grids.of_code
+    storage["mean_scores"] = grids.mean_scores.astype(np.float32)
+    storage["closers_margins"] = grids.closers_margins()
+    return storage
+
+
+def _value_draws(grids: Grids, storage: Storage, movers: slice, others: slice) -> Singles:
+    rules = grids.rules
+
+    def best_draws(turns: Singles) -> Singles:
+        return np.maximum(turns[..., :1], turns[..., 1 : 1 + len(rules.ranks)])
+
+    values = best_draws(storage["turns"][storage["stages"][-1], movers, others])
+    if rules.knock != "instead-of-turn":
+        return values
+    if rules.last_lap:
+        return np.maximum(values, -best_draws(storage["last_turns"][others, movers]).swapaxes(0, 1))
+    return np.maximum(values, storage["closers_margins"][movers, others, None])

@@ -5,8 +5,22 @@ Each lane holds another grid of the opponent's, so all lanes weigh the same move
 
 from golfsim.engine.jit import entry, inline, kernel
 from golfsim.engine.rulebook import MUST_FLIP, MUST_FLIP_BUT_LAST, NEVER_FLIP, Rulebook
-from golfsim.engine.simd import F32, LANES, Byte, Int32, Mask, Struct, at, f32, i32, lane_of, local, maximum, sized
-from golfsim.engine.simd import where
+from golfsim.engine.simd import (
+    F32,
+    LANES,
+    Byte,
+    Int32,
+    Mask,
+    Struct,
+    at,
+    f32,
+    i32,
+    lane_of,
+    local,
+    maximum,
+    sized,
+    where,
+)
 from golfsim.rules.cards import HIDDEN
 from golfsim.rules.limits import MAX_RANKS, MAX_SLOTS
 from golfsim.solver.afterstates import ByCard, Opponent, mean_over_cards, value_afterstate
@@ -45,7 +59,7 @@ def sweep_last_turns(rules_address: int, tables_address: int, moves: int, afters
     for mine in range(tables.unfinished):
         _value_turn(rules, tables, at(Moves, moves, mine), mine, afterstates, turn)
         index = last_turn_index(tables, i32(mine), opponent.grid)
-        store_turns(rules, tables.last_turns, index, lanes, tables.grids, turn)
+        store_turns(tables, tables.last_turns, index, lanes, tables.grids, turn)
 
 
 @entry
@@ -72,10 +86,10 @@ def sweep_turns(
     for mine in range(tables.unfinished):
         _value_turn(rules, tables, at(Moves, moves, mine), mine, afterstates, turn)
         index = turn_index(tables, i32(stage), i32(mine), opponent.grid)
-        store_turns(rules, tables.turns, index, lanes, tables.unfinished, turn)
+        store_turns(tables, tables.turns, index, lanes, tables.unfinished, turn)
         if compares:
             index = turn_index(tables, opponent.stage, i32(mine), opponent.grid)
-            load_turns(rules, tables.turns, index, lanes, tables.unfinished, later)
+            load_turns(tables, tables.turns, index, lanes, tables.unfinished, later)
             change.size = maximum(change.size, where(lanes, _distance(rules, turn, later), 0))
     largest = 0.0
     for lane in range(LANES):

@@ -10,7 +10,7 @@ Permutation = tuple[int, ...]
 
 def has_free_columns(rules: Rules) -> bool:
     """Whether neither the order of the columns nor the order within one matters."""
-    return set(rules.matches) <= {"column", "column-pair", "anywhere"} and not getattr(rules,"square_bonus",0)
+    return set(rules.matches) <= {"column", "column-pair", "anywhere"} and not rules.square_bonus
 
 
 def generators(rules: Rules) -> list[Permutation]:

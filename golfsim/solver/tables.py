@@ -1,19 +1,20 @@
 """The solver's tables as kernels see them, and reading a different entry in each lane."""
 
+import math
 from typing import Annotated, Any
 
 import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core.cgutils import get_or_insert_function
+from numpy.typing import NDArray
 
 from golfsim.engine.jit import inline
-from golfsim.engine.rulebook import Rulebook
-from golfsim.engine.simd import F32, I32, Int32, Mask, Struct, at, first_lane, lane_bits, lane_of, local, sized
+from golfsim.engine.simd import F32, I32, Int32, Mask, Memory, Struct, at, first_lane, lane_bits, lane_of, local, sized
 from golfsim.engine.simd.structs import primitive
 from golfsim.rules.limits import MAX_RANKS, MAX_SLOTS
-from golfsim.solver.size import VALUE_BYTES
 
+Singles = NDArray[np.float32]
 Float32 = Annotated[float, np.dtype(np.float32)]
 
 AT_THE_CAP = -1  # in place of a stage: no turn is left
@@ -22,9 +23,11 @@ AT_THE_CAP = -1  # in place of a stage: no turn is left
 class Tables(Struct):
     """A value is the mover's expected margin under perfect play. The arrays are given by their addresses."""
 
+    ranks: int
     grids: int
     unfinished: int
     opened: int  # the first grids, which have no more cards face up than the opening turns
+    turn_bytes: int  # from one `_StoredTurn` to the next
     read_ahead: int  # in a sweep, how many entries to ask for before they are needed. In play, 0
     chance: list[Float32] = sized(MAX_RANKS)
     place_value: list[Int32] = sized(MAX_SLOTS)
@@ -36,6 +39,28 @@ class Tables(Struct):
     turns: int  # (stages, mover's grid, other grid) of `_StoredTurn`, while nobody has closed. Both are unfinished
     last_turns: int  # (mover's unfinished grid, closer's grid) of `_StoredTurn`
     openings: int  # (other grid, opener's grid, top discard). Both are among the opened
+
+
+class Storage:
+    """The arrays behind a `Tables`, by the names of its fields. It keeps them alive."""
+
+    def __init__(self) -> None:
+        self.memory = Memory(Tables)
+        self.fields = self.memory.array[0]
+        self._arrays: dict[str, NDArray[Any]] = {}
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        return self._arrays[name]
+
+    def __setitem__(self, name: str, array: NDArray[Any]) -> None:
+        assert array.flags.c_contiguous
+        self._arrays[name] = array
+        self.fields[name] = array.ctypes.data
+
+
+def empty_turns(*shape: int) -> Singles:
+    """A table that starts on a cache line, so that reading a turn fetches as few as it can."""
+    return np.asarray(Memory(_Value, math.prod(shape)).bytes.view(np.float32).reshape(shape))
 
 
 class Turn(Struct):
@@ -91,34 +116,27 @@ def last_turn_index(tables: Tables, mover: I32, closer: I32) -> I32:
 
 
 @inline
-def _turn_address(ranks: int, table: int, index: int) -> int:
-    return table + index * (1 + ranks) * VALUE_BYTES
-
-
-@inline
-def prefetch_turns(rules: Rulebook, table: int, index: I32, lanes: Mask) -> None:
+def _prefetch_turns(tables: Tables, table: int, index: I32, lanes: Mask) -> None:
     """The tables are far larger than any cache, so scattered entries are best waited for together."""
-    wanted, bits = local(_Lanes), lane_bits(lanes)
+    wanted, size, bits = local(_Lanes), tables.turn_bytes, lane_bits(lanes)
     wanted.index = index
     while bits:
-        entry = lane_of(wanted, first_lane(bits)).index
-        _prefetch(_turn_address(rules.ranks, table, entry))
-        _prefetch(_turn_address(rules.ranks, table, entry + 1) - 1)
+        _prefetch(table + lane_of(wanted, first_lane(bits)).index * size)
         bits &= bits - 1
 
 
 @inline
-def load_turns(rules: Rulebook, table: int, index: I32, lanes: Mask, ahead: int, turn: Turn) -> None:
+def load_turns(tables: Tables, table: int, index: I32, lanes: Mask, ahead: int, turn: Turn) -> None:
     """Sets these lanes of `turn`, each from its own entry. The entry `ahead` of each is the next to be wanted."""
     if not ahead:
-        prefetch_turns(rules, table, index, lanes)
-    wanted, ranks, bits = local(_Lanes), rules.ranks, lane_bits(lanes)
+        _prefetch_turns(tables, table, index, lanes)
+    wanted, ranks, size, bits = local(_Lanes), tables.ranks, tables.turn_bytes, lane_bits(lanes)
     wanted.index = index
     while bits:
         lane = first_lane(bits)
         entry, loaded = lane_of(wanted, lane).index, lane_of(turn, lane)
-        _prefetch(_turn_address(ranks, table, entry + ahead))
-        stored = at(_StoredTurn, _turn_address(ranks, table, entry), 0)
+        _prefetch(table + (entry + ahead) * size)
+        stored = at(_StoredTurn, table + entry * size, 0)
         loaded.stock = stored.stock
         for rank in range(ranks):
             loaded.take[rank] = stored.take[rank]
@@ -126,15 +144,15 @@ def load_turns(rules: Rulebook, table: int, index: I32, lanes: Mask, ahead: int,
 
 
 @inline
-def store_turns(rules: Rulebook, table: int, index: I32, lanes: Mask, ahead: int, turn: Turn) -> None:
+def store_turns(tables: Tables, table: int, index: I32, lanes: Mask, ahead: int, turn: Turn) -> None:
     """The reverse of `load_turns`."""
-    wanted, ranks, bits = local(_Lanes), rules.ranks, lane_bits(lanes)
+    wanted, ranks, size, bits = local(_Lanes), tables.ranks, tables.turn_bytes, lane_bits(lanes)
     wanted.index = index
     while bits:
         lane = first_lane(bits)
         entry, given = lane_of(wanted, lane).index, lane_of(turn, lane)
-        _prefetch(_turn_address(ranks, table, entry + ahead))
-        stored = at(_StoredTurn, _turn_address(ranks, table, entry), 0)
+        _prefetch(table + (entry + ahead) * size)
+        stored = at(_StoredTurn, table + entry * size, 0)
         stored.stock = given.stock
         for rank in range(ranks):
             stored.take[rank] = given.take[rank]

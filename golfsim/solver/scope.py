@@ -1,0 +1,93 @@
+"""Which games can be solved. Nothing here loads Numba, so a refusal comes at once."""
+
+import json
+import shlex
+from collections.abc import Iterator
+from typing import Any
+
+from golfsim.errors import GolfError
+from golfsim.memory import check_memory
+from golfsim.rules.cards import JOKER
+from golfsim.rules.model import Rules
+from golfsim.rules.wording import as_options, listed
+from golfsim.solver.size import PLAYERS, Size
+
+_MODEST_BYTES = 2 * 10**9  # what a game that is suggested may need
+_MOST_ENTRIES = 2**31  # of a table, as kernels index it in 32 bits
+
+
+def is_solvable(rules: Rules, players: int) -> bool:
+    """Whether the game is of the right kind, whatever its size."""
+    return players == PLAYERS and not _faults(rules)
+
+
+def check_solvable(rules: Rules, players: int) -> None:
+    """Refuses a game that cannot be solved here, and names the nearest that can."""
+    size = Size(rules)
+    if not is_solvable(rules, players):
+        reasons = [f"players is {players}, and it takes {PLAYERS}"] * (players != PLAYERS)
+        reasons += [f"{key} = {json.dumps(getattr(rules, key))} {why}" for key, _, why in _faults(rules)]
+        raise GolfError(f"This game cannot be solved: {'; '.join(reasons)}. {_suggestion(rules)}")
+    try:
+        check_memory(size.peak_bytes, _job(size), "")
+    except GolfError as error:
+        raise GolfError(f"{str(error).strip()} {_suggestion(rules)}") from None
+    if max(size.stages * size.unfinished**2, size.layouts) >= _MOST_ENTRIES:
+        raise GolfError(
+            f"{_job(size)} would need about {size.peak_bytes / 1e9:,.1f} GB of memory, in tables longer than the "
+            f"solver can index. {_suggestion(rules)}"
+        )
+
+
+def _faults(rules: Rules) -> list[tuple[str, Any, str]]:
+    """Each key that stands in the way, the value that would do, and why."""
+    checks = [
+        (not rules.endless, "decks", "endless", "makes every card gone matter"),
+        (rules.opening == "peek" and rules.opening_cards > 0, "opening", "flip", "gives players private cards"),
+        (rules.placed == "down", "placed", "up", "gives players private cards"),
+        (rules.peek_cost > 0, "peek_cost", 0, "gives players private cards"),
+        (rules.remove_matches, "remove_matches", False, "takes cards off the grid"),
+    ]
+    return [(key, value, why) for at_fault, key, value, why in checks if at_fault]
+
+
+def _job(size: Size) -> str:
+    rules = size.rules
+    keys = [f"rows = {rules.rows}", f"columns = {rules.columns}", f"{len(rules.ranks)} ranks in deck"]
+    keys += [f"turn_cap = {rules.turn_cap}"] * size.keeps_every_turn
+    return f"With {listed(keys)}, solving {size.positions:,} positions"
+
+
+def _suggestion(rules: Rules) -> str:
+    changes = {key: value for key, value, _ in _faults(rules)}
+    if "opening" in changes:
+        changes["opening_cards"] = min(rules.opening_cards, rules.slots - 1)
+    nearest = next(game for game in _ever_smaller(Rules.load(rules, **changes)) if _is_modest(game))
+    return f"The nearest game that can be is: {shlex.join(as_options(nearest))}"
+
+
+def _is_modest(rules: Rules) -> bool:
+    return Size(rules).peak_bytes <= _MODEST_BYTES
+
+
+def _ever_smaller(rules: Rules) -> Iterator[Rules]:
+    """The rules themselves, then with a far turn cap, then on 2 by 2, and then with fewer and fewer ranks."""
+    yield rules
+    yield (rules := Rules.load(rules, turn_cap=max(rules.turn_cap, Rules.load().turn_cap)))
+    most_opened = 3 if rules.opening_slots in ("any", "corners") else 2
+    rules = Rules.load(
+        rules,
+        rows=2,
+        columns=2,
+        opening_cards=min(rules.opening_cards, most_opened),
+        multi_match={columns: bonus for columns, bonus in rules.multi_match.items() if int(columns) <= 2},
+    )
+    while True:
+        yield rules
+        dropped = [rank for rank in rules.deck if rank != JOKER][-1]
+        rules = Rules.load(
+            rules,
+            deck={rank: count for rank, count in rules.deck.items() if rank != dropped},
+            match_keeps=[rank for rank in rules.match_keeps if rank != dropped],
+            match_values={rank: value for rank, value in rules.match_values.items() if rank != dropped},
+        )
