@@ -22,6 +22,7 @@ from golfsim.solver.size import PLAYERS
 from golfsim.solver.symmetry import generators
 
 Floats = NDArray[np.float64]
+Layouts = NDArray[np.int8]
 
 BLANK = 0  # the grid with every card face down
 
@@ -33,7 +34,7 @@ class Grids:
     rules: Rules
     chances: Floats  # (ranks): of each card
     of_code: NDArray[np.int32]  # (layouts): the grid of each
-    cards: Ints  # (grids, slots): one layout of each, with HIDDEN where the card is face down
+    cards: Layouts  # (grids, slots): one layout of each, with HIDDEN where the card is face down
     successors: Ints  # (unfinished, slots, ranks): the grid once that slot of that layout shows that rank
     scores: Ints  # (finished): rising
     score_chances: Floats  # (grids, finished): of each score, if the face-down cards were turned now
@@ -74,7 +75,7 @@ def number_grids(rules: Rules) -> Grids:
     counts, places = np.array(rules.counts(PLAYERS)), place_values(rules)
     least_code = _least_equivalent_codes(rules)
     codes = np.flatnonzero(least_code == np.arange(len(least_code)))
-    cards = codes[:, None] // places % (len(counts) + 1) - 1
+    cards = (codes[:, None] // places % (len(counts) + 1) - 1).astype(np.int8)
     by_face_up = np.argsort((cards != HIDDEN).sum(axis=1), kind="stable")
     codes, cards = codes[by_face_up], cards[by_face_up]
 
@@ -105,7 +106,7 @@ def _least_equivalent_codes(rules: Rules) -> NDArray[np.int32]:
             return least.ravel()
 
 
-def _score_chances(cards: Ints, successors: Ints, chances: Floats) -> Floats:
+def _score_chances(cards: Layouts, successors: Ints, chances: Floats) -> Floats:
     unfinished = len(successors)
     score_chances = np.eye(len(cards), len(cards) - unfinished, -unfinished)
     for grid in reversed(range(unfinished)):
@@ -114,20 +115,15 @@ def _score_chances(cards: Ints, successors: Ints, chances: Floats) -> Floats:
     return score_chances
 
 
-def _hole_strokes(rules: Rules, first: Ints, second: Ints, closer: int) -> Ints:
+def _hole_strokes(rules: Rules, first: Layouts, second: Layouts, closer: int) -> Ints:
     """(n, 2): what the engine gives each seat for these (n, slots) finished layouts."""
     strokes = np.empty((len(first), PLAYERS), np.int64)
-    _score_holes(
-        rulebook(rules, PLAYERS).address,
-        np.stack([first, second], axis=1, dtype=np.int8, casting="unsafe"),
-        closer,
-        strokes,
-    )
+    _score_holes(rulebook(rules, PLAYERS).address, np.stack([first, second], axis=1), closer, strokes)
     return strokes
 
 
 @entry
-def _score_holes(rules_address: int, cards: NDArray[np.int8], closer: int, strokes: Ints) -> None:
+def _score_holes(rules_address: int, cards: Layouts, closer: int, strokes: Ints) -> None:
     rules, block = at(Rulebook, rules_address, 0), local(Block)
     block.closer = closer
     for first in range(0, len(cards), LANES):

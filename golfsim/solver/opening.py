@@ -25,16 +25,16 @@ def count_opened(grids: Grids) -> int:
 
 
 def value_openings(grids: Grids, first_turns: Singles) -> Singles:
-    """(other grid, opener's grid, top): the opener's margin, with the rest of their cards still to turn.
+    """(other grid, top, opener's grid): the opener's margin, with the rest of their cards still to turn.
 
     `first_turns` is (first seat's grid, second seat's grid, top): the first seat's margin at its first draw.
     """
-    choices, values = _choices(grids), np.ascontiguousarray(-first_turns)
+    choices, values = _choices(grids), -first_turns
     _back_up(values, choices, grids)
     # Against a blank grid, the opener is the first seat, and the second is still to open.
     values[BLANK] = -values[:, BLANK]
     _back_up(values[BLANK : BLANK + 1], choices, grids)
-    return values
+    return np.ascontiguousarray(values.swapaxes(1, 2))
 
 
 def _back_up(values: Singles, choices: Choices, grids: Grids) -> None:

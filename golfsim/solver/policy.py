@@ -5,7 +5,25 @@ from golfsim.engine.legality import face_down, find_legal, may_skip_flip
 from golfsim.engine.luck import ActionValues
 from golfsim.engine.rulebook import NEVER_FLIP, Rulebook
 from golfsim.engine.sight import Sight
-from golfsim.engine.simd import F32, I8, I32, Mask, Struct, any_lane, at, f32, i8, i32, local, maximum, overlay, where
+from golfsim.engine.simd import (
+    F32,
+    I8,
+    I32,
+    Mask,
+    Struct,
+    any_lane,
+    at,
+    f32,
+    first_lane,
+    i8,
+    i32,
+    lane_bits,
+    lane_of,
+    local,
+    maximum,
+    overlay,
+    where,
+)
 from golfsim.engine.state import DISCARD, DRAW, FLIP, KNOCK, NONE, OPEN, PASS, PLACE, SLOT, STOCK, TAKE
 from golfsim.solver.afterstates import (
     ByCard,
@@ -18,12 +36,16 @@ from golfsim.solver.afterstates import (
 from golfsim.solver.size import PLAYERS
 from golfsim.solver.tables import (
     Tables,
+    Tops,
     Turn,
+    every_top,
+    index_at,
     last_turn_index,
     load_indices,
     load_turns,
-    load_values,
+    one_top,
     turn_index,
+    value_at,
 )
 
 ILLEGAL = -1e30
@@ -47,6 +69,7 @@ def decide(rules_address: int, sight_address: int, tables_address: int) -> None:
         values.action[action] = ILLEGAL
     for rank in range(rules.ranks):
         values.card[rank] = 0
+    top, by_top = one_top(sight.top, local(Tops)), local(ByCard)
     if sight.phase == OPEN:
         _open(rules, sight, tables, position)
     elif sight.phase == DRAW:
@@ -56,14 +79,12 @@ def decide(rules_address: int, sight_address: int, tables_address: int) -> None:
     elif sight.phase == FLIP:
         _flip(rules, sight, tables, position)
     else:
-        by_top = local(ByCard)
-        value_playing_on(rules, tables, position.grid, position.opponent, sight.asked, by_top)
-        _offer(sight, position, PASS, _for_card(rules, by_top, sight.top), 0)
+        value_playing_on(rules, tables, position.grid, position.opponent, sight.asked, top, by_top)
+        _offer(sight, position, PASS, by_top.value[0], 0)
     knocking = sight.asked & sight.legal[KNOCK]
     if any_lane(knocking):
-        by_top = local(ByCard)
-        value_closing(rules, tables, position.grid, position.opponent.grid, knocking, by_top)
-        _offer(sight, position, KNOCK, _for_card(rules, by_top, sight.top), TIE)
+        value_closing(rules, tables, position.grid, position.opponent.grid, knocking, top, by_top)
+        _offer(sight, position, KNOCK, by_top.value[0], TIE)
 
 
 @inline
@@ -93,12 +114,11 @@ def _grid_showing(sight: Sight, tables: Tables, position: _Position, slot: int, 
     return load_indices(tables.grid_of_code, code, lanes)
 
 
-@kernel
-def _for_card(rules: Rulebook, by_card: ByCard, card: I8) -> F32:
-    value = f32(0)
-    for rank in range(rules.ranks):
-        value = where(card == rank, by_card.value[rank], value)
-    return value
+@inline
+def _value_with_top(rules: Rulebook, tables: Tables, position: _Position, grid: I32, top: I8, lanes: Mask) -> F32:
+    by_top = local(ByCard)
+    value_afterstate(rules, tables, grid, position.opponent, lanes, one_top(top, local(Tops)), by_top)
+    return by_top.value[0]
 
 
 @kernel
@@ -115,32 +135,41 @@ def _offer(sight: Sight, position: _Position, action: int, value: F32, preferenc
 @kernel
 def _offer_slot(rules: Rulebook, sight: Sight, position: _Position, slot: int, value: F32, by_shown: ByCard) -> None:
     """`by_shown` is its value by the slot's card, which is luck if that is face down."""
-    chosen = _offer(sight, position, SLOT + slot, value, where(face_down(sight, 0, slot), f32(TIE), 0))
-    values = overlay(ActionValues, sight.notes)
-    for rank in range(rules.ranks):
+    hidden, values = face_down(sight, 0, slot), overlay(ActionValues, sight.notes)
+    chosen = hidden & _offer(sight, position, SLOT + slot, value, where(hidden, f32(TIE), 0))
+    for rank in range(rules.ranks if any_lane(chosen) else 0):
         values.card[rank] = where(chosen, by_shown.value[rank], values.card[rank])
 
 
 @kernel
 def _open(rules: Rulebook, sight: Sight, tables: Tables, position: _Position) -> None:
+    """Few lanes open at once, so this takes them one by one."""
     by_shown = local(ByCard)
     for slot in range(rules.slots):
-        lanes = sight.asked & sight.legal[SLOT + slot]
-        for shown in range(rules.ranks):
-            grid = _grid_showing(sight, tables, position, slot, i8(shown), lanes)
-            index = (position.opponent.grid * tables.opened + grid) * rules.ranks + i32(sight.top)
-            by_shown.value[shown] = load_values(tables.openings, index, lanes)
+        bits = lane_bits(sight.asked & sight.legal[SLOT + slot])
+        while bits:
+            lane = first_lane(bits)
+            here = lane_of(position, lane)
+            row = (here.opponent.grid * rules.ranks + lane_of(sight, lane).top) * tables.opened
+            for shown in range(rules.ranks):
+                grid = index_at(tables.grid_of_code, here.code + (shown + 1) * tables.place_value[slot])
+                lane_of(by_shown, lane).value[shown] = value_at(tables.openings, row + grid)
+            bits &= bits - 1
         _offer_slot(rules, sight, position, slot, mean_over_cards(rules, tables, by_shown), by_shown)
 
 
 @kernel
 def _draw(rules: Rulebook, sight: Sight, tables: Tables, position: _Position) -> None:
     turn, opponent, values = local(Turn), position.opponent, overlay(ActionValues, sight.notes)
+    tops = every_top(tables, local(Tops))
     usual, last = sight.asked & ~opponent.has_closed, sight.asked & opponent.has_closed
-    load_turns(tables, tables.turns, turn_index(tables, position.stage, position.grid, opponent.grid), usual, 0, turn)
-    load_turns(tables, tables.last_turns, last_turn_index(tables, position.grid, opponent.grid), last, 0, turn)
-    discards, take, mean_turn = local(ByCard), f32(0), f32(0)
-    _value_discards(rules, sight, tables, position, sight.asked, discards)
+    load_turns(
+        tables, tables.turns, turn_index(tables, position.stage, position.grid, opponent.grid), usual, 0, tops, turn
+    )
+    load_turns(tables, tables.last_turns, last_turn_index(tables, position.grid, opponent.grid), last, 0, tops, turn)
+    discards = local(ByCard)
+    take = mean_turn = f32(0)
+    _value_discards(rules, sight, tables, position, sight.asked, tops, discards)
     for rank in range(rules.ranks):
         values.card[rank] = maximum(turn.take[rank], discards.value[rank])
         take = where(sight.top == rank, turn.take[rank], take)
@@ -152,50 +181,50 @@ def _draw(rules: Rulebook, sight: Sight, tables: Tables, position: _Position) ->
 
 @kernel
 def _place(rules: Rulebook, sight: Sight, tables: Tables, position: _Position) -> None:
-    by_top = local(ByCard)
-    _value_discards(rules, sight, tables, position, sight.asked & sight.legal[DISCARD], by_top)
-    _offer(sight, position, DISCARD, _for_card(rules, by_top, sight.held), 0)
+    by_top, discarding = local(ByCard), sight.asked & sight.legal[DISCARD]
+    _value_discards(rules, sight, tables, position, discarding, one_top(sight.held, local(Tops)), by_top)
+    _offer(sight, position, DISCARD, by_top.value[0], 0)
     for slot in range(rules.slots):
         grid = _grid_showing(sight, tables, position, slot, sight.held, sight.asked)
-        value_afterstate(rules, tables, grid, position.opponent, sight.asked, by_top)
-        seen = _for_card(rules, by_top, sight.cards[0][slot])
-        value = where(face_down(sight, 0, slot), mean_over_cards(rules, tables, by_top), seen)
+        blind = sight.asked & face_down(sight, 0, slot)
+        value = _value_with_top(rules, tables, position, grid, sight.cards[0][slot], sight.asked & ~blind)
+        if any_lane(blind):
+            value_afterstate(rules, tables, grid, position.opponent, blind, every_top(tables, local(Tops)), by_top)
+            value = where(blind, mean_over_cards(rules, tables, by_top), value)
         _offer_slot(rules, sight, position, slot, value, by_top)
 
 
 @kernel
 def _flip(rules: Rulebook, sight: Sight, tables: Tables, position: _Position) -> None:
-    by_top, by_shown = local(ByCard), local(ByCard)
-    value_afterstate(rules, tables, position.grid, position.opponent, sight.asked & sight.legal[PASS], by_top)
-    _offer(sight, position, PASS, _for_card(rules, by_top, sight.top), 0)
+    by_shown, passing = local(ByCard), sight.asked & sight.legal[PASS]
+    _offer(sight, position, PASS, _value_with_top(rules, tables, position, position.grid, sight.top, passing), 0)
     for slot in range(rules.slots):
         lanes = sight.asked & sight.legal[SLOT + slot]
         for shown in range(rules.ranks):
             grid = _grid_showing(sight, tables, position, slot, i8(shown), lanes)
-            value_afterstate(rules, tables, grid, position.opponent, lanes, by_top)
-            by_shown.value[shown] = _for_card(rules, by_top, sight.top)
+            by_shown.value[shown] = _value_with_top(rules, tables, position, grid, sight.top, lanes)
         _offer_slot(rules, sight, position, slot, mean_over_cards(rules, tables, by_shown), by_shown)
 
 
 @kernel
 def _value_discards(
-    rules: Rulebook, sight: Sight, tables: Tables, position: _Position, lanes: Mask, by_held: ByCard
+    rules: Rulebook, sight: Sight, tables: Tables, position: _Position, lanes: Mask, tops: Tops, by_held: ByCard
 ) -> None:
-    """What discarding each card is worth, with the best flip that may or must follow."""
-    value_afterstate(rules, tables, position.grid, position.opponent, lanes, by_held)
+    """What discarding each of some cards is worth, with the best flip that may or must follow."""
+    value_afterstate(rules, tables, position.grid, position.opponent, lanes, tops, by_held)
     if rules.flip == NEVER_FLIP:
         return
     may_pass, flip, by_top = may_skip_flip(rules, sight), local(ByCard), local(ByCard)
-    for held in range(rules.ranks):
+    for held in range(tops.count):
         by_held.value[held] = where(may_pass, by_held.value[held], ILLEGAL)
     for slot in range(rules.slots):
         flipping = lanes & face_down(sight, 0, slot)
-        for held in range(rules.ranks):
+        for held in range(tops.count):
             flip.value[held] = where(flipping, 0, f32(ILLEGAL))
         for shown in range(rules.ranks if any_lane(flipping) else 0):
             grid = _grid_showing(sight, tables, position, slot, i8(shown), flipping)
-            value_afterstate(rules, tables, grid, position.opponent, flipping, by_top)
-            for held in range(rules.ranks):
+            value_afterstate(rules, tables, grid, position.opponent, flipping, tops, by_top)
+            for held in range(tops.count):
                 flip.value[held] += where(flipping, by_top.value[held], 0) * tables.chance[shown]
-        for held in range(rules.ranks):
+        for held in range(tops.count):
             by_held.value[held] = maximum(by_held.value[held], flip.value[held])

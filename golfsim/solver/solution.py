@@ -19,7 +19,7 @@ from golfsim.solver.scope import check_solvable
 from golfsim.solver.size import PLAYERS, Size
 from golfsim.solver.tables import AT_THE_CAP, Singles, Storage
 
-_EFFORT = 15
+_EFFORT = 10
 _WORTH_A_NOTICE = 10**7  # positions
 
 _log = logging.getLogger("golfsim")
@@ -83,7 +83,7 @@ def _solve(rules: Rules, threads: int, progress: Progress | None) -> Solution:
     opened = slice(count_opened(grids))
     storage.fields["opened"] = opened.stop
     storage["openings"] = value_openings(grids, _value_draws(grids, storage, opened, opened))
-    value = float(storage["openings"][BLANK, BLANK] @ grids.chances)
+    value = float(storage["openings"][BLANK, :, BLANK] @ grids.chances)
     policy = Policy(decide, storage.memory, OTHERS, effort=_EFFORT, appraises=True, holds=storage)
     return Solution(size, grids, value, sweeps.changes, policy, storage)
 

@@ -24,7 +24,17 @@ from golfsim.engine.simd import (
 from golfsim.rules.cards import HIDDEN
 from golfsim.rules.limits import MAX_RANKS, MAX_SLOTS
 from golfsim.solver.afterstates import ByCard, Opponent, mean_over_cards, value_afterstate
-from golfsim.solver.tables import AT_THE_CAP, Tables, Turn, last_turn_index, load_turns, store_turns, turn_index
+from golfsim.solver.tables import (
+    AT_THE_CAP,
+    Tables,
+    Tops,
+    Turn,
+    every_top,
+    last_turn_index,
+    load_turns,
+    store_turns,
+    turn_index,
+)
 
 _NO_MOVE = -1e30
 
@@ -89,7 +99,7 @@ def sweep_turns(
         store_turns(tables, tables.turns, index, lanes, tables.unfinished, turn)
         if compares:
             index = turn_index(tables, opponent.stage, i32(mine), opponent.grid)
-            load_turns(tables, tables.turns, index, lanes, tables.unfinished, later)
+            load_turns(tables, tables.turns, index, lanes, tables.unfinished, every_top(tables, local(Tops)), later)
             change.size = maximum(change.size, where(lanes, _distance(rules, turn, later), 0))
     largest = 0.0
     for lane in range(LANES):
@@ -107,9 +117,10 @@ def _line_up(opponent: Opponent, first: int, has_closed: bool, stage: int) -> No
 
 @kernel
 def _value_afterstates(rules: Rulebook, tables: Tables, opponent: Opponent, lanes: Mask, afterstates: int) -> None:
+    tops = every_top(tables, local(Tops))
     for mine in range(tables.grids):
         after = at(Afterstate, afterstates, mine)
-        value_afterstate(rules, tables, i32(mine), opponent, lanes, after.by_top)
+        value_afterstate(rules, tables, i32(mine), opponent, lanes, tops, after.by_top)
         after.blind = mean_over_cards(rules, tables, after.by_top)
 
 

@@ -10,7 +10,21 @@ from numba.core.cgutils import get_or_insert_function
 from numpy.typing import NDArray
 
 from golfsim.engine.jit import inline
-from golfsim.engine.simd import F32, I32, Int32, Mask, Memory, Struct, at, first_lane, lane_bits, lane_of, local, sized
+from golfsim.engine.simd import (
+    F32,
+    I8,
+    I32,
+    Int32,
+    Mask,
+    Memory,
+    Struct,
+    at,
+    first_lane,
+    lane_bits,
+    lane_of,
+    local,
+    sized,
+)
 from golfsim.engine.simd.structs import primitive
 from golfsim.rules.limits import MAX_RANKS, MAX_SLOTS
 
@@ -38,7 +52,7 @@ class Tables(Struct):
     stages: int  # (turns left to both players before the cap): the stage of `turns` that holds their values
     turns: int  # (stages, mover's grid, other grid) of `_StoredTurn`, while nobody has closed. Both are unfinished
     last_turns: int  # (mover's unfinished grid, closer's grid) of `_StoredTurn`
-    openings: int  # (other grid, opener's grid, top discard). Both are among the opened
+    openings: int  # (other grid, top discard, opener's grid). Both grids are among the opened
 
 
 class Storage:
@@ -63,11 +77,18 @@ def empty_turns(*shape: int) -> Singles:
     return np.asarray(Memory(_Value, math.prod(shape)).bytes.view(np.float32).reshape(shape))
 
 
+class Tops(Struct):
+    """The top discards to be valued: so many ranks, from a first that each lane has of its own."""
+
+    first: I8
+    count: int
+
+
 class Turn(Struct):
     """The values of a turn's two draws."""
 
     stock: F32
-    take: list[F32] = sized(MAX_RANKS)  # by the top discard
+    take: list[F32] = sized(MAX_RANKS)  # for each of some `Tops`
 
 
 class _StoredTurn(Struct):
@@ -106,6 +127,20 @@ def _prefetch(context: Any, address: Any) -> Any:
 
 
 @inline
+def every_top(tables: Tables, tops: Tops) -> Tops:
+    tops.first = 0
+    tops.count = tables.ranks
+    return tops
+
+
+@inline
+def one_top(card: I8, tops: Tops) -> Tops:
+    tops.first = card
+    tops.count = 1
+    return tops
+
+
+@inline
 def turn_index(tables: Tables, stage: I32, mover: I32, other: I32) -> I32:
     return (stage * tables.unfinished + mover) * tables.unfinished + other
 
@@ -118,19 +153,20 @@ def last_turn_index(tables: Tables, mover: I32, closer: I32) -> I32:
 @inline
 def _prefetch_turns(tables: Tables, table: int, index: I32, lanes: Mask) -> None:
     """The tables are far larger than any cache, so scattered entries are best waited for together."""
-    wanted, size, bits = local(_Lanes), tables.turn_bytes, lane_bits(lanes)
+    wanted, bits = local(_Lanes), lane_bits(lanes)
     wanted.index = index
     while bits:
-        _prefetch(table + lane_of(wanted, first_lane(bits)).index * size)
+        _prefetch(table + lane_of(wanted, first_lane(bits)).index * tables.turn_bytes)
         bits &= bits - 1
 
 
 @inline
-def load_turns(tables: Tables, table: int, index: I32, lanes: Mask, ahead: int, turn: Turn) -> None:
+def load_turns(tables: Tables, table: int, index: I32, lanes: Mask, ahead: int, tops: Tops, turn: Turn) -> None:
     """Sets these lanes of `turn`, each from its own entry. The entry `ahead` of each is the next to be wanted."""
     if not ahead:
         _prefetch_turns(tables, table, index, lanes)
-    wanted, ranks, size, bits = local(_Lanes), tables.ranks, tables.turn_bytes, lane_bits(lanes)
+    count, size = tops.count, tables.turn_bytes
+    wanted, bits = local(_Lanes), lane_bits(lanes)
     wanted.index = index
     while bits:
         lane = first_lane(bits)
@@ -138,15 +174,17 @@ def load_turns(tables: Tables, table: int, index: I32, lanes: Mask, ahead: int, 
         _prefetch(table + (entry + ahead) * size)
         stored = at(_StoredTurn, table + entry * size, 0)
         loaded.stock = stored.stock
-        for rank in range(ranks):
-            loaded.take[rank] = stored.take[rank]
+        first = lane_of(tops, lane).first
+        for top in range(count):
+            loaded.take[top] = stored.take[first + top]
         bits &= bits - 1
 
 
 @inline
 def store_turns(tables: Tables, table: int, index: I32, lanes: Mask, ahead: int, turn: Turn) -> None:
-    """The reverse of `load_turns`."""
-    wanted, ranks, size, bits = local(_Lanes), tables.ranks, tables.turn_bytes, lane_bits(lanes)
+    """The reverse of `load_turns`, for every top."""
+    ranks, size = tables.ranks, tables.turn_bytes
+    wanted, bits = local(_Lanes), lane_bits(lanes)
     wanted.index = index
     while bits:
         lane = first_lane(bits)
@@ -160,13 +198,23 @@ def store_turns(tables: Tables, table: int, index: I32, lanes: Mask, ahead: int,
 
 
 @inline
+def value_at(table: int, index: int) -> float:
+    return at(_Value, table, index).value
+
+
+@inline
+def index_at(table: int, index: int) -> int:
+    return at(_Index, table, index).index
+
+
+@inline
 def load_values(table: int, index: I32, lanes: Mask) -> F32:
     """Each lane's own entry of a table of floats. The other lanes give 0."""
     wanted, bits = local(_Lanes), lane_bits(lanes)
     wanted.index, wanted.value = index, 0
     while bits:
         lane = lane_of(wanted, first_lane(bits))
-        lane.value = at(_Value, table, lane.index).value
+        lane.value = value_at(table, lane.index)
         bits &= bits - 1
     return wanted.value
 
@@ -178,6 +226,6 @@ def load_indices(table: int, index: I32, lanes: Mask) -> I32:
     wanted.index = index
     while bits:
         lane = lane_of(wanted, first_lane(bits))
-        lane.index = at(_Index, table, lane.index).index
+        lane.index = index_at(table, lane.index)
         bits &= bits - 1
     return wanted.index
