@@ -34,7 +34,6 @@ class Solution:
     value: float  # the first seat's expected margin under perfect play
     changes: Floats  # as in `Sweeps`
     policy: Policy
-    storage: Storage
 
     @property
     def converged(self) -> bool:
@@ -49,10 +48,6 @@ class Solution:
         if self.size.keeps_every_turn or turns_left == self.size.turns:
             return 0
         return float(self.changes[max(turns_left - 1, 0) :].sum())
-
-    def value_draws(self, movers: slice, others: slice) -> Singles:
-        """(mover's grid, other grid, top): the mover's margin at the start of a turn, far from the cap."""
-        return _value_draws(self.grids, self.storage, movers, others)
 
 
 def solution_of(rules: Rules, threads: int | None = None, progress: Progress | None = None) -> Solution:
@@ -80,12 +75,11 @@ def _solve(rules: Rules, threads: int, progress: Progress | None) -> Solution:
     storage["turns"] = sweeps.turns
     storage["stages"] = np.array([AT_THE_CAP, *swept % len(sweeps.turns)], np.int32)
 
-    opened = slice(count_opened(grids))
-    storage.fields["opened"] = opened.stop
-    storage["openings"] = value_openings(grids, _value_draws(grids, storage, opened, opened))
+    opened = storage.fields["opened"] = count_opened(grids)
+    storage["openings"] = value_openings(grids, _value_first_draws(grids, storage, slice(opened)))
     value = float(storage["openings"][BLANK, :, BLANK] @ grids.chances)
     policy = Policy(decide, storage.memory, OTHERS, effort=_EFFORT, appraises=True, holds=storage)
-    return Solution(size, grids, value, sweeps.changes, policy, storage)
+    return Solution(size, grids, value, sweeps.changes, policy)
 
 
 def _store_grids(grids: Grids, size: Size) -> Storage:
@@ -103,15 +97,16 @@ def _store_grids(grids: Grids, size: Size) -> Storage:
     return storage
 
 
-def _value_draws(grids: Grids, storage: Storage, movers: slice, others: slice) -> Singles:
+def _value_first_draws(grids: Grids, storage: Storage, opened: slice) -> Singles:
+    """(mover's grid, other grid, top): the mover's margin at the first draw of a hole."""
     rules = grids.rules
 
     def best_draws(turns: Singles) -> Singles:
         return np.maximum(turns[..., :1], turns[..., 1 : 1 + len(rules.ranks)])
 
-    values = best_draws(storage["turns"][storage["stages"][-1], movers, others])
+    values = best_draws(storage["turns"][storage["stages"][-1], opened, opened])
     if rules.knock != "instead-of-turn":
         return values
     if rules.last_lap:
-        return np.maximum(values, -best_draws(storage["last_turns"][others, movers]).swapaxes(0, 1))
-    return np.maximum(values, storage["closers_margins"][movers, others, None])
+        return np.maximum(values, -best_draws(storage["last_turns"][opened, opened]).swapaxes(0, 1))
+    return np.maximum(values, storage["closers_margins"][opened, opened, None])

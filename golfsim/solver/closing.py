@@ -1,0 +1,92 @@
+"""What closing gains over the best other move, in every position that offers the choice."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from golfsim.engine.exchange import Ints
+from golfsim.engine.jit import entry, inline
+from golfsim.engine.luck import ActionValues
+from golfsim.engine.policy import Settings
+from golfsim.engine.rulebook import Rulebook, rulebook
+from golfsim.engine.sight import Sight
+from golfsim.engine.simd import F32, LANES, Struct, at, call, f32, lane_of, local, maximum, overlay
+from golfsim.engine.state import DRAW, KNOCK, KNOCKING, NONE, PLACE, SHOWING, SLOT
+from golfsim.rules.cards import HIDDEN
+from golfsim.solver.grids import Floats, Layouts
+from golfsim.solver.policy import ILLEGAL
+from golfsim.solver.size import PLAYERS
+from golfsim.solver.solution import Solution
+from golfsim.solver.tables import Singles
+
+_PHASES = {"after-turn": KNOCKING, "instead-of-turn": DRAW, "never": PLACE}
+
+
+class Chances(NamedTuple):
+    """One grid's. The card is the top discard or, where nobody knocks, one drawn to go out with."""
+
+    grid: int
+    own_scores: Floats  # (cards): expected, on closing
+    opponents: Ints  # (n): their grids
+    gains: Singles  # (cards, n), in strokes of margin
+
+
+class _Gain(Struct):
+    strokes: F32
+
+
+def chances_to_close(solution: Solution) -> Iterator[Chances]:
+    """For each grid that can arise in play, with the turn cap as far off as it can be."""
+    grids, policy = solution.grids, solution.policy
+    rules, face_down = grids.rules, grids.face_down[: grids.unfinished]
+    in_play = np.flatnonzero(face_down <= rules.slots - rules.opening_cards)
+    book, theirs = rulebook(rules, PLAYERS), grids.cards[in_play]
+    addresses = (book.address, policy.address, policy.settings.address)
+    mean_scores, goes_out = grids.mean_scores, rules.knock == "never"
+    for grid in np.flatnonzero(face_down == 1) if goes_out else in_play:
+        last_slot = int(np.argmax(grids.cards[grid] == HIDDEN))
+        closed_on = grids.successors[grid, last_slot] if goes_out else np.full(len(rules.ranks), grid)
+        gains = np.empty((len(rules.ranks), len(in_play)), np.float32)
+        action = SLOT + last_slot if goes_out else KNOCK
+        _find_gains(*addresses, _PHASES[rules.knock], action, grids.cards[grid], theirs, gains)
+        yield Chances(int(grid), mean_scores[closed_on], in_play, gains)
+
+
+@entry
+def _find_gains(
+    rules_address: int, policy: int, tables: int, phase: int, close: int, mine: Layouts, theirs: Layouts, gains: Singles
+) -> None:
+    rules, sight, gain = at(Rulebook, rules_address, 0), local(Sight), local(_Gain)
+    values = overlay(ActionValues, sight.notes)
+    sight.phase = phase
+    sight.knock_barred = False
+    sight.closer = NONE
+    sight.taken = False
+    sight.looks = 0
+    sight.turns[0] = sight.turns[1] = 0
+    for first in range(0, len(theirs), LANES):
+        lanes = min(LANES, len(theirs) - first)
+        sight.asked = False
+        for lane in range(lanes):
+            game = lane_of(sight, lane)
+            game.asked = -1
+            _lay_out(rules, game, 0, mine)
+            _lay_out(rules, game, 1, theirs[first + lane])
+        for card in range(rules.ranks):
+            sight.top = sight.held = card
+            call(policy, rules, sight, at(Settings, tables, 0))
+            best_other = f32(ILLEGAL)
+            for action in range(SLOT + rules.slots):
+                if action != close:
+                    best_other = maximum(best_other, values.action[action])
+            gain.strokes = values.action[close] - best_other
+            for lane in range(lanes):
+                gains[card, first + lane] = lane_of(gain, lane).strokes
+
+
+@inline
+def _lay_out(rules: Rulebook, game: Sight, player: int, layout: Layouts) -> None:
+    for slot in range(rules.slots):
+        game.cards[player][slot] = layout[slot]
+        game.status[player][slot] = 0 if layout[slot] == HIDDEN else SHOWING

@@ -1,0 +1,183 @@
+"""Running `solve`, and its result."""
+
+import threading
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from golfsim.agents.loader import load_agent
+from golfsim.agents.spec import Spec
+from golfsim.engine.state import NONE
+from golfsim.frames import frame
+from golfsim.runs.config import Progress, RunConfig
+from golfsim.runs.duplicate import shifted
+from golfsim.runs.match import Match
+from golfsim.runs.runner import Runner, runner_for
+from golfsim.solver.size import PLAYERS
+from golfsim.solver.solution import Solution, solution_of
+from golfsim.stats.estimates import Estimate, shown
+from golfsim.stats.sums import Chunk
+from golfsim.studies.solving.grading import KINDS, grade
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from golfsim.studies.report import Report
+
+_SELF_PLAY_HOLES = 20_000
+_STALLING = 0.001  # the share of holes that reach the cap
+
+
+@dataclass(frozen=True, repr=False)
+class Solved:
+    """The result of `solve`. Its figures are strokes a hole."""
+
+    config: RunConfig
+    _solution: Solution
+    _facts: dict[str, Any]
+
+    @property
+    def value(self) -> float:
+        """The first seat's expected margin when both play perfectly."""
+        return self._solution.value
+
+    @property
+    def verdict(self) -> str:
+        return f"With perfect play, the first seat's margin is {self.value:+z.3f} strokes a hole."
+
+    @property
+    def method(self) -> list[str]:
+        """How near the solution is to convergence, and whether perfect players would stall."""
+        facts, cap = self._facts, self.config.rules.turn_cap
+        swept = f"{facts['positions']:,} positions were solved in {facts['sweeps']} sweeps"
+        if facts["value_error"]:
+            lines = [
+                f"{swept}. The last changed no value by more than {facts['largest_change']:.2g}, so the margin is "
+                f"within {facts['value_error']:.2g} of the truth."
+            ]
+        elif facts["converged"]:
+            lines = [f"{swept}, after which no value changed."]
+        else:
+            lines = [f"{swept}, one for each turn before the cap, so the margin is exact for turn_cap = {cap}."]
+        if not (facts["converged"] or self._solution.size.keeps_every_turn):
+            lines.append(
+                f"Some values still changed by {facts['largest_change']:.2g} with each turn nearer the cap. optimal "
+                "does not count those turns, so its play and the grades are only near to exact."
+            )
+        play = facts["perfect_play"]
+        length = f"Over {play['holes']:,} holes of optimal against itself, a hole took {shown(play, 'turns')} turns"
+        if facts["stalls"]:
+            share = shown(play, "capped_share", percent=True)
+            return [*lines, f"Perfect players would stall. {length}, and {share} ran to the cap of {cap} turns each."]
+        return [*lines, f"{length}, and {play['capped']:,} ran to the turn cap."]
+
+    @cached_property
+    def agents(self) -> "pd.DataFrame":
+        """A row for each agent: its loss, in all and by kind of decision."""
+        return frame(self._rows_of_agents)
+
+    @cached_property
+    def worst(self) -> "pd.DataFrame":
+        """Each agent's worst positions, with the `advise` command that shows each."""
+        return frame(self._rows_of_worst)
+
+    @property
+    def _rows_of_agents(self) -> list[dict[str, Any]]:
+        return [{key: value for key, value in row.items() if key != "worst"} for row in self._facts["agents"]]
+
+    @property
+    def _rows_of_worst(self) -> list[dict[str, Any]]:
+        return [{"agent": row["agent"]} | mistake for row in self._facts["agents"] for mistake in row["worst"]]
+
+    @property
+    def grades(self) -> list[dict[str, str]]:
+        """The agents' losses as they are to be read, by column heading."""
+        return [
+            {"Agent": row["agent"]}
+            | {name.capitalize(): shown(row, name) for name in ("loss", *KINDS)}
+            | {"Holes": f"{row['holes']:,}"}
+            for row in self._facts["agents"]
+        ]
+
+    @cached_property
+    def report(self) -> "Report":
+        """Exactly when to close, and the grades, with `tables`, `figures` and `html()` as a study has."""
+        from golfsim.studies.report import Findings, Report, Section  # only now, as they load pandas and Matplotlib
+        from golfsim.studies.solving.closing import add_closing
+
+        findings = Findings("Perfect play", [self.verdict])
+        add_closing(findings, self._solution)
+        findings.tables |= {"agents": self._rows_of_agents, "worst": self._rows_of_worst}
+        if self.grades:
+            about = "Strokes given up in a hole against optimal, by adding up each decision's exact loss."
+            headings = ("agent", "position", "played", "better")
+            worst = [
+                {name.capitalize(): row[name] for name in headings} | {"Loss": f"{row['loss']:.2f}"}
+                for row in self._rows_of_worst
+            ]
+            findings.sections += [
+                Section("How far from perfect", [about], rows=self.grades),
+                Section("The worst positions", rows=worst),
+            ]
+        findings.sections.append(Section("The solution", self.method))
+        return Report(findings, self._facts | {"study": "solve"}, f"Solved exactly; {self.config}")
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        return self._facts
+
+    def __repr__(self) -> str:
+        return f"<Solved: {self.verdict} {self.config}>"
+
+
+def run(config: RunConfig, specs: Sequence[Spec], holes: int | None, progress: Progress | None) -> Solved:
+    started, parts = time.perf_counter(), 1 + len(specs)
+    for spec in specs:
+        load_agent(spec)  # so that a fault in a file does not wait for the solver
+    with runner_for(config, specs, {"command": "solve", "holes": holes}) as runner:
+        solution = solution_of(config.rules, config.threads, shifted(progress, 0, parts))
+        facts = runner.config.to_dict() | _about(solution) | _play_itself(runner)
+        facts["agents"] = [
+            grade(runner, spec, holes, shifted(progress, part, parts)) for part, spec in enumerate(specs, start=1)
+        ]
+        solved = Solved(runner.config, solution, facts | {"seconds": time.perf_counter() - started})
+        if config.out is not None:
+            report = solved.report
+            contents: dict[str, Any] = {f"{name}.csv": table for name, table in report.tables.items()}
+            contents |= {f"{name}.png": figure for name, figure in report.figures.items()}
+            manifest = {"command": "solve", **facts, "answer": report.answer.splitlines()}
+            runner.save(manifest, contents | {"report.html": report.html()})
+    return solved
+
+
+def _about(solution: Solution) -> dict[str, Any]:
+    return {
+        "value": solution.value,
+        "value_error": solution.error(solution.size.turns),
+        "positions": solution.size.positions,
+        "sweeps": len(solution.changes),
+        "largest_change": float(solution.changes[-1]),
+        "converged": solution.converged,
+    }
+
+
+def _play_itself(runner: Runner) -> dict[str, Any]:
+    """The values cannot tell a win from a wait that ends the same way, so stalling is found by playing."""
+    match = Match(runner.config, [load_agent("optimal")] * PLAYERS)
+
+    def work(span: range, stop: threading.Event) -> Chunk:
+        outcomes = match.play(span, stop).outcomes
+        turns = outcomes["turns"][:, :PLAYERS].sum(axis=1, dtype=np.int64)
+        return Chunk(len(span), {"counts": np.array([(outcomes["closer"] == NONE).sum(), turns.sum(), turns @ turns])})
+
+    holes = _SELF_PLAY_HOLES
+    capped, turns, squares = runner.add_up(work, range(holes), match.pace, None)["counts"].tolist()
+    share = Estimate.of_ratio(holes, capped, holes, capped, capped, holes)
+    play = {"holes": holes, "capped": capped}
+    play |= Estimate(share.mean, share.se, holes, is_share=True).columns("capped_share")
+    play |= Estimate.of_ratio(holes, turns, holes, squares, turns, holes).columns("turns")
+    return {"stalls": share.mean >= _STALLING, "perfect_play": play}
