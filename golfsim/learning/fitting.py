@@ -47,7 +47,8 @@ def fit(
         opponent.policy(rules, recipe.config.players)  # which refuses weights for another game
         threads = 1 if opponent.fixed_batch else threads
 
-    torch.manual_seed(recipe.config.seed)
+    # Only the CPU's generator is used, and only that is restored. torch.manual_seed would reseed every device's.
+    torch.default_generator.manual_seed(recipe.config.seed)
     network = ValueNetwork(rules, recipe.layers).to(device)
     if recipe.start:
         network.start_from(recipe.start.tensors)

@@ -55,6 +55,16 @@ def test_a_seed_repeats_a_training_by_holes():
     assert (first.digest, first.players) == (second.digest, (2, 3))
 
 
+def test_training_leaves_the_callers_generators_alone(monkeypatch):
+    reseeded = []
+    for device, function in ((torch.cuda, "manual_seed_all"), (torch.cuda, "manual_seed"), (torch.mps, "manual_seed")):
+        monkeypatch.setattr(device, function, reseeded.append)
+    before = torch.get_rng_state()
+    train(**TINY | {"holes": 1})
+    assert torch.equal(torch.get_rng_state(), before)
+    assert not reseeded
+
+
 def press_ctrl_c(done, total):
     if done > total / 3:
         signal.raise_signal(signal.SIGINT)
