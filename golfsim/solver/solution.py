@@ -20,6 +20,7 @@ from golfsim.solver.size import PLAYERS, Size
 from golfsim.solver.tables import AT_THE_CAP, Singles, Storage
 
 _EFFORT = 10
+_NEAR_ENOUGH = 0.02  # strokes, in the worst position that there is
 _WORTH_A_NOTICE = 10**7  # positions
 
 _log = logging.getLogger("golfsim")
@@ -40,8 +41,14 @@ class Solution:
         """Whether the values stopped depending on the turns left before the cap."""
         return bool(self.changes[-1] <= TOLERANCE)
 
+    def is_exact(self, turns_left: int) -> bool:
+        """Whether the policy's values can be called exact, with so many turns left to both players before the cap."""
+        if self.size.keeps_every_turn:
+            return True
+        return self.converged and (turns_left >= len(self.changes) or self.error(turns_left) <= _NEAR_ENOUGH)
+
     def error(self, turns_left: int) -> float:
-        """The most that the policy's values can be off, with so many turns left to both players before the cap."""
+        """The most that the policy's values can be off, with so many turns left. It is usually far less."""
         swept = len(self.changes)
         if turns_left > swept:
             return float(self.changes[-1] * (turns_left - swept))

@@ -55,7 +55,7 @@ class Recursion:
     def _score(self, hole):
         for card in (card for grid in hole.grids for card in grid if card.rank == UNSEEN):
             mean = 0
-            for card.rank, chance in self.chances.items():  # noqa: B020
+            for card.rank, chance in self.chances.items():
                 mean += chance * self.value(hole)
             card.rank = UNSEEN
             return mean

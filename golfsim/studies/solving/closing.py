@@ -93,17 +93,17 @@ def _their_label(rules: Rules) -> str:
 
 def _add_words(findings: Findings, rules: Rules, thresholds: list[dict[str, Any]]) -> None:
     act, paying = verb(rules), [row for row in thresholds if row["close_from"] is not None]
-    how = "with the card that you drew" if rules.knock == "never" else "now"
-    cases = [f"{row['close_from']} or more when yours is {row['own']}" for row in _spread(paying, _CASES_TOLD)]
+    when = " with the card that you drew" * (rules.knock == "never")
+    cases = [f"{row['own']} against {row['close_from']} or more" for row in _spread(paying, _CASES_TOLD)]
     answer = [
-        f"As a rule, {act} {how} if the opponent's {_their_label(rules)}{',' * (',' in _their_label(rules))} is "
-        f"{listed(cases, 'or')}."
+        f"As a rule, {act}{when} on {listed(cases, 'or')}. That is your expected score against the opponent's "
+        f"{_their_label(rules)}."
         if paying
         else f"There is no score of the opponent's from which it pays as a rule to {act}."
     ]
     ever = [row["own"] for row in thresholds if row["sometimes_from"] is not None]
     if ever and ever[-1] < thresholds[-1]["own"]:
-        answer.append(f"Never {act} on an expected score over {ever[-1]}.")
+        answer.append(f"Never {act}{when} on an expected score over {ever[-1]}.")
     findings.answer += answer
     method = (
         f"In each of {sum(row['positions'] for row in thresholds):,} positions, the exact value of closing was set "
@@ -131,8 +131,8 @@ def _draw(rules: Rules, cells: list[dict[str, Any]], thresholds: list[dict[str, 
     act, table = verb(rules), pd.DataFrame(cells)
     shares = table.pivot(index="own", columns="theirs", values="share_closing")
     paying = pd.DataFrame(thresholds).dropna(subset="close_from")
-    key = f"Dark blue is always, and dark red never. Each different position counts once. {note}"
-    with styled(f"Exactly when to {act}: at the blue scores", key, 8, 6) as figure:
+    key = f"Each different position counts once. {note}"
+    with styled(f"Exactly when to {act}: always in dark blue, and never in dark red", key, 8, 6) as figure:
         axes = figure.subplots()
         image = axes.pcolormesh(
             shares.columns, shares.index, 100 * shares, cmap=GAIN_COLOURS, vmin=0, vmax=100, shading="nearest"

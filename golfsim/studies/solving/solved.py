@@ -56,11 +56,11 @@ class Solved:
         swept = f"{facts['positions']:,} positions were solved in {facts['sweeps']} sweeps"
         if facts["value_error"]:
             lines = [
-                f"{swept}. The last changed no value by more than {facts['largest_change']:.2g}, so the margin is "
-                f"within {facts['value_error']:.2g} of the truth."
+                f"{swept}, each a turn further from the cap. The last changed no value by more than "
+                f"{facts['largest_change']:.2g} strokes, so the rest were skipped."
             ]
         elif facts["converged"]:
-            lines = [f"{swept}, after which no value changed."]
+            lines = [f"{swept}, and no value would change with more."]
         else:
             lines = [f"{swept}, one for each turn before the cap, so the margin is exact for turn_cap = {cap}."]
         if not (facts["converged"] or self._solution.size.keeps_every_turn):
