@@ -199,7 +199,11 @@ def advice_on(
     analysis, standing = analyse(game, config, question), question.standing
     moves = [_row(value, analysis, game, question) for value in analysis.moves]
     facts = config.to_dict() | {"best": moves[0]["move"], "aim": question.aim, "phase": game.phase.name.lower()}
-    facts |= {"exact": analysis.agent is None, "agent": analysis.agent, "playouts": analysis.playouts}
+    facts |= {
+        "exact": analysis.agent is None or analysis.solved,
+        "agent": analysis.agent,
+        "playouts": analysis.playouts,
+    }
     facts |= {"turn": int(game.turn[0]) + 1, "turn_estimated": turn_estimated}
     facts |= {"closer": int(game.closer[0]) if game.closer[0] > 0 else None}
     facts |= {"totals": list(standing.totals), "holes_left": standing.holes_left} if standing else {}
@@ -223,7 +227,7 @@ def _row(value: "MoveValue", analysis: "Analysis", game: "View", question: Quest
     def columns(field: str, mean: float, error: float, of: str) -> dict[str, float]:
         """`of` is the kind of figure. Where every sample agreed, a rare case could still differ."""
         is_sampled = value.worlds > 0 or (value.samples > 0 and of == "game_win")
-        if not is_sampled or (of == "penalty" and not game.rules.penalises):
+        if not is_sampled or (of == "margin" and analysis.solved) or (of == "penalty" and not game.rules.penalises):
             return Estimate(mean, 0, MAX_COUNT).columns(field)
         trials = value.worlds or value.samples * _FUTURES_IN_A_SAMPLE
         if field in _SHARES and not 0 < mean < 1:

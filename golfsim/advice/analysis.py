@@ -12,9 +12,10 @@ from golfsim.agents.loader import load_agent, shared_agent
 from golfsim.engine.batch import BatchState
 from golfsim.engine.determinization import belief_of_cards
 from golfsim.engine.exchange import ANY_SEAT
+from golfsim.engine.features.margins import Floats
 from golfsim.engine.rows import Ints
 from golfsim.engine.state import NONE
-from golfsim.engine.view import View
+from golfsim.engine.view import View, snapshot_of
 from golfsim.errors import GolfError
 from golfsim.rules.cards import HIDDEN
 from golfsim.rules.moves import Action, Phase
@@ -22,7 +23,8 @@ from golfsim.runs.config import RunConfig
 from golfsim.search.evaluation import ONLY_IF_EXACT, Budget, Evaluator, evaluate
 from golfsim.search.results import NO_GAME, scoreboard_for
 from golfsim.search.symmetry import stand_ins
-from golfsim.search.values import MoveValue
+from golfsim.search.values import MARGIN, RESULTS, MoveValue
+from golfsim.solver.solution import solution_of, solves_readily
 
 _FEWEST_FOR_LEARNED = 2500  # playouts
 _SMALL_GRID, _ROUGHEST = 6, 0.1  # cards; strokes of standard error on the gap between the best two moves
@@ -39,6 +41,7 @@ class Analysis:
     playouts: int
     plan: Ints | None  # at a draw, (2, ranks): the action for each card that could be drawn or taken, or else -1
     seconds_wanted: float | None = None  # with about this long, a stronger agent would have played on
+    solved: bool = False  # whether the margins and gaps are exact all the same
 
 
 def analyse(game: View, config: RunConfig, question: Question) -> Analysis:
@@ -52,14 +55,20 @@ def analyse(game: View, config: RunConfig, question: Question) -> Analysis:
     if first_look.playouts is None:
         return Analysis(first_look.moves, twins, None, 0, _plan(game, expert, by_expert))
 
-    def played_on_by(player: Agent, budget: float) -> Analysis:
+    def played_on_by(player: Agent, budget: float, finalists: int = 2) -> Analysis:
         plan = _plan(game, player, by_expert)
         with ThreadPoolExecutor(config.threads, thread_name_prefix="golfsim") as pool:
             evaluator = replace(by_expert, player=player, plan=plan, spread=pool.map if config.threads > 1 else map)
-            found = evaluate(game, evaluator, Budget(seconds=budget, finalists=2), actions)
+            found = evaluate(game, evaluator, Budget(seconds=budget, finalists=finalists), actions)
         moves = [replace(value, action=twin) for value in found.moves for twin in twins if twins[twin] == value.action]
         return Analysis(moves, twins, player.name, found.playouts.played if found.playouts else 0, plan)
 
+    if (not agent or agent.name == "optimal") and solves_readily(game.rules, game.players):
+        solution, optimal = solution_of(game.rules, config.threads), shared_agent("optimal")
+        turns_left = solution.size.turns - int(snapshot_of(game).read("turns", game.players).sum())
+        if question.aim != "margin" or not solution.is_exact(turns_left):
+            return played_on_by(optimal, seconds)
+        return _with_exact_margins(played_on_by(optimal, seconds, finalists=len(actions)), optimal.values(game)[0])
     if agent or not shipped_weights(game.rules, game.players):
         return played_on_by(agent or expert, seconds)
     # A few of the expert's playouts show how long the rest of the hole is.
@@ -73,6 +82,22 @@ def analyse(game: View, config: RunConfig, question: Question) -> Analysis:
     if (error := _error_on_the_gap(analysis, game)) <= _ROUGHEST * max(DEFAULT_SECONDS / seconds, 1) ** 0.5:
         return analysis
     return replace(played_on_by(expert, seconds / 3), seconds_wanted=seconds * (error / _ROUGHEST) ** 2)
+
+
+def _with_exact_margins(sampled: Analysis, margins: Floats) -> Analysis:
+    """The solution holds only margins, so the strokes and chances stay as the playouts found them."""
+    is_margin = np.arange(RESULTS) == MARGIN
+    moves = [
+        replace(
+            move,
+            results=np.where(is_margin, margins[move.action], move.results),
+            errors=np.where(is_margin, 0, move.errors),
+            gap=float(margins.max() - margins[move.action]),
+            gap_se=0.0,
+        )
+        for move in sampled.moves
+    ]
+    return replace(sampled, moves=sorted(moves, key=lambda move: (move.gap, move.action)), solved=True)
 
 
 def _error_on_the_gap(analysis: Analysis, game: View) -> float:

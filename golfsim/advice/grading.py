@@ -22,6 +22,7 @@ from golfsim.runs.config import Progress
 from golfsim.search.evaluation import Budget, Evaluator, evaluate
 from golfsim.search.symmetry import stand_ins
 from golfsim.search.values import MARGIN
+from golfsim.solver.solution import solves_readily
 
 _SEARCH = Budget(playouts=4096)
 _CHECKING_BLOCKS = 16
@@ -30,6 +31,8 @@ _FRESH_BLOCKS = 2**20  # where the worlds start that no search has met
 
 
 def judge_for(rules: Rules, players: int) -> Agent:
+    if solves_readily(rules, players):
+        return shared_agent("optimal")
     return shared_agent("learned" if shipped_weights(rules, players) else "expert")
 
 

@@ -113,7 +113,10 @@ def method_sentence(facts: Facts, game: "View") -> str:
     secrets = bool((game.peeked & (game.cards == HIDDEN))[0, 1:].any())
     reading = " Cards that opponents looked at and kept are weighted by what expert keeps." * secrets
     turn = f" This is taken to be your turn {facts['turn']}: --turn can say otherwise."
-    turn *= facts["turn_estimated"] and (secrets or not facts["exact"])
+    turn *= facts["turn_estimated"] and (secrets or facts["agent"] is not None)
+    if facts["exact"] and facts["agent"]:
+        sampled = f"The strokes and chances are from {facts['playouts']:,} playouts, and ± is the 95% interval."
+        return f"Exact: this game is solved, and the margins and gaps are those of perfect play. {sampled}{turn}"
     if facts["exact"]:
         sampled = " The game's later holes are sampled." * (facts.get("holes_left", 0) != 0)
         return f"Exact: every way that the unknown cards could lie was counted.{sampled}{reading}{turn}"

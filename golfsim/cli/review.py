@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 _MOST_HOLES_SHOWN = 18
 _JUDGES = {
+    "optimal": "by the solution of the game, so each loss is exact",
     "learned": "by the values of learned's network, so learned itself loses nothing",
     "expert": "by expert's playouts, whose noise can make a small loss negative",
 }

@@ -126,7 +126,13 @@ def _show_training(training: "Training") -> None:
 
 def _show_exploit(found: "Exploit") -> None:
     say(found.verdict, "bold")
-    say(f"{sample_note(found.to_dict())} This is a lower bound: a better response may exist.")
+    result = found.to_dict()
+    if search := result["search"]:
+        network, gain = shown(result, "network_margin", signed=True), shown(search, "gain", signed=True)
+        say(f"The network alone makes {network}, and search on top of it adds {gain}, over {search['holes']:,} holes.")
+    say(f"{sample_note(result)} This is a lower bound: a better response may exist.")
+    if not search:
+        say("Without search, as here, a weakness of 0.2 strokes a hole in a strong agent can go unseen.")
     _show_work(found.training)
 
 

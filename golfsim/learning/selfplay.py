@@ -99,7 +99,7 @@ class SelfPlay:
             steps.append(
                 _Step(decision.seat, phase, lanes, value, windfall, best - meant, top_luck, blind, described, examples)
             )
-        return self._look_back(steps, _final_margins(batch), self.trace_decay if for_real else 1)
+        return self._look_back(steps, final_margins(batch), self.trace_decay if for_real else 1)
 
     def _keenness(self, decision: Decision) -> Floats:
         """The strokes that each mover's habit adds to a knock."""
@@ -153,7 +153,7 @@ class SelfPlay:
         returns[lanes, seat] -= gain * self.players / (self.players - 1)
 
 
-def _final_margins(batch: BatchState) -> Floats:
+def final_margins(batch: BatchState) -> Floats:
     """(games, players), without the luck of the cards that nobody had seen."""
     strokes = batch.final_scores(_REDEALS).array["strokes"][:, : batch.players]
     means = strokes.reshape(-1, _REDEALS, batch.players, LANES).mean(axis=1)

@@ -1,5 +1,6 @@
 """`train` and `exploit`: a training from its request to its files."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -16,7 +17,7 @@ from golfsim.learning.recipe import Outputs, Recipe
 from golfsim.rules.model import DEFAULT_PRESET, RulesLike
 from golfsim.runs.config import Progress, RunConfig, check_count
 from golfsim.runs.folder import save_file
-from golfsim.stats.estimates import shown
+from golfsim.stats.estimates import Estimate, shown
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,6 +29,9 @@ Watch = Callable[[dict[str, float]], None]
 """Called with each row of the learning curve as it is measured."""
 
 _EXPLOIT_HOLES = 200_000
+_SEARCH_SHARE = 0.5  # of the training's time, on top of it
+_FEWEST_MINUTES_TO_SEARCH = 1
+_MORE_HOLES_WITH_SEARCH = 3  # times as many, or the network's margin would be less sure than what search adds
 
 
 @dataclass(frozen=True, repr=False)
@@ -77,7 +81,7 @@ class Training:
 
 @dataclass(frozen=True, repr=False)
 class Exploit:
-    """The result of `exploit`. The margin is the best response's, and is a lower bound."""
+    """The result of `exploit`. The margin is the best response's, with any search, and is a lower bound."""
 
     training: Training
     _measured: dict[str, Any]
@@ -153,6 +157,8 @@ def exploit(
     """Trains a best response to a fixed agent, and measures its margin on `holes` fresh ones.
 
     It starts from the agent's own weights if it has some, and otherwise from `learned`'s if they suit.
+    Against an agent that values its moves, where no card is private, the response then searches on
+    top of its values, for half as long again.
     """
     spec, holes = parse_agent(agent), check_count(holes)
     recipe = Recipe.checked(
@@ -166,10 +172,12 @@ def _measured(training: Training, opponent: Spec, holes: int | None, progress: P
     """The curve was measured on the deals of the seed itself, so this takes those of the next."""
     from golfsim.agents.loader import load_agent
     from golfsim.arena.api import compare
+    from golfsim.learning.lookahead import can_search, search_gain
 
-    config = training._recipe.config
+    config, minutes, agent = training._recipe.config, training._recipe.minutes or 0, load_agent(opponent)
     fresh = replace(config, seed=(config.seed + 1) % (MAX_SEED + 1))
-    holes = holes or min(_EXPLOIT_HOLES, 5 * load_agent(opponent).default_holes)
+    searches = minutes >= _FEWEST_MINUTES_TO_SEARCH and can_search(agent, config)
+    holes = holes or min(_EXPLOIT_HOLES, 5 * agent.default_holes) * (_MORE_HOLES_WITH_SEARCH if searches else 1)
     try:
         measured = compare(
             training.agent,
@@ -181,8 +189,16 @@ def _measured(training: Training, opponent: Spec, holes: int | None, progress: P
             holes=holes,
             progress=progress,
         ).to_dict()
-    except Interrupted:
+        gain = search_gain(training.agent, agent, fresh, 60 * minutes * _SEARCH_SHARE, progress) if searches else None
+    except KeyboardInterrupt:
         raise Interrupted(None) from None
+    network = Estimate(measured["margin"], measured["margin_se"], measured["holes"] // config.players)
+    measured |= {f"network_{name}": measured[name] for name in network.columns("margin")} | {"search": None}
+    if gain:
+        total = Estimate(network.mean + gain.mean, math.hypot(network.se, gain.se), min(network.samples, gain.samples))
+        measured |= total.columns("margin") | {
+            "search": {"holes": gain.samples * config.players} | gain.columns("gain")
+        }
     return measured | {"seed": config.seed, "measuring_seed": fresh.seed}
 
 

@@ -106,6 +106,11 @@ class RuleKeys(BaseModel):
         return self.decks == "endless"
 
     @property
+    def has_secrets(self) -> bool:
+        """Whether a player can know a card of their grid that the others do not."""
+        return (self.opening == "peek" and self.opening_cards > 0) or self.placed == "down" or self.peek_cost > 0
+
+    @property
     def penalises(self) -> bool:
         """Whether a closer has anything to fear from being beaten."""
         return self.penalty != "none" or self.penalty_extra != 0

@@ -5,16 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from golfsim.engine.exchange import Ints
+from golfsim.engine.features.margins import Floats
 from golfsim.engine.jit import entry, inline
 from golfsim.engine.luck import ActionValues
 from golfsim.engine.policy import Settings
+from golfsim.engine.rows import Ints
 from golfsim.engine.rulebook import Rulebook, rulebook
 from golfsim.engine.sight import Sight
 from golfsim.engine.simd import F32, LANES, Struct, at, call, f32, lane_of, local, maximum, overlay
 from golfsim.engine.state import DRAW, KNOCK, KNOCKING, NONE, PLACE, SHOWING, SLOT
 from golfsim.rules.cards import HIDDEN
-from golfsim.solver.grids import Floats, Layouts
+from golfsim.solver.grids import Layouts
 from golfsim.solver.policy import ILLEGAL
 from golfsim.solver.size import PLAYERS
 from golfsim.solver.solution import Solution

@@ -10,18 +10,18 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.engine.exchange import Ints
+from golfsim.engine.features.margins import Floats
 from golfsim.engine.jit import entry
+from golfsim.engine.rows import Ints
 from golfsim.engine.rulebook import Rulebook, rulebook
 from golfsim.engine.scoring import score_hole
 from golfsim.engine.simd import LANES, at, lane_of, local
-from golfsim.engine.state import NONE, Block
+from golfsim.engine.state import NONE, Showdown
 from golfsim.rules.cards import HIDDEN
 from golfsim.rules.model import Rules
 from golfsim.solver.size import PLAYERS
 from golfsim.solver.symmetry import generators
 
-Floats = NDArray[np.float64]
 Layouts = NDArray[np.int8]
 
 BLANK = 0  # the grid with every card face down
@@ -124,17 +124,17 @@ def _hole_strokes(rules: Rules, first: Layouts, second: Layouts, closer: int) ->
 
 @entry
 def _score_holes(rules_address: int, cards: Layouts, closer: int, strokes: Ints) -> None:
-    rules, block = at(Rulebook, rules_address, 0), local(Block)
-    block.closer = closer
+    rules, showdown = at(Rulebook, rules_address, 0), local(Showdown)
+    showdown.closer = closer
     for first in range(0, len(cards), LANES):
         holes = range(first, min(first + LANES, len(cards)))
         for seat in range(PLAYERS):
-            block.fees[seat] = 0
+            showdown.fees[seat] = 0
             for slot in range(rules.slots):
-                block.card[seat][slot] = HIDDEN
+                showdown.card[seat][slot] = HIDDEN
                 for hole in holes:
-                    lane_of(block, hole - first).card[seat][slot] = cards[hole, seat, slot]
-        score_hole(rules, block)
+                    lane_of(showdown, hole - first).card[seat][slot] = cards[hole, seat, slot]
+        score_hole(rules, showdown)
         for hole in holes:
             for seat in range(PLAYERS):
-                strokes[hole, seat] = lane_of(block, hole - first).strokes[seat]
+                strokes[hole, seat] = lane_of(showdown, hole - first).strokes[seat]

@@ -12,9 +12,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from golfsim.engine.features.margins import Floats
 from golfsim.engine.rulebook import rulebook
 from golfsim.engine.simd import LANES, Memory
-from golfsim.solver.grids import Floats, Grids
+from golfsim.solver.grids import Grids
 from golfsim.solver.size import PLAYERS, Size
 from golfsim.solver.sweep import Afterstate, Moves, sweep_last_turns, sweep_turns
 from golfsim.solver.tables import AT_THE_CAP, Singles, Storage, empty_turns

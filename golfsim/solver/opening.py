@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.engine.exchange import Ints
 from golfsim.engine.jit import entry
 from golfsim.engine.legality import may_open
+from golfsim.engine.rows import Ints
 from golfsim.engine.rulebook import Rulebook, rulebook
 from golfsim.engine.sight import Sight
 from golfsim.engine.simd import any_lane, at, local

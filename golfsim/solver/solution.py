@@ -7,19 +7,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from golfsim.engine.features.margins import Floats
 from golfsim.engine.policy import Policy
 from golfsim.engine.sight import OTHERS
+from golfsim.errors import GolfError
 from golfsim.rules.model import Rules
 from golfsim.solver import cache
-from golfsim.solver.grids import BLANK, Floats, Grids, number_grids, place_values
+from golfsim.solver.grids import BLANK, Grids, number_grids, place_values
 from golfsim.solver.induction import TOLERANCE, Progress, value_last_turns, value_turns
 from golfsim.solver.opening import count_opened, value_openings
 from golfsim.solver.policy import decide
-from golfsim.solver.scope import check_solvable
+from golfsim.solver.scope import check_solvable, is_solvable
 from golfsim.solver.size import PLAYERS, Size
 from golfsim.solver.tables import AT_THE_CAP, Singles, Storage
 
 _EFFORT = 10
+_READY_BYTES = 3 * 10**9
 _NEAR_ENOUGH = 0.02  # strokes, in the worst position that there is
 _WORTH_A_NOTICE = 10**7  # positions
 
@@ -65,6 +68,18 @@ def solution_of(rules: Rules, threads: int | None = None, progress: Progress | N
             check_solvable(rules, PLAYERS)
             _latest[rules] = _solve(rules, threads or os.cpu_count() or 1, progress)
         return _latest[rules]
+
+
+def solves_readily(rules: Rules, players: int) -> bool:
+    """Whether a command that can do without the solution should use it: it is small, or has been found already."""
+    if not (is_solvable(rules, players) and (Size(rules).peak_bytes <= _READY_BYTES or cache.path_of(rules).exists())):
+        return False
+    try:
+        if rules not in _latest:
+            check_solvable(rules, players)
+    except GolfError:  # for want of memory
+        return False
+    return True
 
 
 def _solve(rules: Rules, threads: int, progress: Progress | None) -> Solution:

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from golfsim.engine.features.margins import Floats
 from golfsim.figures import GAIN_COLOURS, styled
 from golfsim.rules.cards import card_name, join_grid
 from golfsim.rules.model import Rules
 from golfsim.rules.wording import listed
-from golfsim.search.values import Floats
 from golfsim.solver.closing import chances_to_close
 from golfsim.solver.grids import Grids
 from golfsim.solver.policy import TIE

@@ -4,27 +4,28 @@ On average that equals the agent's deficit to `optimal`, but it has none of the 
 """
 
 import json
-import shlex
 import threading
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from golfsim.advice.loading import position_of
+from golfsim.advice.wording import summary
 from golfsim.agents.base import Agent
 from golfsim.agents.loader import load_agent
 from golfsim.agents.spec import Spec
 from golfsim.engine.batch import BatchState
-from golfsim.engine.exchange import Ints
+from golfsim.engine.rows import Ints
 from golfsim.engine.state import NONE
-from golfsim.engine.view import Flags, View, snapshot_of
+from golfsim.engine.view import Flags, View
 from golfsim.rules.moves import Action, Phase, move_name
+from golfsim.rules.wording import as_options
 from golfsim.runs.chunks import AbandonedError
 from golfsim.runs.config import Progress, RunConfig
 from golfsim.runs.duplicate import deals_for
 from golfsim.runs.match import Match
 from golfsim.runs.runner import Runner
+from golfsim.shell import command_line
 from golfsim.solver.policy import TIE
 from golfsim.solver.size import PLAYERS
 from golfsim.stats.estimates import Estimate
@@ -53,18 +54,30 @@ class _Mistake:
     kind: int = field(compare=False)
 
     def to_dict(self) -> dict[str, Any]:
-        position, phase, columns = position_of(self.view), self.view.phase, self.view.rules.columns
+        phase, columns = self.view.phase, self.view.rules.columns
         return {
             "loss": -self.gain / _GRAIN,
             "deal": self.deal,
             "seat": self.seat,
             "turn": self.turn + 1,
             "kind": KINDS[self.kind],
-            "position": position.summary(),
+            "position": summary(self.view),
             "played": move_name(self.played, phase, columns),
             "better": move_name(self.best, phase, columns),
-            "command": shlex.join(["golfsim", "advise", *position.words()]),
+            "command": _advise_command(self.view),
         }
+
+
+def _advise_command(game: View) -> str:
+    mine, theirs = game.grids()
+    words = [*as_options(game.rules), "--me", mine, "--opponent", theirs]
+    if game.phase == Phase.PLACE:
+        words += ["--taken" if game.taken[0] else "--drawn", game.ranks[game.held[0]]]
+    else:
+        words += ["--top", game.ranks[game.top[0]]]
+    words += {Phase.OPEN: ["--open"], Phase.FLIP: ["--flip"], Phase.KNOCK: ["--knock"]}.get(game.phase, [])
+    words += ["--last-turn"] * bool(game.closer[0] != NONE)
+    return command_line("advise", *words, "--turn", str(game.turn[0] + 1))
 
 
 def grade(runner: Runner, spec: Spec, holes: int | None, progress: Progress | None) -> dict[str, Any]:
@@ -102,24 +115,24 @@ class _Book:
         self._worst: dict[int, _Mistake] = {}  # by its gain, which is the same for a position and its mirror image
 
     def play(self, config: RunConfig, agent: Agent, optimal: Agent, seat: int, stop: threading.Event) -> None:
-        lanes, perfect = np.arange(len(self._deals)), optimal.policy(config.rules, PLAYERS)
-        assert perfect is not None
-        batch = BatchState(config.rules, PLAYERS, len(lanes), config.seed, salt=seat)
-        batch.seat(1 - seat, perfect)
-        batch.deal(lanes, self._deals)
+        batch = BatchState(config.rules, PLAYERS, len(self._deals), config.seed, salt=seat)
+        batch.seat([None, optimal] if seat == 0 else [optimal, None])
+        if agent.history:
+            batch.keep_history()
+        batch.start(batch.everyone, self._deals)
         for decision in batch.decisions():
             if stop.is_set():
                 raise AbandonedError
-            actions, view = agent.act(decision.view), decision.view
-            values = snapshot_of(view).action_values(perfect).action
+            actions, view = agent.act(decision.view), decision.view  # the agent's view is its own to change
+            values = optimal.values(view)
             best = values.argmax(axis=1)
             loss = values.max(axis=1) - values[np.arange(view.n), actions]
             grains = np.where(loss > 2 * TIE, np.round(loss * _GRAIN), 0).astype(np.int64)
             kinds = _kinds(view, actions, best)
-            self._lost[kinds, decision.lanes] += grains
-            self._note_worst(view, self._deals[decision.lanes], seat, grains, actions, best, kinds)
-            batch.move(decision.lanes, actions)
-        self._capped += int((batch.read("closer", lanes) == NONE).sum())
+            self._lost[kinds, decision.games] += grains
+            self._note_worst(view, self._deals[decision.games], seat, grains, actions, best, kinds)
+            batch.move(decision.games, actions)
+        self._capped += int((batch.truth().closer == NONE).sum())
 
     def _note_worst(self, view: View, deals: Ints, seat: int, grains: Ints, *moves_and_kinds: Ints) -> None:
         losses, firsts = np.unique(np.where(deals < _DEALS_SEARCHED, grains, 0), return_index=True)
