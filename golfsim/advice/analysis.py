@@ -15,7 +15,7 @@ from golfsim.engine.exchange import ANY_SEAT
 from golfsim.engine.features.margins import Floats
 from golfsim.engine.rows import Ints
 from golfsim.engine.state import NONE
-from golfsim.engine.view import View, snapshot_of
+from golfsim.engine.view import View
 from golfsim.errors import GolfError
 from golfsim.rules.cards import HIDDEN
 from golfsim.rules.moves import Action, Phase
@@ -65,8 +65,7 @@ def analyse(game: View, config: RunConfig, question: Question) -> Analysis:
 
     if (not agent or agent.name == "optimal") and solves_readily(game.rules, game.players):
         solution, optimal = solution_of(game.rules, config.threads), shared_agent("optimal")
-        turns_left = solution.size.turns - int(snapshot_of(game).read("turns", game.players).sum())
-        if question.aim != "margin" or not solution.is_exact(turns_left):
+        if question.aim != "margin" or not solution.has_values_for(game):
             return played_on_by(optimal, seconds)
         return _with_exact_margins(played_on_by(optimal, seconds, finalists=len(actions)), optimal.values(game)[0])
     if agent or not shipped_weights(game.rules, game.players):

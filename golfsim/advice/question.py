@@ -194,7 +194,6 @@ def _check_moment(position: Position, rules: Rules) -> None:
 
 
 def _check_grids(position: Position, rules: Rules) -> None:
-    peeks = (rules.opening == "peek" and rules.opening_cards) or rules.placed == "down" or rules.peek_cost
     turns_up = (
         (rules.opening == "flip" and rules.opening_cards) or rules.placed == "up" or rules.flip_on_discard != "never"
     )
@@ -202,7 +201,7 @@ def _check_grids(position: Position, rules: Rules) -> None:
         whose = f"opponent {player}'s" if player else "your"
         for slot, card in enumerate(grid):
             place, column = f"{whose} {slot_name(slot, rules.columns)}", grid[slot % rules.columns :: rules.columns]
-            if card.peeked and not peeks:
+            if card.peeked and not rules.has_secrets:
                 raise GolfError(f"nobody looks at a face-down card, so {place} cannot be in brackets.")
             if card.peeked and card.rank != HIDDEN and player and rules.placed == "up":
                 raise GolfError(f"you cannot know {place} while it is face down. Write (?) if its owner knows it.")

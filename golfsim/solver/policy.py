@@ -144,13 +144,13 @@ def _offer_slot(rules: Rulebook, sight: Sight, position: _Position, slot: int, v
 @kernel
 def _open(rules: Rulebook, sight: Sight, tables: Tables, position: _Position) -> None:
     """Few lanes open at once, so this takes them one by one."""
-    by_shown = local(ByCard)
+    by_shown, last = local(ByCard), tables.opened - 1  # a typed position may show more than an opening does
     for slot in range(rules.slots):
         bits = lane_bits(sight.asked & sight.legal[SLOT + slot])
         while bits:
             lane = first_lane(bits)
             here = lane_of(position, lane)
-            row = (here.opponent.grid * rules.ranks + lane_of(sight, lane).top) * tables.opened
+            row = (min(here.opponent.grid, last) * rules.ranks + lane_of(sight, lane).top) * tables.opened
             for shown in range(rules.ranks):
                 grid = index_at(tables.grid_of_code, here.code + (shown + 1) * tables.place_value[slot])
                 lane_of(by_shown, lane).value[shown] = value_at(tables.openings, row + grid)

@@ -1,7 +1,6 @@
 """Which games can be solved. Nothing here loads Numba, so a refusal comes at once."""
 
 import json
-import shlex
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,6 +9,7 @@ from golfsim.memory import check_memory
 from golfsim.rules.cards import JOKER
 from golfsim.rules.model import Rules
 from golfsim.rules.wording import as_options, listed
+from golfsim.shell import command_line
 from golfsim.solver.size import PLAYERS, Size
 
 _MODEST_BYTES = 2 * 10**9  # what a game that is suggested may need
@@ -63,7 +63,7 @@ def _suggestion(rules: Rules) -> str:
     if "opening" in changes:
         changes["opening_cards"] = min(rules.opening_cards, rules.slots - 1)
     nearest = next(game for game in _ever_smaller(Rules.load(rules, **changes)) if _is_modest(game))
-    return f"The nearest game that can be is: {shlex.join(as_options(nearest))}"
+    return f"The nearest game that can be is: {command_line('solve', *as_options(nearest))}"
 
 
 def _is_modest(rules: Rules) -> bool:

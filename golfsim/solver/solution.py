@@ -10,8 +10,10 @@ import numpy as np
 from golfsim.engine.features.margins import Floats
 from golfsim.engine.policy import Policy
 from golfsim.engine.sight import OTHERS
+from golfsim.engine.view import View, snapshot_of
 from golfsim.errors import GolfError
 from golfsim.rules.model import Rules
+from golfsim.rules.moves import Phase
 from golfsim.solver import cache
 from golfsim.solver.grids import BLANK, Grids, number_grids, place_values
 from golfsim.solver.induction import TOLERANCE, Progress, value_last_turns, value_turns
@@ -49,6 +51,13 @@ class Solution:
         if self.size.keeps_every_turn:
             return True
         return self.converged and (turns_left >= len(self.changes) or self.error(turns_left) <= _NEAR_ENOUGH)
+
+    def has_values_for(self, game: View) -> bool:
+        """Whether the policy's values are exact in a view of one game, which may have been typed."""
+        rules, showing = game.rules, game.face_up[0, 1].sum()
+        if game.phase == Phase.OPEN and showing not in (0, rules.opening_cards):
+            return False
+        return self.is_exact(self.size.turns - int(snapshot_of(game).read("turns", PLAYERS).sum()))
 
     def error(self, turns_left: int) -> float:
         """The most that the policy's values can be off, with so many turns left. It is usually far less."""

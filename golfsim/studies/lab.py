@@ -18,6 +18,7 @@ from golfsim.agents.base import Agent
 from golfsim.agents.learned.agent import Learned
 from golfsim.agents.learned.weights import shipped_weights
 from golfsim.agents.loader import load_agent
+from golfsim.agents.optimal import Optimal
 from golfsim.agents.spec import Spec, parse_agent
 from golfsim.engine.batch import BatchState, Decision
 from golfsim.engine.features.margins import Floats, margins, win_shares
@@ -32,6 +33,7 @@ from golfsim.runs.duplicate import deals_for
 from golfsim.runs.match import Match
 from golfsim.runs.runner import Runner
 from golfsim.search.values import MARGIN, STROKES, WIN
+from golfsim.solver.solution import solves_readily
 from golfsim.stats.jackknife import MOST_BATCHES, Batched
 from golfsim.stats.sums import Chunk
 from golfsim.studies.facts import GridFacts
@@ -45,6 +47,7 @@ _FRESH_DEALS = 2**50  # where the deals start that nothing is chosen on
 _AT_ONCE = 16_384
 _EXPERTS_HOLES = 2_000_000  # the usual sizes are for an agent as fast as this
 _LEAST_FOR_LEARNED = 0.5  # of `Lab.effort`
+_OF_ONE_TABLE = ("knock", "source", "card")  # studies whose main findings need no other number of players
 _STAND_IN_SHARE = 2  # expert then plays this many times fewer than usual, to leave time for the rest
 
 
@@ -140,26 +143,30 @@ class Lab:
     def __init__(self, request: Request, runner: Runner, sizes: Sizes, progress: Progress | None) -> None:
         self.config, self.chosen_rules, self.runner = runner.config, request.chosen_rules, runner
         self.account, self._asked_holes, self._sizes = _Account(progress), request.holes, sizes
-        self._use(request.agent or parse_agent("learned" if self._suits_learned() else "expert"))
+        self._use(request.agent or parse_agent(self._strongest(request.name)))
         self.under()
 
-    def _suits_learned(self) -> bool:
-        """In a larger game it is too slow to say much in the time."""
+    def _strongest(self, study: str) -> str:
+        """Of those that fit the time. In a larger game `learned` is too slow to say much."""
         config = self.config
-        return self.effort(config) >= _LEAST_FOR_LEARNED and shipped_weights(config.rules, config.players) is not None
+        if study in _OF_ONE_TABLE and solves_readily(config.rules, config.players):
+            return "optimal"
+        has_time = self.effort(config) >= _LEAST_FOR_LEARNED
+        return "learned" if has_time and shipped_weights(config.rules, config.players) else "expert"
 
     def _use(self, spec: Spec) -> None:
         self.spec, self._results = spec, dict[tuple[str, RunConfig], Ledger]()
         agent = load_agent(spec)
         self.is_trained = isinstance(getattr(agent, "inner", agent), Learned)
+        self.suits_one_game = self.is_trained or isinstance(getattr(agent, "inner", agent), Optimal)
         usual = self._sizes.usual * min(agent.default_holes / _EXPERTS_HOLES, 1)
         holes = int((self._sizes.trained if self.is_trained else usual) * self.effort(self.config))
         self.holes = self._asked_holes or max(holes, FEWEST_HOLES // 10)
 
     @cached_property
     def for_other_rules(self) -> "Lab":
-        """The lab for experiments that change the rules. Weights suit one game, so `expert` stands in for them."""
-        if not self.is_trained:
+        """The lab for experiments that change the rules. Weights and tables suit one game, so `expert` stands in."""
+        if not self.suits_one_game:
             return self
         lab = copy.copy(self)
         lab._sizes = replace(self._sizes, usual=self._sizes.usual // _STAND_IN_SHARE)

@@ -199,7 +199,7 @@ def _add_variations(findings: Findings, lab: Lab, own: Ledger) -> None:
     early = _early_turns(rules)
     span = "Over all turns" if early >= rules.turn_cap else f"Over the first {early} turns"
     to_win = _lead_words(_break_even(own.get("hole"), step, lab.config.seed))
-    stand_in = " The three penalties are for expert, which needs no training for new rules." * lab.is_trained
+    stand_in = " The three penalties are for expert, which needs no training for new rules." * lab.suits_one_game
     bonus = f" A closer who is not beaten adds {rules.closer_bonus} in each." * bool(rules.closer_bonus)
     findings.answer += [
         f"{span}, the lead needed is {leads_of('penalty', _PENALTY_WORDS.__getitem__)}.{stand_in}{bonus}",

@@ -31,7 +31,7 @@ OPEN = Rules.load("four-card-open")
     ],
 )
 def test_a_refusal_names_the_key_and_the_nearest_game(changes, cause):
-    with pytest.raises(GolfError, match=f"{cause}.*: --rules four-card-open$"):
+    with pytest.raises(GolfError, match=f"{cause}.*: golfsim solve --rules four-card-open$"):
         solve(rules=Rules.load(OPEN, **changes))
 
 
@@ -42,7 +42,7 @@ def test_the_game_that_is_suggested_can_be_pasted_and_solved(table):
         check_solvable(*table)
     except GolfError as error:
         words = shlex.split(str(error).partition("can be is: ")[2])
-        check_solvable(load_rules(words[1], words[3::2]), 2)
+        check_solvable(load_rules(words[3], words[5::2]), 2)
 
 
 def test_a_refusal_loads_nothing_slow():
