@@ -37,12 +37,6 @@ def is_whole_game(episode: object) -> bool:
     return one_of("episode", episode, ("hole", "game")) == "game"
 
 
-def switch(name: str, value: object) -> bool:
-    if not isinstance(value, bool | np.bool_):
-        raise GolfError(f"{name} must be True or False, not {quoted(value)}.")
-    return bool(value)
-
-
 def check_room(games: int, rules: Rules, players: int, history: bool) -> None:
     """Refuses more games than would fit in memory, with an observation of each."""
     log = 8 * int(rulebook(rules, players).array["most_moves"][0]) if history else 0
@@ -78,7 +72,7 @@ def game_mask(mask: object, games: int) -> Flags:
     flags = _as_array(mask)
     if flags.dtype != bool or flags.shape != (games,):
         raise GolfError(f"A mask is a boolean array of shape ({games},), not {quoted(mask)}.")
-    return flags
+    return np.asarray(flags)
 
 
 def game_indices(which: object, games: int) -> Ints:

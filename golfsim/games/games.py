@@ -1,7 +1,7 @@
 """Many games at once, with every seat played from Python."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -17,13 +17,14 @@ from golfsim.engine.history import History
 from golfsim.engine.rows import Ints
 from golfsim.engine.state import NONE, SCORED, SLOT
 from golfsim.engine.view import Flags, View, as_actions, illegal_move, snapshot_of
-from golfsim.errors import GolfError, checked_seed, quoted, whole_number
-from golfsim.games.arguments import MAX_GAMES, check_room, chosen_deals, game_indices, game_mask, is_whole_game, switch
+from golfsim.errors import GolfError, checked_flag, checked_seed, quoted, whole_number
+from golfsim.games.arguments import MAX_GAMES, check_room, chosen_deals, game_indices, game_mask, is_whole_game
 from golfsim.rules.limits import MAX_GAME_HOLES
 from golfsim.rules.model import DEFAULT_PRESET, Rules, RulesLike, checked_table
 from golfsim.rules.moves import Phase
 
 _BITS = 32  # in the number that holds a game's legal actions
+_Answers = TypeVar("_Answers", Ints, Floats)
 
 
 class Games:
@@ -53,12 +54,12 @@ class Games:
     ) -> None:
         rules, players = checked_table(rules, players)
         n, seed = whole_number("n", n, 1, MAX_GAMES), checked_seed(seed)
-        check_room(n, rules, players, switch("history", history))
+        check_room(n, rules, players, checked_flag("history", history))
         numbers, cards = chosen_deals(deals, n, rules, players)
         batch = BatchState(rules, players, n, seed, whole_games=is_whole_game(episode))
         if history:
             batch.keep_history()
-        self._hold(batch, seed, numbers, switch("autoreset", autoreset))
+        self._hold(batch, seed, numbers, checked_flag("autoreset", autoreset))
         self._deal(batch.everyone)
         if cards:
             batch.lay_out(batch.everyone, cards)
@@ -147,7 +148,7 @@ class Games:
     def strokes(self) -> Ints:
         """(n, players): the sum of the episode's finished holes."""
         strokes = self._survey[STROKES:].T.astype(np.int64)
-        return strokes if self._batch.whole_games else strokes - self._batch.truth().totals
+        return np.asarray(strokes if self._batch.whole_games else strokes - self._batch.truth().totals)
 
     def observe(self, seat: int | None = None) -> Observations:
         """(n, features) float32: the observation of `Golf-v0`, for a seat or else for each game's mover."""
@@ -244,9 +245,9 @@ class Games:
         Args:
             agent: One that values its moves, such as `learned` or `montecarlo`.
         """
-        return self._ask(agent, lambda player: player.values, np.full((self.n, SLOT + self.rules.slots), -np.inf))
+        return self._ask(agent, lambda player: player.values, np.full(self.legal.shape, -np.inf))
 
-    def _ask(self, agent: AgentLike, question: Callable[[Agent], Callable[[View], Any]], answers: Any) -> Any:
+    def _ask(self, agent: AgentLike, question: Callable[[Agent], Callable[[View], Any]], answers: _Answers) -> _Answers:
         spec = parse_agent(agent)
         first = self._player(spec, 0)
         if first.forget:

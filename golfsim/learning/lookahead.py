@@ -142,4 +142,4 @@ def _rivals(values: Floats, usual: int) -> Ints:
     """The other moves within reach, best first, with one standing for like slots."""
     order = np.argsort(-values, kind="stable")
     near = order[values[order] > values[usual] - _IN_REACH]
-    return near[1:][-np.diff(values[near]) > _SAME][:_MOST_RIVALS]
+    return np.asarray(near[1:][-np.diff(values[near]) > _SAME][:_MOST_RIVALS])

@@ -62,7 +62,7 @@ class Recipe:
         holes = None if holes is None else whole_number("holes", holes, 1, MAX_COUNT)
         weights = None if start is None else _starting_weights(start, config)
         if importlib.util.find_spec("torch") is None:
-            raise GolfError("Training needs PyTorch. Install it with: pip install 'golfsim[train]'")
+            raise GolfError('Training needs PyTorch. Install it with: pip install "golfsim[train]"')
         return cls(
             config,
             tuple(sorted({each.players for each in settings})),

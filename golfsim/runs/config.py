@@ -107,5 +107,5 @@ def _checked_cluster(cluster: ClusterLike) -> ClusterLike:
             f"A cluster is local:N, an address such as tcp://HOST:8786, or a client, not {quoted(cluster)}."
         )
     if importlib.util.find_spec("distributed") is None:
-        raise GolfError("A cluster needs Dask. Install it with: pip install 'golfsim[cluster]'")
+        raise GolfError('A cluster needs Dask. Install it with: pip install "golfsim[cluster]"')
     return text

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from golfsim.engine.jit import cache_root
+from golfsim.engine.cache import cache_root
 from golfsim.files import atomic
 from golfsim.rules.model import Rules
 from golfsim.solver.induction import Sweeps

@@ -49,7 +49,7 @@ def _choices(grids: Grids) -> Choices:
     places, ranks = place_values(rules), np.arange(len(rules.ranks))
     layouts = {BLANK: np.full(rules.slots, HIDDEN)}
     for _ in range(rules.opening_cards):
-        following = {}
+        following: dict[int, Ints] = {}
         for grid, layout in layouts.items():
             legal = np.zeros(rules.slots, bool)
             _find_openable(rulebook(rules, PLAYERS).address, layout, legal)

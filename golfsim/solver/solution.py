@@ -140,4 +140,4 @@ def _value_first_draws(grids: Grids, storage: Storage, opened: slice) -> Singles
         return values
     if rules.last_lap:
         return np.maximum(values, -best_draws(storage["last_turns"][opened, opened]).swapaxes(0, 1))
-    return np.maximum(values, storage["closers_margins"][opened, opened, None])
+    return np.asarray(np.maximum(values, storage["closers_margins"][opened, opened, None]))

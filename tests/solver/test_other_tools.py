@@ -2,7 +2,7 @@
 
 import pytest
 
-from golfsim import Rules, advise, load_agent, review, simulate, solve, study
+from golfsim import Games, Rules, advise, load_agent, review, simulate, solve, study
 from golfsim.agents.optimal import Optimal
 from golfsim.learning import lookahead
 from golfsim.runs.config import RunConfig
@@ -47,7 +47,7 @@ def test_playouts_without_luck_agree_with_the_solution():
 
 
 def test_games_give_its_values():
-    games = golfsim.Games(500, rules=SMALL, seed=1)
+    games = Games(500, rules=SMALL, seed=1)
     first_look = games.values("optimal").max(axis=1)
     assert first_look.mean() == pytest.approx(solve(rules=SMALL).value, abs=4 * first_look.std() / 500**0.5)
 

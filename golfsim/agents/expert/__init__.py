@@ -37,14 +37,20 @@ class Expert(CompiledAgent):
         return _policy((style or house_styles(rules, players)[-1]) | given, rules, players)
 
 
+class _Candidate(CompiledAgent):
+    """A style on trial."""
+
+    def compile(self, rules: Rules, players: int) -> Policy:
+        return _policy(self.parameters, rules, players)
+
+
 @functools.lru_cache(maxsize=256)
 def _proven_style(rules: Rules, players: int) -> Style | None:
     """A preset's own style, or else the first that beats `greedy` under these house rules, if any does."""
     if name := preset_played(rules):
         return tuned_style(name, players)
-    baseline = _BASELINE.policy(rules, players)
     for style in house_styles(rules, players):
-        if passes_trial(_policy(style, rules, players), baseline, rules, players):
+        if passes_trial(_Candidate(**style), _BASELINE, rules, players):
             return style
     return None
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from golfsim.engine.batch import BatchState
-from golfsim.engine.policy import Policy
+from golfsim.engine.policy import Player
 from golfsim.engine.simd import LANES
 from golfsim.rules.model import Rules
 
@@ -15,19 +15,19 @@ _CLEAR = 3  # standard errors
 _SEED = 2**40 + 1  # apart from the seeds that people choose
 
 
-def passes_trial(policy: Policy, baseline: Policy, rules: Rules, players: int) -> bool:
+def passes_trial(player: Player, baseline: Player, rules: Rules, players: int) -> bool:
     """It must lead a table of the baseline, and a table of its own must not be led by the baseline."""
-    if not _clearly_beats(policy, baseline, rules, players):
+    if not _clearly_beats(player, baseline, rules, players):
         return False
-    return players == 2 or not _clearly_beats(baseline, policy, rules, players)
+    return players == 2 or not _clearly_beats(baseline, player, rules, players)
 
 
-def _clearly_beats(policy: Policy, others: Policy, rules: Rules, players: int) -> bool:
-    """Whether one seat with the policy leads a table of the others. The deals are fixed, and so is the answer."""
+def _clearly_beats(player: Player, others: Player, rules: Rules, players: int) -> bool:
+    """Whether one seat with the player leads a table of the others. The deals are fixed, and so is the answer."""
     leads, turns, holes = np.empty(0), 0, _FIRST_HOLES
     while holes <= _MOST_HOLES and turns < _MOST_TURNS:
         deals = range(len(leads), holes // players)
-        rotations = [_played(policy, others, rules, players, seat, deals) for seat in range(players)]
+        rotations = [_played(player, others, rules, players, seat, deals) for seat in range(players)]
         leads = np.append(leads, sum(_lead(outcomes, seat, players) for seat, outcomes in enumerate(rotations)))
         if abs(leads.mean()) >= _CLEAR * leads.std(ddof=1) / np.sqrt(len(leads)):
             return bool(leads.mean() > 0)
@@ -36,14 +36,14 @@ def _clearly_beats(policy: Policy, others: Policy, rules: Rules, players: int) -
     return False
 
 
-def _played(policy: Policy, others: Policy, rules: Rules, players: int, seat: int, deals: range) -> Any:
-    """The `Outcome` of each deal, with the policy in this seat."""
+def _played(player: Player, others: Player, rules: Rules, players: int, seat: int, deals: range) -> Any:
+    """The `Outcome` of each deal, with the player in this seat."""
     batch = BatchState(rules, players, LANES, _SEED)
-    for other in range(players):
-        batch.seat(other, policy if other == seat else others)
-    outcomes = batch.queue(len(deals), deals.start)
-    batch.advance()
-    return outcomes
+    batch.seat([player if other == seat else others for other in range(players)])
+    batch.collect(len(deals))
+    batch.queue(deals)
+    batch.play()
+    return batch.outcomes
 
 
 def _lead(outcomes: Any, seat: int, players: int) -> Any:

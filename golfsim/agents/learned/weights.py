@@ -4,7 +4,6 @@ import functools
 import hashlib
 import itertools
 import json
-import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +20,7 @@ from golfsim.files import StrPath, atomic
 from golfsim.rules.limits import MAX_PLAYERS, MIN_PLAYERS
 from golfsim.rules.model import PRESETS, Rules, from_keys, preset
 from golfsim.rules.wording import as_options, listed, title
+from golfsim.shell import command_line
 
 WEIGHTS_FORMAT = 1
 MAX_LAYERS = 6
@@ -137,7 +137,5 @@ def _shipped_for(name: str, folder: Path) -> list[Weights]:
 
 
 def training_advice(rules: Rules, players: int) -> str:
-    options = shlex.join([*as_options(rules), "--players", str(players)])
-    return (
-        f"Train some, then give that file as the agent:\n  golfsim train {options} --minutes 5 --out mine.safetensors"
-    )
+    options = [*as_options(rules), "--players", str(players), "--minutes", "5", "--out", "mine.safetensors"]
+    return f"Train some, then give that file as the agent:\n  {command_line('train', *options)}"
