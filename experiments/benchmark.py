@@ -84,11 +84,11 @@ def presets() -> None:
     for name, cost in zip(rule_sets, costs, strict=True):
         report(f"A turn, for each card in a grid: `{name}`", f"{cost:.2f} ns, {cost / costs[0]:.2f} times `six-card`")
 
-    def games() -> float:
+    def in_whole_games() -> float:
         started = time.perf_counter()
         return golfsim.simulate(games=100_000, seed=1, threads=1).holes / (time.perf_counter() - started)
 
-    single, whole = best_rates(simulation(), games)
+    single, whole = best_rates(simulation(), in_whole_games)
     report("Holes in whole games", f"{whole / single:.2f} times the speed of single holes")
 
 
@@ -168,6 +168,54 @@ def environments() -> None:
     report("1,000,000 games", f"{output.strip()}; {megabytes / 1000:.1f} GB at peak")
     golf, pole = best_rates(single_stepping(GOLF), single_stepping("CartPole-v1"))
     report("Single environment", f"{golf / 1e3:.0f}k steps/s, {golf / pole:.2f} times CartPole")
+
+
+def self_play(games: int = 4096, steps: int = 100) -> Callable[[], float]:
+    """Steps a second of `Games`, counting the time inside `observe`, `legal` and `step`."""
+    batch, generator = golfsim.Games(games, seed=1, autoreset=True), np.random.default_rng(1)
+
+    def run() -> float:
+        seconds, legal = 0.0, batch.legal
+        for _ in range(steps):
+            actions = (legal * generator.integers(1, 127, legal.shape, np.int8)).argmax(axis=1)
+            started = time.perf_counter()
+            batch.step(actions)
+            batch.observe()
+            legal = batch.legal
+            seconds += time.perf_counter() - started
+        return games * steps / seconds
+
+    return run
+
+
+def searching(rules: str, worlds: int = 4096, searches: int = 20) -> Callable[[], float]:
+    """Turns a second of `from_view` and `play_out`, from the first draw of a hole."""
+    hole = golfsim.Hole(rules, seed=1)
+    while hole.view().phase == golfsim.Phase.OPEN:
+        hole.play(hole.legal_moves[0])
+    view = hole.view()
+    counted = golfsim.Games.from_view(view, worlds, seed=1)
+    turns = 0
+    while not counted.over.all():
+        turns += int((counted.phase == golfsim.Phase.PLACE).sum())
+        counted.step(counted.act("expert"))
+
+    def run() -> float:
+        started = time.perf_counter()
+        for _ in range(searches):
+            golfsim.Games.from_view(view, worlds, seed=1).play_out("expert")
+        return searches * turns / (time.perf_counter() - started)
+
+    return run
+
+
+def games() -> None:
+    golf, pole = best_rates(self_play(), stepping("CartPole-v1", 4096, 100))
+    report("`step` and `observe`, 4,096 games", f"{golf / 1e6:.2f}M steps/s, {golf / pole:.2f} times vector CartPole")
+    for rules in ("six-card", "six-card-knock"):
+        search, whole = best_rates(searching(rules), simulation("expert", 100_000, turns=True, rules=rules))
+        figure = f"{search / 1e6:.1f}M turns/s, {search / whole:.2f} times `simulate`"
+        report(f'`from_view` and `play_out("expert")`, 4,096 worlds of `{rules}`', figure)
 
 
 def a_million_games() -> None:
@@ -288,7 +336,7 @@ def one_target() -> None:
 
 SECTIONS = {
     section.__name__: section
-    for section in (engine, presets, agents, advice, environments, scale, growth, start, targets)
+    for section in (engine, presets, agents, advice, environments, games, scale, growth, start, targets)
 }
 IN_A_FRESH_PROCESS = {part.__name__: part for part in (one_target, a_million_games)}
 

@@ -45,11 +45,22 @@ def simulate(
     overwrite: bool = False,
     progress: Progress | None = None,
 ) -> "Simulation":
-    """Plays single holes, which seat 0 starts, or whole games, with the agents seated as listed.
+    """Plays single holes, which seat 0 starts, or whole games.
 
-    One agent fills every seat. `out` is a folder for tables, a plot and a manifest, and with
-    `parquet` for a row for each hole and seat too. `record` is a file for every move. With
-    `out`, the same call carries on after an interruption.
+    Args:
+        agents: One for each seat, in order, or one that fills every seat.
+        rules: A preset's name, a rule file, or `Rules`.
+        players: From 2 to 8. By default, as many as there are agents, or 2.
+        holes: How many single holes to play. The default suits the agents.
+        games: How many whole games to play instead.
+        seed: Of the deals. Without it, one is drawn and reported.
+        threads: By default, all the cores. The result does not depend on it.
+        cluster: A Dask client, a scheduler's address or "local:N", to play on.
+        out: A folder for tables, a plot and a manifest. With it, the same call carries on after an interruption.
+        parquet: Whether `out` also gets a row for each hole and seat.
+        record: A file for every move.
+        overwrite: Whether earlier results may be replaced.
+        progress: Called with the work done and the work in all.
     """
     specs = seating(agents, players)
     config = RunConfig.checked(rules, len(specs), seed, threads, cluster, out, overwrite)
@@ -94,11 +105,22 @@ def compare(
     overwrite: bool = False,
     progress: Progress | None = None,
 ) -> "Comparison":
-    """Plays `first` among copies of `second`, once in each seat of every deal.
+    """Plays one agent among copies of another, once in each seat of every deal.
 
-    `holes` or `games` counts all that are played, and is rounded up to whole rotations. With
-    `precision`, play goes on until the margin's 95% interval is at most that many strokes either
-    way, and the count is only a limit.
+    Args:
+        first: The agent whose margin is measured.
+        second: The agent in every other seat.
+        rules: A preset's name, a rule file, or `Rules`.
+        players: From 2 to 8.
+        holes: All that are played, rounded up to whole rotations. The default suits the agents.
+        games: How many whole games to play instead.
+        precision: Play on until the margin's 95% interval is at most this either way. The count is then a limit.
+        seed: Of the deals. Without it, one is drawn and reported.
+        threads: By default, all the cores. The result does not depend on it.
+        cluster: A Dask client, a scheduler's address or "local:N", to play on.
+        out: A folder for tables, a plot and a manifest. With it, the same call carries on after an interruption.
+        overwrite: Whether earlier results may be replaced.
+        progress: Called with the work done and the work in all.
     """
     specs = [parse_agent(first), parse_agent(second)]
     config = RunConfig.checked(rules, players, seed, threads, cluster, out, overwrite)
@@ -131,7 +153,17 @@ def tournament(
 ) -> "Tournament":
     """Plays every group of agents that can share a table, and ranks them by their mean margin.
 
-    `holes` is for each group. Agents repeat where there are fewer of them than seats.
+    Args:
+        agents: Two or more. They repeat where there are fewer of them than seats.
+        rules: A preset's name, a rule file, or `Rules`.
+        players: From 2 to 8.
+        holes: For each group. The default suits the agents.
+        seed: Of the deals. Without it, one is drawn and reported.
+        threads: By default, all the cores. The result does not depend on it.
+        cluster: A Dask client, a scheduler's address or "local:N", to play on.
+        out: A folder for tables, a plot and a manifest. With it, the same call carries on after an interruption.
+        overwrite: Whether earlier results may be replaced.
+        progress: Called with the work done and the work in all.
     """
     specs = parse_agents(agents)
     config = RunConfig.checked(rules, players, seed, threads, cluster, out, overwrite)
@@ -167,10 +199,22 @@ def sweep(
     overwrite: bool = False,
     progress: Progress | None = None,
 ) -> "Sweep":
-    """Compares `agent` with `opponent`, by default its unchanged self, for each value of `key`.
+    """Compares two agents for each value of a parameter or a rule.
 
-    The key is a parameter of the agent, a rule such as `penalty` or `values.X`, or `players`.
-    The values may also be written as for the command: `"0..20:2"`. `holes` is for each value.
+    Args:
+        key: A parameter of the agent, a rule such as `penalty` or `values.X`, or `players`.
+        values: Those to try, which may also be written as for the command: `"0..20:2"`.
+        agent: The agent whose margin is measured.
+        opponent: The agent in every other seat. By default, `agent` unchanged.
+        rules: A preset's name, a rule file, or `Rules`.
+        players: From 2 to 8.
+        holes: For each value. The default suits the agents.
+        seed: Of the deals. Without it, one is drawn and reported.
+        threads: By default, all the cores. The result does not depend on it.
+        cluster: A Dask client, a scheduler's address or "local:N", to play on.
+        out: A folder for tables, a plot and a manifest. With it, the same call carries on after an interruption.
+        overwrite: Whether earlier results may be replaced.
+        progress: Called with the work done and the work in all.
     """
     if isinstance(values, str):
         values = parse_range(f"{key}={values}")[1]

@@ -245,7 +245,7 @@ class Games:
         Args:
             agent: One that values its moves, such as `learned` or `montecarlo`.
         """
-        return self._ask(agent, lambda player: player.values, np.full(self.legal.shape, -np.inf))
+        return self._ask(agent, lambda player: player.values, np.full(self.legal.shape, -np.inf, np.float64))
 
     def _ask(self, agent: AgentLike, question: Callable[[Agent], Callable[[View], Any]], answers: _Answers) -> _Answers:
         spec = parse_agent(agent)

@@ -128,10 +128,22 @@ def train(
     progress: Progress | None = None,
     watch: Watch | None = None,
 ) -> Training:
-    """Trains an agent by self-play, for `minutes` or for `holes`, whichever ends first.
+    """Trains an agent by self-play.
 
-    `players` may list several table sizes, for one network that plays them all. `start` is a
-    weights file, or "learned". With `out`, the same call carries on after an interruption.
+    Args:
+        rules: A preset's name, a rule file, or `Rules`.
+        players: A table size, or several for one network that plays them all.
+        minutes: How long to train: 5, unless `holes` is given.
+        holes: How many to train on. With `minutes`, whichever ends first.
+        out: A weights file. With it, the same call carries on after an interruption.
+        start: A weights file to start from, or "learned".
+        layers: The width of each hidden layer.
+        device: Where PyTorch learns, such as "cuda". The holes are played on the CPU.
+        seed: Of the deals and the network. Without it, one is drawn and reported.
+        threads: For playing the holes. By default, all the cores.
+        overwrite: Whether earlier results may be replaced.
+        progress: Called with the work done and the work in all.
+        watch: Called with each row of the learning curve as it is measured.
     """
     recipe = Recipe.checked(rules, players, minutes, holes, layers, start, seed, threads)
     with _trained(recipe, seed is None, out, overwrite, device, progress, watch) as training:
@@ -154,11 +166,25 @@ def exploit(
     progress: Progress | None = None,
     watch: Watch | None = None,
 ) -> Exploit:
-    """Trains a best response to a fixed agent, and measures its margin on `holes` fresh ones.
+    """Trains a best response to a fixed agent, and measures its margin on fresh deals.
 
-    It starts from the agent's own weights if it has some, and otherwise from `learned`'s if they suit.
     Against an agent that values its moves, where no card is private, the response then searches on
     top of its values, for half as long again.
+
+    Args:
+        agent: The agent to beat, which takes every other seat.
+        rules: A preset's name, a rule file, or `Rules`.
+        players: From 2 to 8.
+        minutes: How long to train: 5 by default.
+        holes: How many to measure the margin on.
+        out: A weights file. With it, the same call carries on after an interruption.
+        start: Weights to start from. By default, the agent's own, or else `learned`'s if they suit.
+        device: Where PyTorch learns, such as "cuda". The holes are played on the CPU.
+        seed: Of the deals and the network. Without it, one is drawn and reported.
+        threads: For playing the holes. By default, all the cores.
+        overwrite: Whether earlier results may be replaced.
+        progress: Called with the work done and the work in all.
+        watch: Called with each row of the learning curve as it is measured.
     """
     spec, holes = parse_agent(agent), check_count(holes)
     recipe = Recipe.checked(

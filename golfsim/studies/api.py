@@ -29,10 +29,20 @@ def study(
     overwrite: bool = False,
     progress: Progress | None = None,
 ) -> "Report":
-    """Runs `knock`, `source`, `claims` or `table`, with `agent` making every move that is not under test.
+    """Answers one question about strategy, with tables, charts and a report.
 
-    By default that is `learned` where it has weights and the game is small, and otherwise `expert`.
-    `holes` is the size of one of the study's experiments, and the others are in proportion.
+    Args:
+        name: `knock`, `source`, `claims` or `table`.
+        rules: A preset's name, a rule file, or `Rules`. By default, the study's own.
+        players: From 2 to 8.
+        agent: Makes every move that is not under test. By default, the strongest that fits the time.
+        holes: The size of one experiment. The others are in proportion.
+        seed: Of the deals. Without it, one is drawn and reported.
+        threads: By default, all the cores. The result does not depend on it.
+        cluster: A Dask client, a scheduler's address or "local:N", to play on.
+        out: A folder for the report and its tables. With it, the same call carries on after an interruption.
+        overwrite: Whether earlier results may be replaced.
+        progress: Called with the work done and the work in all.
     """
     name = check_study(name)
     config = RunConfig.checked(
@@ -54,7 +64,20 @@ def card(
     overwrite: bool = False,
     progress: Progress | None = None,
 ) -> "Report":
-    """One printable page on what to take, what to replace, and when to knock."""
+    """One printable page on what to take, what to replace, and when to knock.
+
+    Args:
+        rules: A preset's name, a rule file, or `Rules`.
+        players: From 2 to 8.
+        agent: Makes every move that is not under test. By default, the strongest that fits the time.
+        holes: The size of one experiment. The others are in proportion.
+        seed: Of the deals. Without it, one is drawn and reported.
+        threads: By default, all the cores. The result does not depend on it.
+        cluster: A Dask client, a scheduler's address or "local:N", to play on.
+        out: A folder for the page and its tables. With it, the same call carries on after an interruption.
+        overwrite: Whether earlier results may be replaced.
+        progress: Called with the work done and the work in all.
+    """
     config = RunConfig.checked(rules, players, seed, threads, cluster, out, overwrite)
     return _run(config, checked_request("card", config, agent, holes, chosen_rules=True), threads, progress)
 
