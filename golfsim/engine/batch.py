@@ -353,7 +353,7 @@ class BatchState:
         cls,
         view: View,
         worlds: int,
-        seed: int | str,
+        seed: int | str | None,
         belief: Memory | None = None,
         first: int = 0,
         copies: int = 1,
@@ -361,11 +361,14 @@ class BatchState:
     ) -> "BatchState":
         """`worlds` determinizations of each game in turn, with the mover in seat 0.
 
-        They are numbered from `first`. With `copies`, whose worlds must fill whole blocks, it is all repeated.
+        They are numbered from `first`, and with no seed their numbers alone settle them.
+        With `copies`, whose worlds must fill whole blocks, it is all repeated.
         """
         snapshot = snapshot_of(view)
         rules, players, spots = snapshot.rules, snapshot.players, snapshot.spots.repeat(worlds)
-        batch = cls(rules, players, len(spots) * copies, seed, whole_games=whole_games)
+        batch = cls(rules, players, len(spots) * copies, seed or 0, whole_games=whole_games)
+        if seed is None:
+            batch._config["seeds"] = 0, 1
         by_block = np.pad(spots, (0, -len(spots) % LANES), "edge").reshape(-1, LANES)
         # Blocks of one game's worlds can share a sight.
         differs = np.append(True, (by_block[1:] != by_block[:-1]).any(axis=1))

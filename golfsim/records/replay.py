@@ -221,7 +221,9 @@ class _Replay:
         )
         holes = np.array([min(record.hole or 0, MAX_GAME_HOLES) for record in records])
         totals = np.array([record.totals or [0] * batch.players for record in records], object)
-        batch.place_in_games(batch.everyone, holes, totals.clip(-_LARGEST_TOTAL, _LARGEST_TOTAL).astype(int))
+        totals = totals.clip(-_LARGEST_TOTAL, _LARGEST_TOTAL).astype(int)
+        in_games = np.flatnonzero([record.hole is not None for record in records])
+        batch.place_in_games(in_games, holes[in_games], totals[in_games])
 
     def _step(self, decision: Decision) -> None:
         view, lanes, phase = decision.view, decision.games.tolist(), decision.snapshot.phase.name.lower()

@@ -39,6 +39,8 @@ def _is_far_from_every_preset(rules: Rules) -> bool:
 # Every change of play since 0.2.0, oldest first. Only add to it: tests/runs/test_editions.py says when.
 CHANGES = [
     Change("expert", _is_far_from_every_preset),  # it chooses its style by a trial against greedy
+    # A card is paired in any kind of match, and not only in its column.
+    *(Change(f"study {name}", lambda rules: rules.matches != ["column"]) for name in ("source", "card", "claims")),
 ]
 
 

@@ -20,6 +20,7 @@ from golfsim.rules.moves import Phase
 from golfsim.search.results import NO_GAME, Scoreboard, add_results
 from golfsim.search.values import MARGIN, RESULTS
 
+_WORLD_BITS = 30  # of a world's number, below those of the position's noise
 _REDEALS = 8
 _PIECE_EFFORT = 1200  # blocks times the agent's effort: a piece is then some tens of milliseconds at most
 # Time is counted in turns played, and not by the clock, so that a seed repeats a search on any machine.
@@ -54,7 +55,8 @@ class Playouts:
         self.policy = policy
         self.played = self._turns = 0
         position = snapshot_of(game)
-        self._seed = f"playouts {position.read('noise')[0] if evaluator.seed is None else evaluator.seed}"
+        noise = position.read("noise")[0] if evaluator.seed is None else stream_seed(evaluator.seed, "playouts")
+        self._first_world = int(noise) % 2**32 << _WORLD_BITS
         self._turns_before = int(position.read("turns", game.players).sum())
 
     def seconds(self, effort: float | None = None) -> float:
@@ -76,7 +78,8 @@ class Playouts:
 
     def _play_piece(self, actions: Sequence[int], piece: range) -> tuple[Floats, int]:
         game, evaluator, worlds = self.game, self.evaluator, len(piece) * LANES
-        batch = BatchState.from_view(game, worlds, self._seed, self.belief, piece.start * LANES, copies=len(actions))
+        first = self._first_world + piece.start * LANES
+        batch = BatchState.from_view(game, worlds, None, self.belief, first, copies=len(actions))
         seated, moves = [evaluator.player] * game.players, np.repeat(actions, worlds)
         luck = batch.measure_luck() if self.policy.appraises else None
         if evaluator.plan is not None:
@@ -89,7 +92,7 @@ class Playouts:
         redeals = _REDEALS * self.policy.appraises
         scores, results = batch.final_scores(redeals), Memory(_Results, len(actions))
         each = len(scores.array) // len(actions)
-        future = (stream_seed(self._seed, "futures") >> 24) + piece.start * max(redeals, 1) * LANES
+        future = (stream_seed(self._first_world, "futures") >> 24) + piece.start * max(redeals, 1) * LANES
         addresses = (
             rulebook(game.rules, game.players).address,
             evaluator.scoreboard.address,

@@ -162,4 +162,12 @@ def test_a_bad_agent_names_its_fault(name, cause):
 
 def test_agents_as_people_type_them():
     assert load_agent(" Greedy: Knock-At = 6 , epsilon=.5 ").name == "greedy:knock_at=6,epsilon=0.5"
-    assert list(list_agents()["name"]) == ["random", "greedy", "expert", "learned", "learned-v1", "montecarlo"]
+    assert list(list_agents()["name"]) == [
+        "random",
+        "greedy",
+        "expert",
+        "learned",
+        "learned-v1",
+        "optimal",
+        "montecarlo",
+    ]

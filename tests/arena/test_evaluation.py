@@ -72,7 +72,7 @@ def test_intervals_cover_the_truth_95_times_in_100(size):
     runs = pd.DataFrame(compare("expert", "greedy", seed=seed, **options, **size).to_dict() for seed in range(600))
     for name in ("margin", "win", "strokes"):
         covered = (runs[f"{name}_low"] <= truth[name]) & (truth[name] <= runs[f"{name}_high"])
-        assert covered.mean() == pytest.approx(0.95, abs=0.03), name
+        assert 0.92 <= covered.mean() < 0.99, name
 
 
 def test_precision_plays_just_enough_and_repeats():

@@ -287,7 +287,7 @@ def test_rendering_shows_only_what_the_learner_knows(capsys):
         ({"episode": "round"}, "hole, game"),
         ({"seat": 2}, "seat must be"),
         ({"players": 4, "opponents": ["greedy"] * 2}, "cannot fill 3 seats"),
-        ({"autoreset_mode": "Disabled"}, "autoreset mode"),
+        ({"autoreset_mode": "never"}, "autoreset mode"),
         ({"num_envs": 10**9}, "num_envs must be"),
     ],
 )

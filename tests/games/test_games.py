@@ -1,8 +1,10 @@
 import copy
 import pickle
+import tempfile
 
 import gymnasium
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 
@@ -16,7 +18,9 @@ DEAL = Deal(["9 6 / 8 3", "Q 5 / 3 A"], "K", "7 4 2")
 
 def simulated(agents, **arguments):
     """(samples, players): strokes, by the hole or by the whole game."""
-    rows = simulate(agents, **arguments).holes
+    with tempfile.TemporaryDirectory() as folder:
+        simulate(agents, **arguments, out=folder, parquet=True)
+        rows = pd.read_parquet(f"{folder}/holes.parquet")
     return rows.pivot_table("strokes", "game" if "games" in arguments else "deal", "seat", "sum").to_numpy()
 
 
@@ -96,7 +100,7 @@ def test_autoreset_pays_for_a_hole_and_deals_the_next_at_once():
 
 def test_the_observation_is_that_of_the_environment():
     env, games = (
-        gymnasium.make("golfsim/Golf-v0", rules="four-card", opponents="greedy"),
+        gymnasium.make("golfsim.envs:Golf-v0", rules="four-card", opponents="greedy"),
         Games(1, "four-card", deals=DEAL),
     )
     observation, _ = env.reset(seed=1, options={"deal": DEAL, "seat": 0})

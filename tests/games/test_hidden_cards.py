@@ -41,7 +41,7 @@ def test_a_determinization_leaves_the_movers_view_as_it_was(table):
 def after_the_opening(hidden):
     """Seat 0 has seen 8 and 3 and discarded a 7, and is to draw again."""
     games = Games(1, "four-card", seed=len(hidden), deals=Deal([f"{hidden[0]} / 8 3", hidden[1]], "K", "7 J"))
-    for action in [7, 8, 7, 8, Action.STOCK, Action.DISCARD, Action.STOCK, Action.DISCARD]:
+    for action in [7, 8, 7, 8, *[Action.STOCK, Action.DISCARD, Action.PASS] * 2]:
         games.step([action])
     return games
 
@@ -85,7 +85,7 @@ def test_imagined_worlds_end_with_the_hole_or_go_on_with_the_game():
 def test_history_shows_the_swap_that_the_observation_leaves_out():
     def after(deal, placing):
         games = Games(1, "four-card-blind", deals=deal, history=True)
-        for action in (Action.TAKE, Action.SLOT, Action.STOCK, placing):
+        for action in (7, 8, 7, 8, Action.TAKE, Action.SLOT, Action.STOCK, placing):
             games.step([action])
             while games.phase[0] == Phase.KNOCK:
                 games.step([Action.PASS])
@@ -107,7 +107,7 @@ def test_an_agent_has_history_only_if_it_asks():
             assert np.array_equal(mine.sum(axis=1), view.turn)
             return np.where(view.legal[:, Action.STOCK], Action.STOCK, Action.SLOT + view.face_up[:, 0].argmin(axis=1))
 
-    assert len(simulate([Reader, "greedy"], holes=9000, seed=1).holes) == 18_000
+    assert simulate([Reader, "greedy"], holes=9000, seed=1).holes == 9000
     Reader.history = False
     with pytest.raises(GolfError, match="history = True"):
         simulate([Reader, "greedy"], holes=1, seed=1)
@@ -126,7 +126,7 @@ def test_information_states_are_equal_exactly_when_the_oracle_saw_the_same(chang
             "A",
             int(generator.random() < 0.2),
         )
-        hole = Hole(rules, deal=Deal([" ".join(grid) for grid in grids], top), starter=starter, seed=1)
+        hole = Hole(rules, deal=Deal(["{} {} / {} {}".format(*grid) for grid in grids], top), starter=starter, seed=1)
         model = oracle.Hole(rules, grids, top, starter)
         while True:
             shown = tuple(card.rank for grid in model.grids for card in grid)

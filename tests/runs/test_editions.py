@@ -23,6 +23,7 @@ from golfsim.runs.runner import Runner
 from golfsim.studies import cast
 from golfsim.studies.lab import Lab
 from tests.release.stored import UNFINISHED
+from tests.solver.games import SMALL
 from tests.support import SAMPLES, figures
 
 PINS = Path(__file__).with_name("editions.json")
@@ -37,6 +38,7 @@ RULES = {
     "endless": Rules.load("four-card-open", penalty="worst", closer_bonus=-5, square_bonus=-8),
 }
 PRESETS = list(RULES)[:4]
+TABLES = RULES | {"small": SMALL}
 # For each part: the agent that shows it, for how many holes, and under which rules.
 PLAYED = {
     DEALS: ("random", 200, RULES),
@@ -46,6 +48,7 @@ PLAYED = {
     "expert": ("expert", 200, RULES),
     "learned": ("learned", 40, PRESETS),
     "learned-v1": ("learned-v1", 40, PRESETS),
+    "optimal": ("optimal", 200, ["small"]),
     "montecarlo": ("montecarlo:agent=greedy,rollouts=64", 2, ["six-card-knock", "paid looks"]),
 }
 STUDIED = {"knock": ["paid looks"], "card": ["paid looks"], "table": ["jokers"], "claims": ["six-card-knock"]}
@@ -54,7 +57,7 @@ STUDIED["source"] = ["six-card-knock", "lines"]
 
 def check_pin(part, name, facts, others=()):
     """A pin is for one edition of the part, and of the others that its sample relies on."""
-    key = f"{part}, {name}, edition " + ".".join(str(edition(each, [RULES[name]])) for each in (part, *others))
+    key = f"{part}, {name}, edition " + ".".join(str(edition(each, [TABLES[name]])) for each in (part, *others))
     digest = hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
     pins = json.loads(PINS.read_text())
     assert key in pins, f'Add to {PINS.name}: "{key}": "{digest}"'
@@ -66,7 +69,8 @@ def check_pin(part, name, facts, others=()):
 def test_play_changes_only_with_its_edition(part, name, monkeypatch):
     monkeypatch.setattr(Learned, "folders", (SHIPPED_V1,))  # weights are told apart by their digests
     agent, holes, _ = PLAYED[part]
-    result = golfsim.simulate([agent, "greedy", "greedy"], rules=RULES[name], holes=holes, seed=1, threads=1)
+    seated = [agent, "greedy"] if part == "optimal" else [agent, "greedy", "greedy"]
+    result = golfsim.simulate(seated, rules=TABLES[name], holes=holes, seed=1, threads=1)
     check_pin(part, name, result.distribution.drop(columns=["agent", "share"]).to_numpy().tolist(), [DEALS])
 
 

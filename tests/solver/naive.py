@@ -69,4 +69,5 @@ def _copy(hole):
     twin.held = hole.held and oracle.Card(hole.held.rank)
     for name in ("pile", "turns", "takes", "last_take", "last_discard"):
         setattr(twin, name, list(getattr(hole, name)))
+    twin.seen = [[] for _ in hole.seen]
     return twin

@@ -54,7 +54,7 @@ def test_no_move_changes_when_hidden_cards_are_redealt():
     game, generator, agent = dealt(VARIANTS["flips"], 2, 40), np.random.default_rng(1), load_agent("optimal")
     for decision in game.decisions():
         assert agent.act(redeal(game, decision, generator)[0].view).tolist() == agent.act(decision.view).tolist()
-        game.move(decision.lanes, wander(decision.view, generator))
+        game.move(decision.games, wander(decision.view, generator))
 
 
 def test_it_refuses_a_game_that_cannot_be_solved():

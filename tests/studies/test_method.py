@@ -80,7 +80,7 @@ def test_stopping_for_python_in_some_phases_changes_no_move(phases):
 @pytest.mark.parametrize("preset", ["six-card-knock", "four-card-blind"])
 def test_closing_on_an_estimate_is_knock_at(preset):
     lab = lab_for(preset, "greedy:patience=500,knock_at=-99")
-    by_habit = lab.duel(closes_when(lab.setting.rules, lambda chance: chance.own <= 12), 2000)
+    by_habit = lab.duel(closes_when(lab.config.rules, lambda chance: chance.own <= 12), 2000)
     compiled = lab.duel(lambda agent: load_agent(agent, knock_at=12), 2000)
     assert np.array_equal(by_habit["margin"].sums, compiled["margin"].sums)
 
