@@ -122,6 +122,13 @@ def agents() -> None:
         report(f"`learned` against itself, `{rules}`", f"{learned:,.0f} holes/s")
     c, batch = best_rates(baseline, simulation([ROOT / "agents" / "improved_heuristic.py", "greedy"], 150_000))
     report("A NumPy agent file against `greedy`", f"{batch / 1e6:.2f}M holes/s, {batch / c:.2f} times the baseline")
+    compiled = {"`greedy`": "experiments/compiled_greedy.py", "The example in agents/": "agents/compiled_heuristic.py"}
+    for name, file in compiled.items():
+        c, rate = best_rates(baseline, simulation(ROOT / file, 200_000))
+        report(
+            f"{name} as a compiled function, in both seats",
+            f"{rate / 1e6:.2f}M holes/s, {rate / c:.2f} times the baseline",
+        )
 
 
 def stepping(name: str, games: int, steps: int, **options: object) -> Callable[[], float]:
@@ -162,8 +169,10 @@ def single_stepping(name: str) -> Callable[[], float]:
 
 
 def environments() -> None:
-    golf, pole = best_rates(stepping(GOLF, 1024, 200, threads=1), stepping("CartPole-v1", 1024, 200))
+    runs = [stepping(GOLF, 1024, 200, threads=1, observation=form) for form in ("flat", "compact")]
+    golf, compact, pole = best_rates(*runs, stepping("CartPole-v1", 1024, 200))
     report("Vector environment, 1,024 games", f"{golf / 1e6:.2f}M steps/s, {golf / pole:.2f} times vector CartPole")
+    report("The same with `compact`", f"{compact / 1e6:.2f}M steps/s, {compact / pole:.2f} times vector CartPole")
     _, megabytes, output = command(sys.executable, __file__, "a_million_games")
     report("1,000,000 games", f"{output.strip()}; {megabytes / 1000:.1f} GB at peak")
     golf, pole = best_rates(single_stepping(GOLF), single_stepping("CartPole-v1"))
@@ -216,6 +225,28 @@ def games() -> None:
         search, whole = best_rates(searching(rules), simulation("expert", 100_000, turns=True, rules=rules))
         figure = f"{search / 1e6:.1f}M turns/s, {search / whole:.2f} times `simulate`"
         report(f'`from_view` and `play_out("expert")`, 4,096 worlds of `{rules}`', figure)
+
+
+def collecting() -> None:
+    file = str(Path(SCRATCH.name, "steps.parquet"))
+
+    def rate(observation: str) -> float:
+        started = time.perf_counter()
+        collection = golfsim.collect(
+            "greedy", holes=10_000, out=file, observation=observation, seed=1, threads=1, overwrite=True
+        )
+        return collection.steps / (time.perf_counter() - started)
+
+    runs = [functools.partial(rate, observation) for observation in ("flat", "compact")]
+    env, *rates = best_rates(stepping(GOLF, 1024, 200, threads=1), *runs, rounds=8)
+    for observation, steps in zip(("flat", "compact"), rates, strict=True):
+        report(
+            f"`collect greedy`, `{observation}`",
+            f"{steps / 1e6:.2f}M steps/s, {steps / env:.2f} times the vector environment",
+        )
+    words = [*GOLFSIM, "collect", "greedy", "--out", file, "--overwrite", "--threads", "1", "--holes"]
+    small, large = (command(*words, holes)[1] for holes in ("20k", "200k"))
+    report("Its peak memory for 20,000 holes, and for 200,000", f"{small:.0f} MB and {large:.0f} MB")
 
 
 def a_million_games() -> None:
@@ -336,7 +367,7 @@ def one_target() -> None:
 
 SECTIONS = {
     section.__name__: section
-    for section in (engine, presets, agents, advice, environments, games, scale, growth, start, targets)
+    for section in (engine, presets, agents, advice, environments, games, collecting, scale, growth, start, targets)
 }
 IN_A_FRESH_PROCESS = {part.__name__: part for part in (one_target, a_million_games)}
 

@@ -1,8 +1,11 @@
 from .advice.advise import advise as advise
 from .advice.review import review as review
 from .agents.catalogue import list_agents as list_agents
+from .agents.compiled import compiled as compiled
 from .agents.loader import load_agent as load_agent
 from .agents.situation import Situation as Situation
+from .arena.api import benchmark as benchmark
+from .arena.api import collect as collect
 from .arena.api import compare as compare
 from .arena.api import simulate as simulate
 from .arena.api import sweep as sweep

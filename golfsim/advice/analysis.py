@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from golfsim.advice.question import DEFAULT_SECONDS, Question
-from golfsim.agents.base import Agent
+from golfsim.agents.base import Agent, check_plays_out
 from golfsim.agents.learned.weights import shipped_weights
 from golfsim.agents.loader import load_agent, shared_agent
 from golfsim.engine.batch import BatchState
@@ -16,7 +16,6 @@ from golfsim.engine.features.margins import Floats
 from golfsim.engine.rows import Ints
 from golfsim.engine.state import NONE
 from golfsim.engine.view import View
-from golfsim.errors import GolfError
 from golfsim.rules.cards import HIDDEN
 from golfsim.rules.moves import Action, Phase
 from golfsim.runs.config import RunConfig
@@ -47,7 +46,9 @@ class Analysis:
 def analyse(game: View, config: RunConfig, question: Question) -> Analysis:
     """Unless the question names an agent, the strongest that fits the time plays on."""
     expert, twins, standing, seconds = shared_agent("expert"), stand_ins(game), question.standing, question.seconds
-    agent = question.agent and _compiled(load_agent(question.agent), game)
+    agent = question.agent and load_agent(question.agent)
+    if agent:
+        check_plays_out(agent, game.rules, game.players)
     scoreboard = scoreboard_for(game.rules, standing.totals, standing.holes_left, expert) if standing else NO_GAME
     by_expert = Evaluator(expert, expert, question.aim, scoreboard, seed=config.seed)
     actions = sorted(set(twins.values()))
@@ -103,13 +104,6 @@ def _error_on_the_gap(analysis: Analysis, game: View) -> float:
     """In a small grid, whose moves lie so close together that noise would cost more than the better play gains."""
     rivals = [move for move in analysis.moves if analysis.stand_ins[move.action] == move.action][1:]
     return rivals[0].gap_se if rivals and game.rules.slots <= _SMALL_GRID else 0
-
-
-def _compiled(agent: Agent, game: View) -> Agent:
-    policy = agent.policy(game.rules, game.players)
-    if policy is None or policy.leaves:
-        raise GolfError(f"{agent.name} is too slow for playouts. Choose learned, expert, greedy or a weights file.")
-    return agent
 
 
 def _plan(game: View, agent: Agent, by_expert: Evaluator) -> Ints | None:

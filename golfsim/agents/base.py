@@ -33,6 +33,10 @@ class Agent(ABC):
         """The agent as a kernel that the loop calls without Python, if it has that form."""
         return None
 
+    def has_values(self, rules: Rules, players: int) -> bool:
+        policy = self.policy(rules, players)
+        return policy is not None and policy.appraises
+
     def values(self, view: View) -> Floats:
         """(n, actions): the expected margin after each action, and -inf where it is illegal."""
         snapshot = snapshot_of(view)
@@ -43,6 +47,16 @@ class Agent(ABC):
 
     def __repr__(self) -> str:
         return f"<agent {self.name}>"
+
+
+def check_plays_out(agent: Agent, rules: Rules, players: int) -> None:
+    """Playouts never leave the engine's loop."""
+    policy = agent.policy(rules, players)
+    if policy is None or policy.leaves:
+        raise GolfError(
+            f"{agent.name} is too slow for playouts. Choose learned, expert, greedy, a weights file, or a function "
+            "with @golfsim.compiled."
+        )
 
 
 class CompiledAgent(Agent):

@@ -96,7 +96,7 @@ BUILT_IN = {
         {
             "rollouts": Parameter("Playouts to spend on a decision, over all its moves", 8192, 64, 10**8, whole=True),
             "agent": Parameter(
-                "Who plays the playouts",
+                "Who plays the playouts: a built-in agent, weights, or a file with a compiled function",
                 "expert",
                 choices=("expert", "greedy", "random", "learned", "learned-v1", "optimal"),
             ),

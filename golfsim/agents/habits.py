@@ -60,7 +60,8 @@ class WithHabits(Agent):
         )
         parts, effort = (inner.parts, inner.effort) if inner else (0, 1)
         blind = inner is not None and inner.opens_blind and not self.epsilon
-        return Policy(decide, habits, parts | (NOISE if self.epsilon else 0), blind, effort, holds=inner)
+        parts |= NOISE if self.epsilon else 0
+        return Policy(decide, habits, parts, blind, effort, may_fail=bool(inner and inner.may_fail), holds=inner)
 
 
 def decide(rules_address: int, sight_address: int, habits_address: int) -> None:

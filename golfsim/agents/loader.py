@@ -34,7 +34,7 @@ def _built_in(spec: Spec) -> tuple[Agent, dict[str, Any]]:
     listed = BUILT_IN[spec.source].parameters
     own = {name: spec.parameters.get(name, parameter.default) for name, parameter in listed.items()}
     if "agent" in own:
-        own["agent"] = shared_agent(own["agent"])
+        own["agent"] = (load_agent if isinstance(own["agent"], Spec) else shared_agent)(own["agent"])
     kind = pkgutil.resolve_name(f"golfsim.agents.{BUILT_IN[spec.source].maker}")
     agent = kind(**own)
     agent.name = spec.source

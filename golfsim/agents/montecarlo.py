@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from golfsim.agents.base import Agent
+from golfsim.agents.base import Agent, check_plays_out
 from golfsim.engine.features.margins import Floats
 from golfsim.engine.rows import Ints
 from golfsim.engine.view import View
+from golfsim.rules.model import Rules
 from golfsim.rules.moves import Phase
 from golfsim.search.evaluation import Budget, Evaluator, evaluate
 from golfsim.search.values import MARGIN
@@ -25,7 +26,14 @@ class MonteCarlo(Agent):
         self._evaluator = Evaluator(agent, agent if reads else None, aim)
         self.default_holes = min(200, agent.default_holes // 1000)
 
+    def policy(self, rules: Rules, players: int) -> None:
+        check_plays_out(self.agent, rules, players)
+
+    def has_values(self, rules: Rules, players: int) -> bool:
+        return True
+
     def act(self, view: View) -> Ints:
+        check_plays_out(self.agent, view.rules, view.players)
         actions = self.agent.act(view)
         for index in np.flatnonzero(view.legal.sum(axis=1) > 1) if view.phase != Phase.OPEN else ():
             evaluation = evaluate(view[index], self._evaluator, self._budget)
@@ -33,6 +41,7 @@ class MonteCarlo(Agent):
         return actions
 
     def values(self, view: View) -> Floats:
+        check_plays_out(self.agent, view.rules, view.players)
         margins = np.full(view.legal.shape, -np.inf)
         for index in range(view.n):
             for move in evaluate(view[index], self._evaluator, self._budget).moves:

@@ -43,23 +43,28 @@ class Spec:
         settings = ",".join(f"{key}={value}" for key, value in self.parameters.items())
         return ":".join(filter(None, [str(source), self.member, settings]))
 
+    def __str__(self) -> str:
+        return self.name
+
     def with_parameters(self, **changes: Any) -> "Spec":
         parameters = self.parameters | changes
         if self.built_in:
-            _check_playout_agent(self.source, parameters)
-            parameters = read_parameters(self.source, parameters, HABITS | BUILT_IN[self.source].parameters)
+            known = HABITS | BUILT_IN[self.source].parameters
+            if "agent" in known and _is_users(parameters.get("agent")):
+                theirs = parse_agent(parameters.pop("agent"))
+                parameters = read_parameters(self.source, parameters, known) | {"agent": theirs}
+            else:
+                parameters = read_parameters(self.source, parameters, known)
         elif self.is_weights:
             parameters = read_parameters(self.source, parameters, HABITS)
         return replace(self, parameters=parameters)
 
 
-def _check_playout_agent(owner: str, parameters: Mapping[str, Any]) -> None:
-    given, known = str(parameters.get("agent", "")), BUILT_IN[owner].parameters.get("agent")
-    if known and (_FILE.fullmatch(given) or ":" in given):
-        raise GolfError(
-            f"{owner} makes its playouts in compiled code, so its agent is the bare name of a built-in one, "
-            f"not {quoted(given)}. Choose from: {', '.join(known.choices)}."
-        )
+def _is_users(agent: object) -> bool:
+    """Whether it is a file or an object, and not a built-in name or a stray number."""
+    if isinstance(agent, str):
+        return bool(_FILE.fullmatch(agent.strip()))
+    return isinstance(agent, Spec | os.PathLike) or callable(agent) or hasattr(agent, "act")
 
 
 def read_parameters(owner: str, given: Mapping[str, Any], known: Mapping[str, Parameter]) -> dict[str, Any]:

@@ -1,19 +1,20 @@
-"""Users' own agents: finding one in a file or an object, and saying where it went wrong."""
+"""Users' own agents: finding one in a file or an object, and making it ready to play."""
 
 import functools
 import inspect
 import itertools
 import sys
-import traceback
 import types
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from golfsim.agents.base import Agent
+from golfsim.agents.blame import blaming
+from golfsim.agents.compiled import is_compiled
 from golfsim.agents.neighbours import Neighbours
 from golfsim.agents.situation import Situation
 from golfsim.agents.spec import Spec
@@ -25,28 +26,10 @@ from golfsim.rules.cards import HIDDEN
 from golfsim.rules.moves import parse_move
 
 _METHODS = ("act", "choose")
-_NOT_THEIRS = (__file__, inspect.getfile(Neighbours), contextmanager.__code__.co_filename)
 _module_numbers = itertools.count()
 
 Scope = Callable[[], AbstractContextManager[None]]
 """What must be entered while a user's code runs."""
-
-
-@contextmanager
-def _blaming(name: str, doing: str) -> Iterator[None]:
-    """Turns an exception in a user's code into one that names their file and line."""
-    try:
-        yield
-    except (Exception, SystemExit) as error:
-        frames = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
-        theirs = [frame for frame in frames if frame[0] not in _NOT_THEIRS]
-        # The deepest line of their own file, and not of a library that it called.
-        places = [frame for frame in theirs if frame[0] == theirs[0][0]]
-        detail = str(error)
-        if isinstance(error, SyntaxError):
-            places, detail = [(error.filename or name, error.lineno)], error.msg
-        place = " in {}, line {}".format(*places[-1]) if places else ""
-        raise GolfError(f"The agent {name} {doing}{place}: {type(error).__name__}: {detail}") from error
 
 
 class _BatchAgent(Agent):
@@ -58,7 +41,7 @@ class _BatchAgent(Agent):
 
     def act(self, view: View) -> Ints:
         snapshot = snapshot_of(view)
-        with self._scope(), _blaming(self.name, "failed"):
+        with self._scope(), blaming(self.name, "failed"):
             answer = self._function(view)
         try:
             return checked_actions(snapshot, answer)
@@ -71,7 +54,7 @@ class _SimpleAgent(_BatchAgent):
     fixed_batch = 512
 
     def act(self, view: View) -> Ints:
-        with self._scope(), _blaming(self.name, "failed"):
+        with self._scope(), blaming(self.name, "failed"):
             moves = [self._function(Situation(view, index)) for index in range(view.n)]
         legal = View(snapshot_of(view)).legal
         actions = np.empty(view.n, np.int64)
@@ -100,7 +83,7 @@ def _run_file(path: str, neighbours: Neighbours) -> types.ModuleType:
     module = types.ModuleType(f"golfsim_agent_{next(_module_numbers)}")
     module.__file__ = str(Path(path).resolve())
     sys.modules[module.__name__] = module  # dataclasses look their module up
-    with neighbours.visible(), _blaming(path, "could not be loaded"):
+    with neighbours.visible(), blaming(path, "could not be loaded"):
         exec(neighbours.compiled(source, path), vars(module))
     return module
 
@@ -117,7 +100,7 @@ def _agent_in(module: types.ModuleType, spec: Spec) -> Any:
         if not hasattr(module, spec.member):
             raise unknown(f"name in {spec.source}:", spec.member, own)
         return getattr(module, spec.member)
-    candidates = [name for name, value in own.items() if _method_of(value) or name in _METHODS]
+    candidates = [name for name, value in own.items() if _method_of(value) or name in _METHODS or is_compiled(value)]
     if method := _method_of(module):
         is_imported = inspect.isfunction(getattr(module, method)) and method not in own
         if not (is_imported and candidates):
@@ -165,9 +148,13 @@ def _check_switches(target: Any, parameters: dict[str, Any]) -> None:
 def build(name: str, target: Any, parameters: dict[str, Any], scope: Scope) -> Agent:
     _check_switches(target, parameters)
     if inspect.isclass(target):
-        with scope(), _blaming(name, "could not be made"):
+        with scope(), blaming(name, "could not be made"):
             target, parameters = target(**parameters), {}
     function = _configurable(target)
+    if is_compiled(function):
+        from golfsim.agents.compiled.agent import CompiledFunction  # its kernels are loaded only for those who use it
+
+        return CompiledFunction(name, functools.partial(function, **parameters))
     simple = (_method_of(target) or getattr(target, "__name__", "")) == "choose"
     agent = (_SimpleAgent if simple else _BatchAgent)(name, functools.partial(function, **parameters), scope)
     asked = getattr(target, "history", None), getattr(function, "__globals__", {}).get("history")

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any
 from golfsim.agents.seating import MAX_AGENTS, parse_agents, seating
 from golfsim.agents.spec import AgentLike, parse_agent
 from golfsim.arena import outputs
+from golfsim.arena.suites import SUITES, checked_suite, fixtures_of
 from golfsim.arena.variation import parse_range, points
-from golfsim.errors import GolfError, checked_flag, quoted
+from golfsim.errors import GolfError, checked_flag, quoted, unknown, whole_number
 from golfsim.files import StrPath, check_writable
 from golfsim.rules.limits import MIN_PLAYERS
 from golfsim.rules.model import DEFAULT_PRESET, RulesLike
@@ -20,6 +21,8 @@ from golfsim.runs.config import ClusterLike, Progress, RunConfig, check_count
 from golfsim.runs.folder import CHECKPOINT, MANIFEST, is_unfinished
 
 if TYPE_CHECKING:
+    from golfsim.arena.benchmarks import Benchmark
+    from golfsim.arena.collection import Collection
     from golfsim.arena.comparison import Comparison
     from golfsim.arena.simulation import Simulation
     from golfsim.arena.sweeps import Sweep
@@ -27,6 +30,8 @@ if TYPE_CHECKING:
 
 _FINEST, _COARSEST = 0.0001, 1000  # strokes of precision
 _MOST_GROUPS = 2000
+_FEWEST_FOR_A_MATCH = 20  # holes
+_COLLECTED_FORMS = ("flat", "compact")
 
 
 def simulate(
@@ -228,3 +233,83 @@ def sweep(
     from golfsim.arena import sweeps
 
     return sweeps.run(config, specs, key, varied, count, progress)
+
+
+def benchmark(
+    agent: AgentLike,
+    *,
+    suite: str = "v1",
+    only: str | Iterable[str] | None = None,
+    holes: int | None = None,
+    threads: int | None = None,
+    cluster: ClusterLike = None,
+    out: StrPath | None = None,
+    overwrite: bool = False,
+    progress: Progress | None = None,
+) -> "Benchmark":
+    """Gives an agent one score, from matches whose rules, deals and opponents never change.
+
+    Args:
+        agent: Anything that `simulate` accepts as one.
+        suite: `"v1"`.
+        only: The games to enter. By default, all that the agent does not refuse.
+        holes: For a slow agent: play only the first so many of each match.
+        threads: By default, all the cores. The result does not depend on it.
+        cluster: A Dask client, a scheduler's address or "local:N", to play on.
+        out: A folder for tables and a manifest. With it, the same call carries on after an interruption.
+        overwrite: Whether earlier results may be replaced.
+        progress: Called with the work done and the work in all.
+    """
+    spec, suite = parse_agent(agent), checked_suite(suite)
+    fixtures = None if only is None else fixtures_of(suite, only)
+    first = SUITES[suite][0]
+    count = None if holes is None else whole_number("holes", holes, _FEWEST_FOR_A_MATCH, first.holes)
+    config = RunConfig.checked(first.rules, first.players, first.seed, threads, cluster, out, overwrite)
+    config.check_out(outputs.BENCHMARK)
+    warn_before_play([config], [spec], threads)
+
+    from golfsim.arena import benchmarks
+
+    return benchmarks.run(config, spec, suite, fixtures, count, progress)
+
+
+def collect(
+    agents: AgentLike | Sequence[AgentLike],
+    *,
+    out: StrPath,
+    holes: int | None = None,
+    rules: RulesLike = DEFAULT_PRESET,
+    players: int | None = None,
+    observation: str = "flat",
+    seed: int | None = None,
+    threads: int | None = None,
+    overwrite: bool = False,
+    progress: Progress | None = None,
+) -> "Collection":
+    """Writes an offline data set: a row for each decision of the holes that `simulate` would play.
+
+    Args:
+        agents: One for each seat, in order, or one that fills every seat.
+        out: A Parquet file. It appears only once it is whole.
+        holes: How many single holes to play. The default suits the agents.
+        rules: A preset's name, a rule file, or `Rules`.
+        players: From 2 to 8. By default, as many as there are agents, or 2.
+        observation: `"flat"` or `"compact"`, as in `Golf-v0`.
+        seed: Of the deals. Without it, one is drawn and reported.
+        threads: By default, all the cores. The rows do not depend on it.
+        overwrite: Whether an earlier file may be replaced.
+        progress: Called with the work done and the work in all.
+    """
+    specs = seating(agents, players)
+    config = RunConfig.checked(rules, len(specs), seed, threads, overwrite=overwrite)
+    count = check_count(holes)
+    if observation not in _COLLECTED_FORMS:
+        raise unknown("observation", observation, _COLLECTED_FORMS)
+    if not (isinstance(out, str | os.PathLike) and os.fspath(out)):
+        raise GolfError(f"out must be the name of a file, not {quoted(out)}.")
+    check_writable(Path(out), config.overwrite)
+    warn_before_play([config], specs)
+
+    from golfsim.arena import collection
+
+    return collection.run(config, specs, Path(out), count, observation, progress)

@@ -37,7 +37,7 @@ class Comparison:
     precision: float | None
     interrupted: bool
 
-    def _estimate(self, measure: Measure, agent: int = 0) -> Estimate:
+    def estimate(self, measure: Measure, agent: int = 0) -> Estimate:
         # Over whole games, it is games that are won.
         games = self._score.games
         return (games if games and measure == Measure.WIN else self._score.holes).estimate(agent, measure)
@@ -57,24 +57,24 @@ class Comparison:
     @property
     def margin(self) -> float:
         """Strokes a hole by which it beat the other."""
-        return self._estimate(Measure.MARGIN).mean
+        return self.estimate(Measure.MARGIN).mean
 
     @property
     def margin_se(self) -> float:
-        return self._estimate(Measure.MARGIN).se
+        return self.estimate(Measure.MARGIN).se
 
     @property
     def win(self) -> float:
         """The share of holes won or, over whole games, of games."""
-        return self._estimate(Measure.WIN).mean
+        return self.estimate(Measure.WIN).mean
 
     @property
     def win_se(self) -> float:
-        return self._estimate(Measure.WIN).se
+        return self.estimate(Measure.WIN).se
 
     @property
     def verdict(self) -> str:
-        margin, (first, second) = self._estimate(Measure.MARGIN), self.agents
+        margin, (first, second) = self.estimate(Measure.MARGIN), self.agents
         if margin.half_width == 0:
             return f"No difference: {first} and {second} are the same agent, so they are level on every deal."
         if margin.samples < _FEWEST_FOR_A_VERDICT:
@@ -100,7 +100,7 @@ class Comparison:
     def _figures(self, agent: int) -> dict[str, float]:
         figures: dict[str, float] = {}
         for name, measure in (("margin", Measure.MARGIN), ("win", Measure.WIN), ("strokes", Measure.STROKES)):
-            figures |= self._estimate(measure, agent).columns(name)
+            figures |= self.estimate(measure, agent).columns(name)
         if self._score.games:
             figures |= self._score.holes.estimate(agent, Measure.WIN).columns("hole_win")
             figures |= self._score.games.estimate(agent, Measure.MARGIN).columns("game_margin")
@@ -111,7 +111,7 @@ class Comparison:
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
-        reached = self.precision and self._estimate(Measure.MARGIN).half_width <= self.precision
+        reached = self.precision and self.estimate(Measure.MARGIN).half_width <= self.precision
         return {
             **self.config.to_dict(),
             "agents": self.agents,

@@ -146,12 +146,17 @@ def run_and_show(
 
 
 def run_command(
-    label: str, function: Callable[..., Any], options: Mapping[str, Any], show: Callable[[Any], None], **arguments: Any
+    label: str,
+    function: Callable[..., Any],
+    options: Mapping[str, Any],
+    show: Callable[[Any], None],
+    may_carry_on: bool = True,
+    **arguments: Any,
 ) -> None:
     """Calls a command's function with its options, by name. `arguments` replace those that need more work."""
     arguments = {**options, **arguments}
     as_json, settings = arguments.pop("as_json"), arguments.pop("settings")
     if arguments["rules"] is not None:
         arguments["rules"] = load_rules(arguments["rules"], settings)
-    resumable = arguments["out"] is not None
+    resumable = may_carry_on and arguments["out"] is not None
     run_and_show(label, lambda progress: function(**arguments, progress=progress), show, as_json, resumable)

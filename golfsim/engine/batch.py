@@ -11,6 +11,7 @@ from golfsim.engine import exchange, rows
 from golfsim.engine.chance import stream_seed
 from golfsim.engine.determinization import even_belief, load_worlds, renew
 from golfsim.engine.exchange import ANY_SEAT
+from golfsim.engine.features.compact import CompactObservations
 from golfsim.engine.features.observation import Observations, encoding_of
 from golfsim.engine.history import PLAYER, History, Log, log_moves, recalled
 from golfsim.engine.hooks import force_chosen_cards
@@ -20,13 +21,14 @@ from golfsim.engine.luck import Luck, measure_luck, score_again
 from golfsim.engine.policy import Player, Policy
 from golfsim.engine.queue import Outcome
 from golfsim.engine.rows import Ints
-from golfsim.engine.rulebook import round_steps, rulebook
+from golfsim.engine.rulebook import most_moves, round_steps, rulebook
 from golfsim.engine.sight import Sight
 from golfsim.engine.simd import LANES, Memory
 from golfsim.engine.snapshot import Snapshot
 from golfsim.engine.state import HIGHEST_STARTS, NONE, PLACE, SCORED, Block, Scores
 from golfsim.engine.truth import Truth
 from golfsim.engine.view import Flags, View, snapshot_of
+from golfsim.errors import GolfError
 from golfsim.rules.limits import MAX_GAME_HOLES
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Phase
@@ -77,6 +79,7 @@ class BatchState:
         self._seated: Sequence[Player | None] = [None] * players
         self._stops: Collection[Phase] = ()
         self._uncompiled: list[tuple[int, Phase]] = []  # the steps at which a seated player is asked in Python
+        self._fallible: list[tuple[int, Phase]] = []  # those at which a compiled policy may fail to answer
         self._config, self._address = self._memory.array[0], self._memory.address
         self._config["rules"], self._config["blocks"] = self._rulebook.address, self._blocks.address
         self._config["count"], self._config["whole_games"] = len(self._blocks.array), whole_games
@@ -96,6 +99,8 @@ class BatchState:
             self._config["seat"][seat] = (*_as_seat(policy, stops), forgets)
         steps = round_steps(self.rules, self.players)
         self._uncompiled = [step for step in steps if seated[step[0]] and not self._is_compiled(*step)]
+        fallible = [seat for seat, policy in enumerate(self._policies) if policy and policy.may_fail]
+        self._fallible = [step for step in steps if step[0] in fallible and self._is_compiled(*step)]
         efforts = [policy.effort if policy else _PYTHON_EFFORT for policy in self._policies]
         self._config["refill_cost"] = _REFILL_ROUNDS * LANES * self.players / sum(efforts)
 
@@ -116,7 +121,7 @@ class BatchState:
 
     def keep_history(self) -> None:
         """Logs every move. Call it before any is made."""
-        self._hook(log_moves, np.zeros((self._rulebook.array["most_moves"][0], self._lanes), np.int64))
+        self._hook(log_moves, np.zeros((most_moves(self.rules, self.players), self._lanes), np.int64))
 
     @property
     def keeps_history(self) -> bool:
@@ -198,6 +203,10 @@ class BatchState:
         """Lets the compiled policies play as far as they can."""
         while not advance(self._address):
             self._make_room(2 * int(self._config["queue"]["room"]))
+        for seat, phase in self._fallible:
+            if decision := self.waiting(seat, phase):
+                self._seated[seat].act(decision.view)  # type: ignore[union-attr]
+                raise GolfError("An agent failed once in a position, and not again. Take randomness from game.noise.")
 
     def move(self, games: Ints, actions: Ints, drawn: Ints | None = None) -> None:
         """Makes legal moves, and advances. A draw gives its card of `drawn`, if the stock has one of that rank."""
@@ -289,6 +298,11 @@ class BatchState:
         encoding, chosen = self._encoding
         chosen = chosen if only is None else self._as_bytes(only)
         exchange.observe(self._address, encoding.address, seat, chosen.address, out)
+
+    def observe_compactly(self, seat: int, out: CompactObservations, only: Flags | None = None) -> None:
+        """The same, in bytes."""
+        chosen = self._encoding[1] if only is None else self._as_bytes(only)
+        exchange.observe_compactly(self._address, seat, chosen.address, out)
 
     def _log(self, games: Ints, counted_from: Ints) -> Log:
         lengths = rows.read(self._blocks, "moves", games)
@@ -419,8 +433,9 @@ def _as_seat(policy: Policy | None, stops: Collection[Phase]) -> tuple[int, ...]
     """The fields of a `Seat` that come from its policy."""
     phases = sum(1 << phase for phase in Phase if policy and phase not in policy.leaves and phase not in stops)
     if not (policy and phases):
-        return 0, 0, 0, 0, 0
-    return policy.address, phases, policy.settings.address, policy.parts, 0 if policy.opens_blind else policy.parts
+        return 0, 0, 0, 0, 0, False
+    opening_parts = 0 if policy.opens_blind else policy.parts
+    return policy.address, phases, policy.settings.address, policy.parts, opening_parts, policy.may_fail
 
 
 @functools.lru_cache(maxsize=64)

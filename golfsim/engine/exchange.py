@@ -1,6 +1,7 @@
 """The kernels through which Python starts games, sees them and moves in them. Each is given a `LoopConfig`."""
 
 from golfsim.engine.dealing import deal
+from golfsim.engine.features.compact import CompactObservations, Packed, pack, write_packed
 from golfsim.engine.features.observation import Encoding, Figures, Observations, work_out, write_row
 from golfsim.engine.games import begin_games, continue_games
 from golfsim.engine.jit import entry, inline
@@ -159,22 +160,47 @@ def _legal_bits(rules: Rulebook, block: Block, sight: Sight, legal: _Legal) -> I
     return i32(legal.bits[0]) | i32(legal.bits[1]) << 8 | i32(legal.bits[2]) << 16
 
 
+@inline
+def _look_on(rules: Rulebook, block: Block, seat: int, wanted: int, chosen: Bytes, sight: Sight) -> int:
+    """Fills the sight for the chosen games that this seat is to observe, and gives a bit for each."""
+    lanes = (chosen.lanes != 0) & (((block.mover == seat) & (wanted == ANY_SEAT)) | (wanted == seat))
+    if any_lane(lanes):
+        sight.follows_draw = False
+        look(rules, block, seat, DRAW, lanes, OTHERS | CONTEXT, sight)
+    return lane_bits(lanes)  # type: ignore[no-any-return]
+
+
+@inline
+def _phase_for(block: Block, seat: int) -> I8:
+    return where((block.mover == seat) & (block.phase <= KNOCKING), block.phase, NONE)
+
+
 @entry
 def observe(config_address: int, encoding_address: int, wanted: int, chosen: int, out: Observations) -> None:
     """Writes the row of each game whose byte in `chosen` is set, as one seat or as its mover sees it."""
     config, sight, figures = at(LoopConfig, config_address, 0), local(Sight), local(Figures)
     rules, encoding = at(Rulebook, config.rules, 0), at(Encoding, encoding_address, 0)
-    sight.follows_draw = False
     for index in range(config.count):
         block = at(Block, config.blocks, index)
         for seat in range(rules.players):
-            moving = block.mover == seat
-            lanes = (at(Bytes, chosen, index).lanes != 0) & ((moving & (wanted == ANY_SEAT)) | (wanted == seat))
-            if not any_lane(lanes):
-                continue
-            look(rules, block, seat, DRAW, lanes, OTHERS | CONTEXT, sight)
-            work_out(rules, encoding, sight, where(moving & (block.phase <= KNOCKING), block.phase, NONE), figures)
-            bits = lane_bits(lanes)
+            bits = _look_on(rules, block, seat, wanted, at(Bytes, chosen, index), sight)
+            if bits:
+                work_out(rules, encoding, sight, _phase_for(block, seat), figures)
             while bits:
                 write_row(lane_of(figures, first_lane(bits)), out[index * LANES + first_lane(bits)])
+                bits &= bits - 1
+
+
+@entry
+def observe_compactly(config_address: int, wanted: int, chosen: int, out: CompactObservations) -> None:
+    config, sight, packed = at(LoopConfig, config_address, 0), local(Sight), local(Packed)
+    rules = at(Rulebook, config.rules, 0)
+    for index in range(config.count):
+        block = at(Block, config.blocks, index)
+        for seat in range(rules.players):
+            bits = _look_on(rules, block, seat, wanted, at(Bytes, chosen, index), sight)
+            if bits:
+                pack(rules, sight, _phase_for(block, seat), packed)
+            while bits:
+                write_packed(lane_of(packed, first_lane(bits)), out[index * LANES + first_lane(bits)])
                 bits &= bits - 1

@@ -40,6 +40,7 @@ class Seat(Struct):
     settings: int
     parts: int  # of the sight
     opening_parts: int
+    may_fail: bool
     forgets: int  # the chance in each turn, out of CERTAIN
 
 
@@ -121,6 +122,10 @@ def _play_round(rules: Rulebook, config: LoopConfig, block: Block, move: Move) -
             sight.follows_draw = phase == PLACE and not player.parts & CONTEXT and not any_lane(asked & ~drew)
             look(rules, block, seat, phase, asked, player.opening_parts if phase == OPEN else player.parts, sight)
             call(player.policy, rules, sight, at(Settings, player.settings, 0))
+            if player.may_fail:
+                asked &= handed_in | (sight.action != NONE)
+                if not any_lane(asked):
+                    continue
         drew = asked & (stock_size(rules, block) != 0) & (compiled and phase == DRAW)
         action, block.action = where(handed_in, block.action, sight.action), where(asked, NONE, block.action)
         if config.hooks:

@@ -31,6 +31,7 @@ class Policy:
     effort: float = 1  # roughly how long its turn takes, against the simplest policies
     leaves: frozenset[Phase] = frozenset()  # the phases in which it waits for a move to be handed in
     appraises: bool = False  # whether it leaves an `ActionValues` in its notes
+    may_fail: bool = False  # whether it may answer NONE. That game then waits, and the player's `act` says why
     holds: object = None  # whatever the settings point into, kept alive
 
     @property

@@ -113,6 +113,12 @@ def round_steps(rules: Rules, players: int) -> list[tuple[int, Phase]]:
     return [(seat, phase) for phases in (opening, turn) for seat in range(players) for phase in phases]
 
 
+def most_moves(rules: Rules, players: int) -> int:
+    """In a hole. The cap does not stop a last lap."""
+    opening = players * rules.opening_cards
+    return opening + (len(round_steps(rules, players)) - opening) * (rules.turn_cap + 1)
+
+
 def _choice(rules: Rules, key: str) -> int:
     return get_args(Rules.model_fields[key].annotation).index(getattr(rules, key))
 
@@ -141,8 +147,7 @@ def rulebook(rules: Rules, players: int) -> Memory:
         "takes_worst": rules.penalty == "worst",
         "opening_steps": players * rules.opening_cards,
         "steps": len(steps),
-        "most_moves": players * rules.opening_cards
-        + (len(steps) - players * rules.opening_cards) * (rules.turn_cap + 1),
+        "most_moves": most_moves(rules, players),
         "closer_starts": rules.starter == "closer",
     }
     lists = {

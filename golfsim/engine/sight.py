@@ -11,6 +11,7 @@ from golfsim.rules.limits import MAX_PLAYERS, MAX_RANKS, MAX_SLOTS
 # The parts of a sight beyond the mover's own cards. A policy pays only for those it asks for.
 OTHERS, NOISE, CONTEXT = 1, 2, 4
 EVERYTHING = OTHERS | NOISE | CONTEXT
+UNCOUNTED = 8  # leaves `unseen` out of OTHERS
 
 
 class Sight(Struct):
@@ -88,6 +89,8 @@ def look(rules: Rulebook, block: Block, seat: int, phase: int, asked: Mask, part
         sight.cards[0][slot] = where((status & REMEMBERED) != 0, block.card[seat][slot], HIDDEN)
     if parts & OTHERS and not sight.follows_draw:
         _look_at_others(rules, block, seat, sight)
+        if not parts & UNCOUNTED:
+            _count_unknown(rules, block, seat, sight, 0, sight.unseen)
     if parts & NOISE:
         sight.noise = noise(block, seat, u32(block.looks) * 8 + phase)
     if parts & CONTEXT:
@@ -103,7 +106,6 @@ def _look_at_others(rules: Rulebook, block: Block, seat: int, sight: Sight) -> N
             status = sight.status[player][slot] = block.status[other][slot] & ~REMEMBERED
             sight.cards[player][slot] = where((status & PUBLIC) != 0, block.card[other][slot], HIDDEN)
     sight.stock_size = stock_size(rules, block)
-    _count_unknown(rules, block, seat, sight, 0, sight.unseen)
 
 
 @kernel

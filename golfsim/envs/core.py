@@ -12,11 +12,13 @@ from gymnasium.error import ResetNeeded
 from golfsim.agents.loader import load_agent
 from golfsim.agents.seating import filling, parse_agents
 from golfsim.agents.spec import AgentLike
-from golfsim.engine.features.observation import encoding_of
+from golfsim.engine.history import WENT
 from golfsim.engine.rows import Ints
+from golfsim.engine.rulebook import most_moves
 from golfsim.engine.state import SLOT
 from golfsim.engine.view import Flags
 from golfsim.envs.episodes import DONE, FLAGS, ILLEGAL, Masks, number_episodes
+from golfsim.envs.observations import row_space
 from golfsim.envs.options import Start, Task
 from golfsim.envs.shard import Report, Shard
 from golfsim.errors import GolfError
@@ -41,8 +43,11 @@ def object_illegal(action: int, legal: int, strict: bool, place: str = "") -> No
 class Core:
     def __init__(self, task: Task, games: int, opponents: AgentLike | Sequence[AgentLike], threads: int = 1) -> None:
         self.task, self.games, self._threads = task, games, threads
-        self._size, self._actions = encoding_of(task.rules, task.players)[1], SLOT + task.rules.slots
-        check_room(games, task.rules, task.players, history=False)
+        rows, has_history = row_space(task.observation, task.rules, task.players), task.observation == "history"
+        self._rows = (games, *rows.shape), rows.dtype
+        self._histories = (games, most_moves(task.rules, task.players), WENT + 1) if has_history else None
+        self._actions = SLOT + task.rules.slots
+        check_room(games, task.rules, task.players, has_history)
         self.shards = [Shard(task, slice(first, min(first + _SHARD, games))) for first in range(0, games, _SHARD)]
         self.started = self._warned = False
         self.seed(secrets.randbits(62) + np.arange(games), np.ones(games, bool))
@@ -120,7 +125,8 @@ class Core:
     def _blank_report(self) -> Report:
         games = self.games
         return Report(
-            np.empty((games, self._size), np.float32),
+            np.empty(*self._rows),
+            np.empty(self._histories, np.int8) if self._histories else None,
             np.empty((games, self._actions), np.int8),
             np.zeros(games),
             np.zeros((FLAGS, games), bool),

@@ -9,12 +9,12 @@ import numpy as np
 from gymnasium import spaces
 
 from golfsim.engine.batch import Cards
-from golfsim.engine.features.observation import observation_layout
 from golfsim.engine.rows import Ints
 from golfsim.engine.state import NONE
 from golfsim.engine.view import Flags
 from golfsim.envs.episodes import REWARDS
-from golfsim.errors import GolfError, quoted, whole_number
+from golfsim.envs.observations import checked_form, space_of
+from golfsim.errors import GolfError, checked_flag, quoted, whole_number
 from golfsim.games.arguments import chosen_cards, is_whole_game, one_for_each, one_of
 from golfsim.rules.model import Rules, RulesLike, checked_table
 
@@ -40,6 +40,7 @@ class Task:
     strict: bool
     seat: int  # or NONE for a random one
     max_steps: int  # or 0
+    observation: str = "flat"
 
     @classmethod
     def checked(
@@ -51,19 +52,26 @@ class Task:
         strict: bool,
         seat: object = None,
         max_steps: object = None,
+        observation: str = "flat",
     ) -> "Task":
         rules, players = checked_table(rules, players)
         whole_games = is_whole_game(episode)
         steps = 0 if max_steps is None else whole_number("max_episode_steps", max_steps, 1, 2**31 - 1)
         reward = one_of("reward", reward, REWARDS)
-        return cls(rules, players, whole_games, reward, bool(strict), _seat(seat, players), steps)
+        return cls(
+            rules,
+            players,
+            whole_games,
+            reward,
+            checked_flag("strict", strict),
+            _seat(seat, players),
+            steps,
+            checked_form(observation),
+        )
 
     @property
-    def observation_space(self) -> "spaces.Box[Any]":
-        fields = observation_layout(self.rules, self.players).values()
-        sizes = [field.slice.stop - field.slice.start for field in fields]
-        low, high = np.repeat(np.array([(field.low, field.high) for field in fields], np.float32), sizes, axis=0).T
-        return spaces.Box(low, high, dtype=np.float32)
+    def observation_space(self) -> "spaces.Space[Any]":
+        return space_of(self.observation, self.rules, self.players)
 
     def start(self, options: Mapping[str, Any] | None, games: int, known: Sequence[str]) -> Start:
         """Reads a reset's options, of which this environment has the `known` ones."""

@@ -8,7 +8,6 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 from stable_baselines3.common.vec_env import VecEnv
 
-from golfsim.engine.features.observation import Observations
 from golfsim.envs.vector import GolfVectorEnv
 from golfsim.errors import GolfError
 from golfsim.games.arguments import one_of
@@ -32,7 +31,7 @@ class GolfVecEnv(VecEnv):  # type: ignore[misc]
             raise GolfError(f"{len(options)} sets of options cannot start {self.num_envs} games.")
         super().set_options(options)
 
-    def reset(self) -> Observations:
+    def reset(self) -> Any:
         given = [options or {} for options in self._options]
         keys = {one_of("reset option", key, ("deal", "seat")) for options in given for key in options}
         chosen = {key: [options.get(key, self._seat if key == "seat" else None) for options in given] for key in keys}
@@ -46,7 +45,7 @@ class GolfVecEnv(VecEnv):  # type: ignore[misc]
     def step_async(self, actions: Any) -> None:
         self._actions = actions
 
-    def step_wait(self) -> tuple[Observations, Any, Any, list[dict[str, Any]]]:
+    def step_wait(self) -> tuple[Any, Any, Any, list[dict[str, Any]]]:
         observations, rewards, terminated, truncated, info = self._env.step(self._actions)
         ended, infos = (
             terminated | truncated,

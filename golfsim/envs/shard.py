@@ -6,29 +6,35 @@ import numpy as np
 from numpy.typing import NDArray
 
 from golfsim.engine.batch import BatchState
-from golfsim.engine.features.observation import Observations
 from golfsim.engine.rows import Ints
 from golfsim.engine.simd import Memory
 from golfsim.engine.view import Flags
 from golfsim.envs import episodes
 from golfsim.envs.episodes import ACTION, GAME, ORDERS, REWARDS, Episode, Masks, Terms
+from golfsim.envs.observations import Histories, assembled, padded
 from golfsim.envs.options import Start, Task
 
 
 class Report(NamedTuple):
     """Fresh arrays, with a row for each of the environment's games."""
 
-    observations: Observations
+    rows: Any  # flat or compact observations
+    histories: Histories | None
     masks: Masks
     rewards: NDArray[np.float64]
     flags: Flags  # (flags, games)
     facts: NDArray[np.int32]  # the learner's seat, then everyone's strokes from the learner on
+
+    def observations(self, form: str) -> Any:
+        return assembled(form, self.rows, self.masks, self.histories)
 
 
 class Shard:
     def __init__(self, task: Task, rows: slice) -> None:
         self.task, self.rows = task, rows
         self.batch = BatchState(task.rules, task.players, rows.stop - rows.start, seed=0, whole_games=task.whole_games)
+        if task.observation == "history":
+            self.batch.keep_history()
         self.episodes = Memory(Episode, self.batch.size)
         self._bind()
 
@@ -74,7 +80,10 @@ class Shard:
 
     def _play(self, report: Report, stepped: bool, only: Flags | None = None) -> None:
         batch = self.batch
-        observations, masks, rewards, flags, facts = report
+        rows, histories, masks, rewards, flags, facts = report
         batch.play()
-        batch.observe(0, observations[self.rows], only)
+        (batch.observe_compactly if self.task.observation == "compact" else batch.observe)(0, rows[self.rows], only)
+        if histories is not None:
+            history, _ = batch.history(batch.everyone, np.zeros_like(batch.everyone))
+            histories[self.rows] = padded(history, batch.rules, batch.players)
         episodes.conclude(self._terms.address, batch.survey(), stepped, masks, rewards, flags, facts)

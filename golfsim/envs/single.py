@@ -9,10 +9,10 @@ from gymnasium import spaces
 
 from golfsim.agents.seating import parse_agents
 from golfsim.agents.spec import AgentLike
-from golfsim.engine.features.observation import Observations
 from golfsim.engine.state import SLOT
 from golfsim.envs.core import Core
 from golfsim.envs.episodes import Masks
+from golfsim.envs.observations import of_game
 from golfsim.envs.options import RENDER_MODES, Task, as_action
 from golfsim.envs.rendering import render
 from golfsim.envs.shard import Report
@@ -21,7 +21,7 @@ from golfsim.games.arguments import one_of
 from golfsim.rules.model import DEFAULT_PRESET, RulesLike
 
 
-class GolfEnv(SharedByGolfEnvs, gymnasium.Env[Observations, int]):
+class GolfEnv(SharedByGolfEnvs, gymnasium.Env[Any, int]):
     """One learner against any agents, who move inside `step`. docs/environments.md has the details.
 
     Args:
@@ -31,6 +31,7 @@ class GolfEnv(SharedByGolfEnvs, gymnasium.Env[Observations, int]):
         seat: The learner's. By default, a random one in each episode.
         episode: `"hole"`, or `"game"` for a whole game.
         reward: `"margin"`, `"strokes"` or `"win"`.
+        observation: `"flat"`; `"dict"`, with the mask; `"history"`, with every move too; or `"compact"`, in bytes.
         strict: Whether an illegal action raises, and is not replaced.
         render_mode: `"ansi"`, `"human"` or `"rgb_array"`.
     """
@@ -46,11 +47,13 @@ class GolfEnv(SharedByGolfEnvs, gymnasium.Env[Observations, int]):
         seat: int | None = None,
         episode: str = "hole",
         reward: str = "margin",
+        observation: str = "flat",
         strict: bool = False,
         render_mode: str | None = None,
     ) -> None:
         specs = parse_agents(opponents)
-        task = Task.checked(rules, 1 + len(specs) if players is None else players, episode, reward, strict, seat)
+        players = 1 + len(specs) if players is None else players
+        task = Task.checked(rules, players, episode, reward, strict, seat, observation=observation)
         self.render_mode = render_mode and one_of("render mode", render_mode, RENDER_MODES)
         self.observation_space = task.observation_space
         self.action_space = spaces.Discrete(SLOT + task.rules.slots)  # type: ignore[assignment]
@@ -59,22 +62,23 @@ class GolfEnv(SharedByGolfEnvs, gymnasium.Env[Observations, int]):
         self._action = np.zeros(1, np.int64)
         self._ended = False
 
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Observations, dict[str, Any]]:
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         start = self._core.task.start(options, 1, ("deal", "seat")) if options else self._usual_start
         self._seed(seed, start.chosen)
         report = self._core.reset(start)
         self._ended = False
-        return report.observations[0], self._info(report, False, False)
+        return self._observation(report), self._info(report, False, False)
 
-    def step(self, action: int) -> tuple[Observations, float, bool, bool, dict[str, Any]]:
+    def step(self, action: int) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if self._ended:
             raise gymnasium.error.ResetNeeded("The episode is over. Call reset() to start another.")
         self._action[0] = as_action(action)
         report = self._core.step(self._action)
         self._ended, _, capped, illegal = report.flags.ravel().tolist()
-        return report.observations[0], report.rewards.item(), self._ended, False, self._info(report, capped, illegal)
+        return self._observation(report), report.rewards.item(), self._ended, False, self._info(report, capped, illegal)
+
+    def _observation(self, report: Report) -> Any:
+        return of_game(report.observations(self._core.task.observation), 0)
 
     def _info(self, report: Report, capped: bool, illegal: bool) -> dict[str, Any]:
         if self.render_mode == "human":

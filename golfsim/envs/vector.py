@@ -10,11 +10,11 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 
 from golfsim.agents.seating import parse_agents
 from golfsim.agents.spec import AgentLike
-from golfsim.engine.features.observation import Observations
 from golfsim.engine.state import SLOT
 from golfsim.engine.view import Flags
 from golfsim.envs.core import Core
 from golfsim.envs.episodes import CAPPED, ILLEGAL, TERMINATED, TRUNCATED, Masks
+from golfsim.envs.observations import of_game
 from golfsim.envs.options import RENDER_MODES, Task, as_seeds
 from golfsim.envs.rendering import render
 from golfsim.envs.shard import Report
@@ -28,10 +28,10 @@ _MOST_RENDERED = 256
 _MODES = {mode.value.lower(): mode for mode in AutoresetMode}
 
 
-class GolfVectorEnv(SharedByGolfEnvs, VectorEnv[Observations, Any, Any]):
+class GolfVectorEnv(SharedByGolfEnvs, VectorEnv[Any, Any, Any]):
     """`num_envs` games of `GolfEnv` at once. Game `i` with seed `s` is the single one with seed `s + i`.
 
-    `rules`, `players`, `opponents`, `seat`, `episode`, `reward`, `strict` and `render_mode` are as there.
+    Its other arguments are as there.
 
     Args:
         autoreset_mode: Any of Gymnasium's three.
@@ -51,6 +51,7 @@ class GolfVectorEnv(SharedByGolfEnvs, VectorEnv[Observations, Any, Any]):
         seat: int | None = None,
         episode: str = "hole",
         reward: str = "margin",
+        observation: str = "flat",
         strict: bool = False,
         render_mode: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
@@ -58,9 +59,8 @@ class GolfVectorEnv(SharedByGolfEnvs, VectorEnv[Observations, Any, Any]):
         threads: int | None = None,
     ) -> None:
         specs = parse_agents(opponents)
-        task = Task.checked(
-            rules, 1 + len(specs) if players is None else players, episode, reward, strict, seat, max_episode_steps
-        )
+        players = 1 + len(specs) if players is None else players
+        task = Task.checked(rules, players, episode, reward, strict, seat, max_episode_steps, observation)
         self.num_envs = whole_number("num_envs", num_envs, 1, MAX_GAMES)
         self.render_mode = render_mode and one_of("render mode", render_mode, RENDER_MODES)
         if render_mode and self.num_envs > _MOST_RENDERED:
@@ -72,7 +72,7 @@ class GolfVectorEnv(SharedByGolfEnvs, VectorEnv[Observations, Any, Any]):
         self._core = Core(task, self.num_envs, specs, checked_threads(threads))
         self.single_observation_space = task.observation_space
         self.single_action_space = spaces.Discrete(SLOT + task.rules.slots)
-        self.observation_space = _RepeatedBox(self.single_observation_space, self.num_envs)
+        self.observation_space = _repeated(self.single_observation_space, self.num_envs)
         self.action_space = spaces.MultiDiscrete(np.full(self.num_envs, SLOT + task.rules.slots))
 
     @property
@@ -81,14 +81,14 @@ class GolfVectorEnv(SharedByGolfEnvs, VectorEnv[Observations, Any, Any]):
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Observations, dict[str, Any]]:
+    ) -> tuple[Any, dict[str, Any]]:
         start = self._core.task.start(options, self.num_envs, ("deal", "seat", "reset_mask"))
         if isinstance(seed, Sequence | np.ndarray):
             self._seed_each(seed, start.chosen)
         else:
             self._seed(seed, start.chosen)
         report = self._core.reset(start)
-        return report.observations, self._finish(report, start.chosen)
+        return report.observations(self._core.task.observation), self._finish(report, start.chosen)
 
     def _seed_each(self, seeds: Any, chosen: Flags) -> None:
         if len(seeds) != self.num_envs:
@@ -99,7 +99,7 @@ class GolfVectorEnv(SharedByGolfEnvs, VectorEnv[Observations, Any, Any]):
         if given.any():
             self._np_random_seed = tuple(seeds) if (given & chosen).all() else -1
 
-    def step(self, actions: Any) -> tuple[Observations, Any, Flags, Flags, dict[str, Any]]:
+    def step(self, actions: Any) -> tuple[Any, Any, Flags, Flags, dict[str, Any]]:
         actions = np.asarray(actions)
         if actions.dtype.kind not in "iu" or actions.shape != (self.num_envs,):
             raise GolfError(
@@ -111,15 +111,16 @@ class GolfVectorEnv(SharedByGolfEnvs, VectorEnv[Observations, Any, Any]):
             )
         report = self._core.step(np.require(actions, np.int64, ["C", "W"]))
         terminated, truncated, final = report.flags[TERMINATED], report.flags[TRUNCATED], {}
+        form = self._core.task.observation
         if self.metadata["autoreset_mode"] is AutoresetMode.SAME_STEP and (ended := terminated | truncated).any():
             last = np.empty(self.num_envs, object)
-            last[ended] = np.fromiter(report.observations[ended], object)
+            last[ended] = np.fromiter(_one_by_one(of_game(report.observations(form), ended)), object)
             last_info = _with_marks({key: value.copy() for key, value in _facts(report).items()}, ended)
             final = _with_marks({"final_obs": last, "final_info": last_info}, ended)
             self._core.restart(report, ended)
             report.flags[CAPPED], report.facts[ended, 1:] = False, 0
         return (
-            report.observations,
+            report.observations(form),
             report.rewards,
             terminated,
             truncated,
@@ -142,6 +143,12 @@ class GolfVectorEnv(SharedByGolfEnvs, VectorEnv[Observations, Any, Any]):
         return tuple(render(self.render_mode, self._core.shards[0].batch, game, 0) for game in range(self.num_envs))
 
 
+def _one_by_one(observations: Any) -> Any:
+    if isinstance(observations, dict):
+        return (of_game(observations, game) for game in range(len(observations["obs"])))
+    return iter(observations)
+
+
 def _facts(report: Report) -> dict[str, Any]:
     flags = {"capped": report.flags[CAPPED], "illegal_action": report.flags[ILLEGAL]}
     return {"action_mask": report.masks, **flags, "seat": report.facts[:, 0], "strokes": report.facts[:, 1:]}
@@ -152,11 +159,17 @@ def _with_marks(info: dict[str, Any], present: Flags) -> dict[str, Any]:
     return info | {f"_{key}": present.copy() for key in info}
 
 
+def _repeated(single: Any, count: int) -> Any:
+    if isinstance(single, spaces.Dict):
+        return spaces.Dict({key: _RepeatedBox(part, count) for key, part in single.items()})  # type: ignore[arg-type]
+    return _RepeatedBox(single, count)
+
+
 class _RepeatedBox(spaces.Box):
     """A batch of one box, whose bounds are views. Copies would take gigabytes for a million games."""
 
     def __init__(self, single: spaces.Box, count: int) -> None:
-        super().__init__(single.low, single.high, dtype=np.float32)
+        super().__init__(single.low, single.high, dtype=single.dtype)
         self._single, self._shape = single, (count, *single.shape)
         for name in ("low", "high", "bounded_below", "bounded_above"):
             setattr(self, name, np.broadcast_to(getattr(single, name), self._shape))

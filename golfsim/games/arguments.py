@@ -8,7 +8,7 @@ import numpy as np
 from golfsim.engine.batch import BYTES_FOR_A_GAME, Cards
 from golfsim.engine.features.observation import encoding_of
 from golfsim.engine.rows import Ints
-from golfsim.engine.rulebook import rulebook
+from golfsim.engine.rulebook import most_moves
 from golfsim.engine.view import Flags
 from golfsim.errors import GolfError, quoted, unknown
 from golfsim.memory import check_memory
@@ -16,6 +16,7 @@ from golfsim.rules.deal import Deal
 from golfsim.rules.model import Rules
 
 MAX_GAMES = 2**24
+_BYTES_FOR_A_MOVE = 16  # in the log, and in what is read from it
 _LARGEST_DEAL = 2**52  # which leaves room to number the holes of a whole game
 
 
@@ -39,7 +40,7 @@ def is_whole_game(episode: object) -> bool:
 
 def check_room(games: int, rules: Rules, players: int, history: bool) -> None:
     """Refuses more games than would fit in memory, with an observation of each."""
-    log = 8 * int(rulebook(rules, players).array["most_moves"][0]) if history else 0
+    log = _BYTES_FOR_A_MOVE * most_moves(rules, players) if history else 0
     needed = games * (BYTES_FOR_A_GAME + log + 4 * encoding_of(rules, players)[1])
     check_memory(needed, f"{games:,} games of these rules", "Ask for fewer at once.")
 

@@ -10,16 +10,15 @@ from golfsim.agents.seating import seating
 from golfsim.agents.spec import AgentLike
 from golfsim.engine.batch import BatchState
 from golfsim.engine.exchange import ANY_SEAT
-from golfsim.engine.history import EVERYONE, TOP
+from golfsim.engine.history import EVERYONE
 from golfsim.engine.state import FACE_UP, LOOKED_AT, NONE
 from golfsim.engine.view import View
 from golfsim.errors import GolfError, checked_seed, quoted, whole_number
-from golfsim.games.transcript import move_lists
+from golfsim.games.transcript import information_state, move_lists
 from golfsim.rules.cards import HIDDEN, card_name, join_grid
 from golfsim.rules.deal import Deal
 from golfsim.rules.model import DEFAULT_PRESET, Rules, RulesLike, checked_table
 from golfsim.rules.moves import Action, Phase, move_name, parse_move
-from golfsim.rules.wording import title
 
 
 class Hole:
@@ -130,17 +129,7 @@ class Hole:
         It has the rules, the seat and who starts; then each move, as `player: move, card in, card out`; and, once the
         hole is over, everyone's cards. It assumes a perfect memory.
         """
-        batch, rules, seat = self._batch, self.rules, whole_number("seat", seat, 0, self.players - 1)
-        truth, names = batch.truth(), rules.ranks
-        moves = np.array(batch.history(batch.everyone, np.array([seat]))[0][:-1])[:, 0].T.tolist()
-        lines = [f"{title(rules)}; seat {seat} of {self.players}; seat {truth.starter[0]} starts"]
-        lines.append(f"top {names[moves[0][TOP] if moves else truth.top[0]]}")
-        for player, phase, action, _, came, went in moves:
-            cards = [f"{way} {names[card]}" for way, card in (("in", came), ("out", went)) if card != NONE]
-            lines.append(", ".join([f"{player}: {move_name(action, phase, rules.columns)}", *cards]))
-        if self.over:
-            lines += [" ".join(card_name(card, rules.ranks) for card in grid) for grid in truth.cards[0]]
-        return "\n".join(lines)
+        return information_state(self._batch, whole_number("seat", seat, 0, self.players - 1))
 
     @property
     def legal_moves(self) -> list[str]:

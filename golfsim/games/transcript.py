@@ -1,16 +1,18 @@
-"""Holes written down as a record has them, from a batch that keeps history."""
+"""Holes written down, as a record has them or as one seat saw them, from a batch that keeps history."""
 
 from typing import Any
 
 import numpy as np
 
 from golfsim.engine.batch import BatchState
-from golfsim.engine.history import EVERYONE, History
+from golfsim.engine.history import EVERYONE, TOP, History
 from golfsim.engine.rows import Ints
-from golfsim.rules.cards import join_grid
+from golfsim.engine.state import NONE
+from golfsim.rules.cards import card_name, join_grid
 from golfsim.rules.limits import MAX_GAME_HOLES
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Action, Phase, move_name
+from golfsim.rules.wording import title
 
 
 def move_lists(history: History, rules: Rules) -> list[list[str]]:
@@ -37,3 +39,17 @@ def transcripts(batch: BatchState, games: Ints) -> list[dict[str, Any]]:
     fields["discard"] = names[history.top[:, 0]].tolist()
     fields |= {"moves": move_lists(history, rules), "strokes": truth.strokes.tolist()}
     return [dict(zip(fields, hole, strict=True)) for hole in zip(*fields.values(), strict=True)]
+
+
+def information_state(batch: BatchState, seat: int) -> str:
+    """All that a seat has seen of a batch's one hole."""
+    rules, truth, names = batch.rules, batch.truth(), batch.rules.ranks
+    moves = np.array(batch.history(batch.everyone, np.array([seat]))[0][:-1])[:, 0].T.tolist()
+    lines = [f"{title(rules)}; seat {seat} of {batch.players}; seat {truth.starter[0]} starts"]
+    lines.append(f"top {names[moves[0][TOP] if moves else truth.top[0]]}")
+    for player, phase, action, _, came, went in moves:
+        cards = [f"{way} {names[card]}" for way, card in (("in", came), ("out", went)) if card != NONE]
+        lines.append(", ".join([f"{player}: {move_name(action, phase, rules.columns)}", *cards]))
+    if truth.over[0]:
+        lines += [" ".join(card_name(card, rules.ranks) for card in grid) for grid in truth.cards[0]]
+    return "\n".join(lines)

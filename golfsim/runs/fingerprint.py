@@ -76,7 +76,9 @@ def _describe(source: object) -> tuple[bytes, list["Agent"]]:
 def fingerprint(agent: Spec) -> str:
     """An agent's name, with a digest of its file, or of as much of its object as can be read."""
     if agent.built_in:
-        return agent.name
+        return " ".join(
+            [agent.name, *(fingerprint(part) for part in agent.parameters.values() if isinstance(part, Spec))]
+        )
     content = Path(agent.source).read_bytes() if isinstance(agent.source, str) else _describe(agent.source)[0]
     return f"{agent.name} {hashlib.sha256(content).hexdigest()[:16]}"
 

@@ -2,6 +2,7 @@
 
 import functools
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,7 +42,7 @@ from golfsim.engine.state import DRAW, FACE_UP, LOOKED_AT, NONE, PLACE, PLACED, 
 from golfsim.engine.view import View, snapshot_of
 from golfsim.rules.cards import HIDDEN, REMOVED
 from golfsim.rules.limits import MAX_GAME_HOLES, MAX_PLAYERS, MAX_RANKS, MAX_SLOTS
-from golfsim.rules.model import DEFAULT_PRESET, Rules, RulesLike, checked_table
+from golfsim.rules.model import Rules
 from golfsim.rules.moves import Phase
 
 Observations = NDArray[np.float32]
@@ -115,9 +116,7 @@ def _largest_value(rules: Rules) -> int:
     return max(1, *(abs(rules.values[rank]) for rank in rules.ranks))
 
 
-def observation_layout(rules: RulesLike = DEFAULT_PRESET, players: int = 2) -> dict[str, Field]:
-    """Each named part of the observation for these `rules` and this many `players`, in order."""
-    rules, players = checked_table(rules, players)
+def flat_layout(rules: Rules, players: int) -> dict[str, Field]:
     grids, ranks, flag = (players, rules.slots), len(rules.ranks), (0, 1)
     face_down = rules.placed == "down"
     hole = max(strokes_bound(rules), 1) / (_largest_value(rules) * rules.columns)
@@ -148,18 +147,22 @@ def observation_layout(rules: RulesLike = DEFAULT_PRESET, players: int = 2) -> d
         "totals": ((players,), (-hole * MAX_GAME_HOLES, hole * MAX_GAME_HOLES), True),
         "holes_left": ((1,), (-1, MAX_GAME_HOLES / _COUNT_SCALE), True),
     }
+    return in_a_row({name: (shape, bounds) for name, (shape, bounds, present) in fields.items() if present})
+
+
+def in_a_row(fields: Mapping[str, tuple[tuple[int, ...], tuple[float, float]]]) -> dict[str, Field]:
+    """Lays out fields, each given as its shape and its bounds."""
     layout, end = {}, 0
-    for name, (shape, (low, high), present) in fields.items():
-        if present:
-            layout[name] = Field(slice(end, end + math.prod(shape)), shape, math.floor(low), math.ceil(high))
-            end += math.prod(shape)
+    for name, (shape, (low, high)) in fields.items():
+        layout[name] = Field(slice(end, end + math.prod(shape)), shape, math.floor(low), math.ceil(high))
+        end += math.prod(shape)
     return layout
 
 
 @functools.lru_cache(maxsize=64)
 def encoding_of(rules: Rules, players: int) -> tuple[Memory, int]:
     """An `Encoding`, and the length of an observation."""
-    memory, layout, counts = Memory(Encoding), observation_layout(rules, players), rules.counts(players)
+    memory, layout, counts = Memory(Encoding), flat_layout(rules, players), rules.counts(players)
     encoding = memory.array[0]
     encoding["at"] = tuple(layout[name].slice.start if name in layout else _ABSENT for name in Offsets.__annotations__)
     encoding["per_card"] = 1 / _largest_value(rules)
@@ -169,8 +172,8 @@ def encoding_of(rules: Rules, players: int) -> tuple[Memory, int]:
     return memory, max(field.slice.stop for field in layout.values())
 
 
-def encode(view: View) -> Observations:
-    """An agent's `view` as the observations, (n, size), that the environments would give."""
+def encode_flat(view: View) -> Observations:
+    """(n, size)."""
     snapshot = snapshot_of(view)
     encoding, size = encoding_of(snapshot.rules, snapshot.players)
     observations, book = np.empty((len(snapshot.spots), size), np.float32), rulebook(snapshot.rules, snapshot.players)

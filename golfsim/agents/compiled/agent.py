@@ -1,0 +1,81 @@
+"""A user's compiled function as an agent."""
+
+import functools
+import sys
+from types import FrameType
+from typing import Any, NoReturn
+
+from golfsim.agents.base import CompiledAgent
+from golfsim.agents.blame import blaming
+from golfsim.agents.compiled.game import Shown, Table, in_python, parts_for, show, table_for
+from golfsim.agents.compiled.jitting import lane_loop
+from golfsim.engine.legality import find_legal
+from golfsim.engine.policy import Policy
+from golfsim.engine.rows import Ints
+from golfsim.engine.rulebook import Rulebook
+from golfsim.engine.sight import Sight
+from golfsim.engine.simd import at, call, local, no_lanes, where
+from golfsim.engine.state import NONE, SLOT
+from golfsim.engine.view import View, illegal_move, snapshot_of
+from golfsim.errors import GolfError
+from golfsim.rules.model import Rules
+
+_EFFORT = 3
+
+
+class CompiledFunction(CompiledAgent):
+    default_holes = 1_000_000
+
+    def __init__(self, name: str, function: "functools.partial[int]") -> None:
+        super().__init__()
+        self.name, self._function = name, function
+
+    def compile(self, rules: Rules, players: int) -> Policy:
+        try:
+            loop = lane_loop(self._function)
+        except GolfError as error:
+            raise GolfError(f"The agent {self.name} {error}") from error.__cause__
+        table = table_for(rules, players, loop.function.address, loop.reads)
+        return Policy(decide, table, parts_for(loop.reads), effort=_EFFORT, may_fail=True, holds=loop)
+
+    def act(self, view: View) -> Ints:
+        actions = super().act(view)
+        if (failed := actions == NONE).any():
+            self._explain(View(snapshot_of(view)), int(failed.argmax()))
+        return actions
+
+    def _explain(self, view: View, index: int) -> NoReturn:
+        """Compiled code keeps no lines, so the function is run again in plain Python, on the game that it failed in."""
+        code, lines, profiler = self._function.func.__code__, [], sys.getprofile()
+
+        def note_return(frame: FrameType, event: str, _: Any) -> None:
+            if event == "return" and frame.f_code is code:
+                lines.append(frame.f_lineno)
+
+        try:
+            with blaming(self.name, "failed"):
+                sys.setprofile(note_return)
+                action = int(self._function(in_python(view, index)))
+        except GolfError as error:
+            raise GolfError(f"{error}\n{view.describe(index)}") from error.__cause__
+        finally:
+            sys.setprofile(profiler)
+        if 0 <= action < view.legal.shape[1] and view.legal[index, action]:
+            raise GolfError(
+                f"The agent {self.name} failed, or chose an illegal move, only when compiled. Take any randomness "
+                f"from game.noise, and do not write to the game.\n{view.describe(index)}"
+            )
+        place = f"in {code.co_filename}, line {lines[-1]}"
+        raise GolfError(f"The agent {self.name}, {place}, chose {illegal_move(view, index, action)}")
+
+
+def decide(rules_address: int, sight_address: int, table_address: int) -> None:
+    rules, sight = at(Rulebook, rules_address, 0), at(Sight, sight_address, 0)
+    table, shown = at(Table, table_address, 0), local(Shown)
+    find_legal(rules, sight)
+    show(rules, sight, table.reads, shown)
+    call(table.function, table, sight, shown)
+    is_legal = no_lanes()
+    for action in range(SLOT + rules.slots):
+        is_legal |= sight.legal[action] & (sight.action == action)
+    sight.action = where(is_legal, sight.action, NONE)

@@ -1,0 +1,56 @@
+"""The benchmark's suites. A released one never changes: to improve on it, add another."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from golfsim.errors import GolfError, unknown
+
+
+@dataclass(frozen=True)
+class Fixture:
+    """One match: the agent among copies of an opponent, on its own deals."""
+
+    game: str
+    rules: str
+    players: int
+    opponent: str
+    seed: int
+    holes: int
+
+
+_GAMES_V1 = {
+    "four-card-open": ("four-card-open", 2, "optimal"),
+    "six-card": ("six-card", 2, "learned-v1"),
+    "six-card-knock": ("six-card-knock", 2, "learned-v1"),
+    "six-card-knock-4": ("six-card-knock", 4, "learned-v1"),
+}
+_FIRST_SEED_V1 = 7_000_000_000  # apart from the seeds that people train on
+
+SUITES = {
+    "v1": [
+        Fixture(game, rules, players, opponent, _FIRST_SEED_V1 + 10 * number + place, 40_000)
+        for number, (game, (rules, players, strongest)) in enumerate(_GAMES_V1.items())
+        for place, opponent in enumerate(("greedy", "expert", strongest))
+    ]
+}
+
+
+def checked_suite(name: object) -> str:
+    if (tidy := str(name).strip().lower()) not in SUITES:
+        raise unknown("suite", name, SUITES)
+    return tidy
+
+
+def games_of(fixtures: Iterable[Fixture]) -> list[str]:
+    return list(dict.fromkeys(fixture.game for fixture in fixtures))
+
+
+def fixtures_of(suite: str, only: str | Iterable[str]) -> list[Fixture]:
+    """The matches of some of its games."""
+    listed = only if isinstance(only, Iterable) and not isinstance(only, str) else [only]
+    chosen, games = " ".join(map(str, listed)).lower().replace(",", " ").split(), games_of(SUITES[suite])
+    if not chosen:
+        raise GolfError(f"only names no game. Choose from: {', '.join(games)}.")
+    if strangers := [game for game in chosen if game not in games]:
+        raise unknown(f"game of suite {suite}:", strangers[0], games)
+    return [fixture for fixture in SUITES[suite] if fixture.game in chosen]
