@@ -162,7 +162,7 @@ def test_weights_play_montecarlos_playouts_and_a_changed_file_is_noticed(folder)
     Path("w.safetensors").write_bytes((SAMPLES / "weights-format-1.safetensors").read_bytes())
     name = "montecarlo:rollouts=64,reads=0,agent=w.safetensors"
     assert figures(compare(name, "greedy", rules="four-card", holes=2, seed=1))["agents"][0] == name
-    with pytest.raises(GolfError, match="trained for"):
+    with pytest.raises(GolfError, match="none for six-card"):
         compare(name, "greedy", holes=2)
     before = fingerprint(parse_agent(name))
     Path("w.safetensors").write_bytes(b"other")

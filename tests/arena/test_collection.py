@@ -70,7 +70,7 @@ def test_nothing_is_lost_or_left_half_written(folder):
         collect("greedy", holes=10, out="mine.parquet")
     with pytest.raises(KeyboardInterrupt):
         collect("greedy", out="mine.parquet", overwrite=True, progress=lambda *_: signal.raise_signal(signal.SIGINT))
-    with pytest.raises(GolfError, match="trained"):
+    with pytest.raises(GolfError, match="no weights for six-card with jokers"):
         collect("learned-v1", rules=Rules.load(jokers=2), out="other.parquet")
     with pytest.raises(GolfError, match="Choose from: flat, compact"):
         collect("greedy", out="other.parquet", observation="dict")
@@ -88,5 +88,5 @@ def test_format_1_is_still_what_is_written(folder):
 
 def test_the_example_clones_learned(folder):
     collect("learned", rules="four-card", holes=3000, seed=1, out="steps.parquet")
-    agent = runpy.run_path(ROOT / "experiments" / "clone.py")["clone"]("steps.parquet", epochs=4)
+    agent = runpy.run_path(str(ROOT / "experiments" / "clone.py"))["clone"]("steps.parquet", epochs=4)
     assert compare(agent, "greedy", rules="four-card", holes=4000, seed=2).to_dict()["margin_low"] > 0
