@@ -56,6 +56,23 @@ def test_games_and_replay(run, folder):
     assert "line 2: the hole before it in its game is missing" in run("replay", "r.jsonl")
 
 
+def test_benchmark(run):
+    words = ("benchmark", "expert", "--suite", "v1", "--only", "six-card", "--holes", "100")
+    result = run(*words, "--json")
+    assert (result["suite"], len(result["matches"])) == ("v1", 3)
+    assert result["score"] == golfsim.benchmark("expert", only="six-card", holes=100).score
+    assert result["score_se"] > 0
+    assert "did not enter four-card-open" in run(*words)
+
+
+def test_collect(run, folder):
+    words = ("collect", "greedy", "--holes", "50", "--seed", "1", "--out", "steps.parquet")
+    result = run(*words, "--json")
+    assert result["holes"] == 50
+    assert "already exists" in run(*words, status=2)
+    assert f"Wrote {result['steps']:,} steps of 50 holes" in run(*words, "--overwrite")
+
+
 def test_evaluation(run):
     assert {"holes", "margin", "margin_se", "win", "win_se"} <= run(
         "compare", "expert", "greedy", "--holes", "100", "--json"

@@ -57,6 +57,11 @@ def test_agent_files_and_weights_travel_to_the_workers(client, folder):
     assert Path("there.jsonl").read_bytes() == Path("here.jsonl").read_bytes()
 
 
+def test_a_compiled_function_travels_too(client):
+    options = {"first": ROOT / "agents" / "compiled_heuristic.py", "second": "greedy", "holes": 5000, "seed": 1}
+    assert figures(compare(**options, cluster=client)) == figures(compare(**options))
+
+
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_each_bots_neighbours_travel_with_it(client, folder, layout):
     bots = [write_bot(folder / name, layout, limit) for name, limit in (("v1", 1), ("v2", 4))]
