@@ -83,7 +83,7 @@ def errors_of(moves: pd.DataFrame, exact: dict[str, float]) -> dict[str, float]:
     best = moves.index[0]
     errors = {"loss": max(exact.values()) - exact[best]}
     if moves["playouts"].any():
-        errors["covered"] = moves["margin_low"][best] <= exact[best] <= moves["margin_high"][best]
+        errors["covered"] = float(moves["margin_low"][best] <= exact[best] <= moves["margin_high"][best])
     if "knock" in exact and "pass" in exact:
         errors["knock_bias"] = moves["margin"]["knock"] - moves["margin"]["pass"] - (exact["knock"] - exact["pass"])
     return errors
