@@ -303,13 +303,15 @@ def collect(
     specs = seating(agents, players)
     config = RunConfig.checked(rules, len(specs), seed, threads, overwrite=overwrite)
     count = check_count(holes)
-    if observation not in _COLLECTED_FORMS:
+    if (form := str(observation).strip().lower()) not in _COLLECTED_FORMS:
         raise unknown("observation", observation, _COLLECTED_FORMS)
     if not (isinstance(out, str | os.PathLike) and os.fspath(out)):
         raise GolfError(f"out must be the name of a file, not {quoted(out)}.")
+    if Path(out).suffix.lower() not in ("", ".parquet", ".pq"):
+        raise GolfError(f"A data set is a Parquet file, so end its name with .parquet, not {quoted(Path(out).suffix)}.")
     check_writable(Path(out), config.overwrite)
     warn_before_play([config], specs)
 
     from golfsim.arena import collection
 
-    return collection.run(config, specs, Path(out), count, observation, progress)
+    return collection.run(config, specs, Path(out), count, form, progress)

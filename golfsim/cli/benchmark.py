@@ -27,7 +27,7 @@ def benchmark(
     overwrite: options.OverwriteOption = False,
     as_json: options.JsonOption = False,
 ) -> None:
-    """Score an agent on fixed rules, deals and opponents, to compare with anyone's."""
+    """Score an agent on fixed rules, deals and opponents."""
     given: dict[str, Any] = {name: value for name, value in locals().items() if name != "as_json"}
     run_and_show("Playing", lambda progress: golfsim.benchmark(**given, progress=progress), _show, as_json, bool(out))
 

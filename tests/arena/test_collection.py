@@ -74,6 +74,8 @@ def test_nothing_is_lost_or_left_half_written(folder):
         collect("learned-v1", rules=Rules.load(jokers=2), out="other.parquet")
     with pytest.raises(GolfError, match="Choose from: flat, compact"):
         collect("greedy", out="other.parquet", observation="dict")
+    with pytest.raises(GolfError, match=r"end its name with \.parquet, not '\.csv'"):
+        collect("greedy", out="other.csv")
     assert [(path.name, path.read_text()) for path in folder.iterdir()] == [("mine.parquet", "mine")]
 
 
