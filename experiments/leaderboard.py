@@ -50,7 +50,7 @@ def measure_speeds(rules: str) -> None:
 
 def exploit(rules: str, agent: str) -> None:
     found = golfsim.exploit(agent, rules=rules, minutes=EXPLOIT_MINUTES[agent], seed=SEED, threads=1).to_dict()
-    kept = {key: found[key] for key in ("version", "agent", "holes", "seed", "measuring_seed", *MARGIN)}
+    kept = {key: found[key] for key in ("version", "agent", "holes", "seed", "measuring_seed", *MARGIN, "search")}
     training = {"minutes": EXPLOIT_MINUTES[agent], "holes_trained": found["training"]["holes"]}
     save_file(FOLDER / f"{rules}.exploit-{agent}.json", to_json(kept | training) + "\n")
     print(rules, found["verdict"], flush=True)
