@@ -3,11 +3,12 @@
     python experiments/make_results.py [FOLDER ...]
 
 With folders named, only those are run again, and `account` runs none. The account is always written from what is
-stored, which includes the work of leaderboard.py and calibration.py.
+stored, which includes the work of leaderboard.py, baselines.py, against_exact.py and calibration.py.
 """
 
 import json
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 import leaderboard
@@ -53,14 +54,16 @@ LEADERBOARD = """\
 
 Margins in strokes a hole, on duplicate deals at seed 1. [The tables](leaderboard) have each match's size: 1,000,000
 holes, or 200,000 with `learned`, or 600 with `montecarlo` (12,000 and 3,000 between those two). Speed is against
-itself, on one core. A best response is `golfsim exploit` on one thread, for 20 minutes against `learned` and 5 against
-the others, and is then measured on 200,000 fresh holes. It is a lower bound on how far the agent can be beaten.
-`python experiments/leaderboard.py` measures all this.
+itself, on one core. A best response is `golfsim exploit` on one thread, for 20 minutes against `learned` and 5
+against the others, and is then measured on 200,000 fresh holes. It is a lower bound on how far the agent can be
+beaten. Only the one against `learned` at `six-card` also searches. The others may miss nearly all of a weakness of
+0.2 strokes, as they do [where the truth is known](#how-much-exploit-finds). `python experiments/leaderboard.py`
+measures all this.
 
 {}
 
-A margin over a weak agent does not rank strong ones. In `six-card-knock`, `expert` gains most from `greedy` because it
-waits for `greedy` to knock into the penalty. A good opponent punishes that wait.
+A margin over a weak agent does not rank strong ones. In `six-card-knock`, `expert` gains most from `greedy` because
+it waits for `greedy` to knock into the penalty. A good opponent punishes that wait.
 """
 
 DEPENDENCE = """\
@@ -74,6 +77,62 @@ CALIBRATION = """\
 ![The share of holes won, against the chance that the adviser gave](calibration/calibration.png)
 
 `python experiments/calibration.py`, which describes the method. [The table](calibration/bins.csv).
+"""
+
+BENCHMARK = """\
+## The benchmark
+
+Scores in [suite v1](../docs/benchmark.md), in strokes a hole. A game is left blank where the agent does not play it,
+and only whole rows have a score. `montecarlo` played the first {slow_holes} holes of each match, and the rest all
+40,000. `python experiments/baselines.py` measures this section, and [matches.csv](benchmark/matches.csv) has each
+match.
+
+{scores}
+
+![Learning curves of self-play PPO and a DQN, over three seeds](benchmark/curves.png)
+
+After 4 million steps, which is about two minutes of one core:
+
+{baselines}
+"""
+
+EXACT = """\
+## Against the exact solution
+
+`four-card-open` is [solved](../docs/solving.md), so there our agents and tools can be held against the truth. With
+perfect play the first seat wins by {value:.3f} strokes a hole. [The report](exact/solve/report.html) says exactly
+when to knock. `python experiments/against_exact.py` measures this section, at seed 1.
+
+![Exactly when to knock in four-card-open](exact/solve/map.png)
+
+### How far from perfect
+
+Strokes given up in a hole, against `optimal`. `trained.safetensors` is `golfsim train --holes 2M`, from nothing.
+
+{losses}
+
+### The studies
+
+The exact answer is the same study of `optimal`'s positions, with true values in place of playouts. Playouts by
+`optimal` agree with it. `expert` keeps cards that are one or two strokes too high, as its own later play is weaker.
+So in a solved game the studies use `optimal`. A dash is where the study could give no figure.
+
+{studies}
+
+### Advice from playouts
+
+Every decision of {advised} holes was put to the adviser for a tenth of a second, with each agent playing on. Sampling
+alone loses next to nothing, and it is the agent's own play that costs. So in a solved game the adviser uses the exact
+values.
+
+{advice}
+
+### How much `exploit` finds
+
+`optimal` beats `trained.safetensors` by {loss}, and a perfect best response would gain at least that. In {minutes}
+minutes `exploit`'s network finds {network}, as it starts from the same weights and shares their blind spots. With
+search on top it finds {found}, which is {share:.0%} of that loss. The network was measured on {holes:,} holes, and
+what search adds on {searched:,}.
 """
 
 # The tables that are also made with expert, by folder.
@@ -107,16 +166,101 @@ def run(folder: str) -> None:
         )
 
 
+def markdown(headings: list[str], rows: Iterable[Iterable[str]]) -> str:
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in (headings, ["---"] * len(headings), *rows))
+
+
+def ranged(table: pd.DataFrame, name: str, turn: int | str) -> str:
+    row = table[table["turn"].astype(str) == str(turn)].iloc[0]
+    low, high = row[f"{name}_low"], row[f"{name}_high"]
+    if row[[name, f"{name}_low", f"{name}_high"]].isna().any():
+        return "-"
+    return f"{row[name]:g} ({low:g} to {high:g})" if low < high else f"{low:g}"
+
+
+def benchmark() -> str:
+    scores, games, curves = (
+        pd.read_csv(RESULTS / "benchmark" / f"{name}.csv") for name in ("scores", "games", "curves")
+    )
+    names, rows = list(games["game"].unique()), []
+    by_game = {(row["agent"], row["game"]): shown(row, "score", signed=True) for _, row in games.iterrows()}
+    for _, row in scores.sort_values("score", ascending=False).iterrows():
+        cells = [by_game.get((row["agent"], game), "") for game in names]
+        rows.append([f"`{row['agent']}`", shown(row, "score", signed=True) * all(cells), *cells])
+    ends = curves[curves["steps"] == curves["steps"].max()].groupby(["trainer", "rules", "measure"], sort=False)
+    seeds = [
+        [trainer, f"{measure}, `{rules}`", *(shown(row, "strokes") for _, row in runs.iterrows())]
+        for (trainer, rules, measure), runs in ends
+    ]
+    return BENCHMARK.format(
+        slow_holes=pd.read_csv(RESULTS / "benchmark" / "matches.csv")["holes"].min(),
+        scores=markdown(["Agent", "Score", *(f"`{game}`" for game in names)], sorted(rows, key=lambda row: not row[1])),
+        baselines=markdown(["Baseline", "Measure", "Seed 1", "Seed 2", "Seed 3"], seeds),
+    )
+
+
+def exact_studies() -> str:
+    leads, cut_offs = (pd.read_csv(RESULTS / "exact" / f"{name}.csv") for name in ("knock-leads", "source-cut_offs"))
+    questions = [
+        ("The lead needed to knock", leads, "lead", (1, 2, 3)),
+        ("The highest discard worth taking", cut_offs.query("choice == 'take'"), "value", (1, 2, 4)),
+        ("The highest card to put on an unknown one", cut_offs.query("choice == 'place'"), "value", (1, 2, 3, 4)),
+    ]
+    players = ("exact", "optimal", "learned", "expert")
+    rows = [
+        [f"{label}, turn {turn}", *(ranged(table[table["by"] == by], name, turn) for by in players)]
+        for label, table, name, turns in questions
+        for turn in turns
+    ]
+    return markdown(["Finding", "Exact", *(f"By `{by}`" for by in players[1:])], rows)
+
+
+def exact() -> str:
+    losses, advice = (pd.read_csv(RESULTS / "exact" / f"{name}.csv") for name in ("losses", "advice"))
+    solved, found = (
+        json.loads((RESULTS / "exact" / name).read_text()) for name in ("solve/manifest.json", "exploit.json")
+    )
+    kinds, trained = (
+        ["loss", "opening", "draw", "placing", "closing"],
+        losses.set_index("agent").loc["trained.safetensors"],
+    )
+    graded = [
+        [f"`{row['agent']}`", *(shown(row, kind) for kind in kinds), f"{row['holes']:,}"]
+        for _, row in losses.iterrows()
+    ]
+    advised = [
+        [
+            f"`{row['by']}`",
+            shown(row, "loss"),
+            shown(row, "knock_bias", signed=True),
+            shown(row, "covered", percent=True),
+        ]
+        for _, row in advice.iterrows()
+    ]
+    return EXACT.format(
+        value=solved["value"],
+        losses=markdown(["Agent", *map(str.capitalize, kinds), "Holes"], graded),
+        studies=exact_studies(),
+        advised=advice["holes"].max(),
+        advice=markdown(
+            ["Played on by", "The advice's loss in a hole", "Error on a knock's gain", "Intervals that hold the truth"],
+            advised,
+        ),
+        loss=shown(trained, "loss"),
+        minutes=found["minutes"],
+        network=shown(found, "network_margin", signed=True),
+        found=shown(found, "margin", signed=True),
+        share=found["margin"] / trained["loss"],
+        holes=found["holes"],
+        searched=found["search"]["holes"],
+    )
+
+
 def dependence() -> str:
     """The findings of learned and of expert, side by side."""
 
     def both(folder: str) -> list[pd.DataFrame]:
         return [pd.read_csv(path) for path in (RESULTS / folder / f"{BY_EXPERT[folder]}.csv", experts_table(folder))]
-
-    def ranged(table: pd.DataFrame, name: str, turn: int) -> str:
-        row = table[table["turn"].astype(str) == str(turn)].iloc[0]
-        low, high = row[f"{name}_low"], row[f"{name}_high"]
-        return f"{row[name]:g} ({low:g} to {high:g})" if low < high else f"{low:g}"
 
     rows = {}
     for folder, verb, turns in (("knock/six-card-knock", "knock", (1, 3, 5)), ("knock/six-card", "go out", (4, 6))):
@@ -132,12 +276,11 @@ def dependence() -> str:
     ours, experts = (table.set_index("claim")["verdict"] for table in both("claims"))
     settled = (ours != "unsure") & (experts != "unsure")
     rows |= {f"Claim {claim}": [ours[claim], experts[claim]] for claim in ours.index[settled & (ours != experts)]}
-    lines = ["| Finding | `learned` | `expert` |", "|---|---|---|"]
-    lines += [f"| {label} | {' | '.join(cells)} |" for label, cells in rows.items()]
+    table = markdown(["Finding", "`learned`", "`expert`"], ([label, *cells] for label, cells in rows.items()))
     same = (settled & (ours == experts)).sum()
     agreed = f"Of the {settled.sum()} claims that both agents settle, {same} get the same verdict."
     source = "The same studies were run with `--agent expert`, and [by-expert](by-expert) has their tables."
-    return "\n\n".join(["## What depends on the agent", f"{DEPENDENCE} {agreed} {source}", "\n".join(lines)]) + "\n"
+    return "\n\n".join(["## What depends on the agent", f"{DEPENDENCE} {agreed} {source}", table]) + "\n"
 
 
 def claims_table(folder: str) -> list[str]:
@@ -184,5 +327,5 @@ if __name__ == "__main__":
     for chosen in [folder for folder in sys.argv[1:] or STUDIES if folder in STUDIES]:
         run(chosen)
     boards = LEADERBOARD.format("\n\n".join("\n".join(leaderboard.table(game)) for game in leaderboard.GAMES))
-    parts = [INTRODUCTION, boards, *map(account, STUDIES), dependence(), CALIBRATION]
+    parts = [INTRODUCTION, boards, benchmark(), exact(), *map(account, STUDIES), dependence(), CALIBRATION]
     write_text(RESULTS / "README.md", "\n".join(parts))
