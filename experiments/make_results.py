@@ -91,7 +91,7 @@ match.
 
 ![Learning curves of self-play PPO and a DQN, over three seeds](benchmark/curves.png)
 
-After 4 million steps, which is about two minutes of one core:
+After 4 million steps, which is one to three minutes of one core:
 
 {baselines}
 """
