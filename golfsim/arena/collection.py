@@ -34,6 +34,7 @@ _USUAL_HOLES = 100_000
 _MOST_HOLES_AT_ONCE = 1024
 _MOST_BYTES_AT_ONCE = 2**29  # of observations, even if every hole of a chunk ran to the turn cap
 _ROW_GROUP_BYTES = 2**24  # at least, as the file's index grows with the number of groups
+_PARQUET = {"compression": "lz4", "use_dictionary": False, "write_statistics": ["deal"], "write_batch_size": 2**13}
 
 
 @dataclass(frozen=True, repr=False)
@@ -170,9 +171,7 @@ class _Writer:
 
     def _write(self) -> None:
         rows = pa.concat_tables(self._waiting).replace_schema_metadata(self._metadata)
-        self._file = self._file or pq.ParquetWriter(
-            self._path, rows.schema, compression="lz4", use_dictionary=False, write_statistics=["deal"]
-        )
+        self._file = self._file or pq.ParquetWriter(self._path, rows.schema, **_PARQUET)
         self._file.write_table(rows, row_group_size=len(rows))
         self._waiting.clear()
 

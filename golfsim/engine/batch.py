@@ -1,6 +1,7 @@
 """A batch of games: the one class that starts, steps, clones, loads and determinizes them."""
 
 import functools
+import math
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -39,6 +40,8 @@ Cards = tuple[list[list[int]], int, list[int]]
 BYTES_FOR_A_GAME = Block.dtype.itemsize // LANES + 200  # with what its drivers keep
 _REFILL_ROUNDS = 2  # what a refill costs, in rounds of the simplest policies
 _PYTHON_EFFORT = 10
+_MOVING_ROUNDS = 80  # what it costs to take a lane to another batch and back, in the same rounds
+_FEWEST_TO_PACK = 16 * LANES
 
 
 @dataclass(frozen=True)
@@ -84,7 +87,8 @@ class BatchState:
         self._config["rules"], self._config["blocks"] = self._rulebook.address, self._blocks.address
         self._config["count"], self._config["whole_games"] = len(self._blocks.array), whole_games
         self._config["seeds"] = stream_seed(seed, "cards"), stream_seed(seed, "noise")
-        self._config["refill_cost"] = _REFILL_ROUNDS * LANES / _PYTHON_EFFORT
+        self._effort: float = _PYTHON_EFFORT
+        self._config["refill_cost"] = _REFILL_ROUNDS * LANES / self._effort
 
     # Setting up
 
@@ -102,7 +106,8 @@ class BatchState:
         fallible = [seat for seat, policy in enumerate(self._policies) if policy and policy.may_fail]
         self._fallible = [step for step in steps if step[0] in fallible and self._is_compiled(*step)]
         efforts = [policy.effort if policy else _PYTHON_EFFORT for policy in self._policies]
-        self._config["refill_cost"] = _REFILL_ROUNDS * LANES * self.players / sum(efforts)
+        self._effort = sum(efforts) / self.players
+        self._config["refill_cost"] = _REFILL_ROUNDS * LANES / self._effort
 
     def _is_unplayed(self) -> bool:
         truth = self.truth()
@@ -121,7 +126,8 @@ class BatchState:
 
     def keep_history(self) -> None:
         """Logs every move. Call it before any is made."""
-        self._hook(log_moves, np.zeros((most_moves(self.rules, self.players), self._lanes), np.int64))
+        # Most of it is never used, so it is not cleared. Read it through `_logged`.
+        self._hook(log_moves, np.empty((most_moves(self.rules, self.players), self._lanes), np.int64))
 
     @property
     def keeps_history(self) -> bool:
@@ -264,9 +270,23 @@ class BatchState:
         """Has some players finish every game, and leaves the seats empty."""
         try:
             self.seat(seated)
-            self.play()
+            is_plain = not (self._uncompiled or self._fallible or self._hooks or self.whole_games)
+            if is_plain and self.size >= _FEWEST_TO_PACK:
+                self._finish_packed(seated)
+            else:
+                self.play()
         finally:
+            self._config["moving_cost"] = 0
             self.seat([None] * self.players)
+
+    def _finish_packed(self, seated: Sequence[Player]) -> None:
+        """A block takes as long as its longest hole, so the long holes are packed together in a batch of their own."""
+        self._config["moving_cost"] = math.ceil(_MOVING_ROUNDS / self._effort)
+        self.advance()
+        if len(games := np.flatnonzero(self._blocks.array["phase"].ravel() != SCORED)):
+            rest = self.clone(games)
+            rest.finish(seated)
+            rows.copy_back(rest._blocks, self._blocks, games, rows.parts_in_use(self.rules, self.players))
 
     # Seeing
 
@@ -285,8 +305,12 @@ class BatchState:
         return array
 
     @functools.cached_property
-    def _encoding(self) -> tuple[Memory, Memory]:
-        return encoding_of(self.rules, self.players)[0], self._as_bytes(np.ones(self.size, bool))
+    def _encoding(self) -> Memory:
+        return encoding_of(self.rules, self.players)[0]
+
+    @functools.cached_property
+    def _all_games(self) -> Memory:
+        return self._as_bytes(np.ones(self.size, bool))
 
     def _as_bytes(self, chosen: Flags) -> Memory:
         memory = Memory(exchange.Bytes, len(self._blocks.array))
@@ -295,21 +319,28 @@ class BatchState:
 
     def observe(self, seat: int, out: Observations, only: Flags | None = None) -> None:
         """Writes each game's observation in its row of `out`, for a seat or for `ANY_SEAT`: its mover."""
-        encoding, chosen = self._encoding
-        chosen = chosen if only is None else self._as_bytes(only)
-        exchange.observe(self._address, encoding.address, seat, chosen.address, out)
+        chosen = self._all_games if only is None else self._as_bytes(only)
+        exchange.observe(self._address, self._encoding.address, seat, chosen.address, out)
 
     def observe_compactly(self, seat: int, out: CompactObservations, only: Flags | None = None) -> None:
         """The same, in bytes."""
-        chosen = self._encoding[1] if only is None else self._as_bytes(only)
+        chosen = self._all_games if only is None else self._as_bytes(only)
         exchange.observe_compactly(self._address, seat, chosen.address, out)
 
-    def _log(self, games: Ints, counted_from: Ints) -> Log:
+    def _logged(self, games: Ints) -> Ints:
+        """(moves, games): the log's entries, with NONE past each game's last."""
         lengths = rows.read(self._blocks, "moves", games)
-        entries = np.ascontiguousarray(self._hooks[log_moves][: lengths.max(initial=0), games].T)
-        log = entries[..., None].view(np.int8)
-        log[..., PLAYER] = (log[..., PLAYER] - counted_from[:, None]) % self.players
-        entries[np.arange(entries.shape[1]) >= lengths[:, None]] = NONE
+        entries = self._hooks[log_moves][: lengths.max(initial=0), games]
+        return np.where(np.arange(len(entries))[:, None] < lengths, entries, NONE)
+
+    def _load_log(self, entries: Ints) -> None:
+        self.keep_history()
+        self._hooks[log_moves][: len(entries), : self.size] = entries
+
+    def _log(self, games: Ints, counted_from: Ints) -> Log:
+        log = np.ascontiguousarray(self._logged(games).T)[..., None].view(np.int8)
+        players = log[..., PLAYER]
+        log[..., PLAYER] = np.where(players == NONE, NONE, (players - counted_from[:, None]) % self.players)
         return log
 
     def history(self, games: Ints, seats: Ints) -> tuple[History, Ints]:
@@ -337,11 +368,9 @@ class BatchState:
         if whole:
             copy._blocks.bytes[:] = self._blocks.bytes
         else:
-            rows.copy(self._blocks, copy._blocks, games, _parts_in_use(self.rules, self.players))
+            rows.copy(self._blocks, copy._blocks, games, rows.parts_in_use(self.rules, self.players))
         if self.keeps_history:
-            longest = rows.read(self._blocks, "moves", games).max(initial=0)
-            copy.keep_history()
-            copy._hooks[log_moves][:longest, : len(games)] = self._hooks[log_moves][:longest, games]
+            copy._load_log(self._logged(games))
         if (chosen := self._hooks.get(force_chosen_cards)) is not None:
             padding = ((0, 0), (0, copy._lanes - len(games)))
             copy._hook(force_chosen_cards, np.ascontiguousarray(np.pad(chosen[:, games], padding)))
@@ -372,42 +401,37 @@ class BatchState:
         first: int = 0,
         copies: int = 1,
         whole_games: bool = False,
+        history: bool = False,
     ) -> "BatchState":
         """`worlds` determinizations of each game in turn, with the mover in seat 0.
 
         They are numbered from `first`, and with no seed their numbers alone settle them.
         With `copies`, whose worlds must fill whole blocks, it is all repeated.
+        With `history`, they carry on the view's.
         """
         snapshot = snapshot_of(view)
-        rules, players, spots = snapshot.rules, snapshot.players, snapshot.spots.repeat(worlds)
-        batch = cls(rules, players, len(spots) * copies, seed or 0, whole_games=whole_games)
+        rules, players = snapshot.rules, snapshot.players
+        batch = cls(rules, players, len(snapshot.spots) * worlds * copies, seed or 0, whole_games=whole_games)
         if seed is None:
             batch._config["seeds"] = 0, 1
-        by_block = np.pad(spots, (0, -len(spots) % LANES), "edge").reshape(-1, LANES)
-        # Blocks of one game's worlds can share a sight.
-        differs = np.append(True, (by_block[1:] != by_block[:-1]).any(axis=1))
-        sights = Memory(Sight, int(differs.sum()))
-        rows.copy(snapshot.sights, sights, by_block[differs].ravel(), _parts_in_use(rules, players))
-        sights.array["phase"] = snapshot.phase
+        sights, sources = snapshot.sights_of_worlds(worlds)
         belief = belief or even_belief(players, rules.slots)
-        load_worlds(batch._address, sights.address, differs.cumsum() - 1, belief.address, first)
+        load_worlds(batch._address, sights.address, sources, belief.address, first)
         batch._blocks.array["phase"][-1, batch.size - batch._lanes + LANES :] = SCORED
         repeated = batch._blocks.bytes.reshape(copies, -1)
         repeated[1:] = repeated[0]
         if whole_games:  # each world's later holes need deals of their own
             batch._write(batch.everyone, deal=(batch.size + batch.everyone) * MAX_GAME_HOLES)
-        if snapshot.log is not None and copies == 1:
-            batch.keep_history()
-            entries = np.ascontiguousarray(snapshot.log).view(np.int64)[..., 0].repeat(worlds, axis=0)
-            batch._hooks[log_moves][: entries.shape[1], : batch.size] = entries.T
-            batch._write(batch.everyone, moves=(entries != NONE).sum(axis=1))
+        if history:
+            entries = np.ascontiguousarray(snapshot.log).view(np.int64)[..., 0].T
+            batch._load_log(entries.repeat(worlds, axis=1))
+            batch._write(batch.everyone, moves=(entries != NONE).sum(axis=0).repeat(worlds))
         return batch
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Like a clone, a pickled batch has no players and no queue."""
         arguments = self.rules, self.players, self.size, self.seed, self.salt, self.whole_games
-        longest = rows.read(self._blocks, "moves", self.everyone).max()
-        hooks = {hook: array[:longest] if hook is log_moves else array for hook, array in self._hooks.items()}
+        hooks = self._hooks | ({log_moves: self._logged(self.everyone)} if self.keeps_history else {})
         return BatchState, arguments, (self._blocks, hooks)
 
     def __setstate__(self, state: tuple[Memory, dict[Any, Any]]) -> None:
@@ -415,8 +439,7 @@ class BatchState:
         self._blocks.bytes[:] = blocks.bytes
         for hook, array in hooks.items():
             if hook is log_moves:
-                self.keep_history()
-                self._hooks[hook][: len(array)] = array
+                self._load_log(array)
             else:
                 self._hook(hook, array.copy())
 
@@ -436,12 +459,3 @@ def _as_seat(policy: Policy | None, stops: Collection[Phase]) -> tuple[int, ...]
         return 0, 0, 0, 0, 0, False
     opening_parts = 0 if policy.opens_blind else policy.parts
     return policy.address, phases, policy.settings.address, policy.parts, opening_parts, policy.may_fail
-
-
-@functools.lru_cache(maxsize=64)
-def _parts_in_use(rules: Rules, players: int) -> rows.Shapes:
-    """The shapes to which the lists of a `Block` or a `Sight` can be cut."""
-    shapes: dict[str, tuple[int, ...]] = {"legal": (0,), "notes": (0,)}
-    shapes |= dict.fromkeys(("last_take", "last_discard", "turns", "takes", "fees", "totals", "strokes"), (players,))
-    shapes |= dict.fromkeys(("card", "cards", "status"), (players, rules.slots))
-    return tuple((shapes | dict.fromkeys(("stock", "unseen"), (len(rules.ranks),))).items())

@@ -5,17 +5,18 @@ agents' noise. Nothing else feeds them, so a hole is the same in any lane, threa
 """
 
 import hashlib
-
-import numpy as np
+from typing import TypeVar
 
 from golfsim.engine.jit import inline, kernel
 from golfsim.engine.rulebook import Rulebook
-from golfsim.engine.simd import I8, U8, U32, Mask, Struct, any_lane, i8, lane_of, u8, u32, where
+from golfsim.engine.simd import I8, I64, U8, U32, Mask, Struct, any_lane, i8, u8, u32, where
 from golfsim.engine.state import NONE, Block
 
 GOLDEN = 0x9E3779B9  # the step between counters: 2**32 over the golden ratio
 _GOLDEN_64 = 0x9E3779B97F4A7C15 - 2**64
 _NO_PICK = 255  # no stock has a card at this place
+
+Bits = TypeVar("Bits", int, I64)
 
 
 class Seeds(Struct):
@@ -29,21 +30,21 @@ def stream_seed(seed: int | str, stream: str) -> int:
 
 
 @inline
-def mix64(value: int) -> int:
-    """The SplitMix64 finaliser, a bijection that scrambles every bit."""
-    bits = np.uint64(value)
-    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return np.int64(bits ^ (bits >> np.uint64(31)))  # type: ignore[return-value]
+def mix64(bits: Bits) -> Bits:
+    """The SplitMix64 finaliser, a bijection that scrambles every bit. The masks make its shifts unsigned."""
+    bits = (bits ^ (bits >> 30) & (2**34 - 1)) * (0xBF58476D1CE4E5B9 - 2**64)
+    bits = (bits ^ (bits >> 27) & (2**37 - 1)) * (0x94D049BB133111EB - 2**64)
+    return bits ^ (bits >> 31) & (2**33 - 1)
 
 
-@inline
-def key_lane(block: Block, lane: int, seeds: Seeds) -> None:
-    """Gives a lane the keys of its deal."""
-    hole = lane_of(block, lane)
-    cards, noise = mix64(seeds.cards + hole.deal * _GOLDEN_64), mix64(seeds.noise + hole.deal * _GOLDEN_64)
-    hole.stock_key[0], hole.stock_key[1] = cards, cards >> 32
-    hole.noise_key[0], hole.noise_key[1] = noise, noise >> 32
+@kernel
+def key_lanes(block: Block, lanes: Mask, seeds: Seeds) -> None:
+    """Gives these lanes the keys of their deals."""
+    spaced = block.deal * _GOLDEN_64
+    for key, seed in ((block.stock_key, seeds.cards), (block.noise_key, seeds.noise)):
+        bits = mix64(spaced + seed)
+        key[0] = where(lanes, u32(bits), key[0])
+        key[1] = where(lanes, u32(bits >> 32), key[1])
 
 
 @inline

@@ -1,19 +1,16 @@
 """Starting a hole, and remaking the stock."""
 
-from golfsim.engine.chance import Seeds, draw, key_lane
+from golfsim.engine.chance import Seeds, draw, key_lanes
 from golfsim.engine.jit import kernel
 from golfsim.engine.rulebook import Rulebook
-from golfsim.engine.simd import Mask, any_lane, first_lane, i16, lane_bits, lookup, u8, where
+from golfsim.engine.simd import Mask, any_lane, i16, lookup, u8, where
 from golfsim.engine.state import DRAW, FACE_UP, HIGHEST_STARTS, NONE, OPEN, RESHUFFLED, Block
 
 
 @kernel
 def deal(rules: Rulebook, block: Block, lanes: Mask, seeds: Seeds) -> None:
     """Deals each of these lanes the hole that its `deal` number names."""
-    bits = lane_bits(lanes)
-    while bits:
-        key_lane(block, first_lane(bits), seeds)
-        bits &= bits - 1
+    key_lanes(block, lanes, seeds)
     _clear(rules, block, lanes)
     for seat in range(rules.players):
         for slot in range(rules.slots):

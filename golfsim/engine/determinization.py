@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from golfsim.engine.chance import GOLDEN, key_lane, random_bits
+from golfsim.engine.chance import GOLDEN, key_lanes, random_bits
 from golfsim.engine.jit import entry, kernel
 from golfsim.engine.loop import LoopConfig
 from golfsim.engine.rows import Ints
@@ -28,6 +28,7 @@ from golfsim.engine.simd import (
     i32,
     lane_of,
     local,
+    no_lanes,
     sized,
     u8,
     u32,
@@ -86,7 +87,7 @@ def load_worlds(config_address: int, sights: int, sources: Ints, belief_address:
         _copy_known(rules, sight, block)
         for lane in range(LANES):
             lane_of(block, lane).deal = first_deal + index * LANES + lane
-            key_lane(block, lane, config.seeds)
+        key_lanes(block, ~no_lanes(), config.seeds)
         _deal_hidden(rules, sight, at(Belief, belief_address, 0), 0, block)
 
 
@@ -99,8 +100,7 @@ def renew(config_address: int, belief_address: int) -> None:
     for index in range(config.count):
         block = at(Block, config.blocks, index)
         block.chosen = 0
-        for lane in range(LANES):
-            key_lane(block, lane, config.seeds)
+        key_lanes(block, ~no_lanes(), config.seeds)
         for seat in range(rules.players if belief_address else 0):
             look(rules, block, seat, DRAW, (block.mover == seat) & (block.phase < TO_DEAL), OTHERS | CONTEXT, sight)
             _deal_hidden(rules, sight, at(Belief, belief_address, 0), seat, block)

@@ -1,15 +1,18 @@
-"""The kernels through which Python starts games, sees them and moves in them. Each is given a `LoopConfig`."""
+"""The kernels through which Python starts games, sees them and moves in them. Most are given a `LoopConfig`."""
+
+import numpy as np
+from numpy.typing import NDArray
 
 from golfsim.engine.dealing import deal
 from golfsim.engine.features.compact import CompactObservations, Packed, pack, write_packed
 from golfsim.engine.features.observation import Encoding, Figures, Observations, work_out, write_row
 from golfsim.engine.games import begin_games, continue_games
-from golfsim.engine.jit import entry, inline
+from golfsim.engine.jit import entry, inline, kernel
 from golfsim.engine.legality import find_legal
 from golfsim.engine.loop import LoopConfig
 from golfsim.engine.rows import Ints
 from golfsim.engine.rulebook import Rulebook
-from golfsim.engine.sight import CONTEXT, EVERYTHING, OTHERS, Sight, look
+from golfsim.engine.sight import CONTEXT, EVERYTHING, OTHERS, Sight, blend, look
 from golfsim.engine.simd import (
     I8,
     I32,
@@ -160,19 +163,38 @@ def _legal_bits(rules: Rulebook, block: Block, sight: Sight, legal: _Legal) -> I
     return i32(legal.bits[0]) | i32(legal.bits[1]) << 8 | i32(legal.bits[2]) << 16
 
 
-@inline
-def _look_on(rules: Rulebook, block: Block, seat: int, wanted: int, chosen: Bytes, sight: Sight) -> int:
-    """Fills the sight for the chosen games that this seat is to observe, and gives a bit for each."""
-    lanes = (chosen.lanes != 0) & (((block.mover == seat) & (wanted == ANY_SEAT)) | (wanted == seat))
-    if any_lane(lanes):
-        sight.follows_draw = False
-        look(rules, block, seat, DRAW, lanes, OTHERS | CONTEXT, sight)
-    return lane_bits(lanes)  # type: ignore[no-any-return]
+@entry
+def unpack_legal(bits: NDArray[np.int32], legal: NDArray[np.bool_]) -> None:
+    """From a survey's row to (games, actions)."""
+    for game in range(len(legal)):
+        for action in range(legal.shape[1]):
+            legal[game, action] = (bits[game] >> action) & 1
 
 
-@inline
-def _phase_for(block: Block, seat: int) -> I8:
-    return where((block.mover == seat) & (block.phase <= KNOCKING), block.phase, NONE)
+@entry
+def screen_actions(bits: NDArray[np.int32], actions: Ints) -> int:
+    """Gives the first game whose action a survey's row forbids, or NONE. A finished game's action becomes NONE."""
+    for game in range(len(actions)):
+        if bits[game] == 0:
+            actions[game] = NONE
+        elif not (0 <= actions[game] < SLOT + MAX_SLOTS and (bits[game] >> actions[game]) & 1):
+            return game
+    return NONE
+
+
+@kernel
+def _look_on(rules: Rulebook, block: Block, wanted: int, lanes: Mask, sight: Sight) -> I8:
+    """Fills the sight for one seat, or for each lane's mover. Gives the phase in which that player is to decide."""
+    deciding = where((block.phase <= KNOCKING) & ((block.mover == wanted) | (wanted == ANY_SEAT)), block.phase, NONE)
+    sight.follows_draw = False
+    look(rules, block, max(wanted, 0), DRAW, lanes, OTHERS | CONTEXT, sight)
+    other = local(Sight)
+    other.follows_draw = False
+    for seat in range(1, rules.players if wanted == ANY_SEAT else 0):
+        if any_lane(lanes & (block.mover == seat)):
+            look(rules, block, seat, DRAW, lanes & (block.mover == seat), OTHERS | CONTEXT, other)
+            blend(rules, other, sight)
+    return deciding
 
 
 @entry
@@ -181,14 +203,14 @@ def observe(config_address: int, encoding_address: int, wanted: int, chosen: int
     config, sight, figures = at(LoopConfig, config_address, 0), local(Sight), local(Figures)
     rules, encoding = at(Rulebook, config.rules, 0), at(Encoding, encoding_address, 0)
     for index in range(config.count):
-        block = at(Block, config.blocks, index)
-        for seat in range(rules.players):
-            bits = _look_on(rules, block, seat, wanted, at(Bytes, chosen, index), sight)
-            if bits:
-                work_out(rules, encoding, sight, _phase_for(block, seat), figures)
-            while bits:
-                write_row(lane_of(figures, first_lane(bits)), out[index * LANES + first_lane(bits)])
-                bits &= bits - 1
+        lanes = at(Bytes, chosen, index).lanes != 0
+        bits = lane_bits(lanes)
+        if bits:
+            phase = _look_on(rules, at(Block, config.blocks, index), wanted, lanes, sight)
+            work_out(rules, encoding, sight, phase, figures)
+        while bits:
+            write_row(lane_of(figures, first_lane(bits)), out[index * LANES + first_lane(bits)])
+            bits &= bits - 1
 
 
 @entry
@@ -196,11 +218,10 @@ def observe_compactly(config_address: int, wanted: int, chosen: int, out: Compac
     config, sight, packed = at(LoopConfig, config_address, 0), local(Sight), local(Packed)
     rules = at(Rulebook, config.rules, 0)
     for index in range(config.count):
-        block = at(Block, config.blocks, index)
-        for seat in range(rules.players):
-            bits = _look_on(rules, block, seat, wanted, at(Bytes, chosen, index), sight)
-            if bits:
-                pack(rules, sight, _phase_for(block, seat), packed)
-            while bits:
-                write_packed(lane_of(packed, first_lane(bits)), out[index * LANES + first_lane(bits)])
-                bits &= bits - 1
+        lanes = at(Bytes, chosen, index).lanes != 0
+        bits = lane_bits(lanes)
+        if bits:
+            pack(rules, sight, _look_on(rules, at(Block, config.blocks, index), wanted, lanes, sight), packed)
+        while bits:
+            write_packed(lane_of(packed, first_lane(bits)), out[index * LANES + first_lane(bits)])
+            bits &= bits - 1

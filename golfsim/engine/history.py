@@ -11,10 +11,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from golfsim.engine.hooks import Move
-from golfsim.engine.jit import entry
+from golfsim.engine.jit import entry, inline
 from golfsim.engine.rows import Ints
 from golfsim.engine.rulebook import Rulebook
-from golfsim.engine.simd import Byte, Struct, at, first_lane, lane_bits, lane_of, sized
+from golfsim.engine.simd import (
+    I64,
+    Struct,
+    at,
+    first_lane,
+    i8,
+    i64,
+    lane_bits,
+    lane_of,
+    local,
+    minimum,
+    no_lanes,
+    u8,
+    where,
+)
 from golfsim.engine.state import DISCARD, FACE_UP, FLIP, NONE, OPEN, PLACE, SLOT, STOCK, TAKE, Block
 
 Log = NDArray[np.int8]
@@ -45,31 +59,45 @@ class History(NamedTuple):
 
 
 class _Entry(Struct):
-    part: list[Byte] = sized(8)  # so that NumPy can move an entry as one int64
+    parts: int  # a byte for each, so that NumPy can move an entry as one int64
+
+
+class _Entries(Struct):
+    parts: I64
 
 
 def log_moves(rules_address: int, block_address: int, move_address: int) -> None:
     """A hook, whose memory is (moves, lanes) entries."""
     rules, block, move = at(Rulebook, rules_address, 0), at(Block, block_address, 0), at(Move, move_address, 0)
-    bits = 0 if move.made else lane_bits(move.lanes)
+    if move.made:
+        return
+    entries, bits = local(_Entries), lane_bits(move.lanes)
+    entries.parts = _entries(rules, block, move)
+    block.moves = where(move.lanes, minimum(block.moves + 1, rules.most_moves), block.moves)
     while bits:
         lane = first_lane(bits)
-        hole, action = lane_of(block, lane), lane_of(move, lane).action
-        came = hole.top if action == TAKE else NONE
-        went = hole.held if action == DISCARD else NONE
-        if SLOT <= action < SLOT + rules.slots:
-            card = hole.card[move.seat][action - SLOT]
-            if move.phase == PLACE:
-                shown = rules.places_face_up or hole.taken or hole.status[move.seat][action - SLOT] & FACE_UP
-                came, went = hole.held if shown else NONE, card
-            elif move.phase == FLIP or (move.phase == OPEN and rules.opens_face_up):
-                came = card
-        number = min(hole.moves, rules.most_moves - 1)
-        entry = at(_Entry, move.memory, number * move.all_lanes + move.first_lane + lane).part
-        entry[PLAYER], entry[PHASE], entry[ACTION] = move.seat, move.phase, action
-        entry[TOP], entry[CAME], entry[WENT] = hole.top, came, went
-        hole.moves = number + 1
+        place = (lane_of(block, lane).moves - 1) * move.all_lanes + move.first_lane + lane
+        at(_Entry, move.memory, place).parts = lane_of(entries, lane).parts
         bits &= bits - 1
+
+
+@inline
+def _entries(rules: Rulebook, block: Block, move: Move) -> I64:
+    action, card, was_face_up = move.action, i8(NONE), no_lanes()
+    for slot in range(rules.slots):
+        card = where(action == SLOT + slot, block.card[move.seat][slot], card)
+        was_face_up |= (action == SLOT + slot) & ((block.status[move.seat][slot] & FACE_UP) != 0)
+    came, went = where(action == TAKE, block.top, NONE), where(action == DISCARD, block.held, card)
+    if move.phase == PLACE:
+        came = where((action >= SLOT) & (block.taken | was_face_up | rules.places_face_up), block.held, NONE)
+    else:
+        went = i8(NONE)
+        if move.phase == FLIP or (move.phase == OPEN and rules.opens_face_up):
+            came = card
+    entries = i64(move.seat << 8 * PLAYER | move.phase << 8 * PHASE)
+    for place, part in ((ACTION, action), (TOP, block.top), (CAME, came), (WENT, went)):
+        entries |= i64(u8(part)) << 8 * place
+    return entries
 
 
 def recalled(log: Log, seats: Ints, cards: Ints, held: Ints) -> History:

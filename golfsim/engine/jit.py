@@ -52,6 +52,7 @@ def entry(function: F) -> F:
     return cast(F, dispatcher)
 
 
+@functools.cache  # as taking Numba's lock is slow
 def address_of(function: Callable[[int, int, int], None]) -> int:
     """Compiles a function of three addresses, for kernels to reach through `call`."""
     with global_compiler_lock:

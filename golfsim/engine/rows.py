@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from golfsim.engine.jit import entry
 from golfsim.engine.simd import LANES, Memory, Struct
+from golfsim.rules.model import Rules
 
 Ints = NDArray[np.int64]
 Shapes = tuple[tuple[str, tuple[int, ...]], ...]
@@ -42,10 +43,28 @@ def write(memory: Memory, field: str, lanes: Ints, rows: Any) -> None:
     vectors[(lanes // LANES, *inner, lanes % LANES)] = rows
 
 
+@functools.lru_cache(maxsize=64)
+def parts_in_use(rules: Rules, players: int) -> Shapes:
+    """The shapes to which the lists of a `Block` or a `Sight` can be cut."""
+    shapes: dict[str, tuple[int, ...]] = {"legal": (0,), "notes": (0,)}
+    shapes |= dict.fromkeys(("last_take", "last_discard", "turns", "takes", "fees", "totals", "strokes"), (players,))
+    shapes |= dict.fromkeys(("card", "cards", "status"), (players, rules.slots))
+    return tuple((shapes | dict.fromkeys(("stock", "unseen"), (len(rules.ranks),))).items())
+
+
 def copy(source: Memory, target: Memory, lanes: Ints, shapes: Shapes) -> None:
     """Packs some lanes into the first lanes of `target`. `shapes` cuts fields to the part in use."""
-    parts = _parts(source.layout, shapes)
-    _copy_lanes(source.bytes, target.bytes, source.layout.dtype.itemsize, lanes, parts, np.empty(LANES, np.uint64))
+    _move(source, target, lanes, shapes, packing=True)
+
+
+def copy_back(packed: Memory, source: Memory, lanes: Ints, shapes: Shapes) -> None:
+    """The reverse of `copy`."""
+    _move(source, packed, lanes, shapes, packing=False)
+
+
+def _move(spread: Memory, packed: Memory, lanes: Ints, shapes: Shapes, packing: bool) -> None:
+    parts, starts = _parts(spread.layout, shapes), np.empty(LANES, np.uint64)
+    _copy_lanes(spread.bytes, packed.bytes, spread.layout.dtype.itemsize, lanes, parts, starts, packing)
 
 
 @functools.lru_cache(maxsize=64)
@@ -76,7 +95,7 @@ def _gather(
 
 
 @entry
-def _copy_lanes(source: Any, target: Any, stride: int, lanes: Ints, parts: Ints, starts: Any) -> None:
+def _copy_lanes(spread: Any, packed: Any, stride: int, lanes: Ints, parts: Ints, starts: Any, packing: bool) -> None:
     """`parts` has each vector's offset and the width of its elements. `starts` is scratch."""
     for first in range(0, len(lanes), LANES):
         count, block, known_width = min(LANES, len(lanes) - first), first // LANES * stride, 0
@@ -86,5 +105,9 @@ def _copy_lanes(source: Any, target: Any, stride: int, lanes: Ints, parts: Ints,
                 starts[lane] = lanes[first + lane] // LANES * stride + lanes[first + lane] % LANES * width
             known_width = width
             for byte in range(offset, offset + width):
-                for lane in range(count):
-                    target[np.uint64(block + lane * width + byte)] = source[starts[lane] + np.uint64(byte)]
+                if packing:
+                    for lane in range(count):
+                        packed[np.uint64(block + lane * width + byte)] = spread[starts[lane] + np.uint64(byte)]
+                else:
+                    for lane in range(count):
+                        spread[starts[lane] + np.uint64(byte)] = packed[np.uint64(block + lane * width + byte)]

@@ -105,6 +105,7 @@ def match_groups(rules: Rules) -> list[tuple[str, tuple[int, ...]]]:
     return [(kind, group) for kind in rules.matches for group in by_kind[kind]]
 
 
+@functools.lru_cache(maxsize=64)
 def round_steps(rules: Rules, players: int) -> list[tuple[int, Phase]]:
     """The seats and phases to serve in turn. A phase that the rules lack is never visited."""
     turn = [Phase.DRAW] * (2 if rules.peek_cost else 1) + [Phase.PLACE]

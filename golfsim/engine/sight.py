@@ -146,3 +146,24 @@ def _recall(rules: Rulebook, block: Block, seat: int, sight: Sight) -> None:
         _count_unknown(rules, block, seat, sight, RESHUFFLED, sight.reshuffled)
     for rank in range(rules.ranks):
         sight.reshuffled[rank] = where(sight.asked & block.reshuffled, sight.reshuffled[rank], 0)
+
+
+@kernel
+def blend(rules: Rulebook, other: Sight, sight: Sight) -> None:
+    """In the lanes that `other` was asked for, takes from it all that an observation shows of one seat's view."""
+    lanes = other.asked
+    sight.held = where(lanes, other.held, sight.held)
+    sight.taken = (lanes & other.taken) | (~lanes & sight.taken)
+    sight.closer = where(lanes, other.closer, sight.closer)
+    for rank in range(rules.ranks):
+        sight.unseen[rank] = where(lanes, other.unseen[rank], sight.unseen[rank])
+        sight.reshuffled[rank] = where(lanes, other.reshuffled[rank], sight.reshuffled[rank])
+    for player in range(rules.players):
+        sight.turns[player] = where(lanes, other.turns[player], sight.turns[player])
+        sight.fees[player] = where(lanes, other.fees[player], sight.fees[player])
+        sight.totals[player] = where(lanes, other.totals[player], sight.totals[player])
+        sight.last_take[player] = where(lanes, other.last_take[player], sight.last_take[player])
+        sight.last_discard[player] = where(lanes, other.last_discard[player], sight.last_discard[player])
+        for slot in range(rules.slots):
+            sight.cards[player][slot] = where(lanes, other.cards[player][slot], sight.cards[player][slot])
+            sight.status[player][slot] = where(lanes, other.status[player][slot], sight.status[player][slot])

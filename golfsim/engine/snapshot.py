@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -54,6 +55,26 @@ class Snapshot:
         """Some of the games, chosen as from an array."""
         games = np.arange(len(self.spots))[which].flatten()
         return replace(self, spots=self.spots[games], log=None if self.log is None else self.log[games])
+
+    def sights_of_worlds(self, worlds: int) -> tuple[Memory, Ints]:
+        """Sights with each game in `worlds` lanes in a row, and the one that fills each block. Like blocks share."""
+        blocks = -(-len(self.spots) * worlds // LANES)
+        if len(self.spots) == 1:
+            return self._in_every_lane, np.zeros(blocks, np.int64)
+        by_block = self.spots.take(np.arange(blocks * LANES) // worlds, mode="clip").reshape(blocks, LANES)
+        differs = np.append(True, (by_block[1:] != by_block[:-1]).any(axis=1))
+        return self._copied(by_block[differs].ravel()), differs.cumsum() - 1
+
+    @cached_property
+    def _in_every_lane(self) -> Memory:
+        """Kept, as a search loads one game again and again."""
+        return self._copied(self.spots.repeat(LANES))
+
+    def _copied(self, spots: Ints) -> Memory:
+        sights = Memory(Sight, len(spots) // LANES)
+        rows.copy(self.sights, sights, spots, rows.parts_in_use(self.rules, self.players))
+        sights.array["phase"] = self.phase
+        return sights
 
     def read(self, field: str, *shape: int) -> Ints:
         return rows.read(self.sights, field, self.spots, *shape)

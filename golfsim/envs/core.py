@@ -96,23 +96,21 @@ class Core:
         """Each chosen game goes on to the next episode of its own stream."""
         if not (self.started or start.chosen.all()):
             raise ResetNeeded("Reset all the games before you reset some.")
-        report = self._blank_report()
+        report = self.blank_report()
         self._each_shard(Shard.restart, report, start, True)
         self.started = True
         return report
 
-    def step(self, actions: Ints) -> Report:
-        """A game whose episode ended in the last step starts a new one, and its action is ignored."""
+    def step(self, actions: Ints, report: Report) -> None:
+        """Fills in a report with no flag set. A game that ended in the last step starts anew, whatever its action."""
         self.check_started()
         if self.task.strict:
             allowed = (self.masks & (actions[:, None] == np.arange(self._actions))).any(axis=1) | self.done
             if not allowed.all():
                 self._object(actions, "legal", int(allowed.argmin()))
-        report = self._blank_report()
         if self._each_shard(Shard.step, report, actions) and not self._warned:
             self._warned = True
             self._object(actions, "was_legal", int(report.flags[ILLEGAL].argmax()))
-        return report
 
     def restart(self, report: Report, ended: Flags) -> None:
         """Starts new episodes in some games, and puts their first observations in the report."""
@@ -122,7 +120,7 @@ class Core:
         place = f" in game {game}" if self.games > 1 else ""
         object_illegal(actions[game], self._of_episodes(field)[game], self.task.strict, place)
 
-    def _blank_report(self) -> Report:
+    def blank_report(self) -> Report:
         games = self.games
         return Report(
             np.empty(*self._rows),

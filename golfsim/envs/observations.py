@@ -17,6 +17,7 @@ from golfsim.rules.model import DEFAULT_PRESET, Rules, RulesLike, checked_table
 from golfsim.rules.moves import Phase
 
 FORMS = ("flat", "dict", "history", "compact")
+DICT_FORMS = ("dict", "history")
 
 Histories = NDArray[np.int8]
 """(games, the most moves of a hole, 6): the fields of a `History` in order, with -1 past the last move."""
@@ -49,7 +50,7 @@ def encode(view: View, observation: str = "flat") -> Any:
 
 def assembled(form: str, rows: Any, masks: Any, histories: Histories | None) -> Any:
     """The keys are those that Tianshou looks for."""
-    if form in ("flat", "compact"):
+    if form not in DICT_FORMS:
         return rows
     return {"obs": rows, "mask": masks.astype(np.int8)} | ({} if histories is None else {"history": histories})
 
@@ -80,7 +81,7 @@ def row_space(form: str, rules: Rules, players: int) -> "spaces.Box[Any]":
 
 def space_of(form: str, rules: Rules, players: int) -> "spaces.Space[Any]":
     rows, actions, ranks = row_space(form, rules, players), SLOT + rules.slots, len(rules.ranks)
-    if form in ("flat", "compact"):
+    if form not in DICT_FORMS:
         return rows
     parts: dict[str, spaces.Space[Any]] = {"obs": rows, "mask": spaces.Box(0, 1, (actions,), np.int8)}
     if form == "history":

@@ -16,7 +16,7 @@ from golfsim.envs.options import Start, Task
 
 
 class Report(NamedTuple):
-    """Fresh arrays, with a row for each of the environment's games."""
+    """Arrays with a row for each of the environment's games."""
 
     rows: Any  # flat or compact observations
     histories: Histories | None
@@ -42,6 +42,7 @@ class Shard:
         task, size = self.task, self.batch.size
         self._orders, self._terms = np.empty((ORDERS, size), np.int64), Memory(Terms)
         self._actions = self._orders[ACTION]
+        self._observe = self.batch.observe_compactly if task.observation == "compact" else self.batch.observe
         self._terms.array[0] = (
             self.episodes.address,
             size,
@@ -82,7 +83,7 @@ class Shard:
         batch = self.batch
         rows, histories, masks, rewards, flags, facts = report
         batch.play()
-        (batch.observe_compactly if self.task.observation == "compact" else batch.observe)(0, rows[self.rows], only)
+        self._observe(0, rows[self.rows], only)
         if histories is not None:
             history, _ = batch.history(batch.everyone, np.zeros_like(batch.everyone))
             histories[self.rows] = padded(history, batch.rules, batch.players)

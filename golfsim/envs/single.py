@@ -12,7 +12,7 @@ from golfsim.agents.spec import AgentLike
 from golfsim.engine.state import SLOT
 from golfsim.envs.core import Core
 from golfsim.envs.episodes import Masks
-from golfsim.envs.observations import of_game
+from golfsim.envs.observations import DICT_FORMS
 from golfsim.envs.options import RENDER_MODES, Task, as_action
 from golfsim.envs.rendering import render
 from golfsim.envs.shard import Report
@@ -60,6 +60,7 @@ class GolfEnv(SharedByGolfEnvs, gymnasium.Env[Any, int]):
         self._core = Core(task, 1, specs)
         self._usual_start = task.start(None, 1, ())
         self._action = np.zeros(1, np.int64)
+        self._report = self._core.blank_report()  # for every step, as copying its parts is faster than making it
         self._ended = False
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
@@ -73,22 +74,27 @@ class GolfEnv(SharedByGolfEnvs, gymnasium.Env[Any, int]):
         if self._ended:
             raise gymnasium.error.ResetNeeded("The episode is over. Call reset() to start another.")
         self._action[0] = as_action(action)
-        report = self._core.step(self._action)
+        report = self._report
+        report.flags.fill(False)
+        self._core.step(self._action, report)
         self._ended, _, capped, illegal = report.flags.ravel().tolist()
         return self._observation(report), report.rewards.item(), self._ended, False, self._info(report, capped, illegal)
 
     def _observation(self, report: Report) -> Any:
-        return of_game(report.observations(self._core.task.observation), 0)
+        form = self._core.task.observation
+        if form in DICT_FORMS:
+            return {key: rows[0].copy() for key, rows in report.observations(form).items()}
+        return report.rows[0].copy()
 
     def _info(self, report: Report, capped: bool, illegal: bool) -> dict[str, Any]:
         if self.render_mode == "human":
             self.render()
         return {
-            "action_mask": report.masks[0],
+            "action_mask": report.masks[0].copy(),
             "capped": capped,
             "illegal_action": illegal,
             "seat": report.facts.item(0),
-            "strokes": report.facts[0, 1:],
+            "strokes": report.facts[0, 1:].copy(),
         }
 
     def action_masks(self) -> Masks:

@@ -109,7 +109,8 @@ class GolfVectorEnv(SharedByGolfEnvs, VectorEnv[Any, Any, Any]):
             raise ResetNeeded(
                 f'Game {done.argmax()} is over. Call reset(options={{"reset_mask": ended}}) before stepping.'
             )
-        report = self._core.step(np.require(actions, np.int64, ["C", "W"]))
+        report = self._core.blank_report()
+        self._core.step(np.require(actions, np.int64, ["C", "W"]), report)
         terminated, truncated, final = report.flags[TERMINATED], report.flags[TRUNCATED], {}
         form = self._core.task.observation
         if self.metadata["autoreset_mode"] is AutoresetMode.SAME_STEP and (ended := terminated | truncated).any():

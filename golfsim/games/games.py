@@ -10,7 +10,7 @@ from golfsim.agents.loader import load_agent, shared_agent
 from golfsim.agents.seating import seating
 from golfsim.agents.spec import AgentLike, Spec, parse_agent
 from golfsim.engine.batch import BatchState
-from golfsim.engine.exchange import ANY_SEAT, LEGAL, MOVER, PHASE, STROKES
+from golfsim.engine.exchange import ANY_SEAT, LEGAL, MOVER, PHASE, STROKES, screen_actions, unpack_legal
 from golfsim.engine.features.margins import Floats, margins
 from golfsim.engine.features.observation import Observations, encoding_of
 from golfsim.engine.history import History
@@ -23,7 +23,6 @@ from golfsim.rules.limits import MAX_GAME_HOLES
 from golfsim.rules.model import DEFAULT_PRESET, Rules, RulesLike, checked_table
 from golfsim.rules.moves import Phase
 
-_BITS = 32  # in the number that holds a game's legal actions
 _Answers = TypeVar("_Answers", Ints, Floats)
 
 
@@ -80,7 +79,9 @@ class Games:
         self._survey = self._batch.survey()[:, : self.n]
 
     @classmethod
-    def from_view(cls, view: View, worlds: int = 1, seed: int | None = None, episode: str = "hole") -> "Games":
+    def from_view(
+        cls, view: View, worlds: int = 1, seed: int | None = None, episode: str = "hole", history: bool = False
+    ) -> "Games":
         """Games that the mover of each game of a view could not tell from the real one. The mover has seat 0.
 
         Args:
@@ -88,13 +89,18 @@ class Games:
             worlds: How many times to deal each game's hidden cards, every unseen card being as likely as another.
             seed: An agent that is to repeat its play takes this from `view.noise`.
             episode: `"hole"` ends with this hole, and `"game"` goes on to the end of the view's whole game.
+            history: Whether they carry on the view's history, which about doubles the time of a playout.
         """
         if not isinstance(view, View) or not len(view):
             raise GolfError(f"from_view needs a View of one game or more, not {quoted(view)}.")
         snapshot, seed = snapshot_of(view), checked_seed(seed)
         worlds = whole_number("worlds", worlds, 1, MAX_GAMES // len(snapshot.spots))
-        check_room(worlds * len(snapshot.spots), snapshot.rules, snapshot.players, snapshot.log is not None)
-        batch = BatchState.from_view(view, worlds, f"worlds {seed}", whole_games=is_whole_game(episode))
+        if checked_flag("history", history) and snapshot.log is None:
+            raise GolfError("This view has no history to carry on. Its agent, or its Games, must ask for one.")
+        check_room(worlds * len(snapshot.spots), snapshot.rules, snapshot.players, history)
+        batch = BatchState.from_view(
+            view, worlds, f"worlds {seed}", whole_games=is_whole_game(episode), history=history
+        )
         games = cls.__new__(cls)
         games._hold(batch, seed, _unused_numbers(batch), autoreset=False)
         games._look()
@@ -141,8 +147,9 @@ class Games:
     @property
     def legal(self) -> Flags:
         """(n, 5 + slots): the mover's legal actions. A game that is over has none."""
-        bits = np.unpackbits(self._survey[LEGAL].view(np.uint8), bitorder="little").view(bool)
-        return bits.reshape(self.n, _BITS)[:, : SLOT + self.rules.slots]
+        legal = np.empty((self.n, SLOT + self.rules.slots), bool)
+        unpack_legal(self._survey[LEGAL], legal)
+        return legal
 
     @property
     def strokes(self) -> Ints:
@@ -199,25 +206,24 @@ class Games:
         Returns:
             (n, players): each seat's margin in a hole that has just ended, and otherwise 0.
         """
-        playing = ~self.over
-        actions = self._checked(actions, playing)
+        playing, actions = ~self.over, self._checked(actions)
         before = self._survey[STROKES:].copy()
-        self._batch.move(self._batch.everyone, np.where(playing, actions, NONE))
+        self._batch.move(self._batch.everyone, actions)
         self._look()
-        rewards = margins((self._survey[STROKES:] - before).T)
+        gained, rewards = self._survey[STROKES:] - before, np.zeros((self.n, self.players))
+        scored = np.flatnonzero(gained.any(axis=0))
+        rewards[scored] = margins(gained[:, scored].T)
         self._ended = playing & self.over
         self._deal_again()
         return rewards
 
-    def _checked(self, answer: object, playing: Flags) -> Ints:
+    def _checked(self, answer: object) -> Ints:
+        """The actions, with NONE in each finished game."""
         try:
             actions = as_actions(answer, self.n)
         except GolfError as error:
             raise GolfError(f"step was given {error}") from None
-        allowed = self._survey[LEGAL] >> np.minimum(actions.view(np.uint64), _BITS - 1).astype(np.int32) & 1
-        illegal = playing & (allowed == 0)
-        if illegal.any():
-            game = int(illegal.argmax())
+        if (game := screen_actions(self._survey[LEGAL], actions)) != NONE:
             ((_, view),) = self[game].views()
             move = illegal_move(view, 0, int(actions[game]))
             raise GolfError(f"No move was made: in game {game}, seat {self.mover[game]} was given {move}")

@@ -42,6 +42,14 @@ _TABLES = ("deck", "values", "match_values", "multi_match")
 class Rules(RuleKeys):
     """A complete, valid and unchangeable rule set. Make one with `Rules.load`."""
 
+    __slots__ = ("_hash",)  # which copies and pickles leave behind, as another process hashes text another way
+
+    def __hash__(self) -> int:
+        """Kept, as every batch looks up its tables by its rules."""
+        if not hasattr(self, "_hash"):
+            object.__setattr__(self, "_hash", hash(tuple(vars(self).values())))
+        return self._hash  # type: ignore[attr-defined, no-any-return]
+
     @classmethod
     def load(cls, source: "RulesLike" = DEFAULT_PRESET, /, **overrides: Any) -> "Rules":
         """The rules of `source` (a preset, a TOML file, a dict like that file, or a rule set), with `overrides`."""

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 
 from golfsim import Action, Deal, Games, GolfError, Phase, compare, simulate
+from golfsim.envs import encode
 from golfsim.rules.model import PRESETS
 from tests import oracle
 from tests.support import ROOT, history_of, tables, wander
@@ -47,6 +48,7 @@ def test_games_agree_with_the_oracle_move_by_move(table):
         ]
         for indices, view in games.views():
             assert view.cards.tolist() == [holes[index].view()["cards"] for index in indices]
+            assert np.array_equal(games.observe()[indices], encode(view))
         actions = wander(games, generator)
         paid += games.step(actions)
         for hole, action, row in zip(holes, actions.tolist(), games.state(), strict=True):
@@ -74,6 +76,16 @@ def test_stepping_and_playing_out_both_agree_with_simulate(preset, players, epis
         paid += games.step(games.act(agent))
     assert games.strokes.tolist() == expected.tolist()
     assert paid[:, 0] == pytest.approx(expected[:, 1:].mean(axis=1) - expected[:, 0])
+
+
+@pytest.mark.parametrize(("preset", "players"), [("six-card-knock", 2), ("skyjo", 3)])
+def test_a_large_batch_whose_long_holes_are_packed_together_ends_as_small_ones_do(preset, players):
+    games, agent = Games(5000, preset, players, seed=5), "expert:epsilon=0.1"
+    parts = [games[first : first + 500] for first in range(0, 5000, 500)]
+    assert np.array_equal(games.play_out(agent), np.vstack([part.play_out(agent) for part in parts]))
+    assert games.over.all()
+    assert np.array_equal(games.state(), np.vstack([part.state() for part in parts]))
+    assert np.array_equal(games.observe(1), np.vstack([part.observe(1) for part in parts]))
 
 
 def test_resets_go_on_through_the_deals_of_simulate():
@@ -224,6 +236,7 @@ def test_an_illegal_action_names_its_game_and_changes_none(action):
         (lambda games: games.act(lambda view: np.full(view.n, 99)), "illegal move 99"),
         (lambda games: games.play_out(["greedy"] * 3), "3 agents cannot fill 2 seats"),
         (lambda games: Games.from_view(games), "needs a View"),
+        (lambda games: Games.from_view(games.views()[0][1], history=True), "no history to carry on"),
         (lambda games: Games.from_view(games.views()[0][1][:0]), "one game or more"),
         (lambda games: Games.from_view(games.views()[0][1], worlds=0), "worlds must be"),
     ],

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from scipy import stats
 
 from golfsim import Action, Deal, Games, GolfError, Hole, Phase, Rules, simulate
+from golfsim.envs import encode
 from golfsim.rules.moves import move_name
 from tests import oracle
 from tests.support import VIEW_FIELDS, tables, wander
@@ -28,9 +29,10 @@ def test_a_determinization_leaves_the_movers_view_as_it_was(table):
         twin = games.determinize(seed=2)
         assert np.array_equal(twin.observe(), games.observe())
         assert games.rules.endless or np.array_equal(cards_in_play(twin), cards_in_play(games))
-        for (_, view), (_, again) in zip(games.views(), twin.views(), strict=True):
-            worlds = Games.from_view(view, worlds=2, seed=3)
+        for (indices, view), (_, again) in zip(games.views(), twin.views(), strict=True):
+            worlds = Games.from_view(view, worlds=2, seed=3, history=True)
             ((_, imagined),) = worlds.views()
+            assert np.array_equal(games.observe()[indices], encode(view))
             assert not worlds.mover.any()
             for other in (again, imagined[::2], imagined[1::2]):
                 assert all(np.array_equal(getattr(other, field), getattr(view, field)) for field in KNOWLEDGE)

@@ -85,7 +85,7 @@ class Memory:
         self.layout = layout
         self.address: int = start + skipped
         self.bytes = room[skipped : skipped + size]
-        self.array: Any = self.bytes.view(layout.dtype)
+        self.array: Any = np.ndarray(count, layout.dtype, self.bytes)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Memory, (self.layout, len(self.array)), {"bytes": self.bytes}
