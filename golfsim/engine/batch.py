@@ -172,9 +172,12 @@ class BatchState:
         self._write(games, starter=starters)
 
     def place_in_games(self, games: Ints, holes: Ints, totals: Ints) -> None:
-        """Makes holes just dealt the later ones of whole games, with these numbers and these totals before them."""
+        """Makes holes just dealt the later ones of whole games, with these numbers and these totals before them.
+
+        A number of NONE makes a single hole.
+        """
         left = np.full(len(games), NONE) if self.rules.target else np.maximum(self.rules.game_holes - 1 - holes, 0)
-        self._write(games, hole=holes, holes_left=left, totals=totals)
+        self._write(games, hole=np.maximum(holes, 0), holes_left=np.where(holes == NONE, 0, left), totals=totals)
 
     def deal_next_holes(self) -> bool:
         """After a pause. Says whether any game goes on."""

@@ -219,11 +219,10 @@ class _Replay:
         batch.choose_starters(
             batch.everyone, np.where(by_cards, HIGHEST_STARTS, [record.starter for record in records])
         )
-        holes = np.array([min(record.hole or 0, MAX_GAME_HOLES) for record in records])
+        holes = np.array([NONE if record.hole is None else min(record.hole, MAX_GAME_HOLES) for record in records])
         totals = np.array([record.totals or [0] * batch.players for record in records], object)
         totals = totals.clip(-_LARGEST_TOTAL, _LARGEST_TOTAL).astype(int)
-        in_games = np.flatnonzero([record.hole is not None for record in records])
-        batch.place_in_games(in_games, holes[in_games], totals[in_games])
+        batch.place_in_games(batch.everyone, holes, totals)
 
     def _step(self, decision: Decision) -> None:
         view, lanes, phase = decision.view, decision.games.tolist(), decision.snapshot.phase.name.lower()
