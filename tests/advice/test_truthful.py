@@ -32,11 +32,12 @@ def test_a_live_view_is_advised_on_as_it_is():
 def test_a_records_move_has_all_that_its_mover_knew(folder):
     simulate("expert", rules="six-card-knock", holes=1, seed=3, record="r.jsonl")
     games = Games(1, "six-card-knock", seed=3)
-    for move in range(1, 25):
+    for move in range(1, 16):
         replayed, ((_, live),) = view_before("r.jsonl", 1, move), games.views()
         for field in set(VIEW_FIELDS) - {"noise", "hole_id"}:
             assert np.array_equal(getattr(replayed, field), getattr(live, field)), field
         games.step(games.act("expert"))
+    assert games.over.all()
     with pytest.raises(GolfError, match="move"):
         advise(record="r.jsonl", move=900)
 

@@ -142,6 +142,7 @@ def test_saying_the_same_thing_twice_is_no_mistake(run):
     ],
     ids=lambda words: words[0],
 )
+@pytest.mark.filterwarnings("default:Nobody can ever close a hole")
 def test_one_warning_comes_before_holes_that_cannot_end(run, words):
     endless = ["--set", "placed=down", "--set", "turn_cap=5", "--holes", "100"]
     assert re.findall("Warning: .*placed", run(*words, *endless)) == [

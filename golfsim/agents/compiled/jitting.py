@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import operator
 import pickle
 import re
 from collections.abc import Callable, Hashable, Iterator
@@ -13,6 +14,7 @@ import numba
 from numba.core import cgutils
 from numba.core.compiler import CompileResult
 from numba.core.compiler_lock import global_compiler_lock
+from numba.extending import overload
 
 from golfsim.agents.compiled.game import FIELDS, Game, groups_of
 from golfsim.engine.sight import Sight
@@ -24,6 +26,18 @@ from golfsim.rules.limits import MAX_SLOTS
 
 _INNER = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 _STYLE_CODES = re.compile(r"\x1b\[[0-9;]*m")
+
+
+def _index_by_enum(array: Any, index: Any) -> Any:
+    """`game.legal[Action.KNOCK]`, which Numba itself allows only from 0.68."""
+
+    def item(array: Any, index: Any) -> Any:
+        return array[index.value]
+
+    return item if isinstance(array, numba.types.Array) and isinstance(index, numba.types.IntEnumMember) else None
+
+
+overload(operator.getitem)(_index_by_enum)
 
 
 @dataclass(frozen=True)
