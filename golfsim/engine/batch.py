@@ -87,8 +87,7 @@ class BatchState:
         self._config["rules"], self._config["blocks"] = self._rulebook.address, self._blocks.address
         self._config["count"], self._config["whole_games"] = len(self._blocks.array), whole_games
         self._config["seeds"] = stream_seed(seed, "cards"), stream_seed(seed, "noise")
-        self._effort: float = _PYTHON_EFFORT
-        self._config["refill_cost"] = _REFILL_ROUNDS * LANES / self._effort
+        self._config["refill_cost"] = _REFILL_ROUNDS * LANES / _PYTHON_EFFORT
 
     # Setting up
 
@@ -100,14 +99,18 @@ class BatchState:
         self._policies = [player.policy(self.rules, self.players) if player else None for player in seated]
         for seat, (player, policy) in enumerate(zip(seated, self._policies, strict=True)):
             forgets = round(player.forget * CERTAIN) if player else 0
-            self._config["seat"][seat] = (*_as_seat(policy, stops), forgets)
+            phases = sum(1 << phase for phase in Phase if self._is_compiled(seat, phase))
+            self._config["seat"][seat] = (*_as_seat(policy, phases), forgets)
         steps = round_steps(self.rules, self.players)
         self._uncompiled = [step for step in steps if seated[step[0]] and not self._is_compiled(*step)]
         fallible = [seat for seat, policy in enumerate(self._policies) if policy and policy.may_fail]
         self._fallible = [step for step in steps if step[0] in fallible and self._is_compiled(*step)]
-        efforts = [policy.effort if policy else _PYTHON_EFFORT for policy in self._policies]
-        self._effort = sum(efforts) / self.players
         self._config["refill_cost"] = _REFILL_ROUNDS * LANES / self._effort
+
+    @property
+    def _effort(self) -> float:
+        """What a round costs with these players, in rounds of the simplest policies."""
+        return sum(policy.effort if policy else _PYTHON_EFFORT for policy in self._policies) / self.players
 
     def _is_unplayed(self) -> bool:
         truth = self.truth()
@@ -455,9 +458,8 @@ def _one_each(values: Ints | int, games: Ints) -> Ints:
     return values if isinstance(values, np.ndarray) else np.full(len(games), values, np.int64)
 
 
-def _as_seat(policy: Policy | None, stops: Collection[Phase]) -> tuple[int, ...]:
-    """The fields of a `Seat` that come from its policy."""
-    phases = sum(1 << phase for phase in Phase if policy and phase not in policy.leaves and phase not in stops)
+def _as_seat(policy: Policy | None, phases: int) -> tuple[int, ...]:
+    """The fields of a `Seat` that come from its policy. `phases` has a bit for each that it plays in the loop."""
     if not (policy and phases):
         return 0, 0, 0, 0, 0, False
     opening_parts = 0 if policy.opens_blind else policy.parts
