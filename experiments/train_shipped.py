@@ -3,66 +3,64 @@
     python experiments/train_shipped.py NAME...
 
 Each takes one core, so several names can run side by side. A run that was stopped carries on.
-New weights go in shipped/, where `learned` looks first. Those in shipped/v1/ are only ever read.
+A name's start must be trained before it. The weights of `learned-v1`, in shipped/v1/, are never touched.
 """
 
 import sys
 from dataclasses import replace
-from pathlib import Path
 
-import golfsim
-from golfsim.agents.learned.weights import SHIPPED, SHIPPED_V1, load_weights
+from golfsim.agents.learned.weights import HOUSE_RULES, SHIPPED, load_weights
+from golfsim.learning.recipe import Recipe
+from golfsim.learning.training import trained
+from golfsim.rules.model import DEFAULT_PRESET
 
 WIDE, NARROW = (128, 64), (64, 64)
 # By name, which is the preset and the table sizes: the layers, the weights to start from, and each stage's minutes.
 # A later stage starts from the one before it.
 RECIPES = {
-    "six-card.2": (WIDE, None, [18]),
-    "six-card-knock.2": (WIDE, None, [26, 16, 9]),
-    "six-card.3-8": (NARROW, None, [3]),
-    "six-card-knock.3-8": (NARROW, None, [5]),
-    "four-card.2-8": (NARROW, "six-card-knock.3-8", [2.5]),
-    "four-card-blind.2-8": (NARROW, None, [9]),
-    "four-card-open.2-8": (NARROW, "four-card.2-8", [4]),
-    "nine-card.2-8": (NARROW, "six-card.3-8", [3]),
-    "nine-card-lines.2-8": (NARROW, "six-card-knock.3-8", [5]),
-    "skyjo.2-8": (NARROW, None, [4]),
-    "play-nine.2-8": (NARROW, None, [3]),
+    f"{HOUSE_RULES}.2-8": (WIDE, None, [65]),
+    "six-card-knock.2": (NARROW, None, [22]),
+    "six-card.2": (NARROW, None, [14]),
+    "four-card-open.2": (NARROW, None, [9]),
+    "four-card-open.3-8": (NARROW, "four-card-open.2", [2]),
+    "six-card-knock.3-8": (NARROW, "six-card-knock.2", [5]),
+    "six-card.3-8": (NARROW, "six-card.2", [4]),
+    "four-card.2-8": (NARROW, "six-card-knock.3-8", [4]),
+    "four-card-blind.2-8": (NARROW, "four-card.2-8", [6]),
+    "nine-card.2-8": (NARROW, "six-card.3-8", [5]),
+    "nine-card-lines.2-8": (NARROW, "six-card-knock.3-8", [6]),
+    "skyjo.2-8": (NARROW, "nine-card.2-8", [6]),
+    "play-nine.2-8": (NARROW, "six-card.3-8", [5]),
 }
-AVERAGED = {("six-card-knock.2", 2)}  # stages whose end is averaged with their start, which takes out some noise
-
-
-def newest_weights(name: str) -> Path:
-    newer = SHIPPED / f"{name}.safetensors"
-    return newer if newer.exists() else SHIPPED_V1 / newer.name
 
 
 def train_stage(name: str, stage: int) -> None:
     (preset, sizes), (layers, start, minutes) = name.split("."), RECIPES[name]
     start = name if stage else start
-    training = golfsim.train(
-        rules=preset,
+    recipe = Recipe.checked(
+        rules=DEFAULT_PRESET if preset == HOUSE_RULES else preset,
         players=range(int(sizes[0]), int(sizes[-1]) + 1),
         minutes=minutes[stage],
+        holes=None,
         layers=layers,
-        start=start and newest_weights(start),
+        start=start and SHIPPED / f"{start}.safetensors",
         seed=1 + stage,
         threads=1,
-        out=f"build/training/{name}.safetensors",
-        overwrite=True,
-        watch=lambda point: print(name, {key: round(value, 2) for key, value in point.items()}, flush=True),
     )
-    weights = load_weights(training.path)
-    if (name, stage) in AVERAGED:
-        before = load_weights(newest_weights(name)).tensors
-        tensors = {key: (tensor + before[key]) / 2 for key, tensor in weights.tensors.items()}
-        weights = replace(weights, tensors=tensors, recipe=weights.recipe | {"averaged_with_start": True})
-    weights.save(SHIPPED / training.path.name)
+
+    def watch(point: dict[str, float]) -> None:
+        print(name, {key: round(value, 2) for key, value in point.items()}, flush=True)
+
+    out = f"build/training/{name}.safetensors"
+    with trained(replace(recipe, house_rules=preset == HOUSE_RULES), False, out, True, "cpu", None, watch):
+        pass
+    load_weights(out).save(SHIPPED / f"{name}.safetensors")
 
 
 if __name__ == "__main__":
-    if not sys.argv[1:] or not set(sys.argv[1:]) <= set(RECIPES):
-        sys.exit(f"Name one or more of: {', '.join(RECIPES)}")
-    for chosen in sys.argv[1:]:
-        for index in range(len(RECIPES[chosen][2])):
-            train_stage(chosen, index)
+    chosen = [argument.partition(":") for argument in sys.argv[1:]]
+    if not chosen or not {name for name, _, _ in chosen} <= set(RECIPES):
+        sys.exit(f"Name one or more of: {', '.join(RECIPES)}. NAME:2 trains only the second stage.")
+    for name, _, only in chosen:
+        for index in [int(only) - 1] if only else range(len(RECIPES[name][2])):
+            train_stage(name, index)

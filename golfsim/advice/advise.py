@@ -1,6 +1,5 @@
 """`advise`: every move of a position, ranked, and what to do in a sentence."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from golfsim.advice.assumptions import completed
 from golfsim.advice.position import Cards, Numbers
-from golfsim.advice.question import DEFAULT_SECONDS, MOST_SECONDS, Question, check_seconds, read_aim, read_position
+from golfsim.advice.question import DEFAULT_SECONDS, Question, check_seconds, read_aim, read_position
 from golfsim.advice.wording import lead_sentence, method_sentence, plan_sentences
 from golfsim.agents.spec import AgentLike, parse_agent
 from golfsim.errors import GolfError, quoted, whole_number
@@ -122,7 +121,7 @@ def advise(
         totals: For the game: each player's strokes so far, yours first.
         holes_left: For the game: the holes after this one. Leave it out when playing to a target.
         rules: A preset's name, a rule file, or `Rules`.
-        agent: Who plays on in every seat. By default, `learned` if it has weights and time, or else `expert`.
+        agent: Who plays on in every seat. By default, `learned` if it covers the rules, or else `expert`.
         seconds: Sets how many playouts are made: about that long on two ordinary cores.
         seed: Repeats the advice exactly. By default, a new one is drawn.
         threads: By default, every core. They do not change the answer.
@@ -202,22 +201,26 @@ def advice_on(
     facts |= {
         "exact": analysis.agent is None or analysis.solved,
         "agent": analysis.agent,
+        "ply": analysis.ply,
         "playouts": analysis.playouts,
     }
     facts |= {"turn": int(game.turn[0]) + 1, "turn_estimated": turn_estimated}
     facts |= {"closer": int(game.closer[0]) if game.closer[0] > 0 else None}
     facts |= {"totals": list(standing.totals), "holes_left": standing.holes_left} if standing else {}
-    facts |= {"moves": moves, **_plan(analysis, game), "notes": [*notes, *_hurry_notes(analysis.seconds_wanted)]}
+    facts |= {"moves": moves, **_plan(analysis, game), "notes": [*notes, *_fallback_notes(analysis, game, question)]}
     facts |= {"sentence": lead_sentence(facts, game), "plan": plan_sentences(facts, game)}
     return Advice(facts | {"method": method_sentence(facts, game), "setting": str(config)})
 
 
-def _hurry_notes(seconds_wanted: float | None) -> list[str]:
-    if seconds_wanted is None:
+def _fallback_notes(analysis: "Analysis", game: "View", question: Question) -> list[str]:
+    from golfsim.agents.learned.coverage import beyond_cover
+    from golfsim.agents.learned.weights import training_command
+
+    if question.agent or analysis.agent != "expert":
         return []
-    seconds = math.ceil(2 * seconds_wanted)  # with room to spare, as the need is itself a rough figure
-    cure = f"try --seconds {seconds}" if seconds <= MOST_SECONDS else "--agent learned gives its rough figures"
-    return [f"learned plays on better than expert, and may see this differently, but needs longer: {cure}."]
+    reason = f"learned was not trained for {beyond_cover(game.rules)}, so expert played on."
+    command = training_command(game.rules, game.players)
+    return [f"{reason} For better advice, add --agent mine.safetensors after running: {command}"]
 
 
 def _row(value: "MoveValue", analysis: "Analysis", game: "View", question: Question) -> dict[str, Any]:

@@ -1,11 +1,12 @@
 """Valuing every move of one game for a person: who plays on, and where each card would go."""
 
+import functools
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from golfsim.advice.question import DEFAULT_SECONDS, Question
+from golfsim.advice.question import Question
 from golfsim.agents.base import Agent, check_plays_out
 from golfsim.agents.learned.weights import shipped_weights
 from golfsim.agents.loader import load_agent, shared_agent
@@ -25,8 +26,8 @@ from golfsim.search.symmetry import stand_ins
 from golfsim.search.values import MARGIN, RESULTS, MoveValue
 from golfsim.solver.solution import solution_of, solves_readily
 
-_FEWEST_FOR_LEARNED = 2500  # playouts
-_SMALL_GRID, _ROUGHEST = 6, 0.1  # cards; strokes of standard error on the gap between the best two moves
+_TRIAL_SHARE = 0.06  # of the time
+_PRECISE_ENOUGH = 0.03  # strokes of standard error on a gap. Beside that, the errors of ply=0 would show
 _PLANNING = Budget(playouts=4096)
 _PLANNING_DOUBT = 2.5  # standard errors. With fewer, like cards would be sent to different slots by chance
 _LAST_RESORT = 1e-9  # a likelihood
@@ -39,27 +40,30 @@ class Analysis:
     agent: str | None  # who played on; None if it is exact
     playouts: int
     plan: Ints | None  # at a draw, (2, ranks): the action for each card that could be drawn or taken, or else -1
-    seconds_wanted: float | None = None  # with about this long, a stronger agent would have played on
+    ply: int | None = None  # if the depth of `learned` was chosen to suit the time
     solved: bool = False  # whether the margins and gaps are exact all the same
 
 
 def analyse(game: View, config: RunConfig, question: Question) -> Analysis:
-    """Unless the question names an agent, the strongest that fits the time plays on."""
+    """Unless the question names an agent, the one that gives the least error in the time plays on."""
     expert, twins, standing, seconds = shared_agent("expert"), stand_ins(game), question.standing, question.seconds
     agent = question.agent and load_agent(question.agent)
     if agent:
         check_plays_out(agent, game.rules, game.players)
     scoreboard = scoreboard_for(game.rules, standing.totals, standing.holes_left, expert) if standing else NO_GAME
-    by_expert = Evaluator(expert, expert, question.aim, scoreboard, seed=config.seed)
+    quickest = shared_agent("learned:ply=0") if shipped_weights(game.rules, game.players) else expert
+    quickly = Evaluator(quickest, quickest, question.aim, scoreboard, seed=config.seed)
     actions = sorted(set(twins.values()))
-    first_look = evaluate(game, by_expert, ONLY_IF_EXACT)
+    first_look = evaluate(game, quickly, ONLY_IF_EXACT)
     if first_look.playouts is None:
-        return Analysis(first_look.moves, twins, None, 0, _plan(game, expert, by_expert))
+        return Analysis(first_look.moves, twins, None, 0, _plan(game, quickest, quickly))
 
-    def played_on_by(player: Agent, budget: float, finalists: int = 2) -> Analysis:
-        plan = _plan(game, player, by_expert)
+    plan_by = functools.cache(lambda planner: _plan(game, planner, quickly))
+
+    def played_on_by(player: Agent, planner: Agent, budget: float, finalists: int = 2) -> Analysis:
+        plan = plan_by(planner)
         with ThreadPoolExecutor(config.threads, thread_name_prefix="golfsim") as pool:
-            evaluator = replace(by_expert, player=player, plan=plan, spread=pool.map if config.threads > 1 else map)
+            evaluator = replace(quickly, player=player, plan=plan, spread=pool.map if config.threads > 1 else map)
             found = evaluate(game, evaluator, Budget(seconds=budget, finalists=finalists), actions)
         moves = [replace(value, action=twin) for value in found.moves for twin in twins if twins[twin] == value.action]
         return Analysis(moves, twins, player.name, found.playouts.played if found.playouts else 0, plan)
@@ -67,21 +71,23 @@ def analyse(game: View, config: RunConfig, question: Question) -> Analysis:
     if (not agent or agent.name == "optimal") and solves_readily(game.rules, game.players):
         solution, optimal = solution_of(game.rules, config.threads), shared_agent("optimal")
         if question.aim != "margin" or not solution.has_values_for(game):
-            return played_on_by(optimal, seconds)
-        return _with_exact_margins(played_on_by(optimal, seconds, finalists=len(actions)), optimal.values(game)[0])
-    if agent or not shipped_weights(game.rules, game.players):
-        return played_on_by(agent or expert, seconds)
-    # A few of the expert's playouts show how long the rest of the hole is.
-    learned, trial = shared_agent("learned"), first_look.playouts
-    trial.play(actions[:1], 0, 1)
-    policy = learned.policy(game.rules, game.players)
-    needed = _FEWEST_FOR_LEARNED * trial.seconds(policy.effort if policy else None) / trial.played
-    if needed > seconds:
-        return replace(played_on_by(expert, seconds), seconds_wanted=needed)
-    analysis = played_on_by(learned, seconds)
-    if (error := _error_on_the_gap(analysis, game)) <= _ROUGHEST * max(DEFAULT_SECONDS / seconds, 1) ** 0.5:
-        return analysis
-    return replace(played_on_by(expert, seconds / 3), seconds_wanted=seconds * (error / _ROUGHEST) ** 2)
+            return played_on_by(optimal, optimal, seconds)
+        return _with_exact_margins(played_on_by(optimal, optimal, seconds, len(actions)), optimal.values(game)[0])
+    if agent or quickest is expert:
+        return played_on_by(agent or expert, agent or expert, seconds)
+    # ply=0 plays on a little worse, so the default depth takes over if it has time to be precise.
+    learned = shared_agent("learned")
+    trial = played_on_by(quickest, learned, seconds * _TRIAL_SHARE)
+    slower = _effort(learned, game) / _effort(quickest, game)
+    ply = int(_error_on_the_gap(trial) * (_TRIAL_SHARE * slower) ** 0.5 <= _PRECISE_ENOUGH)
+    found = played_on_by(learned if ply else quickest, learned, seconds * (1 - _TRIAL_SHARE))
+    return replace(found, agent=learned.name, ply=ply)
+
+
+def _effort(agent: Agent, game: View) -> float:
+    policy = agent.policy(game.rules, game.players)
+    assert policy is not None
+    return policy.effort
 
 
 def _with_exact_margins(sampled: Analysis, margins: Floats) -> Analysis:
@@ -100,13 +106,13 @@ def _with_exact_margins(sampled: Analysis, margins: Floats) -> Analysis:
     return replace(sampled, moves=sorted(moves, key=lambda move: (move.gap, move.action)), solved=True)
 
 
-def _error_on_the_gap(analysis: Analysis, game: View) -> float:
-    """In a small grid, whose moves lie so close together that noise would cost more than the better play gains."""
+def _error_on_the_gap(analysis: Analysis) -> float:
+    """Between the best two moves."""
     rivals = [move for move in analysis.moves if analysis.stand_ins[move.action] == move.action][1:]
-    return rivals[0].gap_se if rivals and game.rules.slots <= _SMALL_GRID else 0
+    return rivals[0].gap_se if rivals else 0
 
 
-def _plan(game: View, agent: Agent, by_expert: Evaluator) -> Ints | None:
+def _plan(game: View, agent: Agent, quickly: Evaluator) -> Ints | None:
     """Where each card would go. The playouts keep to this, so it is what the values of the two draws assume."""
     if game.phase != Phase.DRAW:
         return None
@@ -114,7 +120,7 @@ def _plan(game: View, agent: Agent, by_expert: Evaluator) -> Ints | None:
     for source, rank in [(Action.TAKE, NONE), *((Action.STOCK, rank) for rank in range(len(game.ranks)))]:
         placing = _holding(game, source, rank)
         if rank in (NONE, placing.held[0]):
-            plan[source, placing.held[0]] = stand_ins(placing)[_place(placing, agent, by_expert)]
+            plan[source, placing.held[0]] = stand_ins(placing)[_place(placing, agent, quickly)]
     return plan
 
 
@@ -129,9 +135,9 @@ def _holding(game: View, source: Action, rank: int) -> View:
     return decision.view
 
 
-def _place(game: View, agent: Agent, by_expert: Evaluator) -> int:
+def _place(game: View, agent: Agent, quickly: Evaluator) -> int:
     """The agent's own choice, unless a count or a short search can better it."""
     usual, policy = int(agent.act(game)[0]), agent.policy(game.rules, game.players)
-    knows_best = by_expert.aim == "margin" and policy and policy.appraises
-    found = evaluate(game, by_expert, ONLY_IF_EXACT if knows_best else _PLANNING)
+    knows_best = quickly.aim == "margin" and policy and policy.appraises
+    found = evaluate(game, quickly, ONLY_IF_EXACT if knows_best else _PLANNING)
     return found.best_unless_close(usual, _PLANNING_DOUBT) if found.moves else usual

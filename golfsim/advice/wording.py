@@ -120,5 +120,6 @@ def method_sentence(facts: Facts, game: "View") -> str:
     if facts["exact"]:
         sampled = " The game's later holes are sampled." * (facts.get("holes_left", 0) != 0)
         return f"Exact: every way that the unknown cards could lie was counted.{sampled}{reading}{turn}"
-    method = f"From {facts['playouts']:,} paired playouts, with {facts['agent']} playing on in every seat."
+    player = facts["agent"] + ":ply=0" * (facts["ply"] == 0)
+    method = f"From {facts['playouts']:,} paired playouts, with {player} playing on in every seat."
     return f"{method} ± is the 95% interval.{reading}{turn}"

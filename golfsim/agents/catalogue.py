@@ -38,7 +38,7 @@ class Parameter:
 
 @dataclass(frozen=True)
 class Listing:
-    maker: str  # its class, as `module:name` within this package
+    maker: str  # what makes it, as `module:name` within this package
     summary: str
     parameters: dict[str, Parameter]
 
@@ -86,7 +86,9 @@ BUILT_IN = {
         },
     ),
     "learned": Listing(
-        "learned.agent:Learned", "A network that learnt by playing itself; trained for each preset, at any table", {}
+        "learned.depths:at_depth",
+        "A network that learnt by playing itself, under each preset and the usual house rules",
+        {"ply": Parameter("0 chooses directly and is fastest; 1 looks a move ahead; 2 searches", 1, 0, 2, whole=True)},
     ),
     "learned-v1": Listing("learned.agent:LearnedV1", "learned as it was in 0.2.0. Its moves never change", {}),
     "optimal": Listing("optimal:Optimal", "Perfect play, in the small open games that golfsim solve can solve", {}),

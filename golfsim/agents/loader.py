@@ -48,12 +48,13 @@ def shared_agent(name: object) -> Agent:
 
 
 def _from_weights(spec: Spec) -> tuple[Agent, dict[str, Any]]:
-    from golfsim.agents.learned.agent import Learned  # like the built-in agents, imported only for those who use it
+    from golfsim.agents.learned.depths import at_depth  # like the built-in agents, imported only for those who use it
     from golfsim.agents.learned.weights import load_weights
 
-    agent = Learned(load_weights(spec.source))
+    habits = dict(spec.parameters)
+    agent = at_depth(habits.pop("ply", 1), load_weights(spec.source))
     agent.name = spec.source
-    return agent, spec.parameters
+    return agent, habits
 
 
 def _from_user(spec: Spec) -> tuple[Agent, dict[str, Any]]:

@@ -56,7 +56,7 @@ class Spec:
             else:
                 parameters = read_parameters(self.source, parameters, known)
         elif self.is_weights:
-            parameters = read_parameters(self.source, parameters, HABITS)
+            parameters = read_parameters(self.source, parameters, HABITS | BUILT_IN["learned"].parameters)
         return replace(self, parameters=parameters)
 
 

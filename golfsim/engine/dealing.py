@@ -49,6 +49,9 @@ def _clear(rules: Rulebook, block: Block, lanes: Mask) -> None:
         block.turns[seat] = where(lanes, 0, block.turns[seat])
         block.takes[seat] = where(lanes, 0, block.takes[seat])
         block.fees[seat] = where(lanes, 0, block.fees[seat])
+        if rules.has_secrets:
+            block.best_declined[seat] = where(lanes, 0, block.best_declined[seat])
+            block.best_thrown[seat] = where(lanes, 0, block.best_thrown[seat])
     block.looks = where(lanes, 0, block.looks)
     block.closer = where(lanes, NONE, block.closer)
     block.under = where(lanes, NONE, block.under)

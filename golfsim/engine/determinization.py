@@ -117,6 +117,8 @@ def _copy_known(rules: Rulebook, known: Sight, block: Block) -> None:
     for player in range(rules.players):
         block.turns[player], block.fees[player] = known.turns[player], known.fees[player]
         block.last_take[player], block.last_discard[player] = known.last_take[player], known.last_discard[player]
+        block.best_declined[player] = known.best_declined[player]
+        block.best_thrown[player] = known.best_thrown[player]
         block.totals[player] = known.totals[player]
         for slot in range(rules.slots):
             status = known.status[player][slot]

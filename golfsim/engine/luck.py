@@ -15,7 +15,6 @@ class ActionValues(Struct):
 
     action: list[F32] = sized(SLOT + MAX_SLOTS)
     card: list[F32] = sized(MAX_RANKS)  # if the card that the move brings to light is of each rank, up to a constant
-    top: F32  # at a draw: the top discard, less a random card there
 
 
 class Luck(Struct):

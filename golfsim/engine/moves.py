@@ -7,7 +7,7 @@ from golfsim.engine.chance import GOLDEN, draw, stock_size
 from golfsim.engine.dealing import reshuffle, start_play
 from golfsim.engine.jit import inline, kernel
 from golfsim.engine.rulebook import KNOCK_AFTER, KNOCK_INSTEAD, NEVER_FLIP, Rulebook
-from golfsim.engine.simd import I8, Mask, any_lane, i8, i16, no_lanes, u32, where
+from golfsim.engine.simd import I8, Mask, any_lane, i8, i16, lookup, maximum, no_lanes, u32, where
 from golfsim.engine.state import (
     DISCARD,
     DRAW,
@@ -28,6 +28,7 @@ from golfsim.engine.state import (
     SLOT,
     STOCK,
     TAKE,
+    WORST_CARD,
     Block,
 )
 from golfsim.rules.cards import REMOVED
@@ -100,6 +101,8 @@ def _draw(rules: Rulebook, block: Block, seat: int, lanes: Mask, action: I8) -> 
     block.takes[seat] += i16(taking)
     block.last_take[seat] = where(taking, top, where(drawing, NONE, block.last_take[seat]))
     block.phase = where(drawing | taking, PLACE, block.phase)
+    if rules.has_secrets:
+        block.best_declined[seat] = _best_of(rules, block.best_declined[seat], top, drawing)
     if rules.peek_cost:
         peeking = lanes & (action >= SLOT)
         _look_at(rules, block, seat, where(peeking, action - SLOT, NONE), False)
@@ -118,6 +121,8 @@ def _draw(rules: Rulebook, block: Block, seat: int, lanes: Mask, action: I8) -> 
 def _place(rules: Rulebook, block: Block, seat: int, lanes: Mask, chosen: I8) -> None:
     """Swaps the held card into a slot or, with none chosen, discards it."""
     held = discard = block.held
+    if rules.has_secrets:
+        _note_throw(rules, block, seat, lanes, chosen)
     over_face_down = i8(SHOWING)
     if not rules.places_face_up:
         source = where(block.taken, PUBLIC, where(block.reshuffled, RESHUFFLED, i8(0)))
@@ -130,6 +135,20 @@ def _place(rules: Rulebook, block: Block, seat: int, lanes: Mask, chosen: I8) ->
     block.under = where(lanes, block.top, block.under)
     block.top = where(lanes, discard, block.top)
     block.last_discard[seat] = where(lanes, discard, block.last_discard[seat])
+
+
+@inline
+def _note_throw(rules: Rulebook, block: Block, seat: int, lanes: Mask, chosen: I8) -> None:
+    card, seen = block.held, chosen < 0
+    for slot in range(rules.slots):
+        card = where(chosen == slot, block.card[seat][slot], card)
+        seen |= (chosen == slot) & ((block.status[seat][slot] & LOOKED_AT) != 0)
+    block.best_thrown[seat] = _best_of(rules, block.best_thrown[seat], card, lanes & seen)
+
+
+@inline
+def _best_of(rules: Rulebook, best: I8, card: I8, lanes: Mask) -> I8:
+    return maximum(best, where(lanes, WORST_CARD - lookup(rules.value, card), 0))
 
 
 @inline

@@ -48,6 +48,7 @@ class Rulebook(Struct):
     opens_one_column: bool
     opens_apart: bool
     places_face_up: bool
+    has_secrets: bool
     put_back: bool
     flip: int
     peek_cost: int

@@ -23,6 +23,7 @@ class Sight(Struct):
     # Its notes are then as it left them, and the OTHERS part is still as it was before the draw.
     # It is never set with CONTEXT, which would then be of another moment.
     follows_draw: bool
+    wants_values: bool  # otherwise a policy that appraises may leave out the values of a move that it must make
     asked: Mask
     action: I8  # the policy's answer
     legal: list[Mask] = sized(SLOT + MAX_SLOTS)  # filled by `find_legal`
@@ -51,6 +52,8 @@ class Sight(Struct):
     reshuffled: list[U8] = sized(MAX_RANKS)
     last_take: list[I8] = sized(MAX_PLAYERS)
     last_discard: list[I8] = sized(MAX_PLAYERS)
+    best_declined: list[I8] = sized(MAX_PLAYERS)
+    best_thrown: list[I8] = sized(MAX_PLAYERS)
     totals: list[I32] = sized(MAX_PLAYERS)
     holes_left: I16
     label: list[U32] = sized(2)
@@ -79,7 +82,8 @@ def _counted_from(rules: Rulebook, seat: int, other: I8) -> I8:
 @inline
 def look(rules: Rulebook, block: Block, seat: int, phase: int, asked: Mask, parts: int, sight: Sight) -> None:
     """Copies what `seat` knows into `sight`."""
-    sight.phase, sight.asked, sight.knock_barred = phase, asked, False
+    sight.phase, sight.asked = phase, asked
+    sight.knock_barred = sight.wants_values = False
     holding = asked & (block.phase == PLACE) & (block.mover == seat)
     sight.top, sight.held, sight.taken = block.top, where(holding, block.held, NONE), holding & block.taken
     sight.closer = _counted_from(rules, seat, block.closer)
@@ -136,6 +140,8 @@ def _recall(rules: Rulebook, block: Block, seat: int, sight: Sight) -> None:
     for player in range(rules.players):
         other = seat_of(rules, seat, player)
         sight.last_take[player], sight.last_discard[player] = block.last_take[other], block.last_discard[other]
+        sight.best_declined[player] = block.best_declined[other]
+        sight.best_thrown[player] = block.best_thrown[other]
         sight.totals[player] = block.totals[other]
     sight.holes_left = block.holes_left
     sight.first_seat = _counted_from(rules, seat, block.first_seat)

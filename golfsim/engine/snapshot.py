@@ -28,7 +28,6 @@ class ValueRows(NamedTuple):
 
     action: Floats
     card: Floats
-    top: Floats
 
 
 @dataclass(frozen=True)
@@ -87,6 +86,7 @@ class Snapshot:
 
     def action_values(self, policy: Policy) -> ValueRows:
         """From a policy that appraises."""
+        self.sights.array["wants_values"] = True
         self.ask(policy)
         sights = self.sights.bytes.reshape(len(self.sights.array), -1)
         notes = sights[:, NOTES_OFFSET : NOTES_OFFSET + ActionValues.dtype.itemsize].view(ActionValues.dtype)[:, 0]
@@ -94,7 +94,6 @@ class Snapshot:
         return ValueRows(
             notes["action"][blocks, : SLOT + self.rules.slots, lanes].astype(np.float64),
             notes["card"][blocks, : len(self.rules.ranks), lanes].astype(np.float64),
-            notes["top"][blocks, lanes].astype(np.float64),
         )
 
     def first_illegal(self, actions: Ints) -> int:

@@ -6,6 +6,7 @@ from golfsim.rules.moves import Action, Phase
 
 NONE = -1  # no card, seat or action
 HIGHEST_STARTS = -1  # as a starter: whoever shows the most strokes after the opening
+WORST_CARD = 64  # strokes: more than any rules allow
 
 # Plain ints, which kernels handle better than enums.
 OPEN, DRAW, PLACE, FLIP, KNOCKING = map(int, Phase)
@@ -69,6 +70,10 @@ class Block(Showdown):
 
     last_take: list[I8] = sized(MAX_PLAYERS)
     last_discard: list[I8] = sized(MAX_PLAYERS)
+    # Where cards are private, the best that each player has passed up, which is what their history says of those cards.
+    # Each is in strokes under `WORST_CARD`, so 0 is none.
+    best_declined: list[I8] = sized(MAX_PLAYERS)  # of the top discards that they left
+    best_thrown: list[I8] = sized(MAX_PLAYERS)  # of the cards that they had seen in private
     turns: list[I16] = sized(MAX_PLAYERS)
     takes: list[I16] = sized(MAX_PLAYERS)
     moves: I16  # in the hole's log, if one is kept

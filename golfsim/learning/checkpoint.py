@@ -2,31 +2,55 @@
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 import torch
 
-from golfsim.agents.learned.weights import Weights, load_weights
+from golfsim.agents.learned.weights import Tensors, Weights, load_weights
 from golfsim.errors import GolfError
-from golfsim.learning.model import ValueNetwork
+from golfsim.learning.learner import Learner
+from golfsim.learning.model import Network
 from golfsim.learning.recipe import Recipe
 from golfsim.version import __version__
 
 Point = dict[str, float]
 """A row of the learning curve."""
 
-_MOMENTS = ("step", "exp_avg", "exp_avg_sq")
+_OPTIMISER = "soap"  # begins the names of its tensors
 
 
 @dataclass
 class Run:
     recipe: Recipe
-    network: ValueNetwork
-    optimiser: torch.optim.Optimizer
+    learner: Learner
     seconds: float = 0
     holes: int = 0  # learnt from
     dealt: int = 0
     curve: list[Point] = field(default_factory=list)
+
+    @classmethod
+    def begun(cls, recipe: Recipe, device: str, tensors: Tensors | None = None) -> "Run":
+        network = Network(recipe.layers, tensors or (recipe.start.tensors if recipe.start else None)).to(device)
+        return cls(recipe, Learner(network, many_tables=recipe.house_rules))
+
+    @classmethod
+    def resumed(cls, recipe: Recipe, device: str, path: Path) -> "Run":
+        """A checkpoint of format 1 was made with another optimiser, so this one starts afresh from its weights."""
+        saved = load_weights(path)
+        try:
+            run = cls.begun(recipe, device, saved.tensors)
+            for name, parameter in run.learner.network.named_parameters():
+                prefix = f"{_OPTIMISER}.{name}."
+                run.learner.optimiser.state[parameter] = {
+                    key.removeprefix(prefix): torch.tensor(tensor, device=device)
+                    for key, tensor in saved.tensors.items()
+                    if key.startswith(prefix)
+                }
+            progress = saved.recipe["progress"]
+            run.seconds, run.holes = float(saved.recipe["seconds"]), int(saved.recipe["holes"])
+            run.dealt, run.curve = int(progress["dealt"]), list(progress["curve"])
+        except (KeyError, TypeError, ValueError, RuntimeError):
+            raise GolfError(f"{path} is not a whole checkpoint. Delete it to start again.") from None
+        return run
 
     @property
     def weights(self) -> Weights:
@@ -35,28 +59,13 @@ class Run:
         account |= {"holes": self.holes, "method": "TD(lambda) on afterstates"}
         if recipe.start:
             account["start_recipe"] = {key: value for key, value in recipe.start.recipe.items() if key != "progress"}
-        return Weights(self.network.export(), recipe.config.rules, recipe.players, recipe.to_dict() | account)
+        tensors = self.learner.network.export()
+        return Weights(tensors, recipe.config.rules, recipe.players, recipe.to_dict() | account, recipe.house_rules)
 
     def save(self, path: Path) -> None:
         weights, state = self.weights, {}
-        for name, parameter in self.network.named_parameters():
-            for part, value in {"value": parameter, **self.optimiser.state[parameter]}.items():
-                state[f"training.{name}.{part}"] = value.detach().cpu().numpy()
+        for name, parameter in self.learner.network.named_parameters():
+            for part, value in self.learner.optimiser.state[parameter].items():
+                state[f"{_OPTIMISER}.{name}.{part}"] = value.contiguous().cpu().numpy()
         progress = {"progress": {"dealt": self.dealt, "curve": self.curve}}
         replace(weights, tensors={**weights.tensors, **state}, recipe=weights.recipe | progress).save(path)
-
-    def load(self, path: Path) -> None:
-        saved = load_weights(path)
-        try:
-            for name, parameter in self.network.named_parameters():
-                parameter.data.copy_(torch.tensor(saved.tensors[f"training.{name}.value"]))
-                if f"training.{name}.step" in saved.tensors:
-                    self.optimiser.state[parameter] = {
-                        part: torch.tensor(saved.tensors[f"training.{name}.{part}"], device=parameter.device)
-                        for part in _MOMENTS
-                    }
-            progress: dict[str, Any] = saved.recipe["progress"]
-            self.seconds, self.holes = float(saved.recipe["seconds"]), int(saved.recipe["holes"])
-            self.dealt, self.curve = int(progress["dealt"]), list(progress["curve"])
-        except (KeyError, TypeError, ValueError, RuntimeError):
-            raise GolfError(f"{path} is not a whole checkpoint. Delete it to start again.") from None

@@ -1,79 +1,135 @@
 """Afterstates as rows for PyTorch, described by the same kernels that the agent plays with."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from golfsim.agents.learned import inputs
-from golfsim.agents.learned.afterstate import Afterstate, Card, describe_grid, describe_move, describe_table, make
-from golfsim.agents.learned.network import Terms
-from golfsim.agents.learned.reading import LearnedParams, Outlook, Reading, drawn_card, look_ahead, outs_of, read_table
-from golfsim.engine import rows
+from golfsim.agents.learned.afterstate import describe_grid
+from golfsim.agents.learned.instinct import STILL_MOVES, glance
+from golfsim.agents.learned.judgement import decides_on_knock
+from golfsim.agents.learned.reading import LearnedParams
+from golfsim.agents.learned.thought import Thought, survey
+from golfsim.engine.features.margins import Floats
 from golfsim.engine.jit import entry
 from golfsim.engine.policy import Policy
 from golfsim.engine.rows import Ints
 from golfsim.engine.rulebook import Rulebook, rulebook
 from golfsim.engine.sight import Sight
-from golfsim.engine.simd import LANES, at, i8, lane_of, local
+from golfsim.engine.simd import I8, LANES, Struct, at, lane_of, local, where
 from golfsim.engine.snapshot import Snapshot
-from golfsim.engine.state import NONE
+from golfsim.engine.state import NONE, SLOT, STOCK
 
 Singles = NDArray[np.float32]
 
 
-class Examples(NamedTuple):
+class Afterstates(NamedTuple):
     tokens: NDArray[np.int32]  # (n, tokens)
     numbers: Singles  # (n, NUMBERS)
-    stage: Ints  # (n)
+    stage: Ints  # (n), or NONE where the network is not asked, as the choice of whether to knock follows at once
     lead: Singles  # (n), in strokes
-    margin: Singles  # (n): what the afterstate turned out to be worth
+    margin: Singles  # (n): what it turned out to be worth
 
 
-def joined(parts: Sequence[Examples]) -> Examples:
-    return Examples(*map(np.concatenate, zip(*parts, strict=True)))
+class Choices(NamedTuple):
+    """Two moves in each position, and what the network makes of them."""
+
+    position: Singles  # (n, NUMBERS)
+    phase: Ints  # (n)
+    moves: Singles  # (n, 2, MOVE_NUMBERS)
+    kinds: Ints  # (n, 2)
+    leads: Singles  # (n, 2), in strokes
+    margins: Singles  # (n, 2)
 
 
-def describe(snapshot: Snapshot, policy: Policy, actions: Ints | int) -> Examples:
-    """What follows each game's action, which is not a draw. The margins are left to be filled in."""
-    count, tokens = len(snapshot.spots), 2 * int(policy.settings.array["links"][0]) + inputs.OTHER_TOKENS
-    examples = Examples(
-        np.empty((count, tokens), np.int32),
-        np.zeros((count, inputs.NUMBERS), np.float32),
-        np.empty(count, np.int64),
-        *np.empty((2, count), np.float32),
+Rows = TypeVar("Rows", Afterstates, Choices)
+
+
+def joined(parts: Sequence[Rows]) -> Rows:
+    return type(parts[0])(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def describe(snapshot: Snapshot, policy: Policy, actions: Ints) -> Afterstates:
+    """What follows some actions, (games) or (games, choices), with a row for each. The margins are left blank."""
+    actions = actions[:, None] if actions.ndim == 1 else actions
+    tokens = 2 * int(policy.settings.array["links"][0]) + inputs.OTHER_TOKENS
+    rows = Afterstates(
+        np.empty((actions.size, tokens), np.int32),
+        np.zeros((actions.size, inputs.NUMBERS), np.float32),
+        np.empty(actions.size, np.int64),
+        *np.empty((2, actions.size), np.float32),
     )
-    rows.write(snapshot.sights, "action", snapshot.spots, actions)
     book = rulebook(snapshot.rules, snapshot.players)
-    _describe(book.address, policy.settings.address, snapshot.sights.address, snapshot.spots, *examples[:4])
-    return examples
+    _describe(book.address, policy.settings.address, snapshot.sights.address, snapshot.spots, actions, *rows[:4])
+    return rows
+
+
+def describe_choices(snapshot: Snapshot, policy: Policy, actions: Ints, margins: Floats) -> Choices:
+    """As the policy head sees two actions of each game."""
+    count = len(actions)
+    seen_as = np.column_stack([np.full(count, STOCK), np.where(np.isin(actions, STILL_MOVES), STOCK, actions)])
+    rows = describe(snapshot, policy, seen_as)
+    numbers = rows.numbers.reshape(count, 3, inputs.NUMBERS)
+    return Choices(
+        numbers[:, 0],
+        np.full(count, snapshot.phase),
+        numbers[:, 1:, : inputs.MOVE_NUMBERS],
+        np.where(actions < SLOT, actions, SLOT + snapshot.phase),
+        rows.lead.reshape(count, 3)[:, 1:],
+        margins.astype(np.float32),
+    )
+
+
+class _Stage(Struct):
+    asked: I8
 
 
 @entry
 def _describe(
-    rules_address: int, params_address: int, sights: int, spots: Ints, tokens: Any, numbers: Any, stage: Ints, lead: Any
+    rules_address: int,
+    params_address: int,
+    sights: int,
+    spots: Ints,
+    actions: Ints,
+    tokens: Any,
+    numbers: Any,
+    stages: Ints,
+    leads: Any,
 ) -> None:
+    """The spots are in order, so each block is read once."""
     rules, params = at(Rulebook, rules_address, 0), at(LearnedParams, params_address, 0)
-    reading, outlook, held, after = local(Reading), local(Outlook), local(Card), local(Afterstate)
-    table, move, block = local(Terms), local(Terms), NONE
-    for row in range(len(spots)):
-        if spots[row] // LANES != block:
-            block = spots[row] // LANES
-            sight = at(Sight, sights, block)
-            read_table(rules, sight, params, reading)
-            look_ahead(rules, sight, reading, i8(NONE), outlook)
-            describe_table(rules, sight, params, reading, outlook, table)
-            look_ahead(rules, sight, reading, drawn_card(sight), outlook)
-            held.rank, held.outs = sight.held, outs_of(rules, reading, sight.held)
-            make(rules, sight, reading, outlook, sight.phase, held, sight.action, after)
-            describe_move(rules, params, reading, outlook, after, move)
-            describe_grid(params, after.hand, move)
-        lane, column = spots[row] % LANES, 0
-        for terms in (lane_of(table, lane), lane_of(move, lane)):
-            for index in range(terms.added):
-                tokens[row, column + index] = terms.add[index]
-            for index in range(terms.numbers):
-                numbers[row, terms.first_number + index] = terms.number[index]
-            column += terms.added
-        stage[row], lead[row] = lane_of(after, lane).stage, lane_of(after, lane).lead
+    thought, stage, choices, last = local(Thought), local(_Stage), actions.shape[1], 0
+    while last < len(spots):
+        first, block, wanted = last, spots[last] // LANES, 0
+        while last < len(spots) and spots[last] // LANES == block:
+            for choice in range(choices):
+                wanted |= 1 << actions[last, choice]
+            last += 1
+        sight = at(Sight, sights, block)
+        survey(rules, sight, params, thought)
+        shared = thought.terms.added
+        for row in range(first * choices, last * choices):
+            terms = lane_of(thought.terms, spots[row // choices] % LANES)
+            for index in range(shared):
+                tokens[row, index] = terms.add[index]
+            for index in range(inputs.MOVE_NUMBERS, params.last_table_number):
+                numbers[row, index] = terms.number[index]
+        for action in range(SLOT + rules.slots):
+            if not wanted >> action & 1:
+                continue
+            glance(rules, sight, params, thought, action)
+            describe_grid(params, thought.after.hand, thought.terms)
+            stage.asked = where(decides_on_knock(params, thought), NONE, thought.after.stage)
+            for game in range(first, last):
+                for choice in range(choices):
+                    if actions[game, choice] != action:
+                        continue
+                    row, lane = game * choices + choice, spots[game] % LANES
+                    terms = lane_of(thought.terms, lane)
+                    for index in range(terms.added):
+                        tokens[row, shared + index] = terms.add[index]
+                    for index in range(params.first_move_number, inputs.MOVE_NUMBERS):
+                        numbers[row, index] = terms.number[index]
+                    stages[row], leads[row] = lane_of(stage, lane).asked, lane_of(thought.after, lane).lead

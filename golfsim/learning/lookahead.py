@@ -12,31 +12,28 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from golfsim.agents.base import Agent
-from golfsim.agents.learned.agent import stroke_unit
+from golfsim.agents.learned.traits import stroke_unit
 from golfsim.engine.batch import BatchState
 from golfsim.engine.features.margins import Floats
 from golfsim.engine.rows import Ints
 from golfsim.engine.simd import LANES
 from golfsim.engine.view import View
-from golfsim.learning.selfplay import final_margins
 from golfsim.runs.chunks import AbandonedError, Pace, run_chunks
 from golfsim.runs.config import MAX_COUNT, Progress, RunConfig
+from golfsim.search.close_calls import CloseCalls, final_margins
 from golfsim.stats.estimates import Estimate
 from golfsim.stats.sums import Chunk
 
 FEWEST_DEALS = 30  # with fewer, its noise would hide more than it finds
-# In units of a card's spread.
-_NETWORK_ERROR = 0.1  # roughly, on the gap between two close moves
-_IN_REACH = 0.18  # how far behind a move may be, and still be played out
-_SAME = 1e-5  # like slots
-_MOST_RIVALS = 3
+_ERROR, _REACH = 0.06, 0.12  # in units of a card's spread
 _ROUNDS = (128, 128, 256, 512)  # worlds
-_SETTLED = 1.3  # standard errors
 _MEASURING_WORLDS = 256
+_REDEALS = 24
 _GRACE = 0.25  # of the time, after which a search too slow to reach `FEWEST_DEALS` is given up
 
 
@@ -87,7 +84,7 @@ class _Search:
         batch = BatchState(self.config.rules, self.config.players, 1, self.config.seed)
         batch.start(batch.everyone, 0)
         game = next(batch.decisions()).view
-        self._gaps(game, self.response.act(game).repeat(2), LANES, "warm-up")
+        self._gaps(game[0], "warm-up", self.response.act(game).repeat(2), range(LANES))
 
     def play(self, deal: int) -> float:
         """The mean gain of a hole, over the places in which the response can sit for this deal."""
@@ -96,50 +93,24 @@ class _Search:
         batch.seat([None, *[self.opponent] * (players - 1)])
         batch.start(batch.everyone, deal, first_seats=batch.everyone)
         gain, seeds = 0.0, (f"search {self.config.seed} {deal} {count}" for count in itertools.count())
+        calls = CloseCalls(_ERROR * stroke_unit(rules), _REACH * stroke_unit(rules), _ROUNDS)
         for decision in batch.decisions():
             view = decision.view
             values, actions = self.response.values(view), self.response.act(view)
-            for index, usual in enumerate(actions.tolist()):
-                actions[index] = self._choose(view[index], values[index], usual, next(seeds))
+            for index in calls.exist(values):
+                game, usual = view[index], actions[index]
+                actions[index] = calls.settle(values[index], partial(self._gaps, game, next(seeds))).argmax()
                 if actions[index] != usual:
                     moves = np.array([usual, actions[index]])
-                    gain += float(self._gaps(view[index], moves, _MEASURING_WORLDS, next(seeds)).mean())
+                    gain += float(self._gaps(game, next(seeds), moves, range(_MEASURING_WORLDS)).mean())
             batch.move(decision.games, actions)
         return gain / players
 
-    def _choose(self, game: View, values: Floats, usual: int, seed: str) -> int:
-        """The network's gap to each rival move is the prior, which rounds of playouts correct until it is clear."""
-        unit = stroke_unit(game.rules)
-        rivals = _rivals(values / unit, usual)
-        prior, prior_weight = values[rivals] - values[usual], (_NETWORK_ERROR * unit) ** -2
-        gaps: list[list[float]] = [[] for _ in rivals]
-        belief, unsettled = prior.copy(), np.arange(len(rivals))
-        for number, worlds in enumerate(_ROUNDS):
-            if not len(unsettled):
-                break
-            played = self._gaps(game, np.array([usual, *rivals[unsettled]]), worlds, f"{seed} {number}")
-            weights = np.zeros(len(unsettled))
-            for place, rival in enumerate(unsettled):
-                gaps[rival].extend(played[place])
-                weight = len(gaps[rival]) / max(float(np.var(gaps[rival])), _SAME)
-                weights[place] = prior_weight + weight
-                belief[rival] = (prior_weight * prior[rival] + weight * np.mean(gaps[rival])) / weights[place]
-            unsettled = unsettled[np.abs(belief[unsettled]) * np.sqrt(weights) < _SETTLED]
-        return int(rivals[belief.argmax()]) if belief.max(initial=0) > 0 else usual
-
-    def _gaps(self, game: View, moves: Ints, worlds: int, seed: str) -> Floats:
-        """(moves - 1, worlds): the margin after each later move, less that after the first, on the same cards."""
+    def _gaps(self, game: View, seed: str, moves: Ints, worlds: range) -> Floats:
         self.check_time()
-        batch = BatchState.from_view(game, worlds, seed, copies=len(moves))
+        batch = BatchState.from_view(game, len(worlds), seed, first=worlds.start, copies=len(moves))
         luck = batch.measure_luck()
         batch.seat([self.response, *[self.opponent] * (game.players - 1)])
-        batch.move(batch.everyone, np.repeat(moves, worlds))
-        margins = (final_margins(batch)[:, 0] - luck.ravel()).reshape(len(moves), worlds)
+        batch.move(batch.everyone, np.repeat(moves, len(worlds)))
+        margins = (final_margins(batch, _REDEALS)[:, 0] - luck.ravel()).reshape(len(moves), len(worlds))
         return np.asarray(margins[1:] - margins[0])
-
-
-def _rivals(values: Floats, usual: int) -> Ints:
-    """The other moves within reach, best first, with one standing for like slots."""
-    order = np.argsort(-values, kind="stable")
-    near = order[values[order] > values[usual] - _IN_REACH]
-    return np.asarray(near[1:][-np.diff(values[near]) > _SAME][:_MOST_RIVALS])

@@ -1,4 +1,4 @@
-"""The value network in PyTorch. `agents.learned.network` runs the same sums without it."""
+"""The two networks in PyTorch. `agents.learned` runs the same sums without it."""
 
 import itertools
 from collections.abc import Sequence
@@ -9,59 +9,108 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from golfsim.agents.learned import inputs
-from golfsim.agents.learned.weights import Tensors
-from golfsim.rules.limits import MAX_RANKS
+from golfsim.agents.learned.inputs import MOVE_INPUTS, NETWORK_INPUTS, POSITION_INPUTS
+from golfsim.agents.learned.traits import (
+    rule_traits,
+    stroke_unit,
+    token_traits,
+)
+from golfsim.agents.learned.weights import Tensors, policy_widths
+from golfsim.learning.examples import Afterstates, Choices
 from golfsim.rules.model import Rules
+from golfsim.rules.moves import Phase
+
+POLICY_WIDTHS = (40, 32)
+_BY_RANK = ("tokens", "layers.0.weight")
 
 
-class ValueNetwork(nn.Module):
+class PolicyHead(nn.Module):
+    """Gives what each of some moves is worth beyond its lead."""
+
+    def __init__(self, readers: int, judges: int) -> None:
+        super().__init__()
+        self.position = _matrix(readers, POSITION_INPUTS)
+        self.context = _matrix(judges + 1, readers)
+        self.move = _matrix(judges, MOVE_INPUTS)
+        self.output = nn.Parameter(torch.zeros(inputs.MOVE_KINDS, judges + 1))
+
+    def forward(self, position: Tensor, moves: Tensor) -> Tensor:
+        """(n, POSITION_INPUTS) and (n, moves, MOVE_INPUTS) give (n, moves)."""
+        context = functional.linear(functional.linear(position, self.position).relu(), self.context)[:, None]
+        judges = (context[..., :-1] + functional.linear(moves, self.move)).relu()
+        output = moves[..., inputs.MOVE_NUMBERS :] @ self.output
+        return context[..., -1] + (judges * output[..., :-1]).sum(dim=-1) + output[..., -1]
+
+
+class Network(nn.Module):
     """Gives what an afterstate is worth beyond its lead, in units of a card's spread."""
 
-    traits: Tensor
-
-    def __init__(self, rules: Rules, widths: Sequence[int]) -> None:
+    def __init__(self, widths: Sequence[int], start: Tensors | None = None) -> None:
         super().__init__()
-        self.register_buffer("traits", torch.tensor(_pair_traits(rules), dtype=torch.float32), persistent=False)
-        self.tokens = nn.Parameter(torch.zeros(inputs.TOKENS, widths[0]))
-        self.shared = nn.Parameter(torch.zeros(2, self.traits.shape[1], widths[0]))
-        self.layers = nn.ModuleList(nn.Linear(*sizes) for sizes in itertools.pairwise([inputs.NUMBERS, *widths]))
+        start = start or {}
+        self.traits = _matrix(widths[0], NETWORK_INPUTS)
+        first = nn.ParameterDict({"bias": torch.zeros(widths[0])})
+        self.layers = nn.ModuleList([first, *(nn.Linear(*sizes) for sizes in itertools.pairwise(widths))])
         self.heads = nn.Linear(widths[-1], inputs.STAGES)
         nn.init.zeros_(self.heads.weight)  # so that it starts by playing for the lead alone
         nn.init.zeros_(self.heads.bias)
+        self.policy = PolicyHead(*(policy_widths(start) if "traits" in start else POLICY_WIDTHS))
+        # The first layer of format 1 weights stays as it is, and the new one learns what to add to it.
+        self._by_rank = {name: start[name] for name in _BY_RANK if name in start}
+        if start:
+            self._start_from(start)
 
-    def rows(self) -> Tensor:
-        """Each token's row. Pairs of cards also share rows for their traits, so a rare pair learns from others."""
-        pairs = (self.traits @ self.shared).flatten(0, 1)
-        return self.tokens + functional.pad(pairs, (0, 0, 0, inputs.TOKENS - len(pairs)))
+    @torch.no_grad()
+    def _start_from(self, tensors: Tensors) -> None:
+        self.traits.zero_()
+        for name, parameter in self.named_parameters():
+            if name in tensors:
+                # Format 1 has no output for a draw, which starts as that of the moment before one.
+                rows = [*range(len(tensors[name])), inputs.TO_DRAW][: len(parameter)]
+                parameter.copy_(torch.tensor(tensors[name][rows]))
 
-    def forward(self, tokens: Tensor, numbers: Tensor, stage: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, features: Tensor, stage: Tensor) -> tuple[Tensor, Tensor]:
         """The values, and the first layer's activity."""
-        first = hidden = (self.layers[0](numbers) + functional.embedding_bag(tokens, self.rows(), mode="sum")).relu()
-        for layer in list(self.layers)[1:]:
+        first, *later = self.layers
+        hidden = functional.linear(features[:, :NETWORK_INPUTS], self.traits, first.bias)
+        if self._by_rank:
+            hidden = hidden + features[:, NETWORK_INPUTS:]
+        activity = hidden = hidden.relu()
+        for layer in later:
             hidden = layer(hidden).relu()
-        return self.heads(hidden).gather(1, stage[:, None])[:, 0], first
+        return self.heads(hidden).gather(1, stage[:, None])[:, 0], activity
 
     def export(self) -> Tensors:
         """The tensors that an agent plays with."""
-        tensors = {name: value for name, value in self.state_dict().items() if name != "shared"}
-        return {
-            name: value.detach().cpu().numpy().copy() for name, value in (tensors | {"tokens": self.rows()}).items()
-        }
+        return self._by_rank | {name: value.cpu().numpy().copy() for name, value in self.state_dict().items()}
 
-    def start_from(self, tensors: Tensors) -> None:
-        own = {name: torch.tensor(tensors[name]) for name in self.state_dict() if name != "shared"}
-        self.load_state_dict(own | {"shared": torch.zeros_like(self.shared)})
+    def value_rows(self, rows: Afterstates, rules: Rules, players: int) -> list[Tensor]:
+        """The features, the stage and the target of each afterstate, in terms that are the same under any rules."""
+        tokens, of_rules = torch.from_numpy(rows.tokens), _of_rules(rules, players, len(rows.lead))
+        traits = functional.embedding_bag(tokens, torch.from_numpy(token_traits(rules, players)).float(), mode="sum")
+        parts = [traits, torch.from_numpy(rows.numbers[:, inputs.NETWORK_NUMBERS]), of_rules]
+        if self._by_rank:
+            by_token, by_number = (torch.tensor(self._by_rank[name]) for name in _BY_RANK)
+            numbers = torch.from_numpy(rows.numbers[:, inputs.FORMAT_1_NUMBERS])
+            parts.append(functional.embedding_bag(tokens, by_token, mode="sum") + numbers @ by_number.T)
+        target = (rows.margin - rows.lead) / stroke_unit(rules)
+        return [torch.cat(parts, dim=1), torch.from_numpy(rows.stage), torch.from_numpy(target)]
 
 
-def _pair_traits(rules: Rules) -> np.ndarray:
-    """For each pair of marks: the ranks and the kinds of mark in it, its strokes, and whether it matches."""
-    marks = np.arange(inputs.MARKS)
-    ranks = np.eye(MAX_RANKS)[marks % MAX_RANKS] * (marks < inputs.UNKNOWN)[:, None]
-    kinds = np.eye(2 + inputs.MARKS - inputs.UNKNOWN)[np.maximum(marks // MAX_RANKS, marks - inputs.UNKNOWN + 2)]
-    values = np.array([rules.values[rank] for rank in rules.ranks], float)
-    strokes = ranks[:, : len(values)] @ (values - values.mean()) / max(values.std(), 1)
-    high, low = np.tril_indices(inputs.MARKS)
-    both_kinds = (kinds[high, :, None] * kinds[low, None, :]).reshape(inputs.PAIRS, -1)
-    matched, total = (ranks[high] * ranks[low]).sum(axis=1, keepdims=True), (strokes[high] + strokes[low])[:, None]
-    apart = np.abs(strokes[high] - strokes[low])[:, None]
-    return np.hstack([ranks[high] + ranks[low], both_kinds, both_kinds * total, matched, matched * total, apart])
+def choice_rows(choices: Choices, rules: Rules, players: int) -> list[Tensor]:
+    """The position, the two moves, and their leads and margins in units."""
+    phases, kinds = np.eye(len(Phase), dtype=np.float32), np.eye(inputs.MOVE_KINDS, dtype=np.float32)
+    position = torch.from_numpy(np.hstack([choices.position[:, : inputs.SURPLUS], phases[choices.phase]]))
+    return [
+        torch.cat([position, _of_rules(rules, players, len(position))], dim=1),
+        torch.from_numpy(np.concatenate([choices.moves, kinds[choices.kinds]], axis=2)),
+        *(torch.from_numpy(strokes / stroke_unit(rules)) for strokes in (choices.leads, choices.margins)),
+    ]
+
+
+def _of_rules(rules: Rules, players: int, count: int) -> Tensor:
+    return torch.from_numpy(rule_traits(rules, players)).float().expand(count, -1)
+
+
+def _matrix(rows: int, columns: int) -> nn.Parameter:
+    return nn.Linear(columns, rows, bias=False).weight  # type: ignore[return-value]

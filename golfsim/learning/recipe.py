@@ -8,9 +8,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from golfsim.agents.learned.weights import (
+    HOUSE_RULES,
     MAX_LAYERS,
     MAX_WIDTH,
+    SHIPPED,
     Weights,
     layer_widths,
     load_weights,
@@ -19,15 +23,19 @@ from golfsim.agents.learned.weights import (
 from golfsim.agents.spec import Spec
 from golfsim.errors import GolfError, quoted, whole_number
 from golfsim.files import StrPath, check_writable
+from golfsim.learning.tables import draw_table
 from golfsim.rules.limits import MAX_PLAYERS
-from golfsim.rules.model import RulesLike, preset
-from golfsim.rules.wording import nearest_preset
+from golfsim.rules.model import Rules, RulesLike
 from golfsim.runs.config import MAX_COUNT, RunConfig
 from golfsim.runs.fingerprint import fingerprint
 
 DEFAULT_MINUTES = 5
 DEFAULT_LAYERS = (64, 64)
 _MOST_MINUTES = 100_000
+_FEWEST_ROUNDS = 4  # even in the shortest training
+_ROUND_CARDS = 16_384  # in the grids of a round's holes
+_HOUSE_ROUND_CARDS = 3072  # fewer, so that more tables are met
+_FEWEST_HOLES = 128  # in a round, so that the lanes are well filled
 
 
 @dataclass(frozen=True)
@@ -39,6 +47,7 @@ class Recipe:
     layers: tuple[int, ...]
     start: Weights | None
     opponent: Spec | None = None
+    house_rules: bool = False  # whether each round is at a table of its own, drawn by chance
     resumes: bool = False  # from the checkpoint beside its output
     _opponents_print: str | None = field(init=False)
 
@@ -76,6 +85,19 @@ class Recipe:
         # Before it plays, as an agent with a memory would look like another afterwards.
         object.__setattr__(self, "_opponents_print", self.opponent and fingerprint(self.opponent))
 
+    def table(self, first_deal: int) -> tuple[Rules, int]:
+        """The rules and the number of players for a round."""
+        generator = np.random.default_rng([self.config.seed, first_deal])
+        if self.house_rules:
+            return draw_table(generator)
+        # The smallest table comes up twice as often, as the others teach it least.
+        return self.config.rules, int(generator.choice([*self.players, self.players[0]]))
+
+    def round_holes(self, rules: Rules, players: int) -> int:
+        cards = _HOUSE_ROUND_CARDS if self.house_rules else _ROUND_CARDS
+        usual = max(cards // (players * rules.slots), _FEWEST_HOLES)
+        return min(usual, -(-(self.holes or MAX_COUNT) // _FEWEST_ROUNDS))
+
     def share_done(self, seconds: float, holes: int) -> float:
         return min(
             max(seconds / (60 * self.minutes) if self.minutes else 0, holes / self.holes if self.holes else 0), 1
@@ -96,9 +118,8 @@ def _starting_weights(start: StrPath, config: RunConfig) -> Weights:
     """Any weights will do to start from, whatever they were trained for."""
     if not (isinstance(start, str) and start.strip().lower() == "learned"):
         return load_weights(start)
-    weights = shipped_weights(preset(nearest_preset(config.rules)), config.players)
-    assert weights is not None
-    return weights
+    weights = shipped_weights(config.rules, config.players)
+    return weights or load_weights(next(SHIPPED.glob(f"{HOUSE_RULES}.*.safetensors")))
 
 
 def _check_layers(layers: Sequence[int] | None, start: Weights | None) -> tuple[int, ...]:

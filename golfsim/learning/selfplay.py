@@ -1,8 +1,9 @@
 """Playing holes with the network, and working out what each afterstate turned out to be worth.
 
 That worth is the TD(λ) return, with the luck taken out: the network values every card that a draw
-could give, so how much better than average the real one was is known, and averages 0. The same
-goes for a face-down card that is thrown on the pile.
+could give, so how much better than average the real one was is known. The same goes, more roughly,
+for a face-down card that comes to light. Each is measured by values that were fixed before the card
+was seen, so it averages exactly 0. Any other would bias every target before it.
 """
 
 from dataclasses import dataclass
@@ -10,26 +11,28 @@ from dataclasses import dataclass
 import numpy as np
 
 from golfsim.agents.base import Agent
-from golfsim.agents.learned.agent import stroke_unit
+from golfsim.agents.learned.agent import PackedNetwork
+from golfsim.agents.learned.thought import ILLEGAL, PATIENCE
+from golfsim.agents.learned.traits import stroke_unit
 from golfsim.engine.batch import BatchState, Decision
-from golfsim.engine.features.margins import Floats, margins
-from golfsim.engine.policy import Policy
+from golfsim.engine.features.margins import Floats
 from golfsim.engine.rows import Ints
-from golfsim.engine.simd import LANES
-from golfsim.engine.view import Flags
-from golfsim.learning.examples import Examples, describe, joined
+from golfsim.engine.snapshot import Snapshot
+from golfsim.engine.state import NONE
+from golfsim.engine.view import View
+from golfsim.learning.examples import Afterstates, Choices, describe, describe_choices, joined
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Action, Phase
+from golfsim.search.close_calls import final_margins
 
 # Temperatures, in units of a card's spread, each with the share of decisions that are made at it or a higher one.
-_EXPLORATION = ((0.2, 0.2), (2.5, 0.015))
-# Twins teach each other one way to knock, and nothing of any other. So some players are given a habit. Where a
-# knock risks a penalty, they are slow to make one. Elsewhere twins would wait for ever, so they tire of waiting.
-_PATIENT_SHARE, _MOST_PATIENCE = 0.3, 4  # of the players; units
-_RESTLESS_SHARE, _MOST_UNREST = 0.9, 0.12  # of the players; units for each turn played
-_KNOCK_IN_REACH = 2.5  # units behind the best move
-_FEWEST_TO_FORK = 16
-_REDEALS = 24
+_EXPLORATION = ((0.1, 0.3), (2.5, 0.02))
+_KNOCK_IN_REACH = 1.5  # units behind the best move
+_FEWEST_TO_FORK = 32
+_REDEALS = 192
+_CHOICES_KEPT = 0.4  # of the decisions, for the policy head
+_RIVAL_TEMPERATURE = 0.25  # units
+_SAME = 1e-4  # strokes between like slots
 
 
 @dataclass(frozen=True)
@@ -38,12 +41,10 @@ class _Step:
     phase: Phase
     lanes: Ints
     value: Floats  # of the move made
-    windfall: Floats  # what the draw's luck and exploration added to it
-    forgone: Floats  # by a habit
-    top_luck: Floats  # at a draw
-    threw_blind: Flags  # whether the move put a card on the pile that nobody had seen
+    detour: Floats  # what exploring added to it, which is at most 0
+    luck: Floats  # of the card that the move brought to light
     described: Ints  # which of the lanes have an example
-    examples: Examples | None
+    examples: Afterstates | None
 
 
 @dataclass
@@ -52,20 +53,21 @@ class SelfPlay:
 
     rules: Rules
     players: int
-    policy: Policy
+    network: PackedNetwork
     opponent: Agent | None
     seed: int
     trace_decay: float  # λ, for each turn
 
-    def play(self, deals: range) -> Examples:
+    def play(self, deals: range) -> tuple[Afterstates, Choices]:
         self._random = np.random.default_rng([self.seed, deals.start])
-        self._unit, self._examples = stroke_unit(self.rules), list[Examples]()
+        self._unit, self._policy = stroke_unit(self.rules), self.network.judgement(thorough=True)
+        self._afterstates, self._choices = list[Afterstates](), list[Choices]()
         batch, lanes = BatchState(self.rules, self.players, len(deals), self.seed), np.arange(len(deals))
         # The deal and the first move pass round the table, so that seat 0 meets every place in the order.
         self._seat(batch).start(lanes, deals.start + lanes, first_seats=lanes % self.players)
-        self._habits = self._random.random((2, len(deals), self.players))
         self._finish(batch, for_real=True)
-        return joined(self._examples)
+        rows = joined(self._afterstates)
+        return Afterstates(*(column[rows.stage != NONE] for column in rows)), joined(self._choices)
 
     def _seat(self, batch: BatchState) -> BatchState:
         batch.seat([None, *[self.opponent] * (self.players - 1)], stops=list(Phase))
@@ -73,48 +75,56 @@ class SelfPlay:
 
     def _finish(self, batch: BatchState, for_real: bool) -> Floats:
         """Plays the holes to their end, and gives each seat's margin there, without the luck."""
-        steps, foreseen = [], np.zeros(batch.size)
+        steps = []
         for decision in batch.decisions():
             snapshot, lanes, phase = decision.snapshot, decision.games, decision.snapshot.phase
-            worth, card_worth, top_luck = snapshot.action_values(self.policy)
+            worth, card_worth = snapshot.action_values(self._policy)
             ours = not (self.opponent and decision.seat)
-            liked, games = worth.copy(), np.arange(len(lanes))
-            liked[:, Action.KNOCK] += self._keenness(decision) if for_real and not self.opponent else 0
             if self.opponent and not ours:
                 actions = self.opponent.act(decision.view)
             else:
-                actions = self._explore(liked) if for_real else liked.argmax(axis=1)
-            best, meant, value = worth.max(axis=1), worth[games, liked.argmax(axis=1)], worth[games, actions]
-            windfall = (value if ours else meant) - (foreseen[lanes] if phase == Phase.PLACE else meant)
+                actions = self._explore(worth) if for_real else worth.argmax(axis=1)
+            value = worth[np.arange(len(lanes)), actions]
+            detour = (value - worth.max(axis=1)) * ours
 
             examples, described = None, np.flatnonzero(actions > Action.TAKE)
-            if ours and for_real and len(described):
-                examples = describe(snapshot.of_games(described), self.policy, actions[described])
-            if ours and for_real and self.rules.knock != "never" and phase in (Phase.DRAW, Phase.KNOCK):
-                self._try_knocking(batch, decision, best - worth[:, Action.KNOCK], actions)
-            batch.move(lanes, actions)
-            if phase == Phase.DRAW:
-                foreseen[lanes] = np.where(actions == Action.STOCK, _mean_draw(batch, lanes, card_worth), value)
-            blind = _threw_blind(batch, decision, actions)
-            steps.append(
-                _Step(decision.seat, phase, lanes, value, windfall, best - meant, top_luck, blind, described, examples)
-            )
-        return self._look_back(steps, final_margins(batch), self.trace_decay if for_real else 1)
-
-    def _keenness(self, decision: Decision) -> Floats:
-        """The strokes that each mover's habit adds to a knock."""
-        roll, strength = self._habits[:, decision.games, decision.seat]
-        if self.rules.penalises:
-            return np.asarray((roll < _PATIENT_SHARE) * strength * -_MOST_PATIENCE * self._unit)
-        return np.asarray((roll < _RESTLESS_SHARE) * strength * _MOST_UNREST * self._unit * decision.view.turn)
+            if ours and for_real:
+                if len(described):
+                    examples = describe(snapshot.of_games(described), self._policy, actions[described])
+                self._note_what_was_not_played(batch, decision, worth, actions)
+            luck = _move_with_luck(batch, decision, actions, card_worth)
+            steps.append(_Step(decision.seat, phase, lanes, value, detour, luck, described, examples))
+        return self._look_back(steps, final_margins(batch, _REDEALS), self.trace_decay if for_real else 1)
 
     def _explore(self, worth: Floats) -> Ints:
         actions, roll = worth.argmax(axis=1), self._random.random(len(worth))
         for temperature, share in _EXPLORATION:
             games = np.flatnonzero(roll < share)
-            noise = self._random.gumbel(size=(len(games), worth.shape[1])) * temperature * self._unit
-            actions[games] = (worth[games] + noise).argmax(axis=1)
+            actions[games] = self._jostled(worth[games], temperature).argmax(axis=1)
         return np.asarray(actions)
+
+    def _jostled(self, worth: Floats, temperature: float) -> Floats:
+        return worth + self._random.gumbel(size=worth.shape) * temperature * self._unit
+
+    def _note_what_was_not_played(self, batch: BatchState, decision: Decision, worth: Floats, actions: Ints) -> None:
+        snapshot = decision.snapshot
+        if snapshot.phase == Phase.DRAW:
+            draws = describe(snapshot, self._policy, np.full(len(worth), Action.STOCK))
+            draws.margin[:] = worth[:, Action.STOCK]
+            self._afterstates.append(draws)
+        if self.rules.knock != "never" and snapshot.phase in (Phase.DRAW, Phase.KNOCK):
+            self._try_knocking(batch, decision, worth.max(axis=1) - worth[:, Action.KNOCK], actions)
+        if not self._choices or self._random.random() < _CHOICES_KEPT:
+            self._note_choices(snapshot, worth)
+
+    def _note_choices(self, snapshot: Snapshot, worth: Floats) -> None:
+        """The best move, and another that the policy head is apt to choose instead."""
+        guesses = self._jostled(snapshot.action_values(self.network.instinct).action, _RIVAL_TEMPERATURE)
+        others = (worth > ILLEGAL / 2) & (worth < worth.max(axis=1, keepdims=True) - _SAME)
+        actions = np.column_stack([worth.argmax(axis=1), np.where(others, guesses, -np.inf).argmax(axis=1)])
+        games = np.flatnonzero(others.any(axis=1) & (snapshot.read("turns", 1)[:, 0] <= PATIENCE))
+        values = np.take_along_axis(worth, actions, axis=1)
+        self._choices.append(describe_choices(snapshot.of_games(games), self._policy, actions[games], values[games]))
 
     def _try_knocking(self, batch: BatchState, decision: Decision, shortfall: Floats, actions: Ints) -> None:
         """Knocks are rare, so some that were not made are played out on a copy."""
@@ -123,28 +133,22 @@ class SelfPlay:
         chosen = np.flatnonzero(unmade & (self._random.random(len(actions)) < chance))
         if len(chosen) < _FEWEST_TO_FORK:
             return
-        copy, lanes = self._seat(batch.branch(decision.games[chosen], salt=1)), np.arange(len(chosen))
-        copy.move(lanes, np.full(len(lanes), Action.KNOCK))
-        snapshot = decision.snapshot.of_games(chosen)
-        examples = describe(snapshot, self.policy, Action.KNOCK)
-        examples.margin[:] = self._finish(copy, for_real=False)[lanes, decision.seat]
-        self._examples.append(examples)
+        copy, knocks = self._seat(batch.branch(decision.games[chosen], salt=1)), np.full(len(chosen), Action.KNOCK)
+        copy.move(copy.everyone, knocks)
+        examples = describe(decision.snapshot.of_games(chosen), self._policy, knocks)
+        examples.margin[:] = self._finish(copy, for_real=False)[:, decision.seat]
+        self._afterstates.append(examples)
 
     def _look_back(self, steps: list[_Step], returns: Floats, trace_decay: float) -> Floats:
-        top_luck = np.zeros(len(returns))
         for step in reversed(steps):
             lanes, seat = step.lanes, step.seat
-            if step.phase == Phase.DRAW:
-                top_luck[lanes] = step.top_luck
-            elif step.phase == Phase.PLACE:
-                self._take_back(returns, lanes, (seat + 1) % self.players, top_luck[lanes] * step.threw_blind)
+            self._take_back(returns, lanes, seat, step.luck)
             if step.examples:
                 step.examples.margin[:] = returns[lanes[step.described], seat]
-                self._examples.append(step.examples)
+                self._afterstates.append(step.examples)
             if step.phase == Phase.PLACE:
                 returns[lanes, seat] += (1 - trace_decay) * (step.value - returns[lanes, seat])
-            self._take_back(returns, lanes, seat, step.windfall)
-            returns[lanes, seat] += step.forgone  # the others really gained it, so it is theirs to keep
+            self._take_back(returns, lanes, seat, step.detour)
         return returns
 
     def _take_back(self, returns: Floats, lanes: Ints, seat: int, gain: Floats) -> None:
@@ -153,26 +157,32 @@ class SelfPlay:
         returns[lanes, seat] -= gain * self.players / (self.players - 1)
 
 
-def final_margins(batch: BatchState) -> Floats:
-    """(games, players), without the luck of the cards that nobody had seen."""
-    strokes = batch.final_scores(_REDEALS).array["strokes"][:, : batch.players]
-    means = strokes.reshape(-1, _REDEALS, batch.players, LANES).mean(axis=1)
-    return margins(means.swapaxes(1, 2).reshape(-1, batch.players)[: batch.size])
-
-
-def _mean_draw(batch: BatchState, lanes: Ints, card_worth: Floats) -> Floats:
-    """Over the stock as it really was. The mover's own mean would count the low cards that others have hidden."""
-    truth = batch.truth(lanes)
+def _move_with_luck(batch: BatchState, decision: Decision, actions: Ints, card_worth: Floats) -> Floats:
+    """Makes the moves, and gives what each card that they brought to light was worth beyond an average one."""
+    snapshot, games = decision.snapshot, np.arange(len(actions))
+    slots = np.maximum(actions - Action.SLOT, 0)
+    cards = batch.truth(decision.games).cards[games, decision.seat, slots]
+    batch.move(decision.games, actions)
+    truth = batch.truth(decision.games)
+    if snapshot.phase == Phase.DRAW:
+        cards, by_chance = truth.held, actions == Action.STOCK
+    else:
+        never_seen = snapshot.read("status", 1, batch.rules.slots)[games, 0, slots] == 0
+        reshuffled = snapshot.read("reshuffled", len(batch.rules.ranks)).any(axis=1)
+        by_chance = (actions >= Action.SLOT) & never_seen & ~reshuffled
+    if snapshot.phase in (Phase.OPEN, Phase.FLIP):
+        card_worth = card_worth + _worth_of_pairing(decision.view, slots)
+    # The mean is over the stock as it really is. The mover's own would count what others have hidden.
     counts = truth.stock
-    counts[np.arange(len(lanes)), truth.held] += not batch.rules.endless
-    return np.asarray((counts * card_worth).sum(axis=1) / counts.sum(axis=1))
+    counts[games, cards] += not batch.rules.endless
+    mean = (counts * card_worth).sum(axis=1) / np.maximum(counts.sum(axis=1), 1)
+    return np.where(by_chance, card_worth[games, cards] - mean, 0)
 
 
-def _threw_blind(batch: BatchState, decision: Decision, actions: Ints) -> Flags:
-    if decision.snapshot.phase != Phase.PLACE:
-        return np.zeros(len(actions), bool)
-    games, slots, rules = np.arange(len(actions)), np.maximum(actions - Action.SLOT, 0), batch.rules
-    blind = (actions >= Action.SLOT) & (decision.snapshot.read("status", 1, rules.slots)[games, 0, slots] == 0)
-    if rules.remove_matches:  # a column that left the grid would have covered it
-        blind &= batch.truth(decision.games).cards[games, decision.seat, slots] >= 0
-    return np.asarray(blind)
+def _worth_of_pairing(view: View, slots: Ints) -> Ints:
+    """(games, ranks). The policy's guess at a card's worth does not know the slot, and so misses a match."""
+    rules = view.rules
+    columns = view.cards[:, 0].reshape(len(slots), rules.rows, rules.columns)
+    beside = columns[np.arange(len(slots)), :, slots % rules.columns]
+    completes = (beside[:, :, None] == np.arange(len(rules.ranks))).sum(axis=1) == rules.rows - 1
+    return np.asarray(completes * ("column" in rules.matches) * view.values)

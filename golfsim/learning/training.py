@@ -146,7 +146,7 @@ def train(
         watch: Called with each row of the learning curve as it is measured.
     """
     recipe = Recipe.checked(rules, players, minutes, holes, layers, start, seed, threads)
-    with _trained(recipe, seed is None, out, overwrite, device, progress, watch) as training:
+    with trained(recipe, seed is None, out, overwrite, device, progress, watch) as training:
         return training
 
 
@@ -190,7 +190,7 @@ def exploit(
     recipe = Recipe.checked(
         rules, players, minutes, None, None, start or _own_start(spec, rules, players), seed, threads
     )
-    with _trained(replace(recipe, opponent=spec), seed is None, out, overwrite, device, progress, watch) as training:
+    with trained(replace(recipe, opponent=spec), seed is None, out, overwrite, device, progress, watch) as training:
         return Exploit(training, _measured(training, spec, holes, progress))
 
 
@@ -234,7 +234,7 @@ def _own_start(spec: Spec, rules: RulesLike, players: int) -> str | None:
 
 
 @contextmanager
-def _trained(
+def trained(
     recipe: Recipe,
     any_seed: bool,
     out: StrPath | None,
@@ -269,7 +269,8 @@ def _carried_on(recipe: Recipe, any_seed: bool, checkpoint: Path, overwrite: boo
             recipe, config=RunConfig.checked(recipe.config.rules, recipe.players[0], seed, recipe.config.threads)
         )
         differing = [key for key, value in same.to_dict().items() if saved.recipe.get(key) != value]
-        differing += ["rules"] * (saved.rules != recipe.config.rules) + ["players"] * (saved.players != recipe.players)
+        differing += ["rules"] * ((saved.rules, saved.house_rules) != (recipe.config.rules, recipe.house_rules))
+        differing += ["players"] * (saved.players != recipe.players)
         if differing:
             raise GolfError(f"{checkpoint} is from a training with other settings: {', '.join(differing)}.")
     except GolfError as error:

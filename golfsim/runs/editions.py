@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from golfsim.agents import catalogue
 from golfsim.agents.base import Agent
-from golfsim.agents.learned.weights import SHIPPED_V1, shipped_weights
+from golfsim.agents.learned.weights import SHIPPED, shipped_weights
 from golfsim.agents.loader import load_agent
 from golfsim.agents.spec import Spec
 from golfsim.rules.model import DEFAULT_PRESET, PRESETS, Rules, preset
@@ -17,7 +16,7 @@ from golfsim.runs.fingerprint import agents_within
 DEALS = "the deals"
 HABITS = "knock_at, epsilon and forget"
 _NAMES = {listing.maker.partition(":")[2]: name for name, listing in catalogue.BUILT_IN.items()}
-_NAMES["WithHabits"] = HABITS
+_NAMES |= {"WithHabits": HABITS, "Learned": "learned", "Searching": "learned"}
 
 Editions = dict[str, str]
 """For each part that a run uses, a mark of how it plays there. What is as it was in 0.2.0 is left out."""
@@ -81,8 +80,7 @@ def _parts_of(agent: Agent) -> list[str]:
 
 def _new_weights(agent: Agent, config: RunConfig) -> set[str]:
     """The digest of the shipped weights that an agent plays at a table, unless they are those of 0.2.0."""
-    folders: tuple[Path, ...] = getattr(agent, "folders", ())
-    if not folders or getattr(agent, "weights", None):
+    if getattr(agent, "folder", None) != SHIPPED or getattr(agent, "weights", None):
         return set()
-    now, first = (shipped_weights(config.rules, config.players, places) for places in (folders, (SHIPPED_V1,)))
-    return {now.digest} if now and now is not first else set()
+    weights = shipped_weights(config.rules, config.players)
+    return {weights.digest} if weights else set()

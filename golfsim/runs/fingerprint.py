@@ -16,13 +16,14 @@ from golfsim.rules.model import Rules
 if TYPE_CHECKING:
     from golfsim.agents.base import Agent
 
-_SETTINGS = (*HABITS, *(name for listing in BUILT_IN.values() for name in listing.parameters))
+# An agent's name has its ply, which 0.2.0 did not describe.
+_SETTINGS = {*HABITS, *(name for listing in BUILT_IN.values() for name in listing.parameters)} - {"ply"}
 
 
 def _held_by(agent: "Agent") -> list[Any]:
     """What the user chose in an agent that `load_agent` gave. How golfsim plays it is a matter of editions."""
     held = vars(agent) | getattr(agent, "parameters", {})
-    settings = sorted((name, held[name]) for name in set(_SETTINGS) if held.get(name) is not None)
+    settings = sorted((name, held[name]) for name in _SETTINGS if held.get(name) is not None)
     weights = held.get("weights")
     return [agent.name, settings, weights and weights.digest, held.get("inner"), held.get("_function")]
 

@@ -45,6 +45,12 @@ class _Results(Struct):
     total: list[F64] = sized(RESULTS)
 
 
+def first_world(game: View, seed: int | None = None) -> int:
+    """Where the numbers of a search's worlds start. With no seed, the position's own noise settles it."""
+    noise = snapshot_of(game).read("noise")[0] if seed is None else stream_seed(seed, "playouts")
+    return int(noise) % 2**32 << _WORLD_BITS
+
+
 class Playouts:
     """The playouts of one game. With a player that can value cards, the luck of each is taken out of the margin."""
 
@@ -54,15 +60,13 @@ class Playouts:
         assert policy is not None
         self.policy = policy
         self.played = self._turns = 0
-        position = snapshot_of(game)
-        noise = position.read("noise")[0] if evaluator.seed is None else stream_seed(evaluator.seed, "playouts")
-        self._first_world = int(noise) % 2**32 << _WORLD_BITS
-        self._turns_before = int(position.read("turns", game.players).sum())
+        self._first_world = first_world(game, evaluator.seed)
+        self._turns_before = int(snapshot_of(game).read("turns", game.players).sum())
 
-    def seconds(self, effort: float | None = None) -> float:
-        """About how long those so far have taken, or would have with a policy of another effort."""
+    def seconds(self) -> float:
+        """About how long those so far have taken."""
         turns = self._turns + self.played / 2  # the move asked about is weighed too
-        cost = (effort or self.policy.effort) * self.game.rules.slots * _TURN_SECONDS
+        cost = self.policy.effort * self.game.rules.slots * _TURN_SECONDS
         return turns * cost + self.played * _PLAYOUT_SECONDS
 
     def play(self, actions: Sequence[int], first: int, blocks: int) -> Floats:

@@ -168,13 +168,11 @@ def _draw(rules: Rulebook, sight: Sight, tables: Tables, position: _Position) ->
     )
     load_turns(tables, tables.last_turns, last_turn_index(tables, position.grid, opponent.grid), last, 0, tops, turn)
     discards = local(ByCard)
-    take = mean_turn = f32(0)
+    take = f32(0)
     _value_discards(rules, sight, tables, position, sight.asked, tops, discards)
     for rank in range(rules.ranks):
         values.card[rank] = maximum(turn.take[rank], discards.value[rank])
         take = where(sight.top == rank, turn.take[rank], take)
-        mean_turn += maximum(turn.stock, turn.take[rank]) * tables.chance[rank]
-    values.top = maximum(turn.stock, take) - mean_turn
     _offer(sight, position, STOCK, turn.stock, TIE)
     _offer(sight, position, TAKE, take, 0)
 

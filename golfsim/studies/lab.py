@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from golfsim.agents.base import Agent
-from golfsim.agents.learned.agent import Learned
+from golfsim.agents.learned.agent import V1_HOLES, Learned
 from golfsim.agents.learned.weights import shipped_weights
 from golfsim.agents.loader import load_agent
 from golfsim.agents.optimal import Optimal
@@ -46,14 +46,15 @@ Habit = Callable[[GridFacts], Ints]
 _FRESH_DEALS = 2**50  # where the deals start that nothing is chosen on
 _AT_ONCE = 16_384
 _EXPERTS_HOLES = 2_000_000  # the usual sizes are for an agent as fast as this
-_LEAST_FOR_LEARNED = 0.5  # of `Lab.effort`
+_LEAST_FOR_LEARNED = 0.1  # of `Lab.effort`
+_SPEED_GAINED = 0.8  # a power. A study's own steps take as long for a faster network
 _OF_ONE_TABLE = ("knock", "source", "card")  # studies whose main findings need no other number of players
 _STAND_IN_SHARE = 2  # expert then plays this many times fewer than usual, to leave time for the rest
 
 
 @dataclass(frozen=True)
 class Sizes:
-    """The holes of one experiment that let a study end in its time, with `expert` and with a trained agent."""
+    """The holes of one experiment that let a study end in its time, with `expert` and with `learned-v1`."""
 
     usual: int
     trained: int
@@ -147,12 +148,12 @@ class Lab:
         self.under()
 
     def _strongest(self, study: str) -> str:
-        """Of those that fit the time. In a larger game `learned` is too slow to say much."""
+        """Of those that fit the time. Noise is a study's largest error, so `learned` plays at its fastest depth."""
         config = self.config
         if study in _OF_ONE_TABLE and solves_readily(config.rules, config.players):
             return "optimal"
         has_time = self.effort(config) >= _LEAST_FOR_LEARNED
-        return "learned" if has_time and shipped_weights(config.rules, config.players) else "expert"
+        return "learned:ply=0" if has_time and shipped_weights(config.rules, config.players) else "expert"
 
     def _use(self, spec: Spec) -> None:
         self.spec, self._results = spec, dict[tuple[str, RunConfig], Ledger]()
@@ -160,7 +161,8 @@ class Lab:
         self.is_trained = isinstance(getattr(agent, "inner", agent), Learned)
         self.suits_one_game = self.is_trained or isinstance(getattr(agent, "inner", agent), Optimal)
         usual = self._sizes.usual * min(agent.default_holes / _EXPERTS_HOLES, 1)
-        holes = int((self._sizes.trained if self.is_trained else usual) * self.effort(self.config))
+        trained = self._sizes.trained * (agent.default_holes / V1_HOLES) ** _SPEED_GAINED
+        holes = int((trained if self.is_trained else usual) * self.effort(self.config))
         self.holes = self._asked_holes or max(holes, FEWEST_HOLES // 10)
 
     @cached_property

@@ -1,15 +1,31 @@
 """The position just after a move, before any card that it turns has been seen, and its inputs to the network."""
 
 from golfsim.agents.learned import inputs
-from golfsim.agents.learned.network import Terms
+from golfsim.agents.learned.network import Terms, put
 from golfsim.agents.learned.reading import GIFT_STEPS, Hand, LearnedParams, Outlook, Reading, expected_strokes
 from golfsim.engine.jit import inline, kernel
 from golfsim.engine.legality import count_face_down, face_down
 from golfsim.engine.rulebook import KNOCK_AFTER, MUST_FLIP, NEVER_FLIP, Rulebook
 from golfsim.engine.scoring import column_rank
 from golfsim.engine.sight import Sight
-from golfsim.engine.simd import F32, I8, I16, U8, Struct, any_lane, f32, i8, i16, maximum, minimum, no_lanes, where
-from golfsim.engine.state import DISCARD, DRAW, FLIP, KNOCK, NONE, OPEN, PLACE, SLOT
+from golfsim.engine.simd import (
+    F32,
+    I8,
+    I16,
+    U8,
+    Mask,
+    Struct,
+    any_lane,
+    f32,
+    i8,
+    i16,
+    lookup,
+    maximum,
+    minimum,
+    no_lanes,
+    where,
+)
+from golfsim.engine.state import DISCARD, DRAW, FLIP, KNOCK, NONE, OPEN, PLACE, SLOT, STOCK
 from golfsim.rules.cards import HIDDEN
 from golfsim.rules.limits import MAX_SLOTS
 
@@ -25,6 +41,7 @@ class Afterstate(Struct):
     hand: Hand
     top: I8  # HIDDEN if the card thrown is not known yet
     stage: I8
+    reveals: Mask  # whether the move shows the mover a card that is new to them
     face_down: I8
     mine: F32  # expected strokes
     hope: F32
@@ -42,13 +59,14 @@ def make(
     action: I8,
     after: Afterstate,
 ) -> None:
-    """Works out what follows any action but a draw."""
+    """Works out what follows any action but a take. A draw is followed by a card that is not seen yet."""
     before, hand, hidden_cards = reading.hand[0], after.hand, i8(0)
     shows = phase == FLIP or (phase == OPEN and rules.opens_face_up) or (phase == PLACE and rules.places_face_up)
-    after.top = held.rank if phase == PLACE else sight.top
+    after.top, after.reveals = held.rank if phase == PLACE else sight.top, no_lanes()
     for slot in range(rules.slots):
         card, mark, outs = before.card[slot], before.mark[slot], before.outs[slot]
         here, down = action == SLOT + slot, face_down(sight, 0, slot)
+        after.reveals |= here & (card == HIDDEN)
         if shows:
             down &= ~here
         if phase == PLACE:
@@ -80,7 +98,8 @@ def _stage(rules: Rulebook, sight: Sight, phase: int, action: I8, hidden_cards: 
         stage = where(action == DISCARD, inputs.TO_FLIP, stage)
         closes |= (action == DISCARD) & (hidden_cards == 1) & (rules.flip == MUST_FLIP)
     last_lap = inputs.TO_DRAW if phase == DRAW else inputs.LAST_LAP
-    return where(sight.closer != NONE, last_lap, where(closes, inputs.CLOSED, stage))
+    stage = where(sight.closer != NONE, last_lap, where(closes, inputs.CLOSED, stage))
+    return where(action == STOCK, inputs.DRAWING, stage)
 
 
 @inline
@@ -101,7 +120,7 @@ def _add(terms: Terms, first: int, token: I16) -> None:
 
 
 @inline
-def _scaled_score(params: LearnedParams, strokes: F32) -> F32:
+def scaled_score(params: LearnedParams, strokes: F32) -> F32:
     return (strokes - params.par) * (1 / params.grid_unit)
 
 
@@ -111,14 +130,14 @@ def describe_table(
 ) -> None:
     """The inputs that no move of this turn changes. `outlook` is that with no card drawn."""
     terms.added, terms.changed = 0, 0
-    terms.first_number, terms.numbers = inputs.MOVE_NUMBERS, inputs.TABLE_NUMBERS + rules.ranks
+    terms.first_number, terms.last_number = params.first_table_number, params.last_table_number
     for link in range(params.links):
         _add(terms, inputs.THEIR_PAIR, _pair(params, reading.hand[1], link))
     fewest, hidden_cards, secrets, best, closers = i8(MAX_SLOTS), i8(0), i8(0), outlook.expected[1], f32(0)
     for player in range(1, rules.players):
         count, expected = count_face_down(rules, sight, player), outlook.expected[player]
         fewest, hidden_cards, best = minimum(fewest, count), hidden_cards + count, minimum(best, expected)
-        closers = where(sight.closer == player, _scaled_score(params, expected), closers)
+        closers = where(sight.closer == player, scaled_score(params, expected), closers)
         for slot in range(rules.slots):
             mark = reading.hand[player].mark[slot]
             secrets += i8((mark == inputs.SECRET) | (mark == inputs.LAID))
@@ -130,17 +149,37 @@ def describe_table(
     _add(terms, inputs.THEIR_TAKE, i16(sight.last_take[1] + 1))
     _add(terms, inputs.THEIR_DISCARD, i16(sight.last_discard[1] + 1))
 
-    number, deck_mean, per_unit = terms.number, rules.points / rules.cards, 1 / params.unit
-    number[0], number[1] = _scaled_score(params, outlook.expected[1]), _scaled_score(params, best)
-    number[2], number[3] = closers, reading.prospects * per_unit
-    number[4] = (reading.draw_points * outlook.per_draw - deck_mean) * (4 * per_unit)
-    number[5] = (outlook.mean - deck_mean) * (4 * per_unit)
-    number[6] = f32(hidden_cards) * (2 / (rules.slots * (rules.players - 1)))
-    number[7] = f32(secrets) * (0.5 / (rules.players - 1))
-    number[8] = f32(sight.stock_size) * (1 / rules.cards)
-    for rank in range(rules.ranks):
+    deck_mean, per_unit = rules.points / rules.cards, 1 / params.unit
+    put(
+        terms,
+        inputs.TABLE,
+        (
+            scaled_score(params, outlook.expected[1]),
+            scaled_score(params, best),
+            closers,
+            reading.prospects * per_unit,
+            (reading.draw_points * outlook.per_draw - deck_mean) * (4 * per_unit),
+            (outlook.mean - deck_mean) * (4 * per_unit),
+            f32(hidden_cards) * (2 / (rules.slots * (rules.players - 1))),
+            f32(secrets) * (0.5 / (rules.players - 1)),
+            f32(sight.stock_size) * (1 / rules.cards),
+        ),
+    )
+    for rank in range(params.last_table_number - inputs.SURPLUS):
         surplus = f32(reading.draws[rank]) * outlook.per_draw - rules.count[rank] / rules.cards
-        number[inputs.TABLE_NUMBERS + rank] = surplus * rules.ranks
+        terms.number[inputs.SURPLUS + rank] = surplus * rules.ranks
+    next_face_down = count_face_down(rules, sight, 1)
+    put(
+        terms,
+        inputs.THEIR_COUNTS,
+        (
+            f32(next_face_down) * 0.25,
+            f32(fewest) * 0.25,
+            f32(fewest == 1),
+            f32(sight.closer != NONE),
+            f32(minimum(sight.turns[1], inputs.TURNS_COUNTED)) * 0.125,
+        ),
+    )
 
 
 @kernel
@@ -163,22 +202,62 @@ def describe_change(params: LearnedParams, before: Hand, after: Hand, terms: Ter
             terms.changed += 1
 
 
+@inline
+def stage_token(stage: I8) -> I16:
+    return i16(where(stage == inputs.DRAWING, inputs.TO_DRAW, stage)) + inputs.STAGE
+
+
 @kernel
 def describe_move(
     rules: Rulebook, params: LearnedParams, reading: Reading, outlook: Outlook, after: Afterstate, terms: Terms
 ) -> None:
-    """The other inputs that depend on the move."""
-    terms.added, terms.changed, terms.first_number, terms.numbers = 0, 0, 0, inputs.MOVE_NUMBERS
+    """The other inputs that depend on the move. The stage is the first token."""
+    terms.added, terms.changed = 0, 0
+    terms.first_number, terms.last_number = params.first_move_number, inputs.MY_COUNTS
     unknown, gift = i8(0), reading.gift[0]
     for slot in range(rules.slots):
         unknown += i8(after.hand.mark[slot] == inputs.UNKNOWN)
     for rank in range(rules.ranks):
         gift = where(after.top == rank, reading.gift[rank + 1], gift)
-    _add(terms, inputs.STAGE, i16(after.stage))
+    _add(terms, 0, stage_token(after.stage))
     _add(terms, inputs.MY_FACE_DOWN, _unordered(after.face_down, unknown))
     _add(terms, inputs.TOP, i16(maximum(after.top, HIDDEN) + 1))
     _add(terms, inputs.DRAWN, i16(outlook.drawn + 1))
-    number, per_unit = terms.number, 1 / params.unit
-    number[0], number[1] = _scaled_score(params, after.mine), after.lead * (1 / params.grid_unit)
-    number[2], number[3] = after.hope * per_unit, outlook.their_hope * per_unit
-    number[4] = f32(gift) * (per_unit / GIFT_STEPS)
+    per_unit = 1 / params.unit
+    put(
+        terms,
+        inputs.SCORES,
+        (
+            scaled_score(params, after.mine),
+            after.lead * (1 / params.grid_unit),
+            after.hope * per_unit,
+            outlook.their_hope * per_unit,
+            f32(gift) * (per_unit / GIFT_STEPS),
+        ),
+    )
+
+
+@kernel
+def describe_counts(rules: Rulebook, params: LearnedParams, after: Afterstate, terms: Terms) -> None:
+    """What the policy head reads in place of the move's tokens."""
+    hand, unknown, matched, blank = after.hand, i8(0), i8(0), i8(0)
+    for slot in range(rules.slots):
+        unknown += i8(hand.mark[slot] == inputs.UNKNOWN)
+        matched += i8(hand.working.matched[slot])
+    for link in range(params.links):
+        first, second = hand.mark[params.link[link][0]], hand.mark[params.link[link][1]]
+        blank += i8((first == inputs.UNKNOWN) & (second == inputs.UNKNOWN))
+    put(
+        terms,
+        inputs.MY_COUNTS,
+        (
+            f32(after.face_down) * 0.5,
+            f32(after.face_down == 1),
+            f32(after.stage == inputs.CLOSED),
+            f32(unknown) * 0.5,
+            f32(matched) * 0.5,
+            f32(blank) * (rules.slots / (2 * params.links)),
+            where(after.top >= 0, f32(lookup(rules.value, after.top)) - rules.points / rules.cards, 0)
+            * (1 / params.unit),
+        ),
+    )

@@ -1,14 +1,16 @@
 """`learned` as an agent: finding its weights, and packing them for its kernels."""
 
-import itertools
-from pathlib import Path
+import math
 
 import numpy as np
 
 from golfsim.agents.base import CompiledAgent
-from golfsim.agents.learned.judgement import decide
+from golfsim.agents.learned import inputs, instinct, judgement
+from golfsim.agents.learned.coverage import beyond_cover
 from golfsim.agents.learned.network import pack
-from golfsim.agents.learned.reading import LearnedParams
+from golfsim.agents.learned.policy_head import pack_policy_head
+from golfsim.agents.learned.reading import REACH_STEPS, LearnedParams
+from golfsim.agents.learned.traits import at_table, links_of, stroke_unit
 from golfsim.agents.learned.weights import (
     SHIPPED,
     SHIPPED_V1,
@@ -16,62 +18,102 @@ from golfsim.agents.learned.weights import (
     Weights,
     layer_widths,
     shipped_weights,
-    training_advice,
+    training_command,
 )
 from golfsim.engine.features.estimate import deck_mean
 from golfsim.engine.features.gains import describe_geometry
 from golfsim.engine.policy import Policy
-from golfsim.engine.rulebook import columns_of, match_groups, squares_of
 from golfsim.engine.sight import CONTEXT, OTHERS
 from golfsim.engine.simd import Memory
 from golfsim.errors import GolfError
-from golfsim.rules.limits import MIN_PLAYERS
+from golfsim.rules.limits import MAX_RANKS, MIN_PLAYERS
 from golfsim.rules.model import Rules
 from golfsim.rules.wording import title
+
+V1_HOLES = 40_000  # a few seconds' worth
+_DEFAULT_HOLES = (320_000, 120_000)  # the same, by ply
+# In units of a card's spread.
+_DOUBT = 0.0
+_HOPELESS, _HOPELESS_IN_FORMAT_1 = 0.7, 0.5
 
 
 class Learned(CompiledAgent):
     """Makes the move whose afterstate has the highest expected margin, as a network values it."""
 
-    default_holes = 40_000
-    folders: tuple[Path, ...] = (SHIPPED, SHIPPED_V1)
+    folder = SHIPPED
 
-    def __init__(self, weights: Weights | None = None) -> None:
-        """With no weights, it uses those shipped for the rules at hand."""
-        self.weights = weights
+    def __init__(self, weights: Weights | None = None, ply: int = 1, thorough: bool = False) -> None:
+        """With no weights, it uses those shipped for the rules at hand.
+
+        At `ply` 0 the policy head chooses. If `thorough`, it tries every card of every draw.
+        """
+        self.weights, self.ply, self.thorough = weights, ply, thorough
+        self.default_holes = _DEFAULT_HOLES[ply]
 
     def compile(self, rules: Rules, players: int) -> Policy:
-        weights = self.weights or shipped_weights(rules, players, self.folders)
-        game, advice = f"{title(rules)}, at {players} players", training_advice(rules, players)
+        weights = self.weights or shipped_weights(rules, players, self.folder)
+        game = f"{title(rules)}, at {players} players"
+        advice = f"Train some, then give that file as the agent:\n  {training_command(rules, players)}"
         if not weights:
-            raise GolfError(f"{self.name} has no weights for {game}. {advice}")
+            unusual = self.folder == SHIPPED and beyond_cover(rules)
+            raise GolfError(
+                f"{self.name} has no weights for {game}{f', which has {unusual}' * bool(unusual)}. {advice}"
+            )
         if not weights.suit(rules, players):
             raise GolfError(f"{self.name} has weights for {weights.trained_for}, and none for {game}. {advice}")
-        return network_policy(weights.tensors, rules)
+        if self.ply == 0 and "traits" not in weights.tensors:
+            raise GolfError(f"{self.name} has format 1 weights, which lack ply=0. Give them to golfsim train --start.")
+        network = PackedNetwork(weights.tensors, rules, players)
+        return network.instinct if self.ply == 0 else network.judgement(self.thorough)
 
 
 class LearnedV1(Learned):
     """Frozen, so that figures measured against it can always be compared."""
 
-    folders = (SHIPPED_V1,)
+    folder = SHIPPED_V1
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.default_holes = V1_HOLES
 
 
-def network_policy(tensors: Tensors, rules: Rules) -> Policy:
-    memory = Memory(LearnedParams)
-    params, links = memory.array[0], _links(rules)
-    rows = pack(tensors, params["network"])
-    params["unit"], params["grid_unit"] = stroke_unit(rules), stroke_unit(rules) * rules.slots**0.5
-    params["par"] = deck_mean(rules, MIN_PLAYERS) * rules.slots / 2
-    params["links"], params["link"][: len(links)] = len(links), links
-    describe_geometry(rules, params["geometry"])
-    effort = 100 + 1.5 * layer_widths(tensors)[0] + 20 * len(links) / rules.slots
-    return Policy(decide, memory, OTHERS | CONTEXT, effort=effort, appraises=True, holds=rows)
+class PackedNetwork:
+    """Weights made ready for one table, and the policies that play with them."""
 
+    def __init__(self, tensors: Tensors, rules: Rules, players: int) -> None:
+        self._memory = Memory(LearnedParams)
+        params, links, unit = self._memory.array[0], links_of(rules), stroke_unit(rules)
+        tensors = at_table(tensors, rules, players)
+        self._rows = pack(tensors, params["network"])
+        params["unit"], params["grid_unit"] = unit, unit * rules.slots**0.5
+        params["par"] = deck_mean(rules, MIN_PLAYERS) * rules.slots / 2
+        params["lowest"] = min(rules.values[rank] for rank in rules.ranks)
+        params["reach"] = np.round(REACH_STEPS * np.sqrt(3 * np.arange(MAX_RANKS)))
+        params["links"], params["link"][: len(links)] = len(links), links
+        describe_geometry(rules, params["geometry"])
+        params["in_couples"] = 2 * len(links) <= rules.slots
+        params["last_table_number"] = inputs.SURPLUS + len(rules.ranks) * ("tokens" in tensors)
+        # Format 1 had no output for a draw, and a short training from it has hardly learnt one.
+        params["doubt"] = math.inf if "tokens" in tensors else _DOUBT * unit
+        if "traits" in tensors:
+            first = inputs.STAKES if rules.penalises or rules.closer_bonus else inputs.ODDS
+            pack_policy_head(tensors, first, params["policy_head"])
+            params["reads_odds"], params["hopeless"] = True, _HOPELESS * unit
+            params["first_move_number"] = first
+            params["first_table_number"] = inputs.RIVALS
+        else:
+            params["hopeless"] = _HOPELESS_IN_FORMAT_1 * unit
+            params["first_move_number"], params["first_table_number"] = inputs.SCORES, inputs.TABLE
+        self._effort = 100 + 1.5 * layer_widths(tensors)[0] + 20 * len(links) / rules.slots
 
-def stroke_unit(rules: Rules) -> float:
-    return max(float(np.std([rules.values[rank] for rank in rules.ranks])), 1)
+    @property
+    def instinct(self) -> Policy:
+        return Policy(instinct.decide, self._memory, OTHERS | CONTEXT, effort=self._effort / 4, appraises=True)
 
-
-def _links(rules: Rules) -> list[tuple[int, int]]:
-    groups = [*columns_of(rules), *squares_of(rules), *(slots for _, slots in match_groups(rules))]
-    return sorted({link for slots in groups for link in itertools.combinations(sorted(slots), 2)})
+    def judgement(self, thorough: bool) -> Policy:
+        memory = Memory(LearnedParams)
+        memory.bytes[:] = self._memory.bytes
+        if thorough:
+            memory.array["doubt"] = math.inf
+        effort = self._effort / (1 if memory.array["doubt"][0] == math.inf else 2.2)
+        return Policy(judgement.decide, memory, OTHERS | CONTEXT, effort=effort, appraises=True, holds=self._rows)

@@ -6,6 +6,7 @@ Stored weights depend on these places, so they are part of the weights' format.
 import itertools
 
 from golfsim.rules.limits import MAX_PLAYERS, MAX_RANKS, MAX_SLOTS
+from golfsim.rules.moves import Phase
 
 # A card's mark is its rank if it is face up, and otherwise one of these.
 KNOWN = MAX_RANKS  # plus the rank of a face-down card that the mover knows
@@ -16,15 +17,16 @@ MARKS = GONE + 1
 PAIRS = MARKS * (MARKS + 1) // 2  # of marks, in either order
 
 # What comes after a move. Each stage has its own output.
-STAGES = 6
-TO_DRAW, TO_FLIP, TO_KNOCK, PLAYED, CLOSED, LAST_LAP = range(STAGES)
+STAGES = 7
+TO_DRAW, TO_FLIP, TO_KNOCK, PLAYED, CLOSED, LAST_LAP, DRAWING = range(STAGES)
+FORMAT_1_STAGES = DRAWING  # which has no token of its own, and shares that of TO_DRAW
 
 TURNS_COUNTED = 16
 _CARD = MAX_RANKS + 1  # a rank, or none
 _COUNT = MAX_SLOTS + 1
 _TOKEN_KINDS = (
     PAIRS, PAIRS, MAX_PLAYERS + 1, MAX_PLAYERS + 1, _COUNT, _COUNT, TURNS_COUNTED, _CARD, _CARD,
-    STAGES, _COUNT * (_COUNT + 1) // 2, _CARD, _CARD,
+    FORMAT_1_STAGES, _COUNT * (_COUNT + 1) // 2, _CARD, _CARD,
 )  # fmt: skip
 # The first token of each kind. "Their" means the next player's.
 (
@@ -33,6 +35,22 @@ _TOKEN_KINDS = (
 ) = itertools.accumulate(_TOKEN_KINDS, initial=0)  # fmt: skip
 
 OTHER_TOKENS = len(_TOKEN_KINDS) - 2  # an afterstate has one of each kind, besides its pairs
-MOVE_NUMBERS = 5  # which come first
-TABLE_NUMBERS = 9  # followed by one for each rank
-NUMBERS = MOVE_NUMBERS + TABLE_NUMBERS + MAX_RANKS
+
+_NUMBER_KINDS = (5, 7, 7, 5, 7, 5, 5, 4, 9, MAX_RANKS)
+# The first number of each kind. They are in an order that lets each network read one run of a move's numbers and
+# one of the table's, and leave out those that are 0 under its rules.
+(
+    STAKES, ODDS, CLASHES, SCORES, MY_COUNTS,  # of a move
+    THEIR_COUNTS, RIVALS, TELLS, TABLE, SURPLUS, NUMBERS,
+) = itertools.accumulate(_NUMBER_KINDS, initial=0)  # fmt: skip
+MOVE_NUMBERS = THEIR_COUNTS
+# The network counts cards by its tokens. Only the policy head, which has none, reads the two kinds of counts.
+NETWORK_NUMBERS = [*range(MY_COUNTS), *range(RIVALS, SURPLUS)]
+FORMAT_1_NUMBERS = [*range(SCORES, MY_COUNTS), *range(TABLE, NUMBERS)]
+
+MOVE_KINDS = 9  # for the policy head: each action that names no slot, then a slot in each phase that has one
+
+TOKEN_TRAITS, RULE_TRAITS = 147, 37  # as `traits` gives them
+NETWORK_INPUTS = TOKEN_TRAITS + len(NETWORK_NUMBERS) + RULE_TRAITS
+POSITION_INPUTS = SURPLUS + len(Phase) + RULE_TRAITS  # of the policy head
+MOVE_INPUTS = MOVE_NUMBERS + MOVE_KINDS

@@ -1,149 +1,150 @@
-"""How the learned agent chooses: by the value of the position that each move leads to.
+"""How the learned agent chooses by default: by the network's value of the position that each move leads to.
 
-A draw from the stock is worth the mean, over the cards that it could give, of the best place for each.
+A draw from the stock is worth the mean, over the cards that it could give, of the best place for each. The network has
+an output for that mean, so the cards are tried one by one only where it is in doubt.
 """
 
-from golfsim.agents.learned.afterstate import (
-    Afterstate,
-    Card,
-    describe_change,
-    describe_grid,
-    describe_move,
-    describe_table,
-    make,
+import math
+
+from golfsim.agents.learned.afterstate import Afterstate, describe_change, describe_grid, stage_token
+from golfsim.agents.learned.inputs import CLOSED, LAID, PLAYED, STAKES, TO_KNOCK
+from golfsim.agents.learned.network import Accumulator, begin, finish
+from golfsim.agents.learned.odds import has_stakes
+from golfsim.agents.learned.reading import LearnedParams, Reading
+from golfsim.agents.learned.thought import (
+    ILLEGAL,
+    Thought,
+    conclude,
+    describe,
+    find_like_slots,
+    group_like_moves,
+    guess_cards,
+    impatience,
+    opens_at_once,
+    still_to_value,
+    suppose_drawn,
+    survey,
+    try_move,
 )
-from golfsim.agents.learned.inputs import CLOSED, LAID, LAST_LAP
-from golfsim.agents.learned.network import Accumulator, Terms, begin, finish
-from golfsim.agents.learned.reading import (
-    GIFT_STEPS,
-    LearnedParams,
-    Outlook,
-    Reading,
-    drawn_card,
-    look_ahead,
-    outs_of,
-    read_table,
-)
-from golfsim.engine.jit import kernel
-from golfsim.engine.legality import find_legal
+from golfsim.engine.jit import inline, kernel
 from golfsim.engine.luck import ActionValues
 from golfsim.engine.rulebook import Rulebook
 from golfsim.engine.sight import Sight
 from golfsim.engine.simd import (
     F32,
-    I16,
+    I8,
     Mask,
     Struct,
     any_lane,
     at,
     f32,
     i8,
-    i16,
     local,
     maximum,
     overlay,
     sized,
     where,
 )
-from golfsim.engine.state import DISCARD, DRAW, NONE, PLACE, SLOT, STOCK, TAKE
+from golfsim.engine.state import DISCARD, DRAW, PLACE, SLOT, STOCK, TAKE
 from golfsim.rules.cards import REMOVED
 from golfsim.rules.limits import MAX_SLOTS
 
-ILLEGAL = -1e30
-_PATIENCE = 30  # turns, after which waiting costs it more and more, as two careful players could wait for ever
-_HOPELESS = 0.5  # units short of the best place so far
 _DRAWS_TO_HOPE_IN = 1.5
+_POINTLESS = 1.0  # units behind the likeliest slot for the discard, at which another is not tried
 _LAID_LOW = 0.8  # units under the unseen mean, roughly
 _RAREST = 0.05
-_STAYING_POWER = 0.5  # roughly, the share of its strokes that a card just turned up will cost in the end
+_RASH_RISK, _RASH_COST = 0.65, 1.25  # a chance of being beaten, and what that is expected to cost in units
 
 
-class _Thought(Struct):
-    reading: Reading
-    outlook: Outlook
-    held: Card
-    after: Afterstate
-    terms: Terms
+class _Judging(Struct):
+    thought: Thought
     accumulator: Accumulator
-    surroundings: list[I16] = sized(MAX_SLOTS)
-    distinct: list[Mask] = sized(MAX_SLOTS)
     bonus: list[F32] = sized(MAX_SLOTS)  # the most that a swap there has been worth beyond its strokes
 
 
 def decide(rules_address: int, sight_address: int, params_address: int) -> None:
-    rules, sight, params = (
-        at(Rulebook, rules_address, 0),
-        at(Sight, sight_address, 0),
-        at(LearnedParams, params_address, 0),
-    )
-    thought, worth = local(_Thought), overlay(ActionValues, sight.notes)
-    reading, outlook = thought.reading, thought.outlook
-    find_legal(rules, sight)
-    read_table(rules, sight, params, reading)
-    look_ahead(rules, sight, reading, i8(NONE), outlook)
-    describe_table(rules, sight, params, reading, outlook, thought.terms)
-    describe_grid(params, reading.hand[0], thought.terms)
-    begin(params.network, thought.terms, sight.asked, thought.accumulator)
-    if sight.phase == PLACE:
-        look_ahead(rules, sight, reading, drawn_card(sight), outlook)
-    thought.held.rank, thought.held.outs = sight.held, outs_of(rules, reading, sight.held)
-
+    rules, sight = at(Rulebook, rules_address, 0), at(Sight, sight_address, 0)
+    params, worth = at(LearnedParams, params_address, 0), overlay(ActionValues, sight.notes)
+    judging = local(_Judging)
+    thought = judging.thought
+    if opens_at_once(rules, sight, params, worth):
+        return
+    survey(rules, sight, params, thought)
+    group_like_moves(rules, sight, params, thought)
+    describe_grid(params, thought.reading.hand[0], thought.terms)
+    begin(params.network, thought.terms, sight.asked, judging.accumulator)
     for action in range(SLOT + rules.slots):
-        lanes = sight.asked & sight.legal[action]
-        worth.action[action] = ILLEGAL
+        lanes = still_to_value(sight, thought, worth, action)
         if action > TAKE and any_lane(lanes):
-            make(rules, sight, reading, outlook, sight.phase, thought.held, i8(action), thought.after)
-            worth.action[action] = _value(rules, sight, params, thought, lanes)
+            try_move(rules, sight, params, thought, sight.phase, action)
+            worth.action[action] = maximum(worth.action[action], _value(rules, sight, params, judging, lanes))
     if sight.phase == DRAW:
-        _weigh_draws(rules, sight, params, thought, worth)
-    else:
-        for rank in range(rules.ranks):
-            thrown = f32(reading.gift[rank + 1]) * (-1 / (GIFT_STEPS * (rules.players - 1)))
-            worth.card[rank] = thrown if sight.phase == PLACE else f32(-_STAYING_POWER * rules.value[rank])
+        _weigh_draws(rules, sight, params, judging, worth)
+    conclude(rules, sight, thought.reading, worth)
 
-    best, choice = f32(ILLEGAL), i8(NONE)
-    for action in range(SLOT + rules.slots):
-        # The second test keeps the move legal even if strange weights overflow.
-        better = sight.legal[action] & ((worth.action[action] > best) | (choice == NONE))
-        best, choice = where(better, worth.action[action], best), where(better, action, choice)
-    sight.action = choice
+
+@inline
+def decides_on_knock(params: LearnedParams, thought: Thought) -> Mask:
+    """Where a knock is offered next, with nothing new to be seen first. That is worth the better of the two answers."""
+    return (thought.after.stage == TO_KNOCK) & ~thought.after.reveals & (params.reads_odds != 0)
 
 
 @kernel
-def _value(rules: Rulebook, sight: Sight, params: LearnedParams, thought: _Thought, lanes: Mask) -> F32:
+def _value(rules: Rulebook, sight: Sight, params: LearnedParams, judging: _Judging, lanes: Mask) -> F32:
     """The expected margin of the afterstate just made."""
+    thought = judging.thought
     after, terms = thought.after, thought.terms
-    describe_move(rules, params, thought.reading, thought.outlook, after, terms)
+    describe(rules, sight, params, thought)
     describe_change(params, thought.reading.hand[0], after.hand, terms)
-    value = after.lead + finish(params.network, thought.accumulator, terms, after.stage, lanes) * params.unit
-    waiting = lanes & (sight.turns[0] > _PATIENCE) & (after.stage != CLOSED) & (after.stage != LAST_LAP)
-    if any_lane(waiting):
-        value -= f32(where(waiting, sight.turns[0] - _PATIENCE, 0)) * f32(after.face_down + 1) * (params.unit / 16)
-    return where(lanes, value, ILLEGAL)
+    knocking = lanes & decides_on_knock(params, thought)
+    value = _at_stage(sight, params, judging, where(knocking, PLAYED, after.stage), lanes)
+    if any_lane(knocking):
+        if has_stakes(rules):
+            knocking &= (terms.number[STAKES] < _RASH_RISK) | (terms.number[STAKES + 1] < _RASH_COST)
+        value = maximum(value, _at_stage(sight, params, judging, i8(CLOSED), knocking))
+    return value
+
+
+@inline
+def _at_stage(sight: Sight, params: LearnedParams, judging: _Judging, stage: I8, lanes: Mask) -> F32:
+    after, terms = judging.thought.after, judging.thought.terms
+    terms.add[0] = stage_token(stage)
+    value = after.lead + finish(params.network, judging.accumulator, terms, stage, lanes) * params.unit
+    return where(lanes, value - impatience(sight, params, after, stage), ILLEGAL)
 
 
 @kernel
-def _weigh_draws(rules: Rulebook, sight: Sight, params: LearnedParams, thought: _Thought, worth: ActionValues) -> None:
+def _weigh_draws(rules: Rulebook, sight: Sight, params: LearnedParams, judging: _Judging, worth: ActionValues) -> None:
+    thought, doubtful = judging.thought, sight.asked
+    find_like_slots(rules, params, thought)
+    take = worth.action[TAKE] = _best_place(rules, sight, params, judging, sight.asked, True)
+    if params.doubt < math.inf:
+        try_move(rules, sight, params, thought, DRAW, STOCK)
+        stock = worth.action[STOCK] = _value(rules, sight, params, judging, sight.asked)
+        guess_cards(rules, thought, worth)
+        doubtful &= maximum(take - stock, stock - take) < params.doubt
+    if any_lane(doubtful):
+        _try_every_card(rules, sight, params, judging, doubtful, worth)
+
+
+@kernel
+def _try_every_card(
+    rules: Rulebook, sight: Sight, params: LearnedParams, judging: _Judging, lanes: Mask, worth: ActionValues
+) -> None:
+    thought = judging.thought
     reading, held = thought.reading, thought.held
-    _find_distinct_slots(rules, params, thought)
-    held.rank, held.outs = sight.top, outs_of(rules, reading, sight.top)
-    worth.action[TAKE] = _best_place(rules, sight, params, thought, sight.asked, True)
     total, count, tilt = f32(0), f32(0), _stock_tilt(rules, sight, params, reading)
     mean = reading.draw_points / maximum(reading.draw_count, 1)
     for rank in range(rules.ranks):
-        held.rank, held.outs, worth.card[rank] = rank, reading.draws[rank], 0
-        lanes = sight.asked & (held.outs != 0)
-        if any_lane(lanes):
-            look_ahead(rules, sight, reading, held.rank, thought.outlook)
-            worth.card[rank] = where(lanes, _best_place(rules, sight, params, thought, lanes, False), 0)
+        held.rank, held.outs = rank, reading.draws[rank]
+        drawable, value = lanes & (held.outs != 0), f32(0)
+        if any_lane(drawable):
+            suppose_drawn(rules, sight, params, thought, held.rank)
+            value = where(drawable, _best_place(rules, sight, params, judging, drawable, False), 0)
             copies = f32(held.outs) * maximum(1 + tilt * (rules.value[rank] - mean), _RAREST)
-            total, count = total + worth.card[rank] * copies, count + copies
-    stock = worth.action[STOCK] = total / maximum(count, _RAREST)
-
-    best, luck = maximum(stock, worth.action[TAKE]), f32(0)
-    for rank in range(rules.ranks):
-        luck += (best - maximum(stock, worth.card[rank])) * f32(reading.draws[rank])
-    worth.top = where(reading.one_pool, luck / (reading.draw_count + 1), 0)
+            total, count = total + value * copies, count + copies
+        worth.card[rank] = where(lanes, value, worth.card[rank])
+    worth.action[STOCK] = where(lanes, total / maximum(count, _RAREST), worth.action[STOCK])
 
 
 @kernel
@@ -156,47 +157,42 @@ def _stock_tilt(rules: Rulebook, sight: Sight, params: LearnedParams, reading: R
     return where(reading.one_pool, f32(laid) / f32(maximum(sight.stock_size, 1)) * (_LAID_LOW / params.unit), 0)
 
 
+@inline
+def _plain_value(after: Afterstate) -> F32:
+    return after.lead + after.hope * _DRAWS_TO_HOPE_IN
+
+
 @kernel
 def _best_place(
-    rules: Rulebook, sight: Sight, params: LearnedParams, thought: _Thought, lanes: Mask, taken: bool
+    rules: Rulebook, sight: Sight, params: LearnedParams, judging: _Judging, lanes: Mask, taken: bool
 ) -> F32:
     """The value of the held card's best use.
 
     The top discard is tried in every slot first. That shows roughly what a swap in each is worth
     beyond the strokes, so the network need not be asked about a drawn card's hopeless slots.
     """
-    after, best = thought.after, f32(ILLEGAL)
+    thought, best, floor = judging.thought, f32(ILLEGAL), f32(ILLEGAL)
+    after = thought.after
+    if taken and params.doubt < math.inf:
+        try_move(rules, sight, params, thought, DRAW, TAKE)
+        floor = where(after.stage == CLOSED, floor, _plain_value(after) - _POINTLESS * params.unit)
     if rules.put_back or not taken:
-        make(rules, sight, thought.reading, thought.outlook, PLACE, thought.held, i8(DISCARD), after)
-        best = _value(rules, sight, params, thought, lanes)
+        try_move(rules, sight, params, thought, PLACE, DISCARD)
+        best = _value(rules, sight, params, judging, lanes)
     for slot in range(rules.slots):
-        trying = lanes & thought.distinct[slot]
+        trying = lanes & (thought.stand_in[slot] == slot) & (thought.reading.hand[0].card[slot] != REMOVED)
         if not any_lane(trying):
             continue
-        make(rules, sight, thought.reading, thought.outlook, PLACE, thought.held, i8(SLOT + slot), after)
-        plain = after.lead + after.hope * _DRAWS_TO_HOPE_IN
+        try_move(rules, sight, params, thought, PLACE, SLOT + slot)
+        plain = _plain_value(after)
         if taken:
-            thought.bonus[slot] = ILLEGAL
+            judging.bonus[slot] = where(plain < floor, 0, f32(ILLEGAL))
+            trying &= (plain >= floor) | (after.stage == CLOSED)
         else:
-            trying &= plain + thought.bonus[slot] > best - _HOPELESS * params.unit
+            # What a close is worth beyond its strokes depends too much on the card.
+            closes = (after.stage == CLOSED) & (params.reads_odds != 0)
+            trying &= closes | (plain + judging.bonus[slot] > best - params.hopeless)
         if any_lane(trying):
-            value = _value(rules, sight, params, thought, trying)
-            best, thought.bonus[slot] = maximum(best, value), maximum(thought.bonus[slot], value - plain)
+            value = _value(rules, sight, params, judging, trying)
+            best, judging.bonus[slot] = maximum(best, value), maximum(judging.bonus[slot], value - plain)
     return best
-
-
-@kernel
-def _find_distinct_slots(rules: Rulebook, params: LearnedParams, thought: _Thought) -> None:
-    """Of slots with the same mark and the same marks linked to them, one stands for all."""
-    hand, surroundings = thought.reading.hand[0], thought.surroundings
-    for slot in range(rules.slots):
-        surroundings[slot] = 0
-    for link in range(params.links):
-        for end in range(2):
-            mark = i16(hand.mark[params.link[link][1 - end]]) + 11
-            surroundings[params.link[link][end]] += mark * mark * mark * mark + mark
-    for slot in range(rules.slots):
-        distinct = hand.card[slot] != REMOVED
-        for earlier in range(slot):
-            distinct &= (hand.mark[earlier] != hand.mark[slot]) | (surroundings[earlier] != surroundings[slot])
-        thought.distinct[slot] = distinct

@@ -6,6 +6,7 @@ many inputs share is summed once. A vector holds 64 hidden units here, not 64 ga
 
 import numpy as np
 
+from golfsim.agents.learned.inputs import NUMBERS, TOKENS
 from golfsim.agents.learned.weights import MAX_LAYERS, MAX_WIDTH, Tensors, layer_widths
 from golfsim.engine.jit import inline, kernel
 from golfsim.engine.simd import (
@@ -44,7 +45,6 @@ class _Layer(Struct):
 class Network(Struct):
     layers: int
     layer: list[_Layer] = sized(MAX_LAYERS)
-    first_number: int  # among the first layer's inputs
     heads: int  # an address. Each head has a row for each part of the last layer, and then one that holds its bias
 
 
@@ -57,8 +57,8 @@ class Terms(Struct):
     old: list[I16] = sized(MAX_TERMS)
     new: list[I16] = sized(MAX_TERMS)
     first_number: int
-    numbers: int
-    number: list[F32] = sized(MAX_TERMS // 4)
+    last_number: int  # one past it
+    number: list[F32] = sized(NUMBERS)
 
 
 class Accumulator(Struct):
@@ -76,8 +76,7 @@ class _Activity(Struct):
 def pack(tensors: Tensors, network: np.void) -> Memory:
     """Fills in a `Network` record, and gives the memory that it points into. Layers are padded to whole vectors."""
     widths = layer_widths(tensors)
-    matrices = [np.vstack([tensors["tokens"], tensors["layers.0.weight"].T])]
-    matrices += [tensors[f"layers.{index}.weight"].T for index in range(1, len(widths))]
+    matrices = [tensors["rows"], *(tensors[f"layers.{index}.weight"].T for index in range(1, len(widths)))]
     blocks = []
     for index, matrix in enumerate(matrices):
         inputs = len(matrix) + (-len(matrix) % LANES if index else 0)
@@ -91,12 +90,18 @@ def pack(tensors: Tensors, network: np.void) -> Memory:
     addresses = memory.address + np.cumsum([0, *(block.size // LANES * _Row.dtype.itemsize for block in blocks)])
     for index, block in enumerate(blocks[:-1]):
         network["layer"][index] = len(block), block.shape[1] - 1, addresses[index]
-    network["layers"], network["first_number"], network["heads"] = len(widths), len(tensors["tokens"]), addresses[-2]
+    network["layers"], network["heads"] = len(widths), addresses[-2]
     return memory
 
 
 def _in_vectors(rows: np.ndarray) -> np.ndarray:
     return np.pad(rows, ((0, 0), (0, -rows.shape[1] % LANES))).reshape(len(rows), -1, LANES)
+
+
+@inline
+def put(terms: Terms, first: int, numbers: tuple[F32, ...]) -> None:
+    for index, number in enumerate(numbers):
+        terms.number[first + index] = number
 
 
 @inline
@@ -112,8 +117,8 @@ def _add_terms(network: Network, terms: Terms, lane: int, part: int, total: F32)
     for index in range(terms.changed):
         # A token exchanged for itself adds exactly 0, so no game's rounding depends on the others in its block.
         total += _row(layer, part, game.new[index]) - _row(layer, part, game.old[index])
-    for index in range(terms.numbers):
-        total += _row(layer, part, network.first_number + terms.first_number + index) * game.number[index]
+    for index in range(terms.first_number, terms.last_number):
+        total += _row(layer, part, TOKENS + index) * game.number[index]
     return total
 
 

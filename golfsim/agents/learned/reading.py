@@ -2,6 +2,7 @@
 
 from golfsim.agents.learned.inputs import GONE, KNOWN, LAID, SECRET, UNKNOWN
 from golfsim.agents.learned.network import Network
+from golfsim.agents.learned.policy_head import PolicyHead
 from golfsim.engine.features.gains import Gains, Geometry, find_gains
 from golfsim.engine.jit import inline, kernel
 from golfsim.engine.rulebook import Rulebook
@@ -12,6 +13,7 @@ from golfsim.engine.simd import (
     I8,
     I16,
     U8,
+    Byte,
     Mask,
     Struct,
     any_lane,
@@ -32,6 +34,7 @@ from golfsim.rules.limits import MAX_PLAYERS, MAX_RANKS, MAX_SLOTS
 
 MAX_LINKS = MAX_SLOTS * (MAX_SLOTS - 1) // 2
 GIFT_STEPS = 8  # to a stroke
+REACH_STEPS = 16  # to a unit
 _MOST_OUTS, _MOST_SAVED = 24, 80  # so that their products add up in 16 bits
 
 
@@ -39,11 +42,21 @@ class LearnedParams(Struct):
     """The learned agent's settings."""
 
     network: Network
+    policy_head: PolicyHead
+    reads_odds: bool  # as all but format 1 weights do
+    first_move_number: int  # of those that the network reads
+    first_table_number: int
+    last_table_number: int
+    doubt: float  # strokes. If taking and drawing are valued as near as this, every card of the draw is tried
+    hopeless: float  # strokes short of the best place so far, at which a slot is not tried for such a card
     unit: float  # strokes: the standard deviation of a card, so that inputs have the same size in any game
     grid_unit: float  # the same for a whole grid
     par: float  # the strokes of a middling grid
+    lowest: int  # the strokes of the best card
+    reach: list[Byte] = sized(MAX_RANKS)  # how far so many unknown cards can stray from their mean, in REACH_STEPS
     links: int
     link: list[list[int]] = sized(MAX_LINKS, 2)  # slots that share a column or a match
+    in_couples: bool  # whether each slot is linked to one other at most
     geometry: Geometry
 
 
@@ -51,6 +64,9 @@ class Hand(Struct):
     card: Grid = sized(MAX_SLOTS)
     mark: Grid = sized(MAX_SLOTS)
     outs: list[U8] = sized(MAX_SLOTS)  # cards of the same rank that could be drawn
+    # `expected_strokes` fills in the rest.
+    working: Working
+    pairing: list[I16] = sized(MAX_SLOTS)  # the most that another card of this one's rank would save by a match
 
 
 class Reading(Struct):
@@ -65,6 +81,8 @@ class Reading(Struct):
     hand: list[Hand] = sized(MAX_PLAYERS)
     prospects: F32  # what the next player would gain from an average draw
     gift: list[I16] = sized(MAX_RANKS + 1)  # their further gain from a discard of unknown rank, then of each rank
+    their_gain: list[I16] = sized(MAX_RANKS)  # the next player's, from each rank in its best place
+    fills_unknown: list[Mask] = sized(MAX_RANKS)  # whether that place holds a card that the mover does not know
 
 
 class Outlook(Struct):
@@ -147,14 +165,16 @@ def _weigh_gifts(rules: Rulebook, sight: Sight, params: LearnedParams, reading: 
     per_draw, prospects, average = 1 / maximum(reading.draw_count, 1), f32(0), f32(0)
     for rank in range(rules.ranks):
         find_gains(rules, params.geometry, grid, i8(rank), gains)
-        best = i16(0)
+        over_known = over_unknown = i16(0)
         for slot in range(rules.slots):
-            gain = gains.slot[slot] * GIFT_STEPS + where(grid[slot] == HIDDEN, mean, 0)
-            best = maximum(best, where(grid[slot] == REMOVED, 0, gain))
-        reading.gift[rank + 1] = where(sight.closer == 1, 0, best)
-        prospects += f32(reading.gift[rank + 1]) * f32(reading.draws[rank]) * per_draw
+            gain = gains.slot[slot] * GIFT_STEPS
+            over_known = maximum(over_known, where(grid[slot] >= 0, gain, 0))
+            over_unknown = maximum(over_unknown, where(grid[slot] == HIDDEN, gain + mean, 0))
+        reading.their_gain[rank] = where(sight.closer == 1, 0, maximum(over_known, over_unknown))
+        reading.fills_unknown[rank] = over_unknown > over_known
+        prospects += f32(reading.their_gain[rank]) * f32(reading.draws[rank]) * per_draw
     for rank in range(rules.ranks):
-        reading.gift[rank + 1] = maximum(reading.gift[rank + 1] - i16(prospects), 0)
+        reading.gift[rank + 1] = maximum(reading.their_gain[rank] - i16(prospects), 0)
         average += f32(reading.gift[rank + 1]) * f32(reading.draws[rank]) * per_draw
     reading.prospects, reading.gift[0] = prospects * (1 / GIFT_STEPS), i16(average)
 
@@ -180,10 +200,11 @@ def look_ahead(rules: Rulebook, sight: Sight, reading: Reading, drawn: I8, outlo
 @kernel
 def expected_strokes(rules: Rulebook, hand: Hand, outlook: Outlook) -> tuple[F32, F32]:
     """A grid's expected strokes as it lies, and its hope: what one draw would save by completing a match."""
-    grid, working, unknown = hand.card, local(Working), i8(0)
+    grid, working, unknown = hand.card, hand.working, i8(0)
     known = grid_strokes(rules, grid, working)
     for slot in range(rules.slots):
         unknown += i8(grid[slot] == HIDDEN)
+        hand.pairing[slot] = 0
     by_luck = by_drawing = i16(0)
     mean = outlook.whole_mean
     for index in range(rules.groups):
@@ -199,6 +220,8 @@ def expected_strokes(rules: Rulebook, hand: Hand, outlook: Outlook) -> tuple[F32
             hidden = grid[lacking] == HIDDEN
             replaced = where(hidden, mean, lookup(rules.value, grid[lacking])) - lookup(rules.value, wanted)
             by_luck += outs * where(hidden, saving, 0)
-            by_drawing += outs * maximum(saving + i16(replaced), 0)
+            gain = where(nearly, maximum(saving + i16(replaced), 0), 0)
+            by_drawing += outs * gain
+            hand.pairing[beside] = maximum(hand.pairing[beside], gain)
     expected = f32(known) + f32(unknown) * outlook.mean - f32(by_luck) * outlook.per_draw
     return expected, f32(by_drawing) * outlook.per_draw

@@ -14,7 +14,9 @@ import safetensors
 import safetensors.numpy
 from numpy.typing import NDArray
 
-from golfsim.agents.learned.inputs import NUMBERS, STAGES, TOKENS
+from golfsim.agents.learned import inputs
+from golfsim.agents.learned.coverage import UNREACHED_CAP, beyond_cover
+from golfsim.agents.learned.inputs import MOVE_INPUTS, NETWORK_INPUTS, POSITION_INPUTS
 from golfsim.errors import GolfError, check_format, quoted, whole_number
 from golfsim.files import StrPath, atomic
 from golfsim.rules.limits import MAX_PLAYERS, MIN_PLAYERS
@@ -22,14 +24,15 @@ from golfsim.rules.model import PRESETS, Rules, from_keys, preset
 from golfsim.rules.wording import as_options, listed, title
 from golfsim.shell import command_line
 
-WEIGHTS_FORMAT = 1
+WEIGHTS_FORMAT = 2
 MAX_LAYERS = 6
 MAX_WIDTH = 512
+MAX_POLICY_WIDTH = 56
 SHIPPED = Path(__file__).with_name("shipped")
 SHIPPED_V1 = SHIPPED / "v1"  # frozen
+HOUSE_RULES = "house-rules"  # the name of the shipped weights for rules that are no preset
 _LARGEST_FILE = 100_000_000  # bytes, which is several times the largest checkpoint
 _LARGEST_WEIGHT = 1000
-_UNREACHED_CAP = 100  # turns. The agent closes long before, so higher caps make the same game
 _KEY = "golfsim"
 
 Tensors = Mapping[str, NDArray[np.float32]]
@@ -41,13 +44,16 @@ class Weights:
     rules: Rules
     players: tuple[int, ...]
     recipe: dict[str, Any]
+    house_rules: bool = False  # whether they were trained over all the rules of `coverage`, and not just `rules`
 
     def suit(self, rules: Rules, players: int) -> bool:
-        return players in self.players and _hole_rules(rules, players) == _hole_rules(self.rules, players)
+        known = not beyond_cover(rules) if self.house_rules else _is_played_as(self.rules, rules, players)
+        return players in self.players and known
 
     @property
     def trained_for(self) -> str:
-        return f"{title(self.rules)}, at {listed([str(count) for count in self.players], 'or')} players"
+        rules = "the usual house rules" if self.house_rules else title(self.rules)
+        return f"{rules}, at {listed([str(count) for count in self.players], 'or')} players"
 
     @property
     def digest(self) -> str:
@@ -55,7 +61,8 @@ class Weights:
 
     def save(self, path: Path) -> None:
         about = {"format": WEIGHTS_FORMAT, "rules": self.rules.model_dump(), "players": self.players}
-        content = safetensors.numpy.save(dict(self.tensors), {_KEY: json.dumps(about | {"recipe": self.recipe})})
+        about |= {"recipe": self.recipe, "house_rules": self.house_rules}
+        content = safetensors.numpy.save(dict(self.tensors), {_KEY: json.dumps(about)})
         with atomic(path) as partial:
             partial.write_bytes(content)
 
@@ -64,12 +71,17 @@ def _hole_rules(rules: Rules, players: int) -> dict[str, Any]:
     """What matters to the play of one hole."""
     cards = [(rank, count, rules.values[rank]) for rank, count in zip(rules.ranks, rules.counts(players), strict=True)]
     others = rules.model_dump(exclude={"deck", "decks", "jokers", "values", "game_holes", "target", "starter"})
-    return others | {"cards": cards, "endless": rules.endless, "turn_cap": min(rules.turn_cap, _UNREACHED_CAP)}
+    return others | {"cards": cards, "endless": rules.endless, "turn_cap": min(rules.turn_cap, UNREACHED_CAP)}
 
 
 def layer_widths(tensors: Tensors) -> list[int]:
     names = itertools.takewhile(tensors.__contains__, (f"layers.{index}.bias" for index in itertools.count()))
     return [tensors[name].size for name in names]
+
+
+def policy_widths(tensors: Tensors) -> list[int]:
+    """The policy head's units that read the position, and those that read a move."""
+    return [len(np.atleast_1d(tensors.get(f"policy.{part}", 0))) for part in ("position", "move")]
 
 
 def load_weights(path: StrPath) -> Weights:
@@ -91,7 +103,7 @@ def load_weights(path: StrPath) -> Weights:
     return weights
 
 
-def _read_about(metadata: Mapping[str, str]) -> tuple[Rules, tuple[int, ...], dict[str, Any]]:
+def _read_about(metadata: Mapping[str, str]) -> tuple[Rules, tuple[int, ...], dict[str, Any], bool]:
     if _KEY not in metadata:
         raise GolfError("These weights were not made by golfsim. Make some with: golfsim train")
     try:
@@ -99,7 +111,7 @@ def _read_about(metadata: Mapping[str, str]) -> tuple[Rules, tuple[int, ...], di
         check_format(about["format"], WEIGHTS_FORMAT)
         rules = from_keys(about["rules"])
         players = tuple(whole_number("players", count, MIN_PLAYERS, MAX_PLAYERS) for count in about["players"])
-        return rules, players, dict(about["recipe"])
+        return rules, players, dict(about["recipe"]), about.get("house_rules") is True
     except GolfError:
         raise
     except (ValueError, KeyError, TypeError, RecursionError):
@@ -110,20 +122,34 @@ def _check_tensors(tensors: Tensors) -> None:
     widths = layer_widths(tensors)
     if not (1 <= len(widths) <= MAX_LAYERS and all(1 <= width <= MAX_WIDTH for width in widths)):
         raise GolfError(f"A network has 1 to {MAX_LAYERS} layers of 1 to {MAX_WIDTH} units, not {quoted(widths)}.")
-    shapes = {"tokens": (TOKENS, widths[0]), "heads.weight": (STAGES, widths[-1]), "heads.bias": (STAGES,)}
-    for index, (below, width) in enumerate(itertools.pairwise([NUMBERS, *widths])):
-        shapes |= {f"layers.{index}.weight": (width, below), f"layers.{index}.bias": (width,)}
-    for name, shape in shapes.items():
+    for name, shape in _shapes(tensors, widths).items():
         if name not in tensors or tensors[name].shape != shape or tensors[name].dtype != np.float32:
             raise GolfError(f"It needs a float32 tensor {name} of shape {shape}, and has none. Train it again.")
         if not (np.abs(tensors[name]) <= _LARGEST_WEIGHT).all():
             raise GolfError(f"The tensor {name} is damaged: it has huge numbers, or some that are not numbers.")
 
 
-def shipped_weights(rules: Rules, players: int, folders: tuple[Path, ...] = (SHIPPED, SHIPPED_V1)) -> Weights | None:
-    """The first that suit the game, looking in each folder in turn."""
-    names = [name for name in PRESETS if _is_played_as(preset(name), rules, players)]
-    candidates = (weights for folder in folders for name in names for weights in _shipped_for(name, folder))
+def _shapes(tensors: Tensors, widths: list[int]) -> dict[str, tuple[int, ...]]:
+    """A first layer reads ranks by name, as in format 1, or traits, or both."""
+    has_traits = "traits" in tensors
+    stages = inputs.STAGES if has_traits else inputs.FORMAT_1_STAGES
+    shapes = {"heads.weight": (stages, widths[-1]), "heads.bias": (stages,), "layers.0.bias": (widths[0],)}
+    for index, (below, width) in enumerate(itertools.pairwise(widths), 1):
+        shapes |= {f"layers.{index}.weight": (width, below), f"layers.{index}.bias": (width,)}
+    if "tokens" in tensors or not has_traits:
+        shapes |= {"tokens": (inputs.TOKENS, widths[0]), "layers.0.weight": (widths[0], len(inputs.FORMAT_1_NUMBERS))}
+    if has_traits:
+        readers, judges = (min(width, MAX_POLICY_WIDTH) for width in policy_widths(tensors))
+        shapes |= {"traits": (widths[0], NETWORK_INPUTS), "policy.position": (readers, POSITION_INPUTS)}
+        shapes |= {"policy.context": (judges + 1, readers), "policy.move": (judges, MOVE_INPUTS)}
+        shapes |= {"policy.output": (inputs.MOVE_KINDS, judges + 1)}
+    return shapes
+
+
+def shipped_weights(rules: Rules, players: int, folder: Path = SHIPPED) -> Weights | None:
+    """A preset's own, or else those for house rules if they cover the game."""
+    own = [name for name in PRESETS if _is_played_as(preset(name), rules, players)]
+    candidates = (weights for name in (*own, HOUSE_RULES) for weights in _shipped_for(name, folder))
     return next((weights for weights in candidates if weights.suit(rules, players)), None)
 
 
@@ -136,6 +162,6 @@ def _shipped_for(name: str, folder: Path) -> list[Weights]:
     return [load_weights(path) for path in sorted(folder.glob(f"{name}.*.safetensors"))]
 
 
-def training_advice(rules: Rules, players: int) -> str:
-    options = [*as_options(rules), "--players", str(players), "--minutes", "5", "--out", "mine.safetensors"]
-    return f"Train some, then give that file as the agent:\n  {command_line('train', *options)}"
+def training_command(rules: Rules, players: int) -> str:
+    table = [*as_options(rules), "--players", str(players)]
+    return command_line("train", *table, "--start", "learned", "--minutes", "5", "--out", "mine.safetensors")

@@ -20,12 +20,13 @@ from golfsim.engine.simd.functions import (
     maximum,
     minimum,
     no_lanes,
+    pair_products,
     sum_lanes,
     u8,
     u32,
     where,
 )
-from golfsim.engine.simd.structs import Byte, Int16, Int32, Memory, Struct, at, lane_of, local, overlay, sized
+from golfsim.engine.simd.structs import Byte, Int16, Int32, Memory, Single, Struct, at, lane_of, local, overlay, sized
 from golfsim.engine.simd.vectors import F32, F64, I8, I16, I32, I64, LANES, U8, U32, Mask
 
 __all__ = [
@@ -43,6 +44,7 @@ __all__ = [
     "Int32",
     "Mask",
     "Memory",
+    "Single",
     "Struct",
     "any_lane",
     "at",
@@ -63,6 +65,7 @@ __all__ = [
     "minimum",
     "no_lanes",
     "overlay",
+    "pair_products",
     "sized",
     "sum_lanes",
     "u8",

@@ -26,6 +26,12 @@ from golfsim.engine.simd.vectors import (
 _BYTES = Vector(np.int8)
 _TABLE = ir.VectorType(ir.IntType(8), 16)
 _AVX2_WIDTH = 32
+_WORDS = Vector(np.int32)
+_PAIR_INSTRUCTIONS = {  # by the feature that has each, with its lanes
+    "+avx512bw": ("llvm.x86.avx512.pmaddw.d.512", 16),
+    "+avx2": ("llvm.x86.avx2.pmadd.wd", 8),
+    "+sse2": ("llvm.x86.sse2.pmadd.wd", 4),
+}
 
 
 @primitive
@@ -173,6 +179,35 @@ def _lookup_by_compare(builder: Any, entries: Any, index: Any) -> Any:
         here = from_bits(builder, builder.icmp_signed("==", index, _BYTES.llvm([entry] * LANES)))
         found = builder.or_(found, builder.and_(here, shuffle(builder, entries, entries, [entry] * LANES)))
     return found
+
+
+@primitive
+def pair_products(context: Any, left: Any, right: Any) -> Any:
+    """Each lane holds two 16-bit numbers. Gives the product of the low ones plus that of the high ones."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        _, _, features = context.codegen().magic_tuple()
+        for feature, (name, width) in _PAIR_INSTRUCTIONS.items():
+            if feature in features:
+                return _pairs_by_instruction(builder, name, width, values)
+        half = _WORDS.llvm([16] * LANES)
+        lows = (builder.ashr(builder.shl(value, half), half) for value in values)
+        return builder.add(builder.mul(*lows), builder.mul(*(builder.ashr(value, half) for value in values)))
+
+    return _WORDS(_WORDS, _WORDS), emit
+
+
+def _pairs_by_instruction(builder: Any, name: str, width: int, values: Any) -> Any:
+    halves = ir.VectorType(ir.IntType(16), 2 * width)
+    kind = ir.FunctionType(ir.VectorType(ir.IntType(32), width), [halves] * 2)
+    instruction, parts = get_or_insert_function(builder.module, kind, name), []
+    for start in range(0, LANES, width):
+        pieces = (shuffle(builder, value, value, [*range(start, start + width)]) for value in values)
+        parts.append(builder.call(instruction, [builder.bitcast(piece, halves) for piece in pieces]))
+    while len(parts) > 1:
+        order = [*range(2 * parts[0].type.count)]
+        parts = [shuffle(builder, *parts[start : start + 2], order) for start in range(0, len(parts), 2)]
+    return parts[0]
 
 
 @primitive

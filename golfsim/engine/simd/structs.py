@@ -28,6 +28,7 @@ from golfsim.engine.simd.vectors import LANES, Vector
 Byte = Annotated[int, np.dtype(np.int8)]
 Int16 = Annotated[int, np.dtype(np.int16)]
 Int32 = Annotated[int, np.dtype(np.int32)]
+Single = Annotated[float, np.dtype(np.float32)]
 
 _CACHE_LINE = 64
 _BYTE, _WORD = ir.IntType(8), ir.IntType(64)

@@ -1,0 +1,62 @@
+"""`ply=0`: the policy head chooses, with one look at each action."""
+
+from golfsim.agents.learned.afterstate import describe_counts
+from golfsim.agents.learned.inputs import CLOSED
+from golfsim.agents.learned.policy_head import Context, judge_move, read_position
+from golfsim.agents.learned.reading import LearnedParams
+from golfsim.agents.learned.thought import (
+    Thought,
+    conclude,
+    describe,
+    group_like_moves,
+    guess_cards,
+    impatience,
+    opens_at_once,
+    still_to_value,
+    survey,
+    try_move,
+)
+from golfsim.engine.jit import kernel
+from golfsim.engine.luck import ActionValues
+from golfsim.engine.rulebook import Rulebook
+from golfsim.engine.sight import Sight
+from golfsim.engine.simd import any_lane, at, i8, local, overlay, where
+from golfsim.engine.state import DISCARD, DRAW, KNOCK, PASS, SLOT, STOCK, TAKE
+
+STILL_MOVES = (STOCK, KNOCK, PASS)  # they leave the cards as they are, so the position's own numbers serve for them
+_ORDER = (*STILL_MOVES, TAKE, DISCARD)
+
+
+def decide(rules_address: int, sight_address: int, params_address: int) -> None:
+    rules, sight = at(Rulebook, rules_address, 0), at(Sight, sight_address, 0)
+    params, worth = at(LearnedParams, params_address, 0), overlay(ActionValues, sight.notes)
+    thought, context = local(Thought), local(Context)
+    after, numbers = thought.after, thought.terms.number
+    if opens_at_once(rules, sight, params, worth):
+        return
+    survey(rules, sight, params, thought)
+    group_like_moves(rules, sight, params, thought)
+    glance(rules, sight, params, thought, STOCK)
+    read_position(params.policy_head, sight.phase, numbers, context)
+    for index in range(SLOT + rules.slots):
+        action = _ORDER[index] if index < SLOT else index
+        lanes = still_to_value(sight, thought, worth, action)
+        if not any_lane(lanes):
+            continue
+        if index >= len(STILL_MOVES):
+            glance(rules, sight, params, thought, action)
+        kind = action if action < SLOT else SLOT + sight.phase
+        value = after.lead + judge_move(params.policy_head, context, kind, numbers) * params.unit
+        value -= impatience(sight, params, after, i8(CLOSED) if action == KNOCK else after.stage)
+        worth.action[action] = where(lanes, value, worth.action[action])
+        if action == STOCK:
+            guess_cards(rules, thought, worth)
+    conclude(rules, sight, thought.reading, worth)
+
+
+@kernel
+def glance(rules: Rulebook, sight: Sight, params: LearnedParams, thought: Thought, action: int) -> None:
+    """Leaves in `terms` all that either network reads of an action, but for its pairs."""
+    try_move(rules, sight, params, thought, DRAW if action == STOCK else sight.phase, action)
+    describe(rules, sight, params, thought)
+    describe_counts(rules, params, thought.after, thought.terms)

@@ -1,0 +1,110 @@
+"""The small network behind `ply=0`, run without PyTorch. Nothing here knows Golf.
+
+It reads the position once, and then each move's numbers beside that. A vector holds 64 games. Numbers and weights are
+16-bit, two to a lane, which one instruction multiplies and adds.
+"""
+
+import numpy as np
+
+from golfsim.agents.learned import inputs
+from golfsim.agents.learned.weights import MAX_POLICY_WIDTH, Tensors
+from golfsim.engine.jit import inline, kernel
+from golfsim.engine.simd import F32, I32, Int32, Single, Struct, f32, i32, maximum, minimum, pair_products, sized
+from golfsim.rules.moves import Phase
+
+_LARGEST = 2**15 - 1
+_NUMBER_STEPS = 2**10  # to 1
+_MOST_WEIGHT_BITS = 12  # after the point
+_POSITION_PAIRS, _MOVE_PAIRS, _READER_PAIRS = (
+    -(-size // 2) for size in (inputs.SURPLUS, inputs.MOVE_NUMBERS, MAX_POLICY_WIDTH)
+)
+
+
+class PolicyHead(Struct):
+    """Each matrix has a row for each unit. Biases and sums are in steps of a number times those of a weight."""
+
+    first_pair: int  # the numbers before it are 0 under these rules
+    reader_pairs: int  # of units that read the position
+    judges: int  # units that read a move, and the readers
+    weight_bits: int
+    sum_step: Single
+    phase_bias: list[list[Int32]] = sized(MAX_POLICY_WIDTH, len(Phase))
+    position: list[list[Int32]] = sized(MAX_POLICY_WIDTH, _POSITION_PAIRS)
+    context: list[list[Int32]] = sized(MAX_POLICY_WIDTH + 1, _READER_PAIRS)  # the last unit adds to every move
+    kind_bias: list[list[Int32]] = sized(MAX_POLICY_WIDTH, inputs.MOVE_KINDS)
+    move: list[list[Int32]] = sized(MAX_POLICY_WIDTH, _MOVE_PAIRS)
+    output: list[list[Single]] = sized(inputs.MOVE_KINDS, MAX_POLICY_WIDTH + 1)  # the last is its bias
+
+
+class Context(Struct):
+    numbers: list[I32] = sized(_POSITION_PAIRS)
+    readers: list[I32] = sized(_READER_PAIRS)
+    judge: list[I32] = sized(MAX_POLICY_WIDTH + 1)
+
+
+def pack_policy_head(tensors: Tensors, first_number: int, head: np.void) -> None:
+    """Fills in a `PolicyHead` record, from tensors that have the rules folded in."""
+    position, phase_bias = np.split(tensors["policy.position"], [inputs.SURPLUS], axis=1)
+    move, kind_bias = np.split(tensors["policy.move"], [inputs.MOVE_NUMBERS], axis=1)
+    weights = {"position": position, "context": tensors["policy.context"], "move": move}
+    largest = max(float(np.abs(matrix).max()) for matrix in weights.values())
+    bits = min(int(np.log2(_LARGEST / max(largest, 1))), _MOST_WEIGHT_BITS)
+    head["first_pair"], head["reader_pairs"], head["judges"] = first_number // 2, -(-len(position) // 2), len(move)
+    head["weight_bits"], head["sum_step"] = bits, 1 / (_NUMBER_STEPS << bits)
+
+    matrices = {"output": tensors["policy.output"]}
+    for name, matrix in weights.items():
+        even = np.pad(np.round(matrix * 2**bits), ((0, 0), (0, matrix.shape[1] % 2)))
+        matrices[name] = even.astype("<i2", order="C").view("<i4")
+    for name, matrix in {"phase_bias": phase_bias, "kind_bias": kind_bias}.items():
+        matrices[name] = np.round(matrix * (_NUMBER_STEPS << bits)).clip(-(2**30), 2**30)
+    for name, matrix in matrices.items():
+        head[name][: matrix.shape[0], : matrix.shape[1]] = matrix
+
+
+@inline
+def _in_steps(number: F32) -> I32:
+    return i32(minimum(maximum(number * _NUMBER_STEPS, -_LARGEST), _LARGEST))
+
+
+@inline
+def _take_in(head: PolicyHead, numbers: list[F32], count: int, context: Context) -> None:
+    for pair in range(head.first_pair, count // 2):
+        context.numbers[pair] = (_in_steps(numbers[2 * pair]) & 0xFFFF) | _in_steps(numbers[2 * pair + 1]) << 16
+    if count % 2:
+        context.numbers[count // 2] = _in_steps(numbers[count - 1]) & 0xFFFF
+
+
+@inline
+def _weighed(total: I32, weights: list[Int32], pairs: list[I32], first: int, last: int) -> I32:
+    for index in range(first, last):
+        total += pair_products(pairs[index], i32(weights[index]))
+    return total
+
+
+@inline
+def _reader(head: PolicyHead, phase: int, context: Context, unit: int) -> I32:
+    bias = i32(head.phase_bias[unit][phase])
+    total = _weighed(bias, head.position[unit], context.numbers, head.first_pair, _POSITION_PAIRS)
+    return minimum(maximum(total, 0) >> head.weight_bits, _LARGEST)
+
+
+@kernel
+def read_position(head: PolicyHead, phase: int, numbers: list[F32], context: Context) -> None:
+    _take_in(head, numbers, inputs.SURPLUS, context)
+    for pair in range(head.reader_pairs):
+        low, high = _reader(head, phase, context, 2 * pair), _reader(head, phase, context, 2 * pair + 1)
+        context.readers[pair] = low | high << 16
+    for unit in range(head.judges + 1):
+        context.judge[unit] = _weighed(i32(0), head.context[unit], context.readers, 0, head.reader_pairs)
+
+
+@kernel
+def judge_move(head: PolicyHead, context: Context, kind: int, numbers: list[F32]) -> F32:
+    _take_in(head, numbers, inputs.MOVE_NUMBERS, context)
+    output = f32(context.judge[head.judges])
+    for unit in range(head.judges):
+        total = context.judge[unit] + head.kind_bias[unit][kind]
+        total = _weighed(total, head.move[unit], context.numbers, head.first_pair, _MOVE_PAIRS)
+        output += f32(maximum(total, 0)) * head.output[kind][unit]
+    return output * head.sum_step + head.output[kind][head.judges]

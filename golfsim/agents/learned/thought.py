@@ -1,0 +1,202 @@
+"""What every depth of the learned agent does alike: read the table, describe a move, and choose by the values."""
+
+from golfsim.agents.learned.afterstate import Afterstate, Card, describe_move, describe_table, make
+from golfsim.agents.learned.inputs import CLOSED, LAST_LAP
+from golfsim.agents.learned.network import Terms
+from golfsim.agents.learned.odds import Prospects, Rivals, describe_odds, describe_rivals, read_secrets, weigh_rivals
+from golfsim.agents.learned.reading import (
+    GIFT_STEPS,
+    LearnedParams,
+    Outlook,
+    Reading,
+    drawn_card,
+    look_ahead,
+    outs_of,
+    read_table,
+)
+from golfsim.engine.features.gains import Gains, find_gains
+from golfsim.engine.jit import inline, kernel
+from golfsim.engine.legality import count_face_down, face_down, find_legal
+from golfsim.engine.luck import ActionValues
+from golfsim.engine.rulebook import Rulebook
+from golfsim.engine.sight import Sight
+from golfsim.engine.simd import F32, I8, I16, Mask, Struct, any_lane, f32, i8, i16, local, sized, where
+from golfsim.engine.state import DRAW, NONE, OPEN, PLACE, SLOT, STOCK, TAKE
+from golfsim.rules.cards import HIDDEN, REMOVED
+from golfsim.rules.limits import MAX_SLOTS
+
+ILLEGAL = -1e30
+PATIENCE = 30  # turns, after which waiting costs it more and more, as two careful players could wait for ever
+_STAYING_POWER = 0.5  # roughly, the share of its strokes that a card just turned up will cost in the end
+_GAIN_KEPT = 0.75  # roughly, the share of a drawn card's gain that later draws would not have made anyway
+
+
+class Thought(Struct):
+    reading: Reading
+    outlook: Outlook
+    rivals: Rivals
+    held: Card
+    after: Afterstate
+    prospects: Prospects
+    terms: Terms
+    surroundings: list[I16] = sized(MAX_SLOTS)
+    stand_in: list[I8] = sized(MAX_SLOTS)  # the first slot that is like each
+
+
+@kernel
+def opens_at_once(rules: Rulebook, sight: Sight, params: LearnedParams, worth: ActionValues) -> bool:
+    """Makes the opening move without a thought, if the slots on offer are all in columns that are alike."""
+    if sight.phase != OPEN or sight.wants_values or not (params.reads_odds and params.in_couples):
+        return False
+    find_legal(rules, sight)
+    choice = i8(NONE)
+    for link in range(params.links):
+        for end in range(2):
+            slot, other = params.link[link][end], params.link[link][1 - end]
+            if any_lane(sight.asked & sight.legal[SLOT + slot] & (sight.status[0][other] != 0)):
+                return False
+    for slot in range(rules.slots - 1, -1, -1):
+        choice = where(sight.legal[SLOT + slot], SLOT + slot, choice)
+    for rank in range(rules.ranks):
+        worth.card[rank] = _worth_of_turning(rules, rank)
+    sight.action = choice
+    return True
+
+
+@inline
+def _worth_of_turning(rules: Rulebook, rank: int) -> F32:
+    return f32(-_STAYING_POWER * rules.value[rank])
+
+
+@kernel
+def survey(rules: Rulebook, sight: Sight, params: LearnedParams, thought: Thought) -> None:
+    """Reads the table, and leaves in `terms` the inputs that no move changes."""
+    reading = thought.reading
+    find_legal(rules, sight)
+    read_table(rules, sight, params, reading)
+    if params.reads_odds:
+        read_secrets(rules, sight, params, reading, thought.rivals)
+    suppose_drawn(rules, sight, params, thought, i8(NONE))
+    describe_table(rules, sight, params, reading, thought.outlook, thought.terms)
+    if params.reads_odds:
+        describe_rivals(rules, sight, params, thought.rivals, thought.terms)
+    if sight.phase == PLACE:
+        suppose_drawn(rules, sight, params, thought, drawn_card(sight))
+    hold(rules, thought, sight.top if sight.phase == DRAW else sight.held)
+
+
+@kernel
+def find_like_slots(rules: Rulebook, params: LearnedParams, thought: Thought) -> None:
+    """Slots are alike if they have the same mark, and the same marks are linked to them."""
+    hand, surroundings = thought.reading.hand[0], thought.surroundings
+    for slot in range(rules.slots):
+        surroundings[slot] = 0
+    for link in range(params.links):
+        for end in range(2):
+            mark = i16(hand.mark[params.link[link][1 - end]]) + 11
+            surroundings[params.link[link][end]] += mark * mark * mark * mark + mark
+    for slot in range(rules.slots):
+        stand_in = i8(slot)
+        for earlier in range(slot - 1, -1, -1):
+            alike = (hand.mark[earlier] == hand.mark[slot]) & (surroundings[earlier] == surroundings[slot])
+            stand_in = where(alike, earlier, stand_in)
+        thought.stand_in[slot] = stand_in
+
+
+@inline
+def group_like_moves(rules: Rulebook, sight: Sight, params: LearnedParams, thought: Thought) -> None:
+    """With more links, like slots can still differ. Format 1 weights value each, and rounding breaks their ties."""
+    if params.reads_odds and (params.in_couples or sight.phase == OPEN):
+        find_like_slots(rules, params, thought)
+    else:
+        for slot in range(rules.slots):
+            thought.stand_in[slot] = slot
+
+
+@kernel
+def still_to_value(sight: Sight, thought: Thought, worth: ActionValues, action: int) -> Mask:
+    """The lanes in which an action is legal, and cannot take the value of a like one before it, as it does elsewhere."""
+    lanes, value = sight.asked & sight.legal[action], f32(ILLEGAL)
+    for earlier in range(action - SLOT):
+        twins = lanes & (thought.stand_in[earlier] == thought.stand_in[action - SLOT]) & sight.legal[SLOT + earlier]
+        if any_lane(twins):
+            value, lanes = where(twins, worth.action[SLOT + earlier], value), lanes & ~twins
+    worth.action[action] = value
+    return lanes
+
+
+@inline
+def suppose_drawn(rules: Rulebook, sight: Sight, params: LearnedParams, thought: Thought, card: I8) -> None:
+    look_ahead(rules, sight, thought.reading, card, thought.outlook)
+    if params.reads_odds:
+        weigh_rivals(rules, sight, params, thought.reading, thought.outlook, thought.rivals)
+
+
+@inline
+def hold(rules: Rulebook, thought: Thought, card: I8) -> None:
+    thought.held.rank, thought.held.outs = card, outs_of(rules, thought.reading, card)
+
+
+@kernel
+def try_move(rules: Rulebook, sight: Sight, params: LearnedParams, thought: Thought, phase: int, action: int) -> None:
+    """Makes the afterstate of any action. That of a take has the card where it gains most at once."""
+    actions = i8(action)
+    if action == TAKE:
+        phase, actions = PLACE, SLOT + _likeliest_slot(rules, sight, params, thought)
+    make(rules, sight, thought.reading, thought.outlook, phase, thought.held, actions, thought.after)
+
+
+@kernel
+def _likeliest_slot(rules: Rulebook, sight: Sight, params: LearnedParams, thought: Thought) -> I8:
+    grid, gains, best, chosen = sight.cards[0], local(Gains), i16(-(2**15)), i8(0)
+    find_gains(rules, params.geometry, grid, thought.held.rank, gains)
+    on_last = (count_face_down(rules, sight, 0) == 1) & (sight.closer == NONE)
+    for slot in range(rules.slots):
+        # Other things being equal, it would rather turn a card up than not, unless that closes the hole.
+        tempo = where(face_down(sight, 0, slot), where(on_last, i8(0), 1), 0)
+        gain = gains.slot[slot] + i16(where(grid[slot] == HIDDEN, thought.outlook.whole_mean, 0) + tempo)
+        better = (gain > best) & (grid[slot] != REMOVED)
+        best, chosen = where(better, gain, best), where(better, slot, chosen)
+    return chosen
+
+
+@kernel
+def describe(rules: Rulebook, sight: Sight, params: LearnedParams, thought: Thought) -> None:
+    """Leaves in `terms` the inputs of the afterstate just made, but for its pairs."""
+    reading, outlook, after, terms = thought.reading, thought.outlook, thought.after, thought.terms
+    describe_move(rules, params, reading, outlook, after, terms)
+    if params.reads_odds:
+        describe_odds(rules, sight, params, reading, outlook, thought.rivals, after, thought.prospects, terms)
+
+
+@inline
+def impatience(sight: Sight, params: LearnedParams, after: Afterstate, stage: I8) -> F32:
+    """The strokes that it takes off a move which lets a long hole go on."""
+    waiting = sight.asked & (sight.turns[0] > PATIENCE) & (stage != CLOSED) & (stage != LAST_LAP)
+    if not any_lane(waiting):
+        return f32(0)
+    return f32(where(waiting, sight.turns[0] - PATIENCE, 0)) * f32(after.face_down + 1) * (params.unit / 16)
+
+
+@kernel
+def guess_cards(rules: Rulebook, thought: Thought, worth: ActionValues) -> None:
+    """Roughly what each card of a draw would be worth, just after the draw was described and valued."""
+    prospects = thought.prospects
+    for rank in range(rules.ranks):
+        worth.card[rank] = worth.action[STOCK] + (prospects.gain[rank] - prospects.mean_gain) * _GAIN_KEPT
+
+
+@kernel
+def conclude(rules: Rulebook, sight: Sight, reading: Reading, worth: ActionValues) -> None:
+    """Given the value of each action and, at a draw, of each card: fills in the rest of `worth`, and chooses."""
+    if sight.phase != DRAW:
+        for rank in range(rules.ranks):
+            thrown = f32(reading.gift[rank + 1]) * (-1 / (GIFT_STEPS * (rules.players - 1)))
+            worth.card[rank] = thrown if sight.phase == PLACE else _worth_of_turning(rules, rank)
+
+    best, choice = f32(ILLEGAL), i8(NONE)
+    for action in range(SLOT + rules.slots):
+        # The second test keeps the move legal even if strange weights overflow.
+        better = sight.legal[action] & ((worth.action[action] > best) | (choice == NONE))
+        best, choice = where(better, worth.action[action], best), where(better, action, choice)
+    sight.action = choice
