@@ -29,7 +29,8 @@ _PHRASES = {
 }
 
 
-def _phrase(move: str, facts: Facts, game: "View", ongoing: bool = False) -> str:
+def phrase(move: str, facts: Facts, game: "View", ongoing: bool = False) -> str:
+    """A move as an order, or if `ongoing` as a noun. Of the facts it reads `closer` and `after_take`."""
     rules, (verb, _, slot) = game.rules, move.partition(" ")
     face_down = [slot_name(place, rules.columns) for place, shown in enumerate(game.face_up[0, 0]) if not shown]
     turns_up = not facts["closer"] and (rules.placed == "up" or verb == "flip")
@@ -70,7 +71,7 @@ def summary(game: "View") -> str:
 
 def lead_sentence(facts: Facts, game: "View") -> str:
     best, *others = (move for move in facts["moves"] if not move["same_as"])
-    action, aim, exact = _phrase(best["move"], facts, game), facts["aim"], facts["exact"]
+    action, aim, exact = phrase(best["move"], facts, game), facts["aim"], facts["exact"]
     action = action[0].upper() + action[1:]
     if not others:
         return (
@@ -85,12 +86,12 @@ def lead_sentence(facts: Facts, game: "View") -> str:
         return f"{action}, though the choice hardly matters: you win the {goal} {chance(best, field)} of the time."
     if second in level:
         outlook = f", and you win the {goal} {chance(best, field)} of the time" * (aim != "margin")
-        alike = listed([_phrase(move["move"], facts, game, ongoing=True) for move in level[:3]], "or")
+        alike = listed([phrase(move["move"], facts, game, ongoing=True) for move in level[:3]], "or")
         return f"{action}, though it cannot be told apart from {alike}: the gap is {gap}{outlook}."
     chances = f"you then win the {goal} {chance(best, field)} of the time, against {chance(second, field)}"
     knock = next((move for move in (best, second) if move["move"] == "knock"), None)
     risk = f"; a knock is penalised {chance(knock, 'penalty')} of the time" if knock and game.rules.penalises else ""
-    return f"{action}: that beats {_phrase(second['move'], facts, game, ongoing=True)} by {gap}, and {chances}{risk}."
+    return f"{action}: that beats {phrase(second['move'], facts, game, ongoing=True)} by {gap}, and {chances}{risk}."
 
 
 def plan_sentences(facts: Facts, game: "View") -> list[str]:

@@ -26,7 +26,7 @@ from golfsim.engine.rulebook import most_moves, round_steps, rulebook
 from golfsim.engine.sight import Sight
 from golfsim.engine.simd import LANES, Memory
 from golfsim.engine.snapshot import Snapshot
-from golfsim.engine.state import HIGHEST_STARTS, NONE, PLACE, SCORED, Block, Scores
+from golfsim.engine.state import HIGHEST_STARTS, NONE, OVER, PLACE, SCORED, Block, Scores
 from golfsim.engine.truth import Truth
 from golfsim.engine.view import Flags, View, snapshot_of
 from golfsim.errors import GolfError
@@ -181,6 +181,13 @@ class BatchState:
         """
         left = np.full(len(games), NONE) if self.rules.target else np.maximum(self.rules.game_holes - 1 - holes, 0)
         self._write(games, hole=np.maximum(holes, 0), holes_left=np.where(holes == NONE, 0, left), totals=totals)
+
+    def rearrange(self, games: Ints, cards: Ints, held: Ints, top: Ints, stock: Ints) -> None:
+        """Changes which card lies where, in the shapes that `Truth` has. A hole that is over is scored again."""
+        truth = self.truth(games)
+        self._write(games, card=cards, held=held, top=top, stock=stock.cumsum(axis=1))
+        self._write(games, phase=np.where(truth.over, OVER, truth.phase))
+        self.advance()
 
     def deal_next_holes(self) -> bool:
         """After a pause. Says whether any game goes on."""

@@ -15,7 +15,7 @@ s  draw from the stock         t  take the top discard
 b2 the slot in column b, row 2: to open, swap, flip or peek at
 d  discard the card drawn      k  knock
 p  pass: do not knock, or do not flip
-hint, table, rules, help, quit. Moves can share a line, as in: t b2
+hint, undo, table, rules, help, quit. Moves can share a line, as in: t b2
 ## is face down. (?) is face down, and its owner has seen it."""
 
 _WORDS = {
@@ -26,7 +26,7 @@ _WORDS = {
     Action.PASS: ("p", "pass", "n", "no"),
 }
 _REQUESTS = {"hint": ("h", "hint"), "table": ("table", "show"), "rules": ("rules",), "help": ("help", "?")}
-_REQUESTS["quit"] = ("q", "quit", "exit")
+_REQUESTS |= {"undo": ("u", "undo"), "quit": ("q", "quit", "exit")}
 _SLOT_VERBS = {Phase.OPEN: "open", Phase.DRAW: "peek", Phase.PLACE: "swap", Phase.FLIP: "flip"}
 _LONGEST_LINE = 200
 

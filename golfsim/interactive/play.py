@@ -70,11 +70,11 @@ def play(
     )
     try:
         if not game.play():
-            show(f"\nThe game was left after {counted(len(game.holes), 'hole')}.")
+            show(f"\nThe game was left after {counted(len(game.scores), 'hole')}.")
     finally:
-        if record and game.holes:
+        if record and game.scores:
             show(
-                f"Kept {counted(len(game.holes), 'hole')}. To see where strokes went:\n"
+                f"Kept {counted(len(game.scores), 'hole')}. To see where strokes went:\n"
                 f"  {command_line('review', Path(record).as_posix())}"
             )
-    return frame({place: [strokes[place] for strokes in game.holes] for place in range(config.players)})
+    return frame({place: [strokes[place] for strokes in game.scores] for place in range(config.players)})

@@ -68,6 +68,15 @@ def test_cards_laid_face_down_stay_secret():
     assert set(draws) == {"it face"}
 
 
+def test_undo_takes_back_a_move_and_the_replies_to_it(folder):
+    straight, wandering = Player("a1 b1"), Player("undo", "c2 undo", "a1 b1", "t c2", "undo", "u")
+    straight.plays("greedy", holes=1, record="straight.jsonl")
+    text = wandering.plays("greedy", holes=1, record="wandering.jsonl")
+    assert "nothing to undo" in text
+    assert re.findall("Taken back: (.*)[.]", text) == ["open c2", "swap c2", "take"]
+    assert (folder / "straight.jsonl").read_text() == (folder / "wandering.jsonl").read_text()
+
+
 def test_a_hint_asks_the_adviser():
     assert re.search("Hint: (Take|Draw)(.|\n)*If you draw", Player("a1 b1", "hint", "q").plays())
 

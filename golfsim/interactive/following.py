@@ -1,0 +1,182 @@
+"""A game with real cards, which the person reports as it happens."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from golfsim.engine.batch import BatchState
+from golfsim.engine.rows import Ints
+from golfsim.engine.state import NONE
+from golfsim.engine.view import Flags
+from golfsim.errors import GolfError, quoted
+from golfsim.interactive.session import Session
+from golfsim.interactive.unseen import HAND, TOP, Unseen
+from golfsim.rules.cards import rank_index
+from golfsim.rules.model import Rules
+from golfsim.rules.moves import Action, Phase
+
+CARD = "card "  # starts a step that names a card, as in "card K"
+
+
+class FollowedGame(Session):
+    """The person reports every seat's moves, and names each card as it shows.
+
+    A move waits until the cards that it shows have been named. To keep a turn short, some steps imply others:
+
+    - A card, where none is wanted, is the draw from the stock. An opponent is taken to have discarded it.
+    - An opponent's swap, with no card in hand, is of a draw from the stock.
+    - An opponent is taken not to knock after their turn, until the next step says that they did.
+    - An opponent's private opening is made for them where they have no choice.
+    """
+
+    def __init__(self, rules: Rules, players: int, me: int) -> None:
+        super().__init__(rules, [None] * players, me, seed=0)
+
+    def _deal(self) -> None:
+        super()._deal()
+        self._unseen = Unseen(self._batch)
+        self._wanted = [TOP]  # places to name before anything else happens
+        self._before_pass: BatchState | None = None
+        self.pending: int | None = None  # the action that waits for those places
+
+    # How things stand
+
+    @property
+    def wanted(self) -> int | None:
+        """The place whose card must be named next. Once play has ended, that is each card still unseen."""
+        places = self._wanted if self.mover is not None else np.flatnonzero(self._unseen.places).tolist()
+        return places[0] if places else None
+
+    @property
+    def awaits_my_move(self) -> bool:
+        return super().awaits_my_move and self.wanted is None
+
+    @property
+    def hole_is_over(self) -> bool:
+        return super().hole_is_over and self.wanted is None
+
+    @property
+    def may_have_knocked(self) -> int | None:
+        """The opponent who has just been taken not to knock."""
+        return self.events[-1].seat if self._before_pass else None
+
+    def possible_cards(self) -> Flags | None:
+        """By rank: which could be named now. None if no card can be."""
+        if self.wanted is not None:
+            return self._unseen.possible(self._batch, self.wanted)
+        if self._phase == Phase.DRAW:
+            return self._unseen.possible_to_draw(self._batch)
+        return self._unseen.possible(self._batch, HAND) if self._unseen.places[HAND] else None
+
+    def why_not(self, ranks: str) -> str:
+        """Why cards that `possible_cards` leaves out cannot be named."""
+        if any(event.reshuffled for event in self.events) or not self._truth.stock.any():
+            return f"No {ranks} can be there: each has been seen, or is on the other side of the reshuffle."
+        return f"No {ranks} is left: every one has been seen."
+
+    @property
+    def _phase(self) -> Phase | None:
+        return None if self.mover is None else Phase(self._truth.phase[0])
+
+    def _known_cards(self) -> tuple[Ints, int, int]:
+        cards = self._unseen.known_cards(self._batch)
+        return cards[:HAND].reshape(self.players, -1), int(cards[HAND]), int(cards[TOP])
+
+    # Changing it
+
+    def _take(self, step: str) -> None:
+        if step == "knock" and self._before_pass:
+            self._knock_after_all(self._before_pass)
+        elif step.startswith(CARD):
+            self._name(rank_index(step.removeprefix(CARD), self.rules.ranks))
+        elif self.wanted is not None:
+            raise GolfError(f"A card must be named before {quoted(step)}.")
+        else:
+            if step.startswith("swap ") and self._phase == Phase.DRAW and self.mover != self.me:
+                self._check_after_a_draw(step)
+                self._begin(Action.STOCK)
+            self._begin(self._legal_action(step))
+        self._before_pass = None
+        self._make_implied_moves()
+
+    def _check_after_a_draw(self, move: str) -> None:
+        """Tries it on a copy, so that a refusal leaves the draw unmade."""
+        batch = self._batch
+        self._play_on(batch.clone())
+        try:
+            self._batch.move(batch.everyone, np.array([Action.STOCK], np.int64))
+            self._legal_action(move)
+        finally:
+            self._play_on(batch)
+
+    def _knock_after_all(self, before_pass: BatchState) -> None:
+        self._play_on(before_pass)
+        self.events.pop()
+        self._make(Action.KNOCK)
+
+    def _name(self, rank: int) -> None:
+        if (possible := self.possible_cards()) is None:
+            raise GolfError("No card is showing now.")
+        if not possible[rank]:
+            raise GolfError(self.why_not(self.rules.ranks[rank]))
+        while (place := self.wanted) is None:
+            self._begin(Action.STOCK if self._phase == Phase.DRAW else Action.DISCARD)
+        self._unseen.name(self._batch, place, rank)
+        self._wanted = self._wanted[1:]
+        if place == HAND and self.mover == self.me:
+            self.events[-1] = replace(self.events[-1], came=rank)
+        if self.pending is not None and not self._wanted:
+            self._make(self.pending)
+
+    def _begin(self, action: int) -> None:
+        self._wanted = self._places_shown_by(action)
+        self.pending = action
+        if not self._wanted:
+            self._make(action)
+
+    def _places_shown_by(self, action: int) -> list[int]:
+        """The unseen ones. The engine says what a move shows, so it is tried on a copy."""
+        if action < Action.SLOT and action != Action.DISCARD:
+            return []
+        trial = self._batch.clone()
+        trial.pause_after_each_hole()
+        trial.move(trial.everyone, np.array([action], np.int64))
+        came, went = self._shown_by_last_move(trial)
+        if action == Action.DISCARD:
+            shown = {HAND: went}
+        elif self._phase == Phase.PLACE:
+            shown = {HAND: came, self._place_of(action): went}
+        else:
+            shown = {self._place_of(action): came}
+        return [place for place, card in shown.items() if card != NONE and self._unseen.places[place]]
+
+    def _place_of(self, action: int) -> int:
+        return int(self._truth.mover[0]) * self.rules.slots + action - Action.SLOT
+
+    def _make(self, action: int) -> None:
+        place = self._place_of(action)
+        super()._make(int(action))
+        event = self.events[-1]
+        self._unseen.follow(action, event.phase, place, event.reshuffled)
+        self.pending = None
+        if action == Action.STOCK and event.seat == self.me:
+            # A draw is named once it is made, as it may come from a reshuffle.
+            self.events[-1] = replace(event, came=NONE)
+            self._wanted = [HAND]
+
+    def _make_implied_moves(self) -> None:
+        while self.wanted is None and self.mover not in (None, self.me):
+            if self._phase == Phase.KNOCK:
+                self._before_pass = self._batch.clone()
+                self._make(Action.PASS)
+            elif (action := self._forced_peek()) is not None:
+                self._make(action)
+            else:
+                return
+
+    def _forced_peek(self) -> int | None:
+        if self._phase != Phase.OPEN or self.rules.opening != "peek":
+            return None
+        view = self.view()
+        choices = np.flatnonzero(view.legal[0]).tolist()
+        return choices[0] if len(choices) == self.rules.opening_cards - view.peeked[0, 0].sum() else None

@@ -1,0 +1,87 @@
+"""A game told in sentences, from what the person saw of it."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from golfsim.engine.state import NONE
+from golfsim.interactive.seen import Event
+from golfsim.interactive.session import Session
+from golfsim.rules.model import Rules
+from golfsim.rules.moves import Action, Phase, slot_name
+from golfsim.rules.wording import counted, listed, penalty_words
+
+YOU = "You"
+
+
+def numbered(names: Sequence[str]) -> list[str]:
+    """With a number after each name that several seats share."""
+    return [
+        f"{name} {names[: seat + 1].count(name)}" if names.count(name) > 1 else name for seat, name in enumerate(names)
+    ]
+
+
+def tell_moves(events: Sequence[Event], session: Session, names: Sequence[str]) -> Iterator[str]:
+    """A sentence for each turn, or for as much of one as there is, and one for the closing."""
+    parts: list[str] = []
+    for event in events:
+        mine = event.seat == session.me
+        parts += _parts(event, session.rules, mine)
+        if parts and (event.ends_turn or event is events[-1]):
+            conjugated = parts if mine else [part.replace(" ", "s ", 1) for part in parts]
+            yield f"{names[event.seat]} {listed(conjugated)}."
+            parts = []
+        if event.closed:
+            verbs = ("knock", "knocks") if event.action == Action.KNOCK else ("go out", "goes out")
+            last_lap = " Everyone else has one more turn." * session.rules.last_lap
+            yield f"{names[event.seat]} {verbs[not mine]}!{last_lap}"
+
+
+def _parts(event: Event, rules: Rules, mine: bool) -> Iterator[str]:
+    """Each has its verb first, in the form that follows "you"."""
+    came, went = rules.ranks[event.came], rules.ranks[event.went]
+    is_seen = event.came != NONE
+    place = slot_name(event.action - Action.SLOT, rules.columns)
+    if event.reshuffled:
+        yield "reshuffle the pile"
+    if event.action == Action.STOCK:
+        yield f"draw {_a(came)}" if is_seen else "draw from the stock"
+    elif event.action == Action.TAKE:
+        yield f"take the {came}"
+    elif event.action == Action.DISCARD:
+        yield f"discard the {went}"
+    elif event.action >= Action.SLOT and event.phase == Phase.PLACE:
+        card = "it" if event.from_pile and not mine else f"the {came}" if is_seen else "it face down"
+        yield f"put {card} in {place}"
+        yield f"throw out {_a(went)}"
+    elif event.action >= Action.SLOT:
+        if event.phase == Phase.FLIP or (event.phase == Phase.OPEN and rules.opening == "flip"):
+            yield f"turn up {_a(came)} in {place}"
+        else:
+            paying = f"pay {rules.peek_cost} to " * (event.phase == Phase.DRAW)
+            yield f"{paying}look at {place}" + f", which is {_a(came)}" * is_seen
+    if event.cleared != NONE:
+        yield f"clear a column of {rules.ranks[event.cleared]}s"
+
+
+def _a(rank: str) -> str:
+    return f"{'an' if rank in ('A', 'X', '8', '11', '18') else 'a'} {rank}"
+
+
+def tell_scoring(session: Session, names: Sequence[str]) -> Iterator[str]:
+    """Whatever the cards of a finished hole do not explain."""
+    rules, closer = session.rules, session.seen().closer
+    if closer is None:
+        yield f"Nobody closed in {counted(rules.turn_cap, 'turn')}, so the cards were scored as they lay."
+        return
+    if session.penalised:
+        yield f"{names[closer]} closed and did not win outright, and such a closer {penalty_words(rules)}."
+    if rules.closer_bonus:
+        yield f"A closer who is not beaten adds {rules.closer_bonus}."
+
+
+def tell_winners(session: Session, names: Sequence[str]) -> str:
+    totals = np.sum(session.scores, axis=0)
+    winners = [name for name, total in zip(names, totals, strict=True) if total == totals.min()]
+    verb = "share" if winners[1:] else "win" if winners == [YOU] else "wins"
+    return f"{listed(winners)} {verb} the game, with a total of {totals.min()}."
