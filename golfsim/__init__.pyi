@@ -30,3 +30,4 @@ from .studies.api import card as card
 from .studies.api import study as study
 from .studies.solving.api import solve as solve
 from .version import __version__ as __version__
+from .web.serve import serve as serve

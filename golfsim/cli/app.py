@@ -26,6 +26,7 @@ from golfsim.cli import (
     review,
     rules,
     score,
+    serve,
     simulate,
     solve,
     study,
@@ -58,6 +59,7 @@ app.command(cls=StrictCommand, context_settings=_WITH_A_GRID)(score.score)
 for _other in (
     advise.advise,
     play.play,
+    serve.serve,
     review.review,
     train.train,
     train.exploit,

@@ -1,0 +1,9 @@
+"""What one server takes on. It refuses anything beyond these at once."""
+
+MOST_REQUEST_BYTES = 500_000
+MOST_STEPS = 20_000  # in a game
+LONGEST_NAME = 14
+MOST_SETTINGS = 100  # of house rules
+SEARCHES_AT_ONCE = 2
+LONGEST_WAIT = 10  # seconds, for a turn to search
+GAMES_IN_MEMORY = 16  # any other is played again from its saved steps

@@ -1,0 +1,146 @@
+"""A position that was set up directly, as its link holds it: in the notation of `advise`."""
+
+from collections import Counter
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import Field, ValidationError
+
+from golfsim.advice.assumptions import completed
+from golfsim.advice.loading import view_of
+from golfsim.advice.position import parse_card, parse_cards, parse_position_grid
+from golfsim.advice.question import read_position
+from golfsim.engine.view import View
+from golfsim.errors import GolfError, check_format, quoted
+from golfsim.interactive.hints import quick_hint
+from golfsim.interactive.narration import YOU
+from golfsim.interactive.seen import Seen
+from golfsim.rules.cards import HIDDEN, join_grid
+from golfsim.rules.limits import MAX_PLAYERS, MIN_PLAYERS
+from golfsim.rules.model import Rules
+from golfsim.rules.wording import listed, title
+from golfsim.web.drawing import drawn, opponent_names
+from golfsim.web.form import RuleChoice
+from golfsim.web.screens import shown_hint
+
+LINK_FORMAT = 1
+_HOLDING = ("drawn", "taken")
+_QUESTIONS = {
+    "draw": "Take it, or draw?",
+    "drawn": "Where does my draw go?",
+    "taken": "Where does my take go?",
+    "knock": "Should I knock?",
+    "flip": "Which card do I flip?",
+    "open": "Which card do I open?",
+}
+
+
+class Link(RuleChoice):
+    format: int
+    grids: list[str] = Field(min_length=MIN_PLAYERS, max_length=MAX_PLAYERS)  # the asker's first. "" is all face down
+    ask: Literal["draw", "drawn", "taken", "knock", "flip", "open"] = "draw"
+    top: str | None = None
+    held: str | None = None
+    seen: str = ""
+    closer: int | None = None
+    turn: int | None = None
+
+
+def read_link(fields: dict[str, Any]) -> Link:
+    try:
+        check_format(fields.get("format"), LINK_FORMAT)
+        return Link.model_validate(fields)
+    except GolfError as error:
+        raise _unopened(error) from None
+    except ValidationError as failure:
+        raise _unopened(f"It is damaged, in its {quoted(failure.errors()[0]['loc'][0])}.") from None
+
+
+def _unopened(cause: object) -> GolfError:
+    return GolfError(f"This link cannot be opened. {cause}")
+
+
+def position_screen(link: Link) -> dict[str, Any]:
+    """A position is built a card at a time, so one that cannot be answered yet is still drawn."""
+    try:
+        rules = link.rules()
+        counts = rules.counts(len(link.grids))
+        seen = _seen(link, rules)
+        used = Counter([*seen.cards.ravel().tolist(), seen.top, seen.held, *parse_cards("seen", link.seen, rules)])
+    except GolfError as error:
+        raise _unopened(error) from None
+    spent = [name for rank, name in enumerate(rules.ranks) if used[rank] >= counts[rank] and not rules.endless]
+    screen = {
+        "title": title(rules),
+        "table": drawn(seen, rules, [YOU, *opponent_names(len(link.grids))]),
+        "questions": {ask: _QUESTIONS[ask] for ask in _QUESTIONS if _can_arise(ask, rules)},
+        "has_secrets": rules.has_secrets,
+        "removes": rules.remove_matches,
+        "spent": spent,
+        "why_not": f"No {listed(spent, 'or')} is left: every one is on the table." if spent else None,
+    }
+    try:
+        view, notes = view_in(link)
+    except GolfError as error:
+        return screen | {"problem": str(error), "notes": [], "hint": None}
+    return screen | {"problem": None, "notes": notes, "hint": shown_hint(quick_hint(view), 0)}
+
+
+def view_in(link: Link) -> tuple[View, list[str]]:
+    """With a note on all that is assumed."""
+    rules = link.rules()
+    if link.ask in _HOLDING and link.held is None:
+        raise GolfError("Tap the card in hand, and say what it is.")
+    if link.ask not in _HOLDING and link.top is None:
+        raise GolfError("Tap the pile, and say what its top card is. Then tap each other card that you know.")
+    mine, *theirs = _grids(link, rules)
+    position = read_position(
+        rules,
+        mine,
+        theirs,
+        top=link.top,
+        drawn=link.held if link.ask == "drawn" else None,
+        taken=link.held if link.ask == "taken" else None,
+        knock=link.ask == "knock",
+        flip=link.ask == "flip",
+        opening=link.ask == "open",
+        closer=link.closer,
+        seen=link.seen,
+        turn=link.turn,
+    )
+    position, notes = completed(position, fees_given=False)
+    if link.turn is None and link.ask != "open":
+        notes.append(f"By the cards, this is taken to be your turn {position.turns[0] + 1}.")
+    return view_of(position), notes
+
+
+def _can_arise(ask: str, rules: Rules) -> bool:
+    needs = {
+        "knock": rules.knock == "after-turn",
+        "flip": rules.flip_on_discard != "never",
+        "open": rules.opening_cards,
+    }
+    return bool(needs.get(ask, True))
+
+
+def _grids(link: Link, rules: Rules) -> list[str]:
+    return [grid or join_grid(["?"] * rules.slots, rules.columns) for grid in link.grids]
+
+
+def _seen(link: Link, rules: Rules) -> Seen:
+    cards, face_up, peeked = np.array([parse_position_grid(grid, rules) for grid in _grids(link, rules)]).T.swapaxes(
+        1, 2
+    )
+    holding = link.ask in _HOLDING
+    return Seen(
+        me=0,
+        cards=cards,
+        face_up=face_up != 0,
+        peeked=peeked != 0,
+        top=parse_card("top", link.top, rules),
+        held=parse_card("held", link.held, rules) if holding else HIDDEN,
+        holding=holding,
+        stock_size=None,
+        mover=0,
+        closer=link.closer,
+    )

@@ -1,0 +1,154 @@
+// A game in progress, with real cards or against agents.
+
+import { drawHint, marksOf, refine } from "./advice.js";
+import { ask } from "./api.js";
+import { announce, button, classes, el, header, show } from "./dom.js";
+import { drawScorecard, recordButton } from "./scorecard.js";
+import { keepGame, loadGame, whenChangedElsewhere } from "./storage.js";
+import { drawKeys, drawTable } from "./table.js";
+
+const AGENT_PAUSE_MS = 650; // time to see each turn
+const NEXT_STOPS = [".advised:enabled", ".primary", ".large button", ".key:enabled"];
+
+export async function openGame(id, leaving) {
+  const page = new GamePage(loadGame(id), leaving);
+  await page.load();
+  whenChangedElsewhere(id, () => page.reload(id), leaving);
+  addEventListener("keydown", (event) => page.onKey(event), { signal: leaving });
+}
+
+class GamePage {
+  #game;
+  #leaving;
+  #screen;
+  #trouble = null;
+  #busy = false;
+  #moment = new AbortController(); // ends with the next tap, and with it all that was waiting on this screen
+
+  constructor(game, leaving) {
+    this.#game = game;
+    this.#leaving = leaving;
+    leaving.addEventListener("abort", () => this.#moment.abort());
+  }
+
+  async load(step = null, hint = Boolean(this.#game?.followed)) {
+    const screen = await ask("game", { game: this.#game, step, hint }, this.#leaving);
+    if (step) keepGame(screen.game, about(screen));
+    this.#game = screen.game;
+    this.#screen = screen;
+    this.#trouble = null;
+    this.#moment.abort();
+    this.#moment = new AbortController();
+    this.#draw();
+    announce(screen.story.at(-1), screen.offer.prompt, screen.hint?.headline);
+    this.#goOn(this.#moment.signal);
+  }
+
+  reload(id) {
+    this.#game = loadGame(id);
+    this.#send(null);
+  }
+
+  onKey(event) {
+    if (event.key === "u" && this.#screen.can_undo) this.#send("undo");
+  }
+
+  #goOn(signal) {
+    const screen = this.#screen;
+    if (screen.awaits_agent) setTimeout(() => signal.aborted || this.#send("go on"), AGENT_PAUSE_MS);
+    if (!screen.hint) return;
+    refine(screen.hint, { game: this.#game }, signal, (hint) => {
+      screen.hint = hint;
+      this.#draw();
+      announce(hint.headline, hint.knock, hint.gap, hint.chance);
+    });
+  }
+
+  /** A tap made while another is on its way was meant for a table that has gone, so it is dropped. */
+  async #send(step, hint) {
+    if (this.#busy) return;
+    this.#busy = true;
+    document.body.setAttribute("aria-busy", "true");
+    try {
+      await this.load(step, hint);
+    } catch (error) {
+      this.#trouble = { message: error.message, retry: () => this.#send(step, hint) };
+      if (!this.#leaving.aborted) this.#draw();
+    } finally {
+      this.#busy = false;
+      document.body.removeAttribute("aria-busy");
+    }
+  }
+
+  #taps(steps) {
+    const possible = Object.entries(steps).filter(([, step]) => step);
+    return Object.fromEntries(possible.map(([name, step]) => [name, () => this.#send(step)]));
+  }
+
+  #draw() {
+    const { table, offer, hint, totals, scores, hole_is_over: isOver } = this.#screen;
+    const look = {
+      seat: offer.seat,
+      asked: offer.asked,
+      taps: this.#taps(offer.spots),
+      marks: marksOf(hint),
+      scores: isOver ? scores.at(-1).map(String) : scores.length > 0 && totals.map((total) => `total ${total}`),
+    };
+    const undo = button("Undo", () => this.#send("undo"), { class: "button quiet", disabled: !this.#screen.can_undo });
+    const room = el("div", { class: "room" }, drawTable(table, look), this.#drawPanel(), this.#drawLedger());
+    show([header(this.#screen.hole, this.#screen.title, undo), room], NEXT_STOPS);
+  }
+
+  #drawPanel() {
+    const { table, offer, hint, story, hole_is_over: isOver } = this.#screen;
+    const trouble = this.#trouble;
+    return el(
+      "section",
+      { class: "panel", "aria-label": "Your next step" },
+      trouble && el("p", { class: "trouble", role: "alert" }, trouble.message, " ", button("Try again", trouble.retry)),
+      !hint && story.length > 0 && el("p", { class: "aside latest" }, story.slice(-2).join(" ")),
+      drawHint(hint),
+      el("p", { class: "prompt" }, offer.prompt),
+      isOver && drawScorecard(this.#screen),
+      el("div", { class: "buttons" }, this.#drawButtons()),
+      Object.keys(offer.keys).length > 0 && drawKeys(table.ranks, this.#taps(offer.keys), offer.why_not),
+    );
+  }
+
+  #drawButtons() {
+    const screen = this.#screen;
+    const moves = Object.entries(screen.offer.buttons).map(([label, step]) => {
+      const advised = screen.hint?.moves[0] === step;
+      const kind = classes({ button: true, advised, primary: step === "next hole" });
+      return button(label, () => this.#send(step), { class: kind, "data-step": step });
+    });
+    const review = `#review/${this.#game.id}/${screen.scores.length}`;
+    return [
+      moves,
+      screen.awaits_me && !screen.hint && button("Hint", () => this.#send(null, true)),
+      screen.game_is_over && el("a", { class: "button primary", href: "#" }, "New game"),
+      screen.hole_is_over && el("a", { class: "button", href: review }, "Review this hole"),
+    ];
+  }
+
+  #drawLedger() {
+    const { story, scores, rules } = this.#screen;
+    const fold = (id, title, ...content) => el("details", { id }, el("summary", {}, title), content);
+    const reviews = scores.map((_, hole) =>
+      el("a", { class: "button", href: `#review/${this.#game.id}/${hole + 1}` }, `Review hole ${hole + 1}`),
+    );
+    const links = el("div", { class: "buttons" }, reviews, recordButton(this.#game));
+    return el(
+      "section",
+      { class: "ledger" },
+      scores.length > 0 && fold("scores", "Scores and reviews", drawScorecard(this.#screen), links),
+      story.length > 0 && fold("story", "This hole so far", el("ol", {}, story.map((line) => el("li", {}, line)))),
+      fold("rules", "The rules", rules.map((paragraph) => el("p", {}, paragraph))),
+    );
+  }
+}
+
+function about({ game, title, hole, scores, game_is_over: isOver }) {
+  const label = `${title} ${game.followed ? "with" : "against"} ${game.opponents.join(", ")}`;
+  return { label, progress: isOver ? "Finished" : hole, holes: scores.length };
+}

@@ -1,0 +1,159 @@
+// Any position, set up a card at a time. The address always links to it.
+
+import { drawHint, marksOf, refine } from "./advice.js";
+import { ask } from "./api.js";
+import { announce, button, el, header, labelled, select, show } from "./dom.js";
+import { linkTo, readLink } from "./link.js";
+import { drawKeys, drawTable } from "./table.js";
+
+export async function openPosition(query, leaving) {
+  await new PositionPage(leaving).load(readLink(query));
+}
+
+function notation({ rank, lies }) {
+  return { up: rank, down: "?", peeked: `(${rank ?? "?"})`, removed: "-" }[lies];
+}
+
+class PositionPage {
+  #leaving;
+  #position;
+  #screen;
+  #history = [];
+  #asked = null; // the spot that the keys fill
+  #faceDown = false; // whether the card that they name lies face down
+  #trouble = null;
+  #moment = new AbortController();
+
+  constructor(leaving) {
+    this.#leaving = leaving;
+    leaving.addEventListener("abort", () => this.#moment.abort());
+  }
+
+  async load(position) {
+    this.#moment.abort();
+    this.#moment = new AbortController();
+    const { signal } = this.#moment;
+    const screen = await ask("position", position, signal);
+    this.#position = position;
+    this.#screen = screen;
+    this.#asked = screen.table.holding ? !position.held && "hand" : !position.top && "pile";
+    this.#trouble = null;
+    history.replaceState(null, "", linkTo(position));
+    this.#draw();
+    announce(screen.problem ?? screen.hint.headline);
+    if (!screen.hint) return;
+    refine(screen.hint, { position }, signal, (hint) => {
+      screen.hint = hint;
+      // Drawing the whole screen again would wipe out what is being typed.
+      if (document.activeElement.matches("input, select")) document.querySelector(".hint")?.replaceWith(drawHint(hint));
+      else this.#draw();
+    });
+  }
+
+  async #go(position, history) {
+    try {
+      const earlier = this.#history;
+      this.#history = history;
+      await this.load(position).catch((error) => {
+        this.#history = earlier;
+        throw error;
+      });
+    } catch (error) {
+      this.#trouble = error.message.replace("This link cannot be opened. ", "");
+      if (!this.#leaving.aborted) this.#draw();
+    }
+  }
+
+  #change(fields) {
+    this.#go({ ...this.#position, ...fields }, [...this.#history, this.#position]);
+  }
+
+  #choose(spot) {
+    this.#asked = spot;
+    this.#faceDown = this.#cardAt(spot)?.lies === "peeked";
+    this.#draw();
+  }
+
+  #cardAt(spot) {
+    return this.#screen.table.seats.flatMap((seat) => seat.cards).find((card) => card.spot === spot);
+  }
+
+  /** Only whole columns are removed. */
+  #put(card) {
+    const spot = this.#asked;
+    if (spot === "pile" || spot === "hand") return this.#change({ [spot === "pile" ? "top" : "held"]: card.rank });
+    const { seats, columns } = this.#screen.table;
+    const isChanged = (other) => (card.lies === "removed" ? other.spot.startsWith(spot.slice(0, -1)) : other.spot === spot);
+    const word = (other, slot) => (slot && slot % columns === 0 ? "/ " : "") + notation(isChanged(other) ? card : other);
+    this.#change({ grids: seats.map(({ cards }) => cards.map(word).join(" ")) });
+  }
+
+  #draw() {
+    const { table, hint, title } = this.#screen;
+    const spots = [...table.seats.flatMap(({ cards }) => cards.map((card) => card.spot)), "pile"];
+    if (table.holding) spots.push("hand");
+    const look = {
+      seat: this.#cardAt(this.#asked) ? parseInt(this.#asked) : 0,
+      asked: this.#asked,
+      taps: Object.fromEntries(spots.map((spot) => [spot, () => this.#choose(spot)])),
+      marks: marksOf(hint),
+    };
+    const back = () => this.#go(this.#history.at(-1), this.#history.slice(0, -1));
+    const undo = button("Undo", back, { class: "button quiet", disabled: !this.#history.length });
+    const room = el("div", { class: "room" }, drawTable(table, look), this.#drawPanel(), this.#drawDetails());
+    show([header("A position", title, undo), room], [".large button"]);
+  }
+
+  #drawPanel() {
+    const { hint, problem, notes } = this.#screen;
+    const answer = [
+      drawHint(hint),
+      el("p", { class: "prompt" }, problem ?? "Tap any card to change it."),
+      notes.map((note) => el("p", { class: "aside" }, note)),
+    ];
+    const trouble = this.#trouble && el("p", { class: "trouble", role: "alert" }, this.#trouble);
+    return el("section", { class: "panel" }, trouble, this.#asked ? this.#drawChoices() : answer);
+  }
+
+  #drawChoices() {
+    const { table, spent, why_not: whyNot, has_secrets: hasSecrets, removes } = this.#screen;
+    const card = this.#cardAt(this.#asked);
+    const current = card ? card.rank : { pile: table.top, hand: table.held }[this.#asked];
+    const possible = table.ranks.filter((rank) => rank === current || !spent.includes(rank));
+    const put = (rank) => () => this.#put({ rank, lies: this.#faceDown ? "peeked" : "up" });
+    const tick = el("input", { type: "checkbox", checked: this.#faceDown, onchange: () => (this.#faceDown = !this.#faceDown) });
+    const what = card ? "this card" : { pile: "the top of the pile", hand: "the card in your hand" }[this.#asked];
+    const others = [
+      card && button("Unknown", () => this.#put({ lies: "down" })),
+      card && hasSecrets && button("Only looked at", () => this.#put({ lies: "peeked" })),
+      card && removes && button("Column removed", () => this.#put({ lies: "removed" })),
+      (card || current) && button("Cancel", () => this.#choose(null)),
+    ];
+    return [
+      el("p", { class: "prompt" }, `What is ${what}?`),
+      card && hasSecrets && el("label", { class: "tick" }, tick, "It is face down, and I know it"),
+      drawKeys(table.ranks, Object.fromEntries(possible.map((rank) => [rank, put(rank)])), whyNot),
+      el("div", { class: "buttons" }, others),
+    ];
+  }
+
+  #drawDetails() {
+    const { table, questions } = this.#screen;
+    const { ask: question = "draw", closer = null, turn, seen } = this.#position;
+    const closers = table.seats.map(({ name }, seat) => (seat ? [seat, name] : [null, "Nobody, or whoever is all face up"]));
+    const choice = (name, choices, chosen) =>
+      select(choices, chosen, (value) => this.#change({ [name]: value }), { "data-focus": name });
+    const input = (name, read, attributes) =>
+      el("input", { "data-focus": name, onchange: (event) => this.#change({ [name]: read(event.target.value) }), ...attributes });
+    const address = el("input", { readonly: true, value: location.href, onfocus: (event) => event.target.select() });
+    return el(
+      "section",
+      { class: "ledger fields" },
+      labelled("The question", choice("ask", Object.entries(questions), question)),
+      labelled("Who has closed", choice("closer", closers, closer)),
+      labelled("Your turn number", input("turn", (text) => Number(text) || null, { type: "number", min: 1, value: turn })),
+      labelled("Buried discards", input("seen", String, { value: seen, placeholder: "J 10 8" })),
+      labelled("Link to this position", address),
+    );
+  }
+}

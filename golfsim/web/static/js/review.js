@@ -1,0 +1,81 @@
+// A finished hole: each decision with its loss, and the better move on the cards.
+
+import { ask } from "./api.js";
+import { announce, button, el, header, show } from "./dom.js";
+import { recordButton } from "./scorecard.js";
+import { loadGame } from "./storage.js";
+import { drawTable } from "./table.js";
+
+export async function openReview(path, leaving) {
+  const [id, number] = path.split("/");
+  const game = loadGame(id);
+  const hole = Number(number);
+  const review = await ask("review", { game, hole }, leaving);
+  const losses = review.decisions.map((decision) => decision.loss);
+  draw({ ...review, game, hole }, losses.indexOf(Math.max(...losses)));
+}
+
+function draw(review, chosen) {
+  const { game, hole, decisions } = review;
+  const decision = decisions[chosen];
+  const step = (label, index) => button(label, () => draw(review, index), { disabled: !decisions[index] });
+  const link = (label, to) => el("a", { class: "button", href: `#review/${game.id}/${to}` }, label);
+  const panel = el(
+    "section",
+    { class: "panel" },
+    decision && drawVerdict(decision),
+    el("div", { class: "buttons" }, step("Earlier", chosen - 1), step("Later", chosen + 1)),
+  );
+  const ledger = el(
+    "section",
+    { class: "ledger" },
+    el("p", { class: "prompt" }, review.summary),
+    el("ol", { class: "decisions" }, decisions.map((_, index) => drawRow(review, index, chosen))),
+    el("p", { class: "aside" }, review.method),
+    el(
+      "div",
+      { class: "buttons" },
+      hole > 1 && link(`Hole ${hole - 1}`, hole - 1),
+      hole < review.holes && link(`Hole ${hole + 1}`, hole + 1),
+      recordButton(game),
+    ),
+  );
+  const back = el("a", { class: "button quiet", href: `#game/${game.id}` }, "Back to the game");
+  const table = decision && drawTable(decision.table, { seat: 0, marks: marksOf(decision) });
+  show([header("Review", `Hole ${hole}`, back), el("div", { class: "room" }, table, panel, ledger)]);
+  announce(panel.firstChild.textContent);
+}
+
+function marksOf(decision) {
+  const marks = { [decision.played_spot]: { kind: "played", words: "Played" } };
+  if (decision.better) marks[decision.better_spot] = { kind: "advised", words: "★ Better" };
+  return marks;
+}
+
+function drawVerdict({ turn, played, better, loss_words: loss }) {
+  const headline = better ? `★ Better: ${better}.` : "✓ No move was clearly better.";
+  const cost = better ? `, which lost ${loss} strokes` : "";
+  return el(
+    "div",
+    { class: "hint" },
+    el("p", { class: "headline" }, headline),
+    el("p", {}, `${turn ? `On turn ${turn}` : "In the opening"} you chose to ${played}${cost}.`),
+  );
+}
+
+function drawRow(review, index, chosen) {
+  const { turn, played, better, loss_words: loss } = review.decisions[index];
+  const attributes = { type: "button", "aria-current": index === chosen && "true", "data-focus": `decision ${index}` };
+  const choose = () => {
+    draw(review, index);
+    scrollTo(0, 0);
+  };
+  const row = el(
+    "button",
+    { ...attributes, class: better && "mistake", onclick: choose },
+    el("span", { class: "aside" }, turn ? `Turn ${turn}` : "Opening"),
+    el("span", {}, played),
+    el("span", { class: "loss" }, better ? "✗ " : "✓ ", loss),
+  );
+  return el("li", {}, row);
+}
