@@ -17,10 +17,12 @@ from golfsim.rules.moves import Action, Phase, move_name, parse_move
 from golfsim.rules.wording import listed
 from golfsim.runs.config import RunConfig
 from golfsim.search.symmetry import stand_ins
+from golfsim.solver.solution import solution_of
 from golfsim.stats.estimates import shown
 
 _WORLDS = 4096  # enough to meet even the one card of its rank in the largest deck
-_KNOCK_SECONDS = DEFAULT_SECONDS / 2
+SECONDS = 0.5  # of playouts, as `advise` counts them. The rest of the table is waiting
+_KNOCK_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
@@ -34,14 +36,15 @@ class Hint:
     plan: list[str] = field(default_factory=list)  # for a draw from the stock
 
 
-def advice_facts(view: View, config: RunConfig) -> dict[str, Any]:
+def advice_facts(view: View, config: RunConfig, seconds: float = DEFAULT_SECONDS) -> dict[str, Any]:
     """The adviser's. It plays for the game on a last hole that has totals behind it, and otherwise for the margin."""
     if view.holes_left[0] == 0 and view.totals.any():
-        facts = advice_on(view, config, Question("game", Standing(tuple(view.totals[0].tolist()), 0))).to_dict()
+        standing = Standing(tuple(view.totals[0].tolist()), 0)
+        facts = advice_on(view, config, Question("game", standing, seconds=seconds)).to_dict()
         is_decided = facts["moves"][0]["game_win"] == facts["moves"][-1]["game_win"]
         if not is_decided:
             return facts
-    return advice_on(view, config, Question()).to_dict()
+    return advice_on(view, config, Question(seconds=seconds)).to_dict()
 
 
 def quick_hint(view: View) -> Hint:
@@ -64,7 +67,7 @@ def quick_hint(view: View) -> Hint:
 
 
 def refined_hint(view: View, config: RunConfig) -> Hint:
-    facts = advice_facts(view, config)
+    facts = advice_facts(view, config, SECONDS)
     best, *others = (move for move in facts["moves"] if not move["same_as"])
     actions = [parse_move(best["move"], view.phase, view.rules)[1]]
     if best["move"] == "take":
@@ -96,6 +99,8 @@ def _gap_by_values(view: View, best: int, judge: Agent, facts: Facts) -> str | N
     twins = stand_ins(view)
     others = [action for action in sorted(set(twins.values())) if action != twins[best]]
     if not (others and judge.has_values(view.rules, view.players)):
+        return None
+    if judge.name == "optimal" and not solution_of(view.rules).has_values_for(view):
         return None
     worth = judge.values(view)[0]
     second = max(others, key=worth.__getitem__)
@@ -136,7 +141,7 @@ def _then_knock(view: View, actions: list[int], judge: Agent, config: RunConfig 
 
 
 def _after(view: View, actions: list[int], phase: Phase) -> dict[int, View]:
-    """The mover's views after some moves, if they are then in a phase: by the rank of an unknown card shown, or at 0."""
+    """The mover's views after some moves, if they are then in a phase: by the rank of any unknown card shown."""
     slot = actions[-1] - Action.SLOT
     shows_a_card = slot >= 0 and view.cards[0, 0, slot] == HIDDEN
     worlds = BatchState.from_view(view, _WORLDS if shows_a_card else 1, "hint")

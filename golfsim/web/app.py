@@ -136,8 +136,7 @@ async def advice(query: Query, request: Request) -> Json:
                 if not session.awaits_my_move:
                     raise GolfError("It is not your turn.")
                 view, seat = session.view(), session.me
-        threads = max(checked_threads(None) // SEARCHES_AT_ONCE, 1)
-        config = RunConfig(view.rules, view.players, screens.SEARCH_SEED, threads)
+        config = RunConfig(view.rules, view.players, screens.SEARCH_SEED, checked_threads(None))
         return screens.shown_hint(refined_hint(view, config), seat)
 
     return await _search(request, search)

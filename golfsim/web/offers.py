@@ -70,7 +70,7 @@ def _my_prompt(view: View, followed: bool) -> str:
         return "Knock, or play on?"
     taps = [f"the pile to take the {view.ranks[view.top[0]]}", "the card that you draw" if followed else "the stock"]
     taps += [f"a card of yours to peek for {rules.peek_cost}"] * bool(legal[Action.SLOT :].any())
-    return f"Your {'last ' * bool(view.closer[0] > 0)}turn. Tap {listed(taps, 'or')}."
+    return f"Your {'last ' * bool(view.closer[0] > 0)}turn. Tap {', or '.join(taps)}."
 
 
 def _their_moves(view: View, seat: int, names: Sequence[str]) -> Offer:
@@ -86,7 +86,7 @@ def _their_moves(view: View, seat: int, names: Sequence[str]) -> Offer:
         if card != REMOVED:
             offer.spots[spot(seat, slot, rules)] = f"swap {place}"
     if "Knock" in offer.buttons:
-        offer.buttons[f"{name} knocked"] = offer.buttons.pop("Knock")
+        offer.buttons[f"Add {name}'s knock"] = offer.buttons.pop("Knock")
     return offer
 
 
@@ -96,10 +96,10 @@ def _their_prompt(view: View, name: str) -> str:
     if view.phase == Phase.FLIP:
         return f"Tap the card that {name} flipped."
     if view.phase == Phase.DRAW:
-        return f"{name}'s turn. Tap the pile for a take, the place where a draw went, or below a draw thrown away."
+        return f"{name}'s turn. Took: tap the pile. Drew and kept: tap its place. Drew and threw: tap that card below."
     if view.taken[0]:
         return f"Tap where {name} put the {view.ranks[view.held[0]]}."
-    return f"Tap where {name} put the draw, or below the card thrown away."
+    return f"{name} drew. Kept: tap its place. Threw: tap that card below."
 
 
 def _naming(game: FollowedGame, place: int, names: Sequence[str]) -> Offer:
@@ -121,7 +121,7 @@ def _naming(game: FollowedGame, place: int, names: Sequence[str]) -> Offer:
 def _add_reports(offer: Offer, game: FollowedGame, names: Sequence[str]) -> None:
     """The cards that could be named, and a knock that was taken not to have come."""
     if (knocker := game.may_have_knocked) is not None:
-        offer.buttons[f"{names[knocker]} knocked"] = "knock"
+        offer.buttons[f"Add {names[knocker]}'s knock"] = "knock"
     if (possible := game.possible_cards()) is None:
         return
     offer.keys = {rank: CARD + rank if can else None for rank, can in zip(game.rules.ranks, possible, strict=True)}

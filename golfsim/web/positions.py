@@ -1,5 +1,6 @@
 """A position that was set up directly, as its link holds it: in the notation of `advise`."""
 
+import re
 from collections import Counter
 from typing import Any, Literal
 
@@ -82,8 +83,8 @@ def position_screen(link: Link) -> dict[str, Any]:
     try:
         view, notes = view_in(link)
     except GolfError as error:
-        return screen | {"problem": str(error), "notes": [], "hint": None}
-    return screen | {"problem": None, "notes": notes, "hint": shown_hint(quick_hint(view), 0)}
+        return screen | {"problem": _without_typing(str(error)), "notes": [], "hint": None}
+    return screen | {"problem": None, "notes": [*map(_without_typing, notes)], "hint": shown_hint(quick_hint(view), 0)}
 
 
 def view_in(link: Link) -> tuple[View, list[str]]:
@@ -112,6 +113,12 @@ def view_in(link: Link) -> tuple[View, list[str]]:
     if link.turn is None and link.ask != "open":
         notes.append(f"By the cards, this is taken to be your turn {position.turns[0] + 1}.")
     return view_of(position), notes
+
+
+def _without_typing(message: str) -> str:
+    """The adviser's words, less what they say to type at a terminal."""
+    sentences = re.split(r"(?<=\.) |\n", re.sub(r": --[^.]*", "", message))
+    return " ".join(sentence for sentence in sentences if not re.search(r"--|golfsim |^Write |brackets, as", sentence))
 
 
 def _can_arise(ask: str, rules: Rules) -> bool:

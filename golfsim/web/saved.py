@@ -5,6 +5,7 @@ on this computer, and a seal by that key shows that the steps are the ones that 
 """
 
 import hmac
+import json
 import os
 import secrets
 import threading
@@ -115,7 +116,8 @@ class Keeper:
                 del self._recent[next(iter(self._recent))]
 
     def _digest(self, saved: SavedGame, *leaving_out: str) -> str:
-        return hmac.new(self._key, saved.model_dump_json(exclude=set(leaving_out)).encode(), "sha256").hexdigest()
+        text = json.dumps(saved.model_dump(exclude=set(leaving_out)), sort_keys=True)  # browsers reorder ranks
+        return hmac.new(self._key, text.encode(), "sha256").hexdigest()
 
     def _replay(self, saved: SavedGame) -> Session:
         try:

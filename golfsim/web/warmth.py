@@ -2,8 +2,11 @@
 
 from numba.core import event
 
+from golfsim.advice.advise import advice_on
+from golfsim.advice.question import Question
+from golfsim.agents.spec import parse_agent
 from golfsim.interactive.following import FollowedGame
-from golfsim.interactive.hints import quick_hint, refined_hint
+from golfsim.interactive.hints import quick_hint
 from golfsim.rules.model import Rules
 from golfsim.runs.config import RunConfig
 
@@ -35,4 +38,6 @@ def warm_up() -> None:
     for step in ("card 5", "open a2", "card K", "open b2", "card 9"):
         game.play(step)
     quick_hint(game.view())
-    refined_hint(game.view(), RunConfig(game.rules, game.players, seed=0))
+    for agent in ("learned", "expert"):
+        question = Question(agent=parse_agent(agent), seconds=0.001)
+        advice_on(game.view(), RunConfig(game.rules, game.players, seed=0), question)

@@ -235,6 +235,7 @@ MISTAKES = [
     (["advise", "--me", "K K K / K ? ?", "--opponent", "K 2 ? / ? ? ?", "--top", "4"], "has 5 of rank K"),
     (["advise", "--me", "? ? ? / (5) (K) ?", "--opponent", "? ? ? / (?) (?) ?", "--top", "4"], "six-card-knock"),
     (["play", "--players", "9"], "from 2 to 8"),
+    (["serve", "--port", "70000"], "from 0 to 65,535"),
     (["review", "missing.jsonl"], "Cannot read"),
     (["train", "--out", "mine.pt"], "must end in .safetensors"),
     (["train", "--out", "mine.safetensors", "--minutes", "0"], "minutes must be above 0"),

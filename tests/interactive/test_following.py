@@ -8,7 +8,7 @@ from golfsim.rules.model import PRESETS
 from tests.interactive.reporting import Reporter, recorded
 from tests.support import VIEW_FIELDS
 
-TIGHT = {"deck": {rank: 4 for rank in "A2345"}, "turn_cap": 12}  # which is reshuffled every few turns
+TIGHT = {"deck": dict.fromkeys("A2345", 4), "turn_cap": 12}  # which is reshuffled every few turns
 TABLES = [
     *((preset, {}, players, "expert") for preset, players in zip(PRESETS, (4, 3, 2, 5, 2, 4, 3, 8, 2), strict=True)),
     ("four-card-blind", TIGHT | {"knock": "never", "flip_on_discard": "optional"}, 4, "random"),

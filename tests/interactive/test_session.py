@@ -9,7 +9,7 @@ from golfsim import Action, Hole, Rules, load_agent
 from golfsim.advice.loading import view_of
 from golfsim.advice.question import read_position
 from golfsim.interactive.hindsight import verdicts
-from golfsim.interactive.hints import quick_hint, refined_hint
+from golfsim.interactive.hints import SECONDS, quick_hint, refined_hint
 from golfsim.interactive.session import NEXT_HOLE, Session
 from golfsim.records.format import record_lines
 from golfsim.rules.moves import move_name
@@ -56,7 +56,7 @@ def test_a_hint_is_the_judges_move_and_then_the_advisers():
     assert quick.moves == [move_name(int(learned.act(view)[0]), view.phase, 3)]
     second, first = np.unique(learned.values(view))[-2:]
     assert f"About {first - second:.1f} strokes better" in quick.gap
-    best = golfsim.advise(view, seed=1, threads=1).to_dict()["moves"][0]
+    best = golfsim.advise(view, seconds=SECONDS, seed=1, threads=1).to_dict()["moves"][0]
     refined = refined_hint(view, config)
     assert refined.moves == [best["move"]]
     assert float(refined.chance.split(": ")[1].split("%")[0]) == pytest.approx(100 * best["win"], abs=0.51)

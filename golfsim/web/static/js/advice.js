@@ -6,21 +6,24 @@ import { el } from "./dom.js";
 const PAUSE_MS = 250; // someone who taps straight on needs no search
 
 export function marksOf(hint) {
-  const words = ["★ Best", "★ Then"];
-  return Object.fromEntries((hint?.spots ?? []).map((spot, order) => [spot, { kind: "advised", words: words[order] }]).reverse());
+  const [first, then] = hint?.spots ?? [];
+  const mark = (spot, words) => spot && { [spot]: { kind: "advised", words } };
+  return { ...mark(then, "★ Then"), ...mark(first, "★ Best") };
 }
 
+/** It has the same lines before the search as after, so that little moves under a finger. */
 export function drawHint(hint) {
   if (!hint) return null;
-  const footing = hint.chance ? hint.method : `${hint.method} ${hint.failure ?? "Thinking further…"}`;
-  return el(
-    "div",
-    { class: "hint" },
-    el("p", { class: "headline" }, "★ ", hint.headline, hint.knock && ` ${hint.knock}`),
-    el("p", { class: "figures" }, hint.gap, " ", hint.chance && el("span", { class: "chance" }, hint.chance)),
-    hint.plan.map((sentence) => el("p", { class: "aside" }, sentence)),
-    el("p", { class: hint.chance || hint.failure ? "aside method" : "aside method thinking" }, footing),
-  );
+  const outlook = hint.chance
+    ? el("p", { class: "chance" }, hint.chance)
+    : el("p", { class: hint.failure ? "aside" : "thinking" }, hint.failure ?? "Thinking further…");
+  const headline = el("p", { class: "headline" }, "★ ", hint.headline, hint.knock && ` ${hint.knock}`);
+  return el("div", { class: "hint" }, headline, el("p", {}, hint.gap), outlook);
+}
+
+export function drawReasons(hint) {
+  if (!hint) return null;
+  return el("div", { class: "reasons" }, hint.plan.map((plan) => el("p", {}, plan)), el("p", { class: "aside" }, hint.method));
 }
 
 /** Calls `draw` with a better hint, unless `signal` is aborted first. */

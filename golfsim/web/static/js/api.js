@@ -25,6 +25,7 @@ export async function request(route, body, signal) {
   if (!waiting++) timer = setTimeout(sayWhy, PATIENCE_MS);
   try {
     const reply = await fetch(`api/${route}`, { ...sending, signal }).catch(() => {
+      signal?.throwIfAborted();
       throw new Error(UNREACHABLE);
     });
     if (reply.ok) return reply;

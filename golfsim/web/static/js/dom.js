@@ -61,6 +61,17 @@ export function show(content, next = []) {
   targets.find(Boolean)?.focus();
 }
 
+/** Does one tap's work. A tap made meanwhile was meant for a table that has gone, so it is dropped. */
+export async function alone(work) {
+  if (document.body.ariaBusy) return;
+  document.body.ariaBusy = "true";
+  try {
+    await work();
+  } finally {
+    document.body.ariaBusy = null;
+  }
+}
+
 /** For screen readers, which would miss a change in a screen that is drawn anew. */
 export function announce(...sentences) {
   document.getElementById("spoken").textContent = sentences.filter(Boolean).join(" ");

@@ -9,7 +9,7 @@ const SUITS = [
   { ink: "red", path: "M0-11Q3-5 8.5 0 3 5 0 11-3 5-8.5 0-3-5 0-11Z" },
 ];
 const STAR = { ink: "purple", path: "M0-11 3-3.5 11-3 5 2.3 6.8 10 0 5.8-6.8 10-5 2.3-11-3-3-3.5Z" };
-const [LEFT, MIDDLE, RIGHT] = [39, 52, 65];
+const [LEFT, MIDDLE, RIGHT] = [33, 50, 67];
 const pairs = (...heights) => heights.flatMap((y) => [[LEFT, y], [RIGHT, y]]);
 const singles = (...heights) => heights.map((y) => [MIDDLE, y]);
 const PIPS = {
@@ -20,8 +20,8 @@ const PIPS = {
   6: pairs(46, 75, 104),
   7: [...pairs(46, 75, 104), ...singles(60)],
   8: [...pairs(46, 75, 104), ...singles(60, 90)],
-  9: [...pairs(45, 65, 85, 105), ...singles(75)],
-  10: [...pairs(45, 65, 85, 105), ...singles(55, 95)],
+  9: [...pairs(44, 65, 86, 107), ...singles(75)],
+  10: [...pairs(44, 65, 86, 107), ...singles(54, 97)],
 };
 const HATS = {
   J: "M38 58q0-13 14-13 9 0 12 5l8-9q1 11-6 17Z",
@@ -48,7 +48,7 @@ function figure(rank, suit) {
 
 function middle(rank, suit) {
   if (rank in HATS) return figure(rank, suit);
-  if (rank in PIPS) return PIPS[rank].map(([x, y]) => pip(suit, x, y, 0.78));
+  if (rank in PIPS) return PIPS[rank].map(([x, y]) => pip(suit, x, y, 0.74));
   return pip(suit, 51, 73, 2.2);
 }
 

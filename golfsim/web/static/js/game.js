@@ -1,8 +1,8 @@
 // A game in progress, with real cards or against agents.
 
-import { drawHint, marksOf, refine } from "./advice.js";
+import { drawHint, drawReasons, marksOf, refine } from "./advice.js";
 import { ask } from "./api.js";
-import { announce, button, classes, el, header, show } from "./dom.js";
+import { alone, announce, button, classes, el, header, show } from "./dom.js";
 import { drawScorecard, recordButton } from "./scorecard.js";
 import { keepGame, loadGame, whenChangedElsewhere } from "./storage.js";
 import { drawKeys, drawTable } from "./table.js";
@@ -22,7 +22,6 @@ class GamePage {
   #leaving;
   #screen;
   #trouble = null;
-  #busy = false;
   #moment = new AbortController(); // ends with the next tap, and with it all that was waiting on this screen
 
   constructor(game, leaving) {
@@ -50,7 +49,7 @@ class GamePage {
   }
 
   onKey(event) {
-    if (event.key === "u" && this.#screen.can_undo) this.#send("undo");
+    if (event.key === "u" && !event.ctrlKey && this.#screen.can_undo) this.#send("undo");
   }
 
   #goOn(signal) {
@@ -64,20 +63,12 @@ class GamePage {
     });
   }
 
-  /** A tap made while another is on its way was meant for a table that has gone, so it is dropped. */
-  async #send(step, hint) {
-    if (this.#busy) return;
-    this.#busy = true;
-    document.body.setAttribute("aria-busy", "true");
-    try {
-      await this.load(step, hint);
-    } catch (error) {
+  #send(step, hint) {
+    const complain = (error) => {
       this.#trouble = { message: error.message, retry: () => this.#send(step, hint) };
       if (!this.#leaving.aborted) this.#draw();
-    } finally {
-      this.#busy = false;
-      document.body.removeAttribute("aria-busy");
-    }
+    };
+    alone(() => this.load(step, hint).catch(complain));
   }
 
   #taps(steps) {
@@ -106,7 +97,7 @@ class GamePage {
       "section",
       { class: "panel", "aria-label": "Your next step" },
       trouble && el("p", { class: "trouble", role: "alert" }, trouble.message, " ", button("Try again", trouble.retry)),
-      !hint && story.length > 0 && el("p", { class: "aside latest" }, story.slice(-2).join(" ")),
+      !hint && story.length > 0 && el("p", { class: "aside latest" }, story.slice(isOver ? -3 : -2).join(" ")),
       drawHint(hint),
       el("p", { class: "prompt" }, offer.prompt),
       isOver && drawScorecard(this.#screen),
@@ -132,7 +123,7 @@ class GamePage {
   }
 
   #drawLedger() {
-    const { story, scores, rules } = this.#screen;
+    const { story, scores, rules, hint } = this.#screen;
     const fold = (id, title, ...content) => el("details", { id }, el("summary", {}, title), content);
     const reviews = scores.map((_, hole) =>
       el("a", { class: "button", href: `#review/${this.#game.id}/${hole + 1}` }, `Review hole ${hole + 1}`),
@@ -141,6 +132,7 @@ class GamePage {
     return el(
       "section",
       { class: "ledger" },
+      drawReasons(hint),
       scores.length > 0 && fold("scores", "Scores and reviews", drawScorecard(this.#screen), links),
       story.length > 0 && fold("story", "This hole so far", el("ol", {}, story.map((line) => el("li", {}, line)))),
       fold("rules", "The rules", rules.map((paragraph) => el("p", {}, paragraph))),

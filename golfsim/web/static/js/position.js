@@ -1,8 +1,8 @@
 // Any position, set up a card at a time. The address always links to it.
 
-import { drawHint, marksOf, refine } from "./advice.js";
+import { drawHint, drawReasons, marksOf, refine } from "./advice.js";
 import { ask } from "./api.js";
-import { announce, button, el, header, labelled, select, show } from "./dom.js";
+import { alone, announce, button, el, header, labelled, select, show } from "./dom.js";
 import { linkTo, readLink } from "./link.js";
 import { drawKeys, drawTable } from "./table.js";
 
@@ -18,7 +18,7 @@ class PositionPage {
   #leaving;
   #position;
   #screen;
-  #history = [];
+  #earlier; // the positions that Undo goes back through
   #asked = null; // the spot that the keys fill
   #faceDown = false; // whether the card that they name lies face down
   #trouble = null;
@@ -29,11 +29,11 @@ class PositionPage {
     leaving.addEventListener("abort", () => this.#moment.abort());
   }
 
-  async load(position) {
+  async load(position, earlier = []) {
+    const screen = await ask("position", position, this.#leaving);
     this.#moment.abort();
     this.#moment = new AbortController();
-    const { signal } = this.#moment;
-    const screen = await ask("position", position, signal);
+    this.#earlier = earlier;
     this.#position = position;
     this.#screen = screen;
     this.#asked = screen.table.holding ? !position.held && "hand" : !position.top && "pile";
@@ -42,30 +42,26 @@ class PositionPage {
     this.#draw();
     announce(screen.problem ?? screen.hint.headline);
     if (!screen.hint) return;
-    refine(screen.hint, { position }, signal, (hint) => {
+    refine(screen.hint, { position }, this.#moment.signal, (hint) => {
       screen.hint = hint;
-      // Drawing the whole screen again would wipe out what is being typed.
-      if (document.activeElement.matches("input, select")) document.querySelector(".hint")?.replaceWith(drawHint(hint));
-      else this.#draw();
+      if (!document.activeElement.matches("input, select")) return this.#draw();
+      // The form is left alone, as something may be half typed in it.
+      document.querySelector(".felt").replaceWith(this.#drawFelt());
+      document.querySelector(".hint")?.replaceWith(drawHint(hint));
+      document.querySelector(".reasons").replaceWith(drawReasons(hint));
     });
   }
 
-  async #go(position, history) {
-    try {
-      const earlier = this.#history;
-      this.#history = history;
-      await this.load(position).catch((error) => {
-        this.#history = earlier;
-        throw error;
-      });
-    } catch (error) {
+  #go(position, earlier) {
+    const complain = (error) => {
       this.#trouble = error.message.replace("This link cannot be opened. ", "");
       if (!this.#leaving.aborted) this.#draw();
-    }
+    };
+    alone(() => this.load(position, earlier).catch(complain));
   }
 
   #change(fields) {
-    this.#go({ ...this.#position, ...fields }, [...this.#history, this.#position]);
+    this.#go({ ...this.#position, ...fields }, [...this.#earlier, this.#position]);
   }
 
   #choose(spot) {
@@ -88,8 +84,8 @@ class PositionPage {
     this.#change({ grids: seats.map(({ cards }) => cards.map(word).join(" ")) });
   }
 
-  #draw() {
-    const { table, hint, title } = this.#screen;
+  #drawFelt() {
+    const { table, hint } = this.#screen;
     const spots = [...table.seats.flatMap(({ cards }) => cards.map((card) => card.spot)), "pile"];
     if (table.holding) spots.push("hand");
     const look = {
@@ -98,10 +94,14 @@ class PositionPage {
       taps: Object.fromEntries(spots.map((spot) => [spot, () => this.#choose(spot)])),
       marks: marksOf(hint),
     };
-    const back = () => this.#go(this.#history.at(-1), this.#history.slice(0, -1));
-    const undo = button("Undo", back, { class: "button quiet", disabled: !this.#history.length });
-    const room = el("div", { class: "room" }, drawTable(table, look), this.#drawPanel(), this.#drawDetails());
-    show([header("A position", title, undo), room], [".large button"]);
+    return drawTable(table, look);
+  }
+
+  #draw() {
+    const back = () => this.#go(this.#earlier.at(-1), this.#earlier.slice(0, -1));
+    const undo = button("Undo", back, { class: "button quiet", disabled: !this.#earlier.length });
+    const room = el("div", { class: "room" }, this.#drawFelt(), this.#drawPanel(), this.#drawDetails());
+    show([header("A position", this.#screen.title, undo), room], [".large button"]);
   }
 
   #drawPanel() {
@@ -140,7 +140,7 @@ class PositionPage {
   #drawDetails() {
     const { table, questions } = this.#screen;
     const { ask: question = "draw", closer = null, turn, seen } = this.#position;
-    const closers = table.seats.map(({ name }, seat) => (seat ? [seat, name] : [null, "Nobody, or whoever is all face up"]));
+    const closers = table.seats.map(({ name }, seat) => (seat ? [seat, name] : [null, "As the cards show"]));
     const choice = (name, choices, chosen) =>
       select(choices, chosen, (value) => this.#change({ [name]: value }), { "data-focus": name });
     const input = (name, read, attributes) =>
@@ -149,6 +149,7 @@ class PositionPage {
     return el(
       "section",
       { class: "ledger fields" },
+      drawReasons(this.#screen.hint),
       labelled("The question", choice("ask", Object.entries(questions), question)),
       labelled("Who has closed", choice("closer", closers, closer)),
       labelled("Your turn number", input("turn", (text) => Number(text) || null, { type: "number", min: 1, value: turn })),

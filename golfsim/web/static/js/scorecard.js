@@ -10,10 +10,10 @@ export function drawScorecard({ table, scores, totals }) {
       "tr",
       {},
       heading(name, "row"),
-      el("td", { class: "total" }, totals[seat]),
       scores.map((strokes) => el("td", {}, strokes[seat])),
+      el("td", {}, totals[seat]),
     );
-  const top = el("tr", {}, ["Hole", "Total", ...scores.map((_, hole) => hole + 1)].map((words) => heading(words, "col")));
+  const top = el("tr", {}, ["Hole", ...scores.map((_, hole) => hole + 1), "Total"].map((words) => heading(words, "col")));
   return el("div", { class: "scorecard" }, el("table", {}, el("thead", {}, top), el("tbody", {}, table.seats.map(row))));
 }
 

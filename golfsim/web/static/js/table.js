@@ -14,7 +14,7 @@ export function drawTable(table, look) {
   const fromMyLeft = [...seats.slice(table.me + 1), ...seats.slice(0, table.me)];
   const felt = el(
     "section",
-    { class: "felt", "aria-label": "The table" },
+    { class: classes({ felt: true, crowded: seats.length > 4 }), "aria-label": "The table" },
     fromMyLeft,
     el("div", { class: "break" }),
     drawPiles(table, look),
@@ -22,7 +22,7 @@ export function drawTable(table, look) {
   );
   felt.style.setProperty("--columns", table.columns);
   felt.style.setProperty("--rows", table.seats[0].cards.length / table.columns);
-  felt.style.setProperty("--across", Math.min(seats.length - 1, table.columns > 3 ? 3 : 4));
+  felt.style.setProperty("--across", Math.min(seats.length - 1, 4));
   return felt;
 }
 
