@@ -22,7 +22,6 @@ from golfsim.stats.estimates import shown
 
 _WORLDS = 4096  # enough to meet even the one card of its rank in the largest deck
 SECONDS = 0.5  # of playouts, as `advise` counts them. The rest of the table is waiting
-_KNOCK_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
@@ -67,8 +66,11 @@ def quick_hint(view: View) -> Hint:
 
 
 def refined_hint(view: View, config: RunConfig) -> Hint:
-    facts = advice_facts(view, config, SECONDS)
-    best, *others = (move for move in facts["moves"] if not move["same_as"])
+    """The quick hint's move, unless the adviser finds one that is clearly better."""
+    judge, facts = judge_for(view.rules, view.players), advice_facts(view, config, SECONDS)
+    best = _steady_choice(view, facts, judge)
+    twin = best["same_as"] or best["move"]
+    rival = next((move for move in facts["moves"] if not move["same_as"] and move["move"] != twin), None)
     actions = [parse_move(best["move"], view.phase, view.rules)[1]]
     if best["move"] == "take":
         actions.append(parse_move(facts["after_take"], Phase.PLACE, view.rules)[1])
@@ -78,12 +80,18 @@ def refined_hint(view: View, config: RunConfig) -> Hint:
     return Hint(
         headline=_sentence(phrase(best["move"], facts, view)),
         moves=_names(view, actions),
-        knock=_then_knock(view, actions, judge_for(view.rules, view.players), config),
-        gap=_gap_by_playouts(view, others[0], facts) if others else None,
+        knock=_then_knock(view, actions, judge, config),
+        gap=_gap_by_playouts(view, best, rival, facts) if rival else None,
         method=_method(facts),
         chance=f"Chance of winning the {goal}: {likelihood}",
         plan=facts["plan"][1:] if best["move"] == "stock" else [],
     )
+
+
+def _steady_choice(view: View, facts: Facts, judge: Agent) -> Facts:
+    """One of the adviser's moves. Noise alone should not move a mark from under a finger."""
+    usual = move_name(int(judge.act(view)[0]), view.phase, view.rules.columns)
+    return next((move for move in facts["moves"] if move["move"] == usual and move["gap_low"] <= 0), facts["moves"][0])
 
 
 def _sentence(words: str) -> str:
@@ -108,11 +116,12 @@ def _gap_by_values(view: View, best: int, judge: Agent, facts: Facts) -> str | N
     return f"About {worth[best] - worth[second]:z.1f} strokes better than {rival}."
 
 
-def _gap_by_playouts(view: View, second: Facts, facts: Facts) -> str:
+def _gap_by_playouts(view: View, best: Facts, rival: Facts, facts: Facts) -> str:
+    behind = best if best["gap"] > rival["gap"] else rival
     unit = "strokes" if facts["aim"] == "margin" else "points of the chance to win"
-    gap = f"{gap_words(second, facts['aim'], facts['exact'])} {unit}"
-    rival = phrase(second["move"], facts, view, ongoing=True)
-    return f"{gap} better than {rival}." if second["gap_low"] > 0 else f"Level with {rival}: the gap is {gap}."
+    gap = f"{gap_words(behind, facts['aim'], facts['exact'])} {unit}"
+    other = phrase(rival["move"], facts, view, ongoing=True)
+    return f"{gap} better than {other}." if behind["gap_low"] > 0 else f"Level with {other}: the gap is {gap}."
 
 
 def _method(facts: Facts) -> str:
@@ -132,7 +141,7 @@ def _then_knock(view: View, actions: list[int], judge: Agent, config: RunConfig 
     knocks = {rank: judge.act(outcome)[0] == Action.KNOCK for rank, outcome in outcomes.items()}
     if config and len(outcomes) == 1:
         [(rank, outcome)] = outcomes.items()
-        knocks[rank] = advice_on(outcome, config, Question(seconds=_KNOCK_SECONDS)).best == "knock"
+        knocks[rank] = _steady_choice(outcome, advice_facts(outcome, config, SECONDS), judge)["move"] == "knock"
     if all(knocks.values()) or not any(knocks.values()):
         return "Then knock." if all(knocks.values()) else "Then do not knock."
     is_usual = 2 * sum(knocks.values()) > len(knocks)

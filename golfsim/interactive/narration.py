@@ -80,8 +80,17 @@ def tell_scoring(session: Session, names: Sequence[str]) -> Iterator[str]:
         yield f"A closer who is not beaten adds {rules.closer_bonus}."
 
 
+def tell_hole_winners(session: Session, names: Sequence[str]) -> str:
+    strokes = session.scores[-1]
+    return f"{_who_wins(strokes, names)} the hole, with {min(strokes)}."
+
+
 def tell_winners(session: Session, names: Sequence[str]) -> str:
-    totals = np.sum(session.scores, axis=0)
-    winners = [name for name, total in zip(names, totals, strict=True) if total == totals.min()]
+    totals = np.sum(session.scores, axis=0).tolist()
+    return f"{_who_wins(totals, names)} the game, with a total of {min(totals)}."
+
+
+def _who_wins(scores: Sequence[int], names: Sequence[str]) -> str:
+    winners = [name for name, score in zip(names, scores, strict=True) if score == min(scores)]
     verb = "share" if winners[1:] else "win" if winners == [YOU] else "wins"
-    return f"{listed(winners)} {verb} the game, with a total of {totals.min()}."
+    return f"{listed(winners)} {verb}"

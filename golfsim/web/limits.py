@@ -1,4 +1,4 @@
-"""What one server takes on. It refuses anything beyond these at once."""
+"""What one server takes on. docs/page.md states these."""
 
 MOST_REQUEST_BYTES = 500_000
 MOST_STEPS = 20_000  # in a game

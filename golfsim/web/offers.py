@@ -7,7 +7,7 @@ import numpy as np
 
 from golfsim.engine.view import View
 from golfsim.interactive.following import CARD, FollowedGame
-from golfsim.interactive.narration import tell_winners
+from golfsim.interactive.narration import tell_hole_winners, tell_winners
 from golfsim.interactive.session import NEXT_HOLE, Session
 from golfsim.interactive.unseen import HAND, TOP
 from golfsim.rules.cards import REMOVED
@@ -20,8 +20,10 @@ from golfsim.web.drawing import spot, spot_of
 class Offer:
     prompt: str
     seat: int  # whose grid it is about
+    ways: dict[str, str] = field(default_factory=dict)  # what to tap, for each thing that an opponent may have done
     spots: dict[str, str] = field(default_factory=dict)  # the step for each card that can be tapped
     buttons: dict[str, str] = field(default_factory=dict)  # by label
+    knocker: str | None = None  # the opponent whose knock can be reported
     keys: dict[str, str | None] = field(default_factory=dict)  # by rank, with None for an impossible one
     why_not: str | None = None  # of the impossible ones
     asked: str | None = None  # the spot whose card the keys name
@@ -31,7 +33,7 @@ def offer_in(session: Session, names: Sequence[str]) -> Offer:
     if session.game_is_over:
         offer = Offer(tell_winners(session, names), session.me)
     elif session.hole_is_over:
-        offer = Offer("The hole is over.", session.me, buttons={"Next hole": NEXT_HOLE})
+        offer = Offer(tell_hole_winners(session, names), session.me, buttons={"Next hole": NEXT_HOLE})
     elif session.awaits_my_move:
         offer = _moves(session.view(), session.me, _my_prompt(session.view(), isinstance(session, FollowedGame)))
     elif not isinstance(session, FollowedGame):
@@ -68,7 +70,7 @@ def _my_prompt(view: View, followed: bool) -> str:
         return "Tap a card of yours to flip."
     if view.phase == Phase.KNOCK:
         return "Knock, or play on?"
-    taps = [f"the pile to take the {view.ranks[view.top[0]]}", "the card that you draw" if followed else "the stock"]
+    taps = ["the pile", "the card that you draw" if followed else "the stock"]
     taps += [f"a card of yours to peek for {rules.peek_cost}"] * bool(legal[Action.SLOT :].any())
     return f"Your {'last ' * bool(view.closer[0] > 0)}turn. Tap {', or '.join(taps)}."
 
@@ -77,16 +79,20 @@ def _their_moves(view: View, seat: int, names: Sequence[str]) -> Offer:
     """Only the legal moves and the public cards of an opponent's view are read: the rest are stand-ins."""
     name, rules = names[seat], view.rules
     offer = _moves(view, seat, _their_prompt(view, name))
+    drawing = {"Drew and kept": "tap its place", "Drew and threw": "tap it below"}
+    if view.phase == Phase.PLACE and not view.taken[0]:
+        offer.ways = drawing
     if view.phase != Phase.DRAW:
         return offer
+    offer.ways = {f"Took the {view.ranks[view.top[0]]}": "tap the pile"} | drawing
     for slot, card in enumerate(view.cards[0, 0].tolist()):
         place = slot_name(slot, rules.columns)
         if view.legal[0, Action.SLOT + slot]:
             offer.buttons[f"Peeked at {place}"] = f"peek {place}"
         if card != REMOVED:
             offer.spots[spot(seat, slot, rules)] = f"swap {place}"
-    if "Knock" in offer.buttons:
-        offer.buttons[f"Add {name}'s knock"] = offer.buttons.pop("Knock")
+    if offer.buttons.pop("Knock", None):
+        offer.knocker = name
     return offer
 
 
@@ -95,11 +101,9 @@ def _their_prompt(view: View, name: str) -> str:
         return f"Tap a card that {name} {'turned up' if view.rules.opening == 'flip' else 'looked at'}."
     if view.phase == Phase.FLIP:
         return f"Tap the card that {name} flipped."
-    if view.phase == Phase.DRAW:
-        return f"{name}'s turn. Took: tap the pile. Drew and kept: tap its place. Drew and threw: tap that card below."
     if view.taken[0]:
         return f"Tap where {name} put the {view.ranks[view.held[0]]}."
-    return f"{name} drew. Kept: tap its place. Threw: tap that card below."
+    return f"What did {name} do?"
 
 
 def _naming(game: FollowedGame, place: int, names: Sequence[str]) -> Offer:
@@ -121,7 +125,7 @@ def _naming(game: FollowedGame, place: int, names: Sequence[str]) -> Offer:
 def _add_reports(offer: Offer, game: FollowedGame, names: Sequence[str]) -> None:
     """The cards that could be named, and a knock that was taken not to have come."""
     if (knocker := game.may_have_knocked) is not None:
-        offer.buttons[f"Add {names[knocker]}'s knock"] = "knock"
+        offer.knocker = names[knocker]
     if (possible := game.possible_cards()) is None:
         return
     offer.keys = {rank: CARD + rank if can else None for rank, can in zip(game.rules.ranks, possible, strict=True)}

@@ -43,6 +43,9 @@ class Link(RuleChoice):
     top: str | None = None
     held: str | None = None
     seen: str = ""
+    stock: str = ""
+    fees: str | None = None
+    peeked: bool = False
     closer: int | None = None
     turn: int | None = None
 
@@ -76,6 +79,7 @@ def position_screen(link: Link) -> dict[str, Any]:
         "table": drawn(seen, rules, [YOU, *opponent_names(len(link.grids))]),
         "questions": {ask: _QUESTIONS[ask] for ask in _QUESTIONS if _can_arise(ask, rules)},
         "has_secrets": rules.has_secrets,
+        "has_fees": rules.peek_cost > 0,
         "removes": rules.remove_matches,
         "spent": spent,
         "why_not": f"No {listed(spent, 'or')} is left: every one is on the table." if spent else None,
@@ -107,9 +111,12 @@ def view_in(link: Link) -> tuple[View, list[str]]:
         opening=link.ask == "open",
         closer=link.closer,
         seen=link.seen,
+        stock=link.stock,
+        fees=link.fees,
+        peeked=link.peeked,
         turn=link.turn,
     )
-    position, notes = completed(position, fees_given=False)
+    position, notes = completed(position, fees_given=link.fees is not None)
     if link.turn is None and link.ask != "open":
         notes.append(f"By the cards, this is taken to be your turn {position.turns[0] + 1}.")
     return view_of(position), notes
@@ -135,9 +142,8 @@ def _grids(link: Link, rules: Rules) -> list[str]:
 
 
 def _seen(link: Link, rules: Rules) -> Seen:
-    cards, face_up, peeked = np.array([parse_position_grid(grid, rules) for grid in _grids(link, rules)]).T.swapaxes(
-        1, 2
-    )
+    grids = np.array([parse_position_grid(grid, rules) for grid in _grids(link, rules)])
+    cards, face_up, peeked = np.moveaxis(grids, -1, 0)
     holding = link.ask in _HOLDING
     return Seen(
         me=0,

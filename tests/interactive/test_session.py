@@ -56,16 +56,37 @@ def test_a_hint_is_the_judges_move_and_then_the_advisers():
     assert quick.moves == [move_name(int(learned.act(view)[0]), view.phase, 3)]
     second, first = np.unique(learned.values(view))[-2:]
     assert f"About {first - second:.1f} strokes better" in quick.gap
-    best = golfsim.advise(view, seconds=SECONDS, seed=1, threads=1).to_dict()["moves"][0]
+    moves = golfsim.advise(view, seconds=SECONDS, seed=1, threads=1).to_dict()["moves"]
     refined = refined_hint(view, config)
-    assert refined.moves == [best["move"]]
+    [best] = [move for move in moves if [move["move"]] == refined.moves]
+    assert best["gap_low"] <= 0
     assert float(refined.chance.split(": ")[1].split("%")[0]) == pytest.approx(100 * best["win"], abs=0.51)
+
+
+@pytest.mark.parametrize(
+    ("error", "move", "words"), [(0.1, "stock", "better than taking the 2"), (0.4, "take", "Level with drawing")]
+)
+def test_playouts_overrule_the_first_hint_only_when_they_are_sure(monkeypatch, error, move, words):
+    view = view_of(read_position(Rules.load("six-card"), "5 ? ? / K ? ?", ["9 3 ? / ? ? ?"], top="2"))
+    assert quick_hint(view).moves[0] == "take"
+    facts = golfsim.advise(view, agent="greedy", seconds=0.01, seed=1, threads=1).to_dict()
+    rows = {row["move"]: row for row in facts["moves"]}
+    facts["moves"] = [
+        rows["stock"] | {"gap": 0, "gap_low": 0, "gap_high": 0},
+        rows["take"] | {"gap": 0.3, "gap_low": 0.3 - error, "gap_high": 0.3 + error},
+    ]
+    monkeypatch.setattr("golfsim.interactive.hints.advice_facts", lambda *_: facts)
+    hint = refined_hint(view, RunConfig(view.rules, 2, seed=1))
+    assert hint.moves[0] == move
+    assert words in hint.gap
+    assert "0.3" in hint.gap
 
 
 @pytest.mark.parametrize(
     ("me", "answer"), [("A (Q) 3 / (A) 5 3", "Then knock."), ("? ? ? / (Q) (9) ?", "Then do not knock.")]
 )
-def test_where_and_whether_to_knock_are_answered_together(me, answer):
+def test_where_and_whether_to_knock_are_answered_together(monkeypatch, me, answer):
+    monkeypatch.setattr("golfsim.interactive.hints.judge_for", lambda *_: load_agent("learned-v1"))
     view = view_of(read_position(Rules.load("six-card-knock"), me, ["9 J ? / 8 Q ?"], top="7", drawn="5"))
     hint = quick_hint(view)
     assert hint.moves[0].startswith("swap")

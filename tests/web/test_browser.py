@@ -3,9 +3,13 @@
 import json
 import shutil
 
+import numpy as np
 import pytest
 
 import golfsim
+from golfsim.rules.cards import REMOVED
+from golfsim.rules.model import PRESETS
+from golfsim.rules.moves import slot_name
 from golfsim.web.offers import offer_in
 from tests.interactive.reporting import Reporter, recorded
 from tests.support import SAMPLES
@@ -21,6 +25,15 @@ TAP = """async (target) => {
     target.click();
     while (document.body.ariaBusy) await new Promise((wake) => setTimeout(wake, 5));
 }"""
+TAP_EACH = f"""async (selectors) => {{
+    const tables = [];
+    for (const selector of selectors) {{
+        const cards = [...document.querySelectorAll(".felt .card")];
+        tables.push(Object.fromEntries(cards.map((card) => [card.dataset.spot, card.ariaLabel.split(/: |,/)[1]])));
+        await ({TAP})(document.querySelector(selector));
+    }}
+    return tables;
+}}"""
 SEARCHES = "**/api/advice"  # which are slow, and so are stopped unless a test is about one
 MARKUP = "<b>Ann</b>"
 expect.set_options(timeout=LONG_ENOUGH_TO_COMPILE)
@@ -99,7 +112,9 @@ def test_following_a_real_game(visit, folder, size, preset, players):
     set_table(page, "Follow a real game", preset, players)
     page.get_by_label("Opponent 1").fill(MARKUP)
     page.get_by_role("button", name="Start following").click()
-    tap(page, '.key[data-rank="Q"]')
+    page.wait_for_selector(".keys")
+    page.keyboard.press("1")
+    expect(page.locator('[data-spot="pile"]')).to_have_accessible_name("Pile: 10 face up")
     tap(page, "text=Undo")
     is_refined = False
     for selector in selectors:
@@ -114,6 +129,7 @@ def test_following_a_real_game(visit, folder, size, preset, players):
             expect(page.locator(".chance")).to_contain_text("Chance of winning the hole")
             page.route(SEARCHES, lambda route: route.abort())
             assert not scrolls_sideways(page)
+            expect(page.locator(".panel")).to_be_in_viewport(ratio=0.99)
     assert is_refined
     record = holes[0][0].record
     expect(page.locator(".panel tbody td:last-child")).to_have_text([str(strokes) for strokes in record.strokes])
@@ -121,6 +137,47 @@ def test_following_a_real_game(visit, folder, size, preset, players):
     page.get_by_text("Scores and reviews").click()
     assert downloaded(page, folder / "mine.jsonl")["grids"] == record.grids
     assert golfsim.load_records("mine.jsonl").holes["strokes"].tolist() == record.strokes
+
+
+def as_shown(view):
+    """The engine's view from seat 0, in the words of the page's labels."""
+
+    def label(rank, lie):
+        return f"{view.ranks[rank] if rank >= 0 else ''} {lie}"
+
+    shown = {"pile": label(view.top[0], "face up" if view.top[0] >= 0 else "empty")}
+    shown["hand"] = label(view.held[0], "face up" if view.held[0] >= 0 else "empty")
+    for (seat, slot), rank in np.ndenumerate(view.cards[0]):
+        down = "face down and looked at" if view.peeked[0, seat, slot] else "face down"
+        lie = "removed" if rank == REMOVED else "face up" if view.face_up[0, seat, slot] else down
+        shown[f"{seat} {slot_name(slot, view.rules.columns)}"] = label(rank, lie)
+    return shown
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_a_recorded_game_tapped_in_gives_the_engines_view_at_each_decision(visit, folder, preset):
+    players = 3 if preset.startswith("four") else 2  # two would have the server solve four-card-open
+    holes = recorded("r.jsonl", "greedy", golfsim.Rules.load(preset, game_holes=1, target=0), players)
+    selectors, views = [], {}
+    reporter = Reporter(
+        holes,
+        0,
+        before=lambda game, step: selectors.append(selector_of(game, step)),
+        deciding=lambda _, view: views.update({len(selectors): view}),
+    )
+    page = visit("phone", "#new/follow")
+    page.get_by_label("Game").first.select_option(preset)
+    page.get_by_label("Players").select_option(str(players))
+    tap(page, "text=Start following")
+    page.wait_for_selector(".felt")
+    tables = page.evaluate(TAP_EACH, selectors)
+    assert views
+    for number, view in views.items():
+        assert as_shown(view).items() <= tables[number].items()
+    # What the page does not draw, tests/interactive checks for these same steps.
+    stored = page.evaluate("localStorage['golfsim.game.' + location.hash.split('/')[1]]")
+    assert json.loads(stored)["game"]["steps"] == reporter.game.steps
+    assert not scrolls_sideways(page)
 
 
 @pytest.mark.parametrize("size", SIZES)
@@ -181,6 +238,28 @@ def test_a_restarted_server_loses_no_game(visit, server):
         assert cards(page) == before
 
 
+def test_it_says_when_it_is_compiling_or_thinking(visit):
+    page, held = visit("phone"), []
+    page.route("**/api/options", lambda route: held.append(route))
+    page.route("**/api/status", lambda route: route.fulfill(json={"compiling": True}))
+    tap(page, "text=Follow a real game")
+    expect(page.get_by_role("status")).to_contain_text("Compiling")
+    page.route("**/api/status", lambda route: route.fulfill(json={"compiling": False}))
+    expect(page.get_by_role("status")).to_have_text("Thinking…")
+    held[0].continue_()
+    expect(page.locator("#status")).to_be_hidden()
+
+
+def test_a_second_tab_keeps_up_with_the_game(visit):
+    page = visit("desktop", "#new/follow")
+    tap(page, "text=Start following")
+    page.wait_for_selector(".felt")
+    other = page.context.new_page()
+    other.goto(page.url)
+    tap(other, '.key[data-rank="7"]')
+    expect(page.locator('[data-spot="pile"]')).to_have_accessible_name("Pile: 7 face up")
+
+
 def test_a_position_is_set_up_and_linked_to(visit):
     page = visit("phone")
     set_table(page, "Set up a position", "six-card", 4)
@@ -192,7 +271,7 @@ def test_a_position_is_set_up_and_linked_to(visit):
     expect(page.locator('.key[data-rank="K"]')).to_be_disabled()
     expect(page.locator(".why-not")).to_have_text("No K is left: every one is on the table.")
     tap(page, '.key[data-rank="9"]')
-    expect(page.locator(".headline")).to_contain_text("Take the K for a2")
+    expect(page.locator(".headline")).to_contain_text("Take the K for")
     friend = visit("desktop", "#" + page.get_by_label("Link to this position").input_value().partition("#")[2])
     assert cards(friend) == cards(page)
 

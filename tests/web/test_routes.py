@@ -1,19 +1,26 @@
+import asyncio
 import json
 import re
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
+from fastapi import HTTPException
+from numba.core.compiler_lock import global_compiler_lock
 
 import golfsim
 from golfsim.interactive.hints import SECONDS
-from golfsim.web import form
-from golfsim.web.limits import MOST_REQUEST_BYTES
+from golfsim.web import app, form
+from golfsim.web.limits import MOST_REQUEST_BYTES, SEARCHES_AT_ONCE
 from golfsim.web.offers import offer_in
+from golfsim.web.positions import read_link, view_in
+from golfsim.web.warmth import is_compiling
 from tests.interactive.reporting import Reporter, recorded
 from tests.support import SAMPLES
 from tests.web.server import Server
 
-POSITION = {"format": 1, "preset": "six-card", "grids": ["5 ? ? / K ? ?", "9 3 ? / ? ? ?"], "top": "4"}
+POSITION = {"format": 1, "preset": "six-card", "grids": ["5 ? ? / K ? ?", "9 3 ? / ? ? ?"], "top": "2"}
 
 
 def started(server, preset="four-card", opponents=("greedy",), followed=False, seat=0, settings=("game_holes=1",)):
@@ -33,7 +40,7 @@ def play_out(server, game):
 def test_every_step_of_a_followed_game_is_offered_as_a_tap(folder, preset):
     def check(game, step):
         offer = offer_in(game, ["Ann", "You", "Bo"])
-        assert step in [*offer.spots.values(), *offer.keys.values(), *offer.buttons.values()]
+        assert step in [*offer.spots.values(), *offer.keys.values(), *offer.buttons.values(), offer.knocker and "knock"]
 
     rules = golfsim.Rules.load(preset, game_holes=1, target=0, peek_cost=1, put_back=True)
     assert Reporter(recorded("r.jsonl", "greedy:epsilon=0.2", rules, 3), 1, check).game.game_is_over
@@ -70,10 +77,19 @@ def test_games_at_once_stay_apart(server, folder):
 
 
 def test_a_position_is_answered_as_advise_answers_it(server):
-    advice = golfsim.advise(*POSITION["grids"], top="4", seconds=SECONDS, seed=1).to_dict()
+    advice = golfsim.advise(*POSITION["grids"], top="2", seconds=SECONDS, seed=1).to_dict()
     hint = server.ask("advice", position=POSITION)
     assert hint["moves"][0] == advice["best"]
     assert float(re.search(r"\d+\.\d+", hint["gap"])[0]) == pytest.approx(advice["moves"][1]["gap"], abs=0.051)
+
+
+def test_a_link_holds_a_reshuffled_stock_and_the_fees_for_peeks():
+    grids = ["(5) ? ? / K 2 ?", "9 3 (?) / ? ? ?"]
+    link = POSITION | {"settings": ["peek_cost=2"], "grids": grids, "fees": "2 4", "peeked": True, "stock": "7 7 8"}
+    view, _ = view_in(read_link(link))
+    assert view.fees[0].tolist() == [2, 4]
+    assert view.stock_size[0] == 3
+    assert not view.legal[0, golfsim.Action.SLOT :].any()
 
 
 def test_an_impossible_position_is_drawn_and_explained(server):
@@ -147,6 +163,34 @@ def test_other_sites_and_long_requests_are_refused(server):
     assert "default-src 'self'" in server.request("/").getheader("Content-Security-Policy")
     with pytest.raises(golfsim.GolfError, match="is in use"):
         golfsim.serve(port=server.port)
+
+
+def test_searches_beyond_the_limit_wait_and_are_then_refused(monkeypatch):
+    async def is_disconnected():
+        return False
+
+    async def crowd():
+        state = SimpleNamespace(searches=asyncio.Semaphore(SEARCHES_AT_ONCE))
+        request = SimpleNamespace(app=SimpleNamespace(state=state), is_disconnected=is_disconnected)
+        running = [asyncio.create_task(app._search(request, finish.wait)) for _ in range(SEARCHES_AT_ONCE)]
+        await asyncio.sleep(0)
+        try:
+            with pytest.raises(HTTPException, match="busy with other searches"):
+                await app._search(request, dict)
+        finally:
+            finish.set()
+        await asyncio.gather(*running)
+        assert await app._search(request, lambda: {"ran": True}) == {"ran": True}
+
+    finish = threading.Event()
+    monkeypatch.setattr(app, "LONGEST_WAIT", 0.01)
+    asyncio.run(crowd())
+
+
+def test_the_server_knows_when_it_is_compiling():
+    with global_compiler_lock:
+        assert is_compiling()
+    assert not is_compiling()
 
 
 def test_the_local_network_needs_the_token(tmp_path):

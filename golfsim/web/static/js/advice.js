@@ -17,7 +17,7 @@ export function drawHint(hint) {
   const outlook = hint.chance
     ? el("p", { class: "chance" }, hint.chance)
     : el("p", { class: hint.failure ? "aside" : "thinking" }, hint.failure ?? "Thinking further…");
-  const headline = el("p", { class: "headline" }, "★ ", hint.headline, hint.knock && ` ${hint.knock}`);
+  const headline = el("p", { class: "headline" }, "★ ", hint.headline, " ", hint.knock && el("span", {}, hint.knock));
   return el("div", { class: "hint" }, headline, el("p", {}, hint.gap), outlook);
 }
 

@@ -41,6 +41,10 @@ export function labelled(label, control) {
   return el("label", { class: "field" }, el("span", {}, label), control);
 }
 
+export function tick(label, checked, onchange) {
+  return el("label", { class: "tick" }, el("input", { type: "checkbox", "data-focus": label, checked, onchange }), label);
+}
+
 export function header(title, subtitle, ...tools) {
   const home = el("a", { class: "button quiet", href: "#", "aria-label": "Home" }, "‹");
   const titles = el("div", { class: "titles" }, el("h1", {}, title), el("p", {}, subtitle));

@@ -3,18 +3,18 @@
 import { drawHint, drawReasons, marksOf, refine } from "./advice.js";
 import { ask } from "./api.js";
 import { alone, announce, button, classes, el, header, show } from "./dom.js";
+import { drawKeys } from "./keys.js";
 import { drawScorecard, recordButton } from "./scorecard.js";
 import { keepGame, loadGame, whenChangedElsewhere } from "./storage.js";
-import { drawKeys, drawTable } from "./table.js";
+import { drawTable } from "./table.js";
 
 const AGENT_PAUSE_MS = 650; // time to see each turn
+const LATEST_LINES = 3;
 const NEXT_STOPS = [".advised:enabled", ".primary", ".large button", ".key:enabled"];
 
 export async function openGame(id, leaving) {
-  const page = new GamePage(loadGame(id), leaving);
-  await page.load();
-  whenChangedElsewhere(id, () => page.reload(id), leaving);
-  addEventListener("keydown", (event) => page.onKey(event), { signal: leaving });
+  await new GamePage(loadGame(id), leaving).load();
+  whenChangedElsewhere(id, () => location.reload(), leaving);
 }
 
 class GamePage {
@@ -33,23 +33,15 @@ class GamePage {
   async load(step = null, hint = Boolean(this.#game?.followed)) {
     const screen = await ask("game", { game: this.#game, step, hint }, this.#leaving);
     if (step) keepGame(screen.game, about(screen));
+    const before = this.#screen?.table;
     this.#game = screen.game;
     this.#screen = screen;
     this.#trouble = null;
     this.#moment.abort();
     this.#moment = new AbortController();
-    this.#draw();
+    this.#draw(before);
     announce(screen.story.at(-1), screen.offer.prompt, screen.hint?.headline);
     this.#goOn(this.#moment.signal);
-  }
-
-  reload(id) {
-    this.#game = loadGame(id);
-    this.#send(null);
-  }
-
-  onKey(event) {
-    if (event.key === "u" && !event.ctrlKey && this.#screen.can_undo) this.#send("undo");
   }
 
   #goOn(signal) {
@@ -76,16 +68,17 @@ class GamePage {
     return Object.fromEntries(possible.map(([name, step]) => [name, () => this.#send(step)]));
   }
 
-  #draw() {
-    const { table, offer, hint, totals, scores, hole_is_over: isOver } = this.#screen;
+  #draw(before) {
+    const { table, offer, hint, totals, scores, hole_is_over: isOver, can_undo: canUndo } = this.#screen;
     const look = {
+      before,
       seat: offer.seat,
       asked: offer.asked,
       taps: this.#taps(offer.spots),
       marks: marksOf(hint),
       scores: isOver ? scores.at(-1).map(String) : scores.length > 0 && totals.map((total) => `total ${total}`),
     };
-    const undo = button("Undo", () => this.#send("undo"), { class: "button quiet", disabled: !this.#screen.can_undo });
+    const undo = button("Undo", () => this.#send("undo"), { class: "button quiet", "aria-keyshortcuts": "u", disabled: !canUndo });
     const room = el("div", { class: "room" }, drawTable(table, look), this.#drawPanel(), this.#drawLedger());
     show([header(this.#screen.hole, this.#screen.title, undo), room], NEXT_STOPS);
   }
@@ -93,15 +86,19 @@ class GamePage {
   #drawPanel() {
     const { table, offer, hint, story, hole_is_over: isOver } = this.#screen;
     const trouble = this.#trouble;
+    const latest = el("div", { class: "latest" }, story.slice(-LATEST_LINES).map((line) => el("p", {}, line)));
+    const knock = offer.knocker && button(`${offer.knocker} knocked?`, () => this.#send("knock"), { "data-step": "knock" });
+    const ways = Object.entries(offer.ways).map(([deed, tap]) => el("li", {}, el("strong", {}, deed), " ", tap));
     return el(
       "section",
-      { class: "panel", "aria-label": "Your next step" },
+      { class: classes({ panel: true, playing: !isOver, followed: this.#game.followed }), "aria-label": "Your next step" },
       trouble && el("p", { class: "trouble", role: "alert" }, trouble.message, " ", button("Try again", trouble.retry)),
-      !hint && story.length > 0 && el("p", { class: "aside latest" }, story.slice(isOver ? -3 : -2).join(" ")),
+      !hint && !isOver && latest,
       drawHint(hint),
-      el("p", { class: "prompt" }, offer.prompt),
-      isOver && drawScorecard(this.#screen),
+      el("div", { class: "step" }, el("p", { class: "prompt" }, offer.prompt), knock),
+      ways.length > 0 && el("ul", { class: "ways" }, ways),
       el("div", { class: "buttons" }, this.#drawButtons()),
+      isOver && [drawScorecard(this.#screen), latest],
       Object.keys(offer.keys).length > 0 && drawKeys(table.ranks, this.#taps(offer.keys), offer.why_not),
     );
   }

@@ -1,6 +1,6 @@
 // A control for every rule. The server lists them, and each change becomes a setting such as jokers=2.
 
-import { el, labelled, select } from "./dom.js";
+import { el, labelled, select, tick } from "./dom.js";
 
 /** `change` is given the new list of settings. */
 export function drawHouseRules(fields, settings, change) {
@@ -22,10 +22,6 @@ export function drawHouseRules(fields, settings, change) {
 
 function input(type, { value, set }) {
   return el("input", { type, value, onchange: (event) => set(event.target.value.trim()) });
-}
-
-function tick(label, checked, onchange) {
-  return el("label", { class: "tick" }, el("input", { type: "checkbox", checked, onchange }), label);
 }
 
 function group(name, kind, controls) {

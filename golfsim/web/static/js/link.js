@@ -1,7 +1,6 @@
 // A position in an address: #position/format=1&preset=six-card&grid=…&grid=…&top=4
 
 const FORMAT = 1;
-const LISTS = { set: "settings", grid: "grids" };
 const NUMBERS = ["format", "closer", "turn"];
 
 export function emptyPosition({ preset, settings, players }) {
@@ -10,12 +9,14 @@ export function emptyPosition({ preset, settings, players }) {
 
 /** The server checks it. */
 export function readLink(query) {
-  const position = { settings: [], grids: [] };
-  for (const [name, value] of new URLSearchParams(query)) {
-    if (Object.hasOwn(LISTS, name)) position[LISTS[name]].push(value);
-    else position[name] = NUMBERS.includes(name) && /^\d+$/.test(value) ? Number(value) : value;
-  }
-  return position;
+  const pairs = new URLSearchParams(query);
+  const { set, grid, ...fields } = Object.fromEntries([...pairs].map(([name, text]) => [name, valueOf(name, text)]));
+  return { ...fields, settings: pairs.getAll("set"), grids: pairs.getAll("grid") };
+}
+
+function valueOf(name, text) {
+  if (name === "peeked" && text === "true") return true;
+  return NUMBERS.includes(name) && /^\d+$/.test(text) ? Number(text) : text;
 }
 
 export function linkTo({ settings, grids, ...fields }) {

@@ -4,6 +4,7 @@ import { Refusal } from "./api.js";
 import { button, el, header, show } from "./dom.js";
 import { openGame } from "./game.js";
 import { openHome } from "./home.js";
+import { pressShortcut } from "./keys.js";
 import { openPosition } from "./position.js";
 import { openReview } from "./review.js";
 import { openSetup } from "./setup.js";
@@ -42,4 +43,5 @@ function showFailure(error) {
 }
 
 addEventListener("hashchange", route);
+addEventListener("keydown", pressShortcut);
 route();

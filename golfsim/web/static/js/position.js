@@ -2,9 +2,10 @@
 
 import { drawHint, drawReasons, marksOf, refine } from "./advice.js";
 import { ask } from "./api.js";
-import { alone, announce, button, el, header, labelled, select, show } from "./dom.js";
+import { alone, announce, button, el, header, labelled, select, show, tick } from "./dom.js";
+import { drawKeys } from "./keys.js";
 import { linkTo, readLink } from "./link.js";
-import { drawKeys, drawTable } from "./table.js";
+import { cardAt, drawTable, rankAt } from "./table.js";
 
 export async function openPosition(query, leaving) {
   await new PositionPage(leaving).load(readLink(query));
@@ -66,12 +67,8 @@ class PositionPage {
 
   #choose(spot) {
     this.#asked = spot;
-    this.#faceDown = this.#cardAt(spot)?.lies === "peeked";
+    this.#faceDown = cardAt(spot, this.#screen.table)?.lies === "peeked";
     this.#draw();
-  }
-
-  #cardAt(spot) {
-    return this.#screen.table.seats.flatMap((seat) => seat.cards).find((card) => card.spot === spot);
   }
 
   /** Only whole columns are removed. */
@@ -89,7 +86,7 @@ class PositionPage {
     const spots = [...table.seats.flatMap(({ cards }) => cards.map((card) => card.spot)), "pile"];
     if (table.holding) spots.push("hand");
     const look = {
-      seat: this.#cardAt(this.#asked) ? parseInt(this.#asked) : 0,
+      seat: cardAt(this.#asked, table) ? parseInt(this.#asked) : 0,
       asked: this.#asked,
       taps: Object.fromEntries(spots.map((spot) => [spot, () => this.#choose(spot)])),
       marks: marksOf(hint),
@@ -99,7 +96,7 @@ class PositionPage {
 
   #draw() {
     const back = () => this.#go(this.#earlier.at(-1), this.#earlier.slice(0, -1));
-    const undo = button("Undo", back, { class: "button quiet", disabled: !this.#earlier.length });
+    const undo = button("Undo", back, { class: "button quiet", "aria-keyshortcuts": "u", disabled: !this.#earlier.length });
     const room = el("div", { class: "room" }, this.#drawFelt(), this.#drawPanel(), this.#drawDetails());
     show([header("A position", this.#screen.title, undo), room], [".large button"]);
   }
@@ -117,11 +114,10 @@ class PositionPage {
 
   #drawChoices() {
     const { table, spent, why_not: whyNot, has_secrets: hasSecrets, removes } = this.#screen;
-    const card = this.#cardAt(this.#asked);
-    const current = card ? card.rank : { pile: table.top, hand: table.held }[this.#asked];
+    const card = cardAt(this.#asked, table);
+    const current = rankAt(this.#asked, table);
     const possible = table.ranks.filter((rank) => rank === current || !spent.includes(rank));
     const put = (rank) => () => this.#put({ rank, lies: this.#faceDown ? "peeked" : "up" });
-    const tick = el("input", { type: "checkbox", checked: this.#faceDown, onchange: () => (this.#faceDown = !this.#faceDown) });
     const what = card ? "this card" : { pile: "the top of the pile", hand: "the card in your hand" }[this.#asked];
     const others = [
       card && button("Unknown", () => this.#put({ lies: "down" })),
@@ -131,15 +127,15 @@ class PositionPage {
     ];
     return [
       el("p", { class: "prompt" }, `What is ${what}?`),
-      card && hasSecrets && el("label", { class: "tick" }, tick, "It is face down, and I know it"),
-      drawKeys(table.ranks, Object.fromEntries(possible.map((rank) => [rank, put(rank)])), whyNot),
+      card && hasSecrets && tick("It is face down, and I know it", this.#faceDown, () => (this.#faceDown = !this.#faceDown)),
       el("div", { class: "buttons" }, others),
+      drawKeys(table.ranks, Object.fromEntries(possible.map((rank) => [rank, put(rank)])), whyNot),
     ];
   }
 
   #drawDetails() {
-    const { table, questions } = this.#screen;
-    const { ask: question = "draw", closer = null, turn, seen } = this.#position;
+    const { table, questions, has_fees: hasFees } = this.#screen;
+    const { ask: question = "draw", closer = null, turn, seen, stock, fees, peeked } = this.#position;
     const closers = table.seats.map(({ name }, seat) => (seat ? [seat, name] : [null, "As the cards show"]));
     const choice = (name, choices, chosen) =>
       select(choices, chosen, (value) => this.#change({ [name]: value }), { "data-focus": name });
@@ -153,7 +149,12 @@ class PositionPage {
       labelled("The question", choice("ask", Object.entries(questions), question)),
       labelled("Who has closed", choice("closer", closers, closer)),
       labelled("Your turn number", input("turn", (text) => Number(text) || null, { type: "number", min: 1, value: turn })),
-      labelled("Buried discards", input("seen", String, { value: seen, placeholder: "J 10 8" })),
+      labelled("Buried discards", input("seen", String, { value: seen, placeholder: "As in J 10 8" })),
+      labelled("Stock, if reshuffled", input("stock", String, { value: stock, placeholder: "As in J 10 8" })),
+      hasFees && [
+        labelled("Fees, yours first", input("fees", (text) => text || null, { value: fees, placeholder: "As in 0 2" })),
+        tick("I have peeked in this turn", peeked, () => this.#change({ peeked: !peeked })),
+      ],
       labelled("Link to this position", address),
     );
   }

@@ -11,6 +11,7 @@ const PURPOSES = {
   play: { title: "Play against agents", start: "Deal" },
   position: { title: "Set up a position", start: "Lay out the cards" },
 };
+const SOLVED_FIRST = " These rules are solved before their first hint, which can take a minute or two.";
 const PLACES = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth"];
 
 export async function openSetup(purpose, leaving) {
@@ -26,6 +27,7 @@ class SetupPage {
   #checking = Promise.resolve();
   #house = el("div", { class: "fields" });
   #seats = el("div", { class: "fields" });
+  #others = el("div", { class: "fields" });
   #about = el("div");
   #title = el("p", { class: "aside" });
   #trouble = el("p", { class: "trouble", role: "alert" });
@@ -42,9 +44,9 @@ class SetupPage {
   }
 
   get #opponents() {
-    const { players, names, agents } = this.#setup;
+    const { players, seat, names, agents } = this.#setup;
     const named = (_, index) =>
-      this.#purpose === "play" ? agents[index] || this.#strongest : names[index] || `Player ${index + 2}`;
+      this.#purpose === "play" ? agents[index] || this.#strongest : names[index] || `Player ${index + (index < seat ? 1 : 2)}`;
     return Array.from({ length: players - 1 }, named);
   }
 
@@ -87,12 +89,13 @@ class SetupPage {
     const { preset, settings, players } = this.#setup;
     try {
       const { title, paragraphs, strongest } = await ask("rules", { preset, settings, players });
-      replace(this.#title, title === preset ? this.#preset.summary : `You are playing ${title}.`);
+      const summary = title === preset ? this.#preset.summary : `You are playing ${title}.`;
+      replace(this.#title, summary, strongest === "optimal" && SOLVED_FIRST);
       replace(this.#about, paragraphs.map((paragraph) => el("p", {}, paragraph)));
       replace(this.#trouble);
       if (strongest === this.#strongest) return;
       this.#strongest = strongest;
-      if (this.#purpose === "play") this.#drawSeats();
+      if (this.#purpose === "play") this.#drawOthers();
     } catch (error) {
       replace(this.#trouble, error.message);
     }
@@ -101,12 +104,22 @@ class SetupPage {
   #drawSeats() {
     if (this.#purpose === "position") return;
     const places = PLACES.slice(0, this.#setup.players).map((place, seat) => [seat, `I play ${place}`]);
+    const chooseSeat = (seat) => {
+      this.#change({ seat });
+      this.#drawOthers();
+    };
     replace(
       this.#seats,
-      labelled("Your place", select(places, this.#setup.seat, (seat) => this.#change({ seat }))),
+      labelled("Your place", select(places, this.#setup.seat, chooseSeat)),
       el("p", { class: "aside" }, "The others, in the order that they play, from the first:"),
-      this.#opponents.map((name, index) => labelled(`Opponent ${index + 1}`, this.#drawOpponent(name, index))),
+      this.#others,
     );
+    this.#drawOthers();
+  }
+
+  #drawOthers() {
+    const field = (name, index) => labelled(`Opponent ${index + 1}`, this.#drawOpponent(name, index));
+    replace(this.#others, this.#opponents.map(field));
   }
 
   #drawOpponent(name, index) {

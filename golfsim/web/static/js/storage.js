@@ -46,8 +46,14 @@ export function savedGames() {
   return games.sort((one, other) => other.time - one.time);
 }
 
+/** By another tab. One that is out of sight hears of it when it is next seen. */
 export function whenChangedElsewhere(id, listener, signal) {
-  addEventListener("storage", (event) => event.key === GAME + id && listener(), { signal });
+  const hear = ({ key }) => {
+    if (key !== GAME + id) return;
+    if (document.hidden) document.addEventListener("visibilitychange", listener, { once: true, signal });
+    else listener();
+  };
+  addEventListener("storage", hear, { signal });
 }
 
 export function loadSetup() {

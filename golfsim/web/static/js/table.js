@@ -8,6 +8,7 @@ const LIES = { up: "face up", down: "face down", peeked: "face down and looked a
 /**
  * `look.taps` has what a tap on each spot does, `look.marks` the words on it, and `look.asked` the one in question.
  * `look.seat` is drawn large on a small screen, and `look.scores` has a few words for each seat.
+ * A card that was not there in the table `look.before` is seen to arrive.
  */
 export function drawTable(table, look) {
   const seats = table.seats.map((_, seat) => drawSeat(table, seat, look));
@@ -53,12 +54,21 @@ function drawPiles(table, look) {
   );
 }
 
+export function cardAt(spot, table) {
+  return table.seats.flatMap((seat) => seat.cards).find((card) => card.spot === spot);
+}
+
+export function rankAt(spot, table) {
+  return cardAt(spot, table)?.rank ?? { pile: table.top, hand: table.held }[spot];
+}
+
 function drawCard({ spot, rank, lies }, place, table, look) {
   const tap = look.taps?.[spot];
   const mark = look.marks?.[spot];
   const asked = spot === look.asked;
+  const arriving = rank && look.before && rank !== rankAt(spot, look.before);
   const attributes = {
-    class: classes({ card: true, [lies]: true, known: rank, asked, [mark?.kind]: mark }),
+    class: classes({ card: true, [lies]: true, known: rank, asked, arriving, [mark?.kind]: mark }),
     "data-spot": spot,
     "aria-label": [`${place}: ${rank ?? ""} ${LIES[lies]}`, mark?.words, asked && "asked for"].filter(Boolean).join(", "),
   };
@@ -71,15 +81,4 @@ function drawCard({ spot, rank, lies }, place, table, look) {
     spot.includes(" ") && el("span", { class: "slot" }, spot.split(" ")[1]),
     mark && el("span", { class: "mark" }, mark.words),
   );
-}
-
-/** A key for each rank. `taps` has nothing for an impossible one, and `whyNot` says why. */
-export function drawKeys(ranks, taps, whyNot) {
-  const keys = ranks.map((rank) => {
-    const attributes = { type: "button", class: "key", "data-rank": rank, "data-focus": `key ${rank}` };
-    return el("button", { ...attributes, ...(taps[rank] ? { onclick: taps[rank] } : { disabled: true }) }, rank);
-  });
-  const pad = el("div", { class: "keys", role: "group", "aria-label": "Cards" }, keys);
-  pad.style.setProperty("--keys", Math.ceil(ranks.length / 2));
-  return [pad, whyNot && el("p", { class: "aside why-not" }, whyNot)];
 }
