@@ -124,8 +124,9 @@ def view_in(link: Link) -> tuple[View, list[str]]:
 
 def _without_typing(message: str) -> str:
     """The adviser's words, less what they say to type at a terminal."""
-    sentences = re.split(r"(?<=\.) |\n", re.sub(r": --[^.]*", "", message))
-    return " ".join(sentence for sentence in sentences if not re.search(r"--|golfsim |^Write |brackets, as", sentence))
+    cause, *cures = re.split(r"(?<=\.) |\n", re.sub(r": --[^.]*", "", message))
+    cause = cause.replace("--stock", "a reshuffled stock").replace("--seen", "the buried discards")
+    return " ".join([cause, *(cure for cure in cures if not re.search(r"--|golfsim |^Write |brackets", cure))])
 
 
 def _can_arise(ask: str, rules: Rules) -> bool:

@@ -2,6 +2,7 @@ import asyncio
 import json
 import re
 import threading
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
@@ -14,7 +15,7 @@ from golfsim.interactive.hints import SECONDS
 from golfsim.web import app, form
 from golfsim.web.limits import MOST_REQUEST_BYTES, SEARCHES_AT_ONCE
 from golfsim.web.offers import offer_in
-from golfsim.web.positions import read_link, view_in
+from golfsim.web.positions import position_screen, read_link, view_in
 from golfsim.web.warmth import is_compiling
 from tests.interactive.reporting import Reporter, recorded
 from tests.support import SAMPLES
@@ -86,7 +87,11 @@ def test_a_position_is_answered_as_advise_answers_it(server):
 def test_a_link_holds_a_reshuffled_stock_and_the_fees_for_peeks():
     grids = ["(5) ? ? / K 2 ?", "9 3 (?) / ? ? ?"]
     link = POSITION | {"settings": ["peek_cost=2"], "grids": grids, "fees": "2 4", "peeked": True, "stock": "7 7 8"}
-    view, _ = view_in(read_link(link))
+    problem = position_screen(read_link(link))["problem"]
+    assert problem == "With a reshuffled stock, list the whole pile in the buried discards too: 36 cards missing."
+    pack = Counter(golfsim.Rules.load("six-card").deck)
+    pack.subtract("5 K 2 9 3 2 7 7 8 A A A A Q Q Q".split())  # the last seven lie face down
+    view, _ = view_in(read_link(link | {"seen": " ".join(pack.elements())}))
     assert view.fees[0].tolist() == [2, 4]
     assert view.stock_size[0] == 3
     assert not view.legal[0, golfsim.Action.SLOT :].any()
