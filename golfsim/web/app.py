@@ -136,7 +136,8 @@ async def advice(query: Query, request: Request) -> Json:
                 if not session.awaits_my_move:
                     raise GolfError("It is not your turn.")
                 view, seat = session.view(), session.me
-        config = RunConfig(view.rules, view.players, screens.SEARCH_SEED, checked_threads(None))
+        threads = max(checked_threads(None) - 1, 1)  # one core is left to answer taps
+        config = RunConfig(view.rules, view.players, screens.SEARCH_SEED, threads)
         return screens.shown_hint(refined_hint(view, config), seat)
 
     return await _search(request, search)

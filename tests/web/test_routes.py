@@ -90,7 +90,7 @@ def test_a_link_holds_a_reshuffled_stock_and_the_fees_for_peeks():
     problem = position_screen(read_link(link))["problem"]
     assert problem == "With a reshuffled stock, list the whole pile in the buried discards too: 36 cards missing."
     pack = Counter(golfsim.Rules.load("six-card").deck)
-    pack.subtract("5 K 2 9 3 2 7 7 8 A A A A Q Q Q".split())  # the last seven lie face down
+    pack.subtract("5K2932778AAAAQQQ")  # the last seven lie face down
     view, _ = view_in(read_link(link | {"seen": " ".join(pack.elements())}))
     assert view.fees[0].tolist() == [2, 4]
     assert view.stock_size[0] == 3
