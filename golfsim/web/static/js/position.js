@@ -89,7 +89,7 @@ class PositionPage {
       seat: cardAt(this.#asked, table) ? parseInt(this.#asked) : 0,
       asked: this.#asked,
       taps: Object.fromEntries(spots.map((spot) => [spot, () => this.#choose(spot)])),
-      marks: marksOf(hint),
+      marks: this.#asked ? {} : marksOf(hint),
     };
     return drawTable(table, look);
   }
@@ -123,10 +123,10 @@ class PositionPage {
       card && button("Unknown", () => this.#put({ lies: "down" })),
       card && hasSecrets && button("Only looked at", () => this.#put({ lies: "peeked" })),
       card && removes && button("Column removed", () => this.#put({ lies: "removed" })),
-      (card || current) && button("Cancel", () => this.#choose(null)),
     ];
+    const cancel = (card || current) && button("Cancel", () => this.#choose(null));
     return [
-      el("p", { class: "prompt" }, `What is ${what}?`),
+      el("div", { class: "step" }, el("p", { class: "prompt" }, `What is ${what}?`), cancel),
       card && hasSecrets && tick("It is face down, and I know it", this.#faceDown, () => (this.#faceDown = !this.#faceDown)),
       el("div", { class: "buttons" }, others),
       drawKeys(table.ranks, Object.fromEntries(possible.map((rank) => [rank, put(rank)])), whyNot),
