@@ -91,7 +91,8 @@ def refined_hint(view: View, config: RunConfig) -> Hint:
 def _steady_choice(view: View, facts: Facts, judge: Agent) -> Facts:
     """One of the adviser's moves. Noise alone should not move a mark from under a finger."""
     usual = move_name(int(judge.act(view)[0]), view.phase, view.rules.columns)
-    return next((move for move in facts["moves"] if move["move"] == usual and move["gap_low"] <= 0), facts["moves"][0])
+    moves: list[Facts] = facts["moves"]
+    return next((move for move in moves if move["move"] == usual and move["gap_low"] <= 0), moves[0])
 
 
 def _sentence(words: str) -> str:

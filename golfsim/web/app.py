@@ -18,8 +18,9 @@ from golfsim.interactive.hints import refined_hint
 from golfsim.rules.limits import MAX_PLAYERS
 from golfsim.runs.config import RunConfig, checked_threads
 from golfsim.web import form, screens
-from golfsim.web.form import RuleChoice, Strict
+from golfsim.web.form import RuleChoice
 from golfsim.web.guard import Guard
+from golfsim.web.inputs import Strict
 from golfsim.web.limits import LONGEST_WAIT, SEARCHES_AT_ONCE
 from golfsim.web.positions import position_screen, read_link, view_in
 from golfsim.web.saved import Keeper, SavedGame, Step, read_saved, stored_key

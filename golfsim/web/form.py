@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, get_args
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from golfsim.advice.grading import judge_for
 from golfsim.agents.catalogue import BUILT_IN
@@ -13,13 +13,10 @@ from golfsim.rules.limits import MAX_PLAYERS, MIN_PLAYERS
 from golfsim.rules.model import PRESETS, Rules, preset, preset_rows, with_changes
 from golfsim.rules.syntax import parse_setting
 from golfsim.rules.wording import describe, title
+from golfsim.web.inputs import Strict
 from golfsim.web.limits import LONGEST_NAME, MOST_SETTINGS
 
 _LONGEST_SETTING = 300
-
-
-class Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True)
 
 
 class RuleChoice(Strict):

@@ -5,14 +5,14 @@ from collections import Counter
 from typing import Any, Literal
 
 import numpy as np
-from pydantic import Field, ValidationError
+from pydantic import Field
 
 from golfsim.advice.assumptions import completed
 from golfsim.advice.loading import view_of
 from golfsim.advice.position import parse_card, parse_cards, parse_position_grid
 from golfsim.advice.question import read_position
 from golfsim.engine.view import View
-from golfsim.errors import GolfError, check_format, quoted
+from golfsim.errors import GolfError, check_format
 from golfsim.interactive.hints import quick_hint
 from golfsim.interactive.narration import YOU
 from golfsim.interactive.seen import Seen
@@ -22,6 +22,7 @@ from golfsim.rules.model import Rules
 from golfsim.rules.wording import listed, title
 from golfsim.web.drawing import drawn, opponent_names
 from golfsim.web.form import RuleChoice
+from golfsim.web.inputs import opening
 from golfsim.web.screens import shown_hint
 
 LINK_FORMAT = 1
@@ -51,28 +52,18 @@ class Link(RuleChoice):
 
 
 def read_link(fields: dict[str, Any]) -> Link:
-    try:
+    with opening("link"):
         check_format(fields.get("format"), LINK_FORMAT)
         return Link.model_validate(fields)
-    except GolfError as error:
-        raise _unopened(error) from None
-    except ValidationError as failure:
-        raise _unopened(f"It is damaged, in its {quoted(failure.errors()[0]['loc'][0])}.") from None
-
-
-def _unopened(cause: object) -> GolfError:
-    return GolfError(f"This link cannot be opened. {cause}")
 
 
 def position_screen(link: Link) -> dict[str, Any]:
     """A position is built a card at a time, so one that cannot be answered yet is still drawn."""
-    try:
+    with opening("link"):
         rules = link.rules()
         counts = rules.counts(len(link.grids))
         seen = _seen(link, rules)
         used = Counter([*seen.cards.ravel().tolist(), seen.top, seen.held, *parse_cards("seen", link.seen, rules)])
-    except GolfError as error:
-        raise _unopened(error) from None
     spent = [name for rank, name in enumerate(rules.ranks) if used[rank] >= counts[rank] and not rules.endless]
     screen = {
         "title": title(rules),

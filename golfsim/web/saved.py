@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import platformdirs
-from pydantic import Field, ValidationError
+from pydantic import Field
 
 from golfsim.agents.base import Agent
 from golfsim.agents.catalogue import BUILT_IN
@@ -28,7 +28,7 @@ from golfsim.interactive.session import Session
 from golfsim.rules.limits import MAX_PLAYERS
 from golfsim.rules.model import Rules, from_keys
 from golfsim.solver.solution import solves_readily
-from golfsim.web.form import Strict
+from golfsim.web.inputs import Strict, opening
 from golfsim.web.limits import GAMES_IN_MEMORY, LONGEST_NAME, MOST_STEPS
 
 GAME_FORMAT = 1
@@ -42,8 +42,8 @@ class SavedGame(Strict):
     followed: bool
     opponents: list[str] = Field(min_length=1, max_length=MAX_PLAYERS - 1)  # people's names, or built-in agents
     seat: int
-    steps: list[Step] = Field([], max_length=MOST_STEPS)
-    seal: str = ""
+    steps: list[Step] = Field(default=[], max_length=MOST_STEPS)
+    seal: str = Field(default="", pattern="^[0-9a-f]*$")
 
     @property
     def names(self) -> list[str]:
@@ -52,19 +52,11 @@ class SavedGame(Strict):
 
 
 def read_saved(stored: Any) -> SavedGame:
-    try:
+    with opening("saved game"):
         if not isinstance(stored, dict) or not {"id", "steps"} <= stored.keys():
             raise GolfError("It is damaged.")
         check_format(stored.get("format"), GAME_FORMAT)
         return SavedGame.model_validate(stored)
-    except GolfError as error:
-        raise _unopened(error) from None
-    except ValidationError as failure:
-        raise _unopened(f"It is damaged, in its {quoted(failure.errors()[0]['loc'][0])}.") from None
-
-
-def _unopened(cause: object) -> GolfError:
-    return GolfError(f"This saved game cannot be opened. {cause}")
 
 
 def stored_key() -> bytes:
@@ -103,11 +95,12 @@ class Keeper:
     def opened(self, saved: SavedGame) -> Iterator[Session]:
         """A session that no other request has. After an error, it is not used again."""
         digest = self._digest(saved, "seal")
-        if not (saved.followed or hmac.compare_digest(saved.seal.encode(), digest.encode())):
-            raise _unopened("It is damaged, or was dealt by another computer.")
-        with self._lock:
-            session = self._recent.pop(digest, None)
-        session = session or self._replay(saved)
+        with opening("saved game"):
+            if not (saved.followed or hmac.compare_digest(saved.seal.encode(), digest.encode())):
+                raise GolfError("It is damaged, or was dealt by another computer.")
+            with self._lock:
+                session = self._recent.pop(digest, None)
+            session = session or self._replay(saved)
         yield session
         digest = self._digest(saved.model_copy(update={"steps": session.steps}), "seal")
         with self._lock:
@@ -120,12 +113,9 @@ class Keeper:
         return hmac.new(self._key, text.encode(), "sha256").hexdigest()
 
     def _replay(self, saved: SavedGame) -> Session:
-        try:
-            session = self._begin(saved)
-            for step in saved.steps:
-                session.play(step)
-        except GolfError as error:
-            raise _unopened(error) from None
+        session = self._begin(saved)
+        for step in saved.steps:
+            session.play(step)
         return session
 
     def _begin(self, saved: SavedGame) -> Session:

@@ -20,7 +20,7 @@ CHROMIUM = next(filter(None, map(shutil.which, ["chromium-headless-shell", "chro
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="The page's browser tests need chromium on the PATH.")
 
 SIZES = {"phone": {"width": 390, "height": 750}, "desktop": {"width": 1280, "height": 800}}
-LONG_ENOUGH_TO_COMPILE = 600_000  # ms
+LONG_ENOUGH_TO_COMPILE = 240_000  # ms
 TAP = """async (target) => {
     target.click();
     while (document.body.ariaBusy) await new Promise((wake) => setTimeout(wake, 5));
