@@ -118,8 +118,6 @@ def agents() -> None:
             f"`expert` against itself, `{rules}`", f"{expert / 1e6:.1f}M turns/s, {expert / greedy:.2f} times `greedy`"
         )
         report(f"A `montecarlo` decision, `{rules}`", f"{1e3 * seconds_for_a_decision(rules):.1f} ms on average")
-        (learned,) = best_rates(simulation("learned", 5000, rules=rules), rounds=4)
-        report(f"`learned` against itself, `{rules}`", f"{learned:,.0f} holes/s")
     c, batch = best_rates(baseline, simulation([ROOT / "agents" / "improved_heuristic.py", "greedy"], 150_000))
     report("A NumPy agent file against `greedy`", f"{batch / 1e6:.2f}M holes/s, {batch / c:.2f} times the baseline")
     compiled = {"`greedy`": "experiments/compiled_greedy.py", "The example in agents/": "agents/compiled_heuristic.py"}
@@ -129,6 +127,15 @@ def agents() -> None:
             f"{name} as a compiled function, in both seats",
             f"{rate / 1e6:.2f}M holes/s, {rate / c:.2f} times the baseline",
         )
+
+
+def learned() -> None:
+    holes = {"learned-v1": 4000, "learned": 12_000, "learned:ply=0": 40_000}
+    for rules in ("six-card", "six-card-knock"):
+        c, v1, *rates = best_rates(baseline, *(simulation(*run, rules=rules) for run in holes.items()), rounds=5)
+        for name, rate in zip(list(holes)[1:], rates, strict=True):
+            ratios = f"{rate / v1:.1f} times `learned-v1`, {rate / c:.3f} times the baseline"
+            report(f"`{name}` against itself, `{rules}`", f"{rate:,.0f} holes/s, {ratios}")
 
 
 def stepping(name: str, games: int, steps: int, **options: object) -> Callable[[], float]:
@@ -284,9 +291,10 @@ def advice() -> None:
     questions = {
         "six-card": ["--me", "5 ? ? / K ? ?", "--opponent", "9 3 ? / ? ? ?"],
         "six-card-knock": ["--me", "? ? ? / (5) (K) ?", "--opponent", "? ? ? / (?) (?) ?"],
+        "six-card --set jokers=2 --set last_lap=true": ["--me", "5 ? ? / K ? ?", "--opponent", "9 3 ? / ? ? ?"],
     }
     for rules, position in questions.items():
-        words = [*GOLFSIM, "advise", "--rules", rules, *position, "--top", "4", "--json"]
+        words = [*GOLFSIM, "advise", "--rules", *rules.split(), *position, "--top", "4", "--json"]
         command(*words, "--seconds", "0.1")
         runs = [command(*words, *moment, "--seed", "1") for moment in ([], ["--drawn", "7"], ["--drawn", "Q"])]
         errors = [[move for move in json.loads(run[2])["moves"] if not move["same_as"]][1]["gap_se"] for run in runs]
@@ -359,15 +367,30 @@ def one_target() -> None:
     instructions = re.findall(r"^\t[a-z].*", advance.inspect_asm(advance.signatures[0]), re.MULTILINE)
     share = sum(bool(re.search(r"[xyz]mm|\bv\d+\.", line)) for line in instructions) / len(instructions)
     widest = next((kind for kind in ("zmm", "ymm", "xmm") if any(kind in line for line in instructions)), "vector")
-    strokes = golfsim.simulate(holes=100_000, seed=1).summary["strokes"].mean()
+    runs = {"greedy": 100_000, "learned": 2000, "learned:ply=0": 2000, "learned:ply=2": 10}
+    means = [golfsim.simulate(name, holes=holes, seed=1).summary["strokes"].mean() for name, holes in runs.items()]
+    strokes = sum(means)
     print(
         f"{rate / c:.2f} times the baseline; {share:.0%} of instructions on vectors ({widest}); {strokes:.6f} strokes"
     )
 
 
 SECTIONS = {
-    section.__name__: section
-    for section in (engine, presets, agents, advice, environments, games, collecting, scale, growth, start, targets)
+    part.__name__: part
+    for part in (
+        engine,
+        presets,
+        agents,
+        learned,
+        advice,
+        environments,
+        games,
+        collecting,
+        scale,
+        growth,
+        start,
+        targets,
+    )
 }
 IN_A_FRESH_PROCESS = {part.__name__: part for part in (one_target, a_million_games)}
 

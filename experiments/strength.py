@@ -1,4 +1,4 @@
-"""The table of strength in docs/performance.md.
+"""The tables of strength in docs/performance.md.
 
 python experiments/strength.py [PRESET ...]
 """
@@ -10,6 +10,7 @@ from golfsim.stats.estimates import shown
 
 SEED = 1
 EXPERTS_HOLES, LEARNEDS_HOLES, SELF_PLAY_HOLES = 1_000_000, 24_000, 4000
+EDITIONS_HOLES = 48_000
 CLOSE_CONTESTS = {"four-card-blind": 120_000}  # where the margin is small, and needs more holes
 
 
@@ -24,11 +25,29 @@ def capped(rules: str) -> int:
     return sum(golfsim.simulate("learned", rules=rules, players=n, holes=sizes[n], seed=SEED).capped for n in sizes)
 
 
+def over_the_heuristics(preset: str) -> list[str]:
+    holes = CLOSE_CONTESTS.get(preset, LEARNEDS_HOLES)
+    cells = [margin("expert", "greedy", preset, players, EXPERTS_HOLES) for players in (2, 4)]
+    return [
+        *cells,
+        *(margin("learned", "expert", preset, players, holes) for players in (2, 4, 6)),
+        str(capped(preset)),
+    ]
+
+
+def among_the_networks(preset: str) -> list[str]:
+    holes, has_v1 = CLOSE_CONTESTS.get(preset, EDITIONS_HOLES), preset != "four-card-open"
+    cells = [margin("learned", "learned-v1", preset, players, holes) if has_v1 else "" for players in (2, 4)]
+    return [*cells, margin("learned:ply=0", "learned", preset, 2, holes)]
+
+
+TABLES = {
+    "Rules | `expert` over `greedy` | At 4 | `learned` over `expert` | At 4 | At 6 | Capped": over_the_heuristics,
+    "Rules | `learned` over `learned-v1` | At 4 | `ply=0` over the default": among_the_networks,
+}
+
 if __name__ == "__main__":
-    print("| Rules | `expert` over `greedy` | At 4 | `learned` over `expert` | At 4 | At 6 | Capped |")
-    print("|---|---|---|---|---|---|---|")
-    for preset in sys.argv[1:] or golfsim.list_presets()["name"]:
-        holes = CLOSE_CONTESTS.get(preset, LEARNEDS_HOLES)
-        cells = [margin("expert", "greedy", preset, players, EXPERTS_HOLES) for players in (2, 4)]
-        cells += [margin("learned", "expert", preset, players, holes) for players in (2, 4, 6)]
-        print(f"| `{preset}` | {' | '.join(cells)} | {capped(preset)} |", flush=True)
+    for headings, cells_of in TABLES.items():
+        print(f"\n| {headings} |\n|{'---|' * len(headings.split('|'))}")
+        for preset in sys.argv[1:] or golfsim.list_presets()["name"]:
+            print(f"| `{preset}` | {' | '.join(cells_of(preset))} |", flush=True)

@@ -37,7 +37,7 @@ def play(
     """Plays a game, and gives the strokes of each finished hole, with a column for each seat.
 
     Args:
-        opponents: An agent for each other seat, or one for all. By default `learned`, or `expert` under house rules.
+        opponents: An agent for each other seat, or one for all. By default `learned`, or `expert` under rare rules.
         rules: A preset's name, a rule file, or `Rules`.
         players: By default, one more than the opponents.
         seat: The person's.

@@ -4,7 +4,7 @@ import importlib.util
 import itertools
 import numbers
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +15,11 @@ from golfsim.agents.learned.weights import (
     MAX_LAYERS,
     MAX_WIDTH,
     SHIPPED,
+    SHIPPED_V1,
     Weights,
     layer_widths,
     load_weights,
+    shipped_for,
     shipped_weights,
 )
 from golfsim.agents.spec import Spec
@@ -25,7 +27,8 @@ from golfsim.errors import GolfError, quoted, whole_number
 from golfsim.files import StrPath, check_writable
 from golfsim.learning.tables import draw_table
 from golfsim.rules.limits import MAX_PLAYERS
-from golfsim.rules.model import Rules, RulesLike
+from golfsim.rules.model import Rules, RulesLike, preset
+from golfsim.rules.wording import nearest_preset
 from golfsim.runs.config import MAX_COUNT, RunConfig
 from golfsim.runs.fingerprint import fingerprint
 
@@ -85,6 +88,15 @@ class Recipe:
         # Before it plays, as an agent with a memory would look like another afterwards.
         object.__setattr__(self, "_opponents_print", self.opponent and fingerprint(self.opponent))
 
+    def as_in_release_0_2(self, start_digest: object) -> "Recipe":
+        """For a checkpoint that started from `learned` when that was `learned-v1`."""
+        if self.start is None or self.start is not _starting_weights("learned", self.config):
+            return self
+        old = shipped_weights(preset(nearest_preset(self.config.rules)), self.config.players, SHIPPED_V1)
+        if old is None or old.digest != start_digest:
+            return self
+        return replace(self, start=old, layers=tuple(layer_widths(old.tensors)))
+
     def table(self, first_deal: int) -> tuple[Rules, int]:
         """The rules and the number of players for a round."""
         generator = np.random.default_rng([self.config.seed, first_deal])
@@ -118,8 +130,7 @@ def _starting_weights(start: StrPath, config: RunConfig) -> Weights:
     """Any weights will do to start from, whatever they were trained for."""
     if not (isinstance(start, str) and start.strip().lower() == "learned"):
         return load_weights(start)
-    weights = shipped_weights(config.rules, config.players)
-    return weights or load_weights(next(SHIPPED.glob(f"{HOUSE_RULES}.*.safetensors")))
+    return shipped_weights(config.rules, config.players) or shipped_for(HOUSE_RULES, SHIPPED)[0]
 
 
 def _check_layers(layers: Sequence[int] | None, start: Weights | None) -> tuple[int, ...]:

@@ -268,6 +268,7 @@ def _carried_on(recipe: Recipe, any_seed: bool, checkpoint: Path, overwrite: boo
         same = replace(
             recipe, config=RunConfig.checked(recipe.config.rules, recipe.players[0], seed, recipe.config.threads)
         )
+        same = same.as_in_release_0_2(saved.recipe.get("start"))
         differing = [key for key, value in same.to_dict().items() if saved.recipe.get(key) != value]
         differing += ["rules"] * ((saved.rules, saved.house_rules) != (recipe.config.rules, recipe.house_rules))
         differing += ["players"] * (saved.players != recipe.players)

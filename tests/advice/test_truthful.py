@@ -65,10 +65,16 @@ def test_an_exact_figure_has_no_error_unless_later_holes_are_sampled():
     assert earlier["gap_se"].iloc[1] > 0
 
 
-def test_a_longer_time_is_never_advised_as_a_shorter_one():
-    grid, seconds = "5 ? ? ? / 3 ? ? ? / ? ? ? ?", 0.3
-    (note,) = advise(grid, [grid] * 7, top="4", rules="skyjo", seconds=seconds, seed=1).to_dict()["notes"]
-    assert float(note.rstrip(".").rpartition("--seconds ")[2]) > seconds
+def test_expert_advises_only_beyond_what_learned_covers_and_says_how_to_train():
+    position = {"me": "5 ? ? / 3 ? ?", "opponents": "9 3 ? / ? ? ?", "top": "4", "seconds": 0.05, "seed": 1}
+    covered, beyond = (advise(**position, rules=Rules.load(jokers=jokers)).to_dict() for jokers in (4, 5))
+    assert (covered["agent"], covered["notes"], beyond["agent"]) == ("learned", [], "expert")
+    assert "golfsim train --rules six-card --set jokers=5 --players 2 --start learned" in beyond["notes"][0]
+
+
+def test_the_default_depth_plays_on_where_it_has_time_to_be_precise():
+    late = {"me": "5 K 2 / 5 ? 2", "opponents": "9 3 A / 9 3 ?", "drawn": "4", "seed": 1}
+    assert [advise(**late, seconds=seconds).to_dict()["ply"] for seconds in (0.002, 0.5)] == [0, 1]
 
 
 def test_worlds_in_the_opening_know_who_has_opened():

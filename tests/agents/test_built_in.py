@@ -21,7 +21,7 @@ def test_every_agent_moves_legally_under_any_rules(table):
 
 
 @pytest.mark.parametrize("preset", ["six-card", "six-card-knock", "four-card-blind", "skyjo"])
-@pytest.mark.parametrize("name", [*AGENTS[:-1], "learned", "montecarlo:rollouts=256"])
+@pytest.mark.parametrize("name", [*AGENTS[:-1], *(f"learned:ply={ply}" for ply in range(3)), "montecarlo:rollouts=256"])
 def test_no_move_changes_when_hidden_cards_are_redealt(name, preset):
     game, generator, agent = dealt(Rules.load(preset), 2, 5), np.random.default_rng(2), load_agent(name)
     met_the_last_lap = False

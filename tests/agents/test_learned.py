@@ -4,17 +4,20 @@ import numpy as np
 import pytest
 import safetensors.numpy
 
-from golfsim import GolfError, Rules, compare, load_agent, simulate
+from golfsim import Games, GolfError, Rules, compare, load_agent, simulate
 from golfsim.agents.learned.weights import SHIPPED, load_weights, shipped_weights
+from golfsim.learning.tables import draw_table
 from golfsim.rules.model import PRESETS
 from tests.support import SAMPLES
 
 STORED = SAMPLES / "weights-format-1.safetensors"
+HOUSE_RULES_SAMPLE = SAMPLES / "weights-format-2.safetensors"
 
 
-def test_shipped_weights_cover_every_preset_and_table_within_8_mb():
-    assert all(shipped_weights(Rules.load(preset), players) for preset in PRESETS for players in range(2, 9))
-    assert sum(path.stat().st_size for path in SHIPPED.rglob("*.safetensors")) < 8_000_000
+def test_shipped_weights_cover_every_preset_and_table_within_16_mb():
+    weights = [shipped_weights(Rules.load(preset), players) for preset in PRESETS for players in range(2, 9)]
+    assert not any(each.house_rules for each in weights)
+    assert sum(path.stat().st_size for path in SHIPPED.rglob("*.safetensors")) < 16_000_000
 
 
 @pytest.mark.parametrize("preset", PRESETS)
@@ -25,9 +28,48 @@ def test_learned_beats_expert_and_does_not_stall(preset):
     assert simulate("learned", rules=preset, players=3, holes=200, seed=1).capped == 0
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_it_beats_expert_under_house_rules_and_does_not_stall(seed):
+    rules, players = draw_table(np.random.default_rng(seed))
+    table = {"rules": rules, "players": players, "seed": 1}
+    assert compare("learned", "expert", holes=3000, **table).margin > 0
+    assert [simulate(f"learned:ply={ply}", holes=200, **table).capped for ply in (0, 1)] == [0, 0]
+
+
+@pytest.mark.parametrize("preset", ["six-card", "six-card-knock"])
+def test_its_direct_choice_is_close_behind(preset):
+    assert compare("learned:ply=0", "learned", rules=preset, holes=20_000, seed=1).margin > -0.3
+
+
+def test_a_deeper_search_loses_less_to_perfect_play():
+    games, optimal = Games(150, "four-card-open", seed=1), load_agent("optimal")
+    rough = {ply: load_agent(HOUSE_RULES_SAMPLE, ply=ply) for ply in (1, 2)}
+    lost = dict.fromkeys(rough, 0)
+    while not games.over.all():
+        for _, view in games.views():
+            exact = optimal.values(view)
+            for ply, agent in rough.items():
+                lost[ply] += (exact.max(axis=1) - exact[np.arange(view.n), agent.act(view)]).sum()
+        games.step(games.act(optimal))
+    assert lost[2] < 0.9 * lost[1]
+
+
+@pytest.mark.parametrize("ply", [0, 1, 2])
+@pytest.mark.parametrize("preset", ["six-card", "six-card-knock", "nine-card-lines"])
+def test_it_makes_the_move_that_it_values_most_on_any_number_of_threads(preset, ply):
+    agent, games = load_agent("learned", ply=ply), Games(3 if ply == 2 else 100, preset, seed=1)
+    while not games.over.all():
+        actions, playing = games.act(agent), ~games.over
+        assert np.array_equal(actions[playing], games.values(agent).argmax(axis=1)[playing])
+        games.step(actions)
+    one, two = (simulate(agent, rules=preset, holes=4 if ply == 2 else 3000, seed=1, threads=n) for n in (1, 2))
+    assert one.summary.equals(two.summary)
+
+
+@pytest.mark.parametrize("ply", [0, 1])
 @pytest.mark.parametrize("preset", PRESETS)
-def test_a_hole_goes_the_same_way_whatever_is_played_beside_it(preset):
-    agent = load_agent("learned")
+def test_a_hole_goes_the_same_way_whatever_is_played_beside_it(preset, ply):
+    agent = load_agent("learned", ply=ply)
     compiled, in_python = (
         simulate(form, rules=preset, players=3, holes=150, seed=1).summary["strokes"].tolist()
         for form in (agent, agent.act)
@@ -37,9 +79,13 @@ def test_a_hole_goes_the_same_way_whatever_is_played_beside_it(preset):
 
 def test_it_never_plays_another_games_strategy():
     with pytest.raises(
-        GolfError, match=r"no weights for six-card with jokers = 2(.|\n)*golfsim train .*--set jokers=2"
+        GolfError, match=r"no weights for six-card with jokers = 5.*more than 4 jokers(.|\n)*train .*--set jokers=5"
     ):
-        simulate("learned", rules=Rules.load(jokers=2), holes=1)
+        simulate("learned", rules=Rules.load(jokers=5), holes=1)
+    with pytest.raises(GolfError, match="learned-v1 has no weights"):
+        simulate("learned-v1", rules=Rules.load(jokers=2), holes=1)
+    with pytest.raises(GolfError, match="format 1 weights, which lack ply=0"):
+        simulate(f"{STORED}:ply=0", rules="four-card", holes=1)
     for game in ({"rules": "six-card"}, {"rules": "four-card", "players": 3}):
         with pytest.raises(GolfError, match="has weights for four-card, at 2 players, and none for"):
             compare(STORED, "greedy", holes=10, **game)
@@ -59,7 +105,7 @@ def rewritten(tensors=dict, about=dict):
         (lambda: STORED.read_bytes()[:-100], "damaged, or is not a safetensors file"),
         (lambda: b"\x80\x04cos\nsystem\n." * 9, "damaged, or is not a safetensors file"),
         (lambda: safetensors.numpy.save({"x": np.zeros(3)}), "not made by golfsim"),
-        (lambda: rewritten(about=lambda about: about | {"format": 2}), "format 2.*Upgrade"),
+        (lambda: rewritten(about=lambda about: about | {"format": 3}), "format 3.*Upgrade"),
         (lambda: rewritten(about=lambda about: about | {"players": 2}), "account of its rules and training is damaged"),
         (lambda: rewritten(lambda old: old | {"tokens": old["tokens"][:5]}), "float32 tensor tokens"),
         (lambda: rewritten(lambda old: old | {"heads.bias": old["heads.bias"] * np.nan}), "heads.bias is damaged"),

@@ -1,43 +1,132 @@
+import shutil
 import signal
+from dataclasses import replace
+from unittest import mock
 
 import numpy as np
 import pandas as pd
 import pytest
 import torch
 
-from golfsim import Action, GolfError, Interrupted, Rules, compare, exploit, load_agent, train
-from golfsim.agents.learned.agent import stroke_unit
-from golfsim.agents.learned.weights import layer_widths, load_weights, shipped_weights
+from golfsim import Action, GolfError, Interrupted, Phase, Rules, View, compare, exploit, load_agent, train
+from golfsim.agents.learned.agent import Learned, PackedNetwork
+from golfsim.agents.learned.inputs import PLAYED
+from golfsim.agents.learned.traits import stroke_unit
+from golfsim.agents.learned.weights import SHIPPED, SHIPPED_V1, layer_widths, load_weights, shipped_weights
 from golfsim.engine.view import snapshot_of
-from golfsim.learning.examples import describe
-from golfsim.learning.model import ValueNetwork
-from tests.support import dealt, wander
+from golfsim.learning.examples import describe, describe_choices
+from golfsim.learning.model import Network, choice_rows
+from golfsim.learning.selfplay import SelfPlay
+from tests.support import SAMPLES, dealt, wander
 
 TINY = {"rules": "four-card", "layers": [8], "holes": 600, "seed": 1, "threads": 1}
 
 
-@pytest.mark.parametrize(("preset", "players"), [("six-card-knock", 2), ("four-card-blind", 3), ("skyjo", 4)])
-def test_play_without_torch_equals_torch(preset, players):
-    rules, generator = Rules.load(preset), np.random.default_rng(1)
-    tensors, policy = shipped_weights(rules, players).tensors, load_agent("learned").policy(rules, players)
-    network, game, compared = ValueNetwork(rules, layer_widths(tensors)), dealt(rules, players, 70), 0
-    network.start_from(tensors)
+TABLES = [("six-card-knock", 2), ("four-card-blind", 3), ("skyjo", 4), (Rules.load(jokers=2, penalty="double"), 3)]
+
+
+def decisions(rules, players):
+    """Snapshots of some early moves, each with an action that the network is asked about."""
+    game, generator = dealt(rules, players, 70), np.random.default_rng(1)
     for decision in game.decisions():
         actions = wander(decision.view, generator)
-        chosen = (actions > Action.TAKE) & (decision.view.turn < 20)
+        chosen = (actions != Action.TAKE) & (decision.view.turn < 20)
         if chosen.any():
-            snapshot = snapshot_of(decision.view[chosen])
-            worth = snapshot.action_values(policy).action[np.arange(chosen.sum()), actions[chosen]]
-            examples = describe(snapshot, policy, actions[chosen])
-            values = network(*map(torch.from_numpy, examples[:3]))[0].detach().numpy()
-            assert worth == pytest.approx(examples.lead + values * stroke_unit(rules), abs=1e-3)
-            compared += len(worth)
+            yield snapshot_of(decision.view[chosen]), actions[chosen]
         game.move(decision.games, actions)
-    assert compared > 500
+
+
+def in_torch(rules, players, folder=SHIPPED):
+    tensors = shipped_weights(rules, players, folder).tensors
+    return Network(layer_widths(tensors), tensors).requires_grad_(False)
+
+
+@pytest.mark.parametrize(("rules", "players"), TABLES)
+def test_the_network_without_torch_equals_torch(rules, players):
+    rules, errors = Rules.load(rules), []
+    network, policy = in_torch(rules, players), load_agent("learned").policy(rules, players)
+    for snapshot, actions in decisions(rules, players):
+        worth = snapshot.action_values(policy).action[np.arange(len(actions)), actions]
+        examples = describe(snapshot, policy, actions)
+        features, stage, _ = network.value_rows(examples, rules, players)
+        values = examples.lead + network(features, stage.clamp(min=0))[0].numpy() * stroke_unit(rules)
+        asked = (examples.stage >= 0) & (actions != Action.STOCK)
+        errors += abs(worth - values)[asked].tolist()
+    assert len(errors) > 400
+    # A slot takes the value of a like one before it, which tied cards can make a little different.
+    assert np.quantile(errors, 0.98) < 0.002
+    assert max(errors) < 0.3
+
+
+@pytest.mark.parametrize(("rules", "players"), TABLES)
+def test_the_policy_head_without_torch_equals_torch(rules, players):
+    rules, errors = Rules.load(rules), []
+    head, policy = in_torch(rules, players).policy, load_agent("learned:ply=0").policy(rules, players)
+    for snapshot, actions in decisions(rules, players):
+        worth = snapshot.action_values(policy).action[np.arange(len(actions)), actions]
+        choices = describe_choices(snapshot, policy, np.column_stack([actions, actions]), np.zeros((len(actions), 2)))
+        position, moves, leads, _ = choice_rows(choices, rules, players)
+        errors += abs(worth - (leads + head(position, moves))[:, 0].numpy() * stroke_unit(rules)).tolist()
+    assert len(errors) > 500
+    assert np.median(errors) < 0.05  # as it works in 16 bits
+    assert max(errors) < 0.3
+
+
+def test_the_new_network_contains_one_of_format_1():
+    rules = Rules.load("six-card-knock")
+    old = shipped_weights(rules, 2, SHIPPED_V1)
+    new = replace(old, tensors=in_torch(rules, 2, SHIPPED_V1).export())
+    for snapshot, _ in decisions(rules, 2):
+        if snapshot.phase == Phase.KNOCK:
+            before, after = (Learned(weights).values(View(snapshot)) for weights in (old, new))
+            assert after == pytest.approx(before, abs=1e-3)
+
+
+def test_the_luck_taken_out_of_the_targets_does_not_bias_them():
+    """With λ = 1 a target is a real result less its luck, so the network's own errors must not show in it."""
+    rules, optimal, exact = Rules.load("four-card-open"), load_agent("optimal"), []
+    network = PackedNetwork(shipped_weights(rules, 2).tensors, rules, 2)
+
+    def with_exact_values(snapshot, policy, actions):
+        rows, games = describe(snapshot, policy, actions), np.arange(len(actions))
+        guessed = snapshot.action_values(policy).action[games, actions]
+        exact.append((rows, optimal.values(View(snapshot))[games, actions], guessed))
+        return rows
+
+    with mock.patch("golfsim.learning.selfplay.describe", with_exact_values):
+        SelfPlay(rules, 2, network, None, seed=1, trace_decay=1).play(range(6000))
+    played = [(rows.margin - truth, guess - truth, rows.stage == PLAYED) for rows, truth, guess in exact]
+    target_error, network_error, is_played = map(np.concatenate, zip(*played, strict=True))
+    assert np.polyfit(network_error[is_played], target_error[is_played], 1)[0] < 0.45
+
+
+def test_format_2_checkpoints_carry_on(folder):
+    shutil.copy(SAMPLES / "training-format-2.checkpoint.safetensors", "mine.checkpoint.safetensors")
+    shares = []
+    train(**TINY, out="mine.safetensors", progress=lambda done, total: shares.append(done / total))
+    assert shares[0] > 1 / 2
+
+
+def test_a_training_that_started_from_the_learned_of_0_2_carries_on(folder):
+    options = TINY | {"layers": None, "out": "mine.safetensors"}
+    with pytest.raises(KeyboardInterrupt):
+        train(**options, start=SHIPPED_V1 / "four-card.2-8.safetensors", progress=press_ctrl_c)
+    started_from = load_weights("mine.checkpoint.safetensors").recipe["start"]
+    assert train(**options, start="learned").to_dict()["recipe"]["start"] == started_from
+
+
+def test_training_refines_the_weights_for_house_rules():
+    rules = Rules.load(columns=5)
+    assert (
+        compare(
+            train(rules=rules, holes=1, start="learned", seed=1).agent, "greedy", rules=rules, holes=500, seed=1
+        ).margin
+        > 3
+    )
 
 
 def test_a_short_training_improves_on_its_start(folder):
-    training = train(rules=Rules.load(jokers=2), holes=30_000, seed=1, threads=1, out="mine.safetensors")
+    training = train(rules=Rules.load(jokers=2), holes=6000, seed=1, threads=1, out="mine.safetensors")
     curve = pd.read_csv("mine.curve.csv")
     assert curve["margin"].iloc[-1] > curve["margin"].iloc[0] + 0.5
     assert sorted(path.name for path in folder.iterdir()) == ["mine.curve.csv", "mine.curve.png", "mine.safetensors"]

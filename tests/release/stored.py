@@ -17,7 +17,7 @@ UNFINISHED = {
         "streams/mine.py", rules=_BRIEF, games=50, out=out, parquet=True, record=f"{out}/r.jsonl", **options
     ),
     "compare": lambda **options: golfsim.compare("expert", "greedy", precision=0.2, **options),
-    "learned": lambda **options: golfsim.compare("learned", "greedy", rules="four-card", holes=1000, **options),
+    "learned": lambda **options: golfsim.compare("learned-v1", "greedy", rules="four-card", holes=1000, **options),
     "tournament": lambda **options: golfsim.tournament(["random", "greedy", "expert"], holes=4000, **options),
     "sweep": lambda **options: golfsim.sweep("jokers", [0, 1, 2], "expert", "greedy", holes=4000, **options),
     "study": lambda **options: golfsim.study("source", rules="four-card", agent="greedy", holes=500, **options),

@@ -44,7 +44,7 @@ COMMANDS = {
     "study claims": [["study", "claims", "--agent", "greedy", "--holes", "300", "--seed", "1"]],
     "card": [["card", "--rules", "four-card", *_STUDY]],
     "score": [["score", "5 K 7 / 5 3 7"]],
-    "advise": [["advise", *_POSITION, "--totals", "3 4", "--holes-left", "0"]],
+    "advise": [["advise", *_POSITION, "--set", "jokers=5", "--totals", "3 4", "--holes-left", "0"]],
     "replay": [["simulate", "--holes", "1", "--record", "r.jsonl", *_SMALL], ["replay", "r.jsonl"]],
     "review": [
         ["simulate", "random", "--holes", "3", "--record", "r.jsonl", *_SMALL],

@@ -55,9 +55,11 @@ STUDIED = {"knock": ["paid looks"], "card": ["paid looks"], "table": ["jokers"],
 STUDIED["source"] = ["six-card-knock", "lines"]
 
 
-def check_pin(part, name, facts, others=()):
+def check_pin(part, name, facts, others=(), variant=""):
     """A pin is for one edition of the part, and of the others that its sample relies on."""
-    key = f"{part}, {name}, edition " + ".".join(str(edition(each, [TABLES[name]])) for each in (part, *others))
+    key = f"{part}{variant}, {name}, edition " + ".".join(
+        str(edition(each, [TABLES[name]])) for each in (part, *others)
+    )
     digest = hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
     pins = json.loads(PINS.read_text())
     assert key in pins, f'Add to {PINS.name}: "{key}": "{digest}"'
@@ -67,11 +69,20 @@ def check_pin(part, name, facts, others=()):
 @pytest.mark.filterwarnings("ignore:knock_at has no effect")
 @pytest.mark.parametrize(("part", "name"), [(part, name) for part, (*_, names) in PLAYED.items() for name in names])
 def test_play_changes_only_with_its_edition(part, name, monkeypatch):
-    monkeypatch.setattr(Learned, "folders", (SHIPPED_V1,))  # weights are told apart by their digests
+    monkeypatch.setattr(Learned, "folder", SHIPPED_V1)  # weights are told apart by their digests
     agent, holes, _ = PLAYED[part]
     seated = [agent, "greedy"] if part == "optimal" else [agent, "greedy", "greedy"]
     result = golfsim.simulate(seated, rules=TABLES[name], holes=holes, seed=1, threads=1)
     check_pin(part, name, result.distribution.drop(columns=["agent", "share"]).to_numpy().tolist(), [DEALS])
+
+
+@pytest.mark.parametrize("name", ["six-card-knock", "lines", "paid looks"])
+@pytest.mark.parametrize(("ply", "holes"), [(0, 100), (1, 100), (2, 3)])
+def test_format_2_weights_play_as_their_edition_does(ply, holes, name):
+    agent = f"{SAMPLES / 'weights-format-2.safetensors'}:ply={ply}"
+    result = golfsim.simulate([agent, "greedy", "greedy"], rules=RULES[name], holes=holes, seed=1, threads=1)
+    strokes = result.distribution.drop(columns=["agent", "share"]).to_numpy().tolist()
+    check_pin("learned", name, strokes, [DEALS], variant=f" at ply {ply}")
 
 
 def test_every_built_in_agent_is_pinned():
@@ -145,15 +156,11 @@ def test_a_change_to_what_a_run_uses_is_named(folder, monkeypatch, begin, used):
         assert carry_on().holes == 50
 
 
-def test_a_run_of_learned_is_finished_by_learned_v1_once_there_are_better_weights(folder, monkeypatch):
+def test_a_run_of_learned_is_finished_by_learned_v1(folder):
     shutil.copytree(SAMPLES / "unfinished-format-1" / "learned", "run")
-    Path("better").mkdir()
-    shutil.copy(SAMPLES / "weights-format-1.safetensors", "better/four-card.2.safetensors")
-    monkeypatch.setattr(Learned, "folders", (folder / "better", SHIPPED_V1))
     with pytest.raises(GolfError, match=r"the weights of learned.*give learned-v1 in place of learned"):
-        UNFINISHED["learned"](out="run")
-    run = {"first": "learned-v1", "second": "greedy", "rules": "four-card", "holes": 1000}
-    assert figures(golfsim.compare(**run, out="run")) == figures(golfsim.compare(**run, seed=7))
+        golfsim.compare("learned", "greedy", rules="four-card", holes=1000, out="run")
+    assert figures(UNFINISHED["learned"](out="run")) == figures(UNFINISHED["learned"](seed=7))
 
 
 def test_a_fingerprint_does_not_depend_on_golfsims_own_code(monkeypatch):

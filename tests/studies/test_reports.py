@@ -63,14 +63,14 @@ def test_a_second_seed_gives_the_same_verdicts_or_is_unsure():
 
 
 def test_the_default_agent_is_the_strongest_that_fits():
-    games = [{}, {"rules": "skyjo"}, {"rules": Rules.load(jokers=2)}]
+    games = [{"rules": Rules.load(jokers=2)}, {"rules": "skyjo", "players": 8}, {"rules": Rules.load(columns=5)}]
     agents = [study("source", holes=100, seed=1, **game).to_dict()["agents"] for game in games]
-    assert agents == [["learned"], ["expert"], ["expert"]]
+    assert agents == [["learned:ply=0"], ["expert"], ["expert"]]
 
 
 def test_expert_stands_in_where_a_trial_changes_the_rules():
     trials = study("claims", holes=100, seed=1).tables["trials"].groupby("claim")["agent"].first()
-    assert (trials[4], trials[25]) == ("learned", "expert")
+    assert (trials[4], trials[25]) == ("learned:ply=0", "expert")
 
 
 def test_what_does_not_apply_says_why():

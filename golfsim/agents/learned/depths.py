@@ -32,7 +32,7 @@ def at_depth(ply: int, weights: Weights | None = None) -> Agent:
 
 
 class Searching(Agent):
-    """Tries every card of a draw. Other moves that are close, it plays on to its own next draw, and values them there."""
+    """Tries every card of a draw. It plays other close moves on to its own next draw, and values them there."""
 
     default_holes = 400
 

@@ -46,7 +46,9 @@ def pack_policy_head(tensors: Tensors, first_number: int, head: np.void) -> None
     """Fills in a `PolicyHead` record, from tensors that have the rules folded in."""
     position, phase_bias = np.split(tensors["policy.position"], [inputs.SURPLUS], axis=1)
     move, kind_bias = np.split(tensors["policy.move"], [inputs.MOVE_NUMBERS], axis=1)
-    weights = {"position": position, "context": tensors["policy.context"], "move": move}
+    is_read = np.arange(inputs.SURPLUS) >= first_number  # the first pair may hold a number that was never set
+    weights = {"position": position * is_read, "move": move * is_read[: inputs.MOVE_NUMBERS]}
+    weights["context"] = tensors["policy.context"]
     largest = max(float(np.abs(matrix).max()) for matrix in weights.values())
     bits = min(int(np.log2(_LARGEST / max(largest, 1))), _MOST_WEIGHT_BITS)
     head["first_pair"], head["reader_pairs"], head["judges"] = first_number // 2, -(-len(position) // 2), len(move)

@@ -115,7 +115,7 @@ def group_like_moves(rules: Rulebook, sight: Sight, params: LearnedParams, thoug
 
 @kernel
 def still_to_value(sight: Sight, thought: Thought, worth: ActionValues, action: int) -> Mask:
-    """The lanes in which an action is legal, and cannot take the value of a like one before it, as it does elsewhere."""
+    """Gives an action the value of a like one before it, and leaves the other lanes in which it is legal."""
     lanes, value = sight.asked & sight.legal[action], f32(ILLEGAL)
     for earlier in range(action - SLOT):
         twins = lanes & (thought.stand_in[earlier] == thought.stand_in[action - SLOT]) & sight.legal[SLOT + earlier]

@@ -149,7 +149,7 @@ def _shapes(tensors: Tensors, widths: list[int]) -> dict[str, tuple[int, ...]]:
 def shipped_weights(rules: Rules, players: int, folder: Path = SHIPPED) -> Weights | None:
     """A preset's own, or else those for house rules if they cover the game."""
     own = [name for name in PRESETS if _is_played_as(preset(name), rules, players)]
-    candidates = (weights for name in (*own, HOUSE_RULES) for weights in _shipped_for(name, folder))
+    candidates = (weights for name in (*own, HOUSE_RULES) for weights in shipped_for(name, folder))
     return next((weights for weights in candidates if weights.suit(rules, players)), None)
 
 
@@ -158,7 +158,7 @@ def _is_played_as(known: Rules, rules: Rules, players: int) -> bool:
 
 
 @functools.cache
-def _shipped_for(name: str, folder: Path) -> list[Weights]:
+def shipped_for(name: str, folder: Path) -> list[Weights]:
     return [load_weights(path) for path in sorted(folder.glob(f"{name}.*.safetensors"))]
 
 
