@@ -3,7 +3,7 @@
     python experiments/leaderboard.py [RULES [AGENT]]
 
 With RULES alone it plays the matches, and with AGENT too it runs that exploit. With neither it does everything,
-which takes well over an hour. Each part uses one thread, so that parts can run side by side.
+which takes about half an hour. Each part uses one thread, so that parts can run side by side.
 """
 
 import json
@@ -19,12 +19,13 @@ from golfsim.stats.estimates import shown
 FOLDER = Path(__file__).parent.parent / "results" / "leaderboard"
 SEED = 1
 GAMES = ("six-card", "six-card-knock")
-AGENTS = ("learned", "montecarlo", "expert", "greedy", "random")
+AGENTS = ("learned", "learned-v1", "learned:ply=0", "montecarlo", "expert", "greedy", "random")
 YARDSTICKS = ("learned", "expert", "greedy")
-EXPLOIT_MINUTES = {"learned": 20, "expert": 5, "greedy": 5}
+EXPLOIT_MINUTES = {"learned": 4, "expert": 1.5, "greedy": 1.5}
 # The slower agent of a pair decides how many holes it plays.
-HOLES = {"montecarlo": 600, "learned": 200_000, "expert": 1_000_000, "greedy": 1_000_000, "random": 1_000_000}
-CLOSEST_MATCH = {"six-card": 12_000, "six-card-knock": 3000}  # holes, for learned against montecarlo
+HOLES = dict.fromkeys(AGENTS, 1_000_000) | {"montecarlo": 600, "learned-v1": 40_000}
+HOLES |= {"learned": 100_000, "learned:ply=0": 100_000}
+CLOSE_MATCHES = {("learned", "learned-v1"): 300_000, ("learned", "montecarlo"): 2000}  # which need more
 MARGIN = ("margin", "margin_se", "margin_low", "margin_high")
 
 
@@ -32,7 +33,7 @@ def play_matches(rules: str) -> None:
     rows = []
     for first, second in ((a, b) for place, a in enumerate(AGENTS) for b in AGENTS[place + 1 :]):
         if first in YARDSTICKS or second in YARDSTICKS:
-            holes = CLOSEST_MATCH[rules] if (first, second) == AGENTS[:2] else min(HOLES[first], HOLES[second])
+            holes = CLOSE_MATCHES.get((first, second), min(HOLES[first], HOLES[second]))
             result = golfsim.compare(first, second, rules=rules, holes=holes, seed=SEED, threads=1).to_dict()
             rows.append({"agent": first, "opponent": second} | {key: result[key] for key in ("holes", "seed", *MARGIN)})
             print(rules, result["verdict"], flush=True)
@@ -41,7 +42,7 @@ def play_matches(rules: str) -> None:
 
 def measure_speeds(rules: str) -> None:
     def rate(agent: str) -> float:
-        run = golfsim.simulate(agent, rules=rules, holes=HOLES[agent] // 30, seed=SEED, threads=1)
+        run = golfsim.simulate(agent, rules=rules, holes=HOLES[agent] // 10, seed=SEED, threads=1)
         return run.holes / run.seconds
 
     speeds = {"agent": AGENTS, "holes_per_second": [max(rate(agent) for _ in range(3)) for agent in AGENTS]}

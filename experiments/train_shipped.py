@@ -21,7 +21,7 @@ RECIPES = {
     f"{HOUSE_RULES}.2-8": (WIDE, None, [65]),
     "six-card-knock.2": (NARROW, None, [22]),
     "six-card.2": (NARROW, None, [14]),
-    "four-card-open.2": (NARROW, None, [9]),
+    "four-card-open.2": (NARROW, None, [10]),
     "four-card-open.3-8": (NARROW, "four-card-open.2", [2]),
     "six-card-knock.3-8": (NARROW, "six-card-knock.2", [5]),
     "six-card.3-8": (NARROW, "six-card.2", [4]),

@@ -32,6 +32,9 @@ class Afterstates(NamedTuple):
     lead: Singles  # (n), in strokes
     margin: Singles  # (n): what it turned out to be worth
 
+    def only(self, rows: Any) -> "Afterstates":
+        return self._make(column[rows] for column in self)
+
 
 class Choices(NamedTuple):
     """Two moves in each position, and what the network makes of them."""

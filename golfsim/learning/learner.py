@@ -50,7 +50,7 @@ class Learner:
 
     def learn(self, afterstates: Afterstates, choices: Choices, rules: Rules, players: int, rate: float) -> float:
         """Takes some steps, and gives the network's root mean squared error before them, in units."""
-        kept = Afterstates(*(column[:: self._thinning] for column in afterstates))
+        kept = afterstates.only(slice(None, None, self._thinning))
         features, stage, target = (
             row.to(self.network.traits.device) for row in self.network.value_rows(kept, rules, players)
         )

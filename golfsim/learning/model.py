@@ -72,7 +72,7 @@ class Network(nn.Module):
     def forward(self, features: Tensor, stage: Tensor) -> tuple[Tensor, Tensor]:
         """The values, and the first layer's activity."""
         first, *later = self.layers
-        hidden = functional.linear(features[:, :NETWORK_INPUTS], self.traits, first.bias)
+        hidden = functional.linear(features[:, :NETWORK_INPUTS], self.traits, first.get_parameter("bias"))
         if self._by_rank:
             hidden = hidden + features[:, NETWORK_INPUTS:]
         activity = hidden = hidden.relu()

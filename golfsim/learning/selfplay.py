@@ -67,7 +67,7 @@ class SelfPlay:
         self._seat(batch).start(lanes, deals.start + lanes, first_seats=lanes % self.players)
         self._finish(batch, for_real=True)
         rows = joined(self._afterstates)
-        return Afterstates(*(column[rows.stage != NONE] for column in rows)), joined(self._choices)
+        return rows.only(rows.stage != NONE), joined(self._choices)
 
     def _seat(self, batch: BatchState) -> BatchState:
         batch.seat([None, *[self.opponent] * (self.players - 1)], stops=list(Phase))

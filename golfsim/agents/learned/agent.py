@@ -1,7 +1,5 @@
 """`learned` as an agent: finding its weights, and packing them for its kernels."""
 
-import math
-
 import numpy as np
 
 from golfsim.agents.base import CompiledAgent
@@ -32,9 +30,7 @@ from golfsim.rules.wording import title
 
 V1_HOLES = 40_000  # a few seconds' worth
 _DEFAULT_HOLES = (320_000, 120_000)  # the same, by ply
-# In units of a card's spread.
-_DOUBT = 0.0
-_HOPELESS, _HOPELESS_IN_FORMAT_1 = 0.7, 0.5
+_HOPELESS, _HOPELESS_IN_FORMAT_1 = 0.7, 0.5  # in units of a card's spread
 
 
 class Learned(CompiledAgent):
@@ -55,16 +51,17 @@ class Learned(CompiledAgent):
         game = f"{title(rules)}, at {players} players"
         advice = f"Train some, then give that file as the agent:\n  {training_command(rules, players)}"
         if not weights:
-            unusual = self.folder == SHIPPED and beyond_cover(rules)
-            raise GolfError(
-                f"{self.name} has no weights for {game}{f', which has {unusual}' * bool(unusual)}. {advice}"
-            )
+            reason = f": it has {beyond_cover(rules)}" if self.folder == SHIPPED else ""
+            raise GolfError(f"{self.name} has no weights for {game}{reason}. {advice}")
         if not weights.suit(rules, players):
             raise GolfError(f"{self.name} has weights for {weights.trained_for}, and none for {game}. {advice}")
         if self.ply == 0 and "traits" not in weights.tensors:
             raise GolfError(f"{self.name} has format 1 weights, which lack ply=0. Give them to golfsim train --start.")
         network = PackedNetwork(weights.tensors, rules, players)
-        return network.instinct if self.ply == 0 else network.judgement(self.thorough)
+        if self.ply == 0:
+            return network.instinct
+        # One network for every table is least sure of what a draw is worth.
+        return network.judgement(self.thorough or weights.house_rules)
 
 
 class LearnedV1(Learned):
@@ -94,7 +91,7 @@ class PackedNetwork:
         params["in_couples"] = 2 * len(links) <= rules.slots
         params["last_table_number"] = inputs.SURPLUS + len(rules.ranks) * ("tokens" in tensors)
         # Format 1 had no output for a draw, and a short training from it has hardly learnt one.
-        params["doubt"] = math.inf if "tokens" in tensors else _DOUBT * unit
+        params["thorough"] = "tokens" in tensors
         if "traits" in tensors:
             first = inputs.STAKES if rules.penalises or rules.closer_bonus else inputs.ODDS
             pack_policy_head(tensors, first, params["policy_head"])
@@ -113,7 +110,6 @@ class PackedNetwork:
     def judgement(self, thorough: bool) -> Policy:
         memory = Memory(LearnedParams)
         memory.bytes[:] = self._memory.bytes
-        if thorough:
-            memory.array["doubt"] = math.inf
-        effort = self._effort / (1 if memory.array["doubt"][0] == math.inf else 2.2)
+        memory.array["thorough"] |= thorough
+        effort = self._effort / (1 if memory.array["thorough"][0] else 2.5)
         return Policy(judgement.decide, memory, OTHERS | CONTEXT, effort=effort, appraises=True, holds=self._rows)

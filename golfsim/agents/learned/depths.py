@@ -22,8 +22,8 @@ from golfsim.search.beliefs import belief_of
 from golfsim.search.close_calls import CloseCalls, final_margins
 from golfsim.search.playouts import first_world
 
-_ERROR, _REACH = 0.04, 0.08  # in units of a card's spread
-_ROUNDS = (256, 512, 1024)  # worlds. Larger tables, whose rounds take longer, have a half or a quarter as many
+_ERROR, _REACH = 0.05, 0.11  # in units of a card's spread
+_ROUNDS = (512, 1024, 1024)  # worlds. Larger tables, whose rounds take longer, have a half or a quarter as many
 _REDEALS = 8
 
 

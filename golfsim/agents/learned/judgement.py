@@ -1,10 +1,8 @@
 """How the learned agent chooses by default: by the network's value of the position that each move leads to.
 
 A draw from the stock is worth the mean, over the cards that it could give, of the best place for each. The network has
-an output for that mean, so the cards are tried one by one only where it is in doubt.
+an output for that mean, which is learnt from a `thorough` player, who tries the cards one by one.
 """
-
-import math
 
 from golfsim.agents.learned.afterstate import Afterstate, describe_change, describe_grid, stage_token
 from golfsim.agents.learned.inputs import CLOSED, LAID, PLAYED, STAKES, TO_KNOCK
@@ -115,21 +113,20 @@ def _at_stage(sight: Sight, params: LearnedParams, judging: _Judging, stage: I8,
 
 @kernel
 def _weigh_draws(rules: Rulebook, sight: Sight, params: LearnedParams, judging: _Judging, worth: ActionValues) -> None:
-    thought, doubtful = judging.thought, sight.asked
+    thought = judging.thought
     find_like_slots(rules, params, thought)
-    take = worth.action[TAKE] = _best_place(rules, sight, params, judging, sight.asked, True)
-    if params.doubt < math.inf:
+    worth.action[TAKE] = _best_place(rules, sight, params, judging, sight.asked, True)
+    if params.thorough:
+        _try_every_card(rules, sight, params, judging, worth)
+    else:
         try_move(rules, sight, params, thought, DRAW, STOCK)
-        stock = worth.action[STOCK] = _value(rules, sight, params, judging, sight.asked)
+        worth.action[STOCK] = _value(rules, sight, params, judging, sight.asked)
         guess_cards(rules, thought, worth)
-        doubtful &= maximum(take - stock, stock - take) < params.doubt
-    if any_lane(doubtful):
-        _try_every_card(rules, sight, params, judging, doubtful, worth)
 
 
 @kernel
 def _try_every_card(
-    rules: Rulebook, sight: Sight, params: LearnedParams, judging: _Judging, lanes: Mask, worth: ActionValues
+    rules: Rulebook, sight: Sight, params: LearnedParams, judging: _Judging, worth: ActionValues
 ) -> None:
     thought = judging.thought
     reading, held = thought.reading, thought.held
@@ -137,14 +134,14 @@ def _try_every_card(
     mean = reading.draw_points / maximum(reading.draw_count, 1)
     for rank in range(rules.ranks):
         held.rank, held.outs = rank, reading.draws[rank]
-        drawable, value = lanes & (held.outs != 0), f32(0)
+        drawable, value = sight.asked & (held.outs != 0), f32(0)
         if any_lane(drawable):
             suppose_drawn(rules, sight, params, thought, held.rank)
             value = where(drawable, _best_place(rules, sight, params, judging, drawable, False), 0)
             copies = f32(held.outs) * maximum(1 + tilt * (rules.value[rank] - mean), _RAREST)
             total, count = total + value * copies, count + copies
-        worth.card[rank] = where(lanes, value, worth.card[rank])
-    worth.action[STOCK] = where(lanes, total / maximum(count, _RAREST), worth.action[STOCK])
+        worth.card[rank] = value
+    worth.action[STOCK] = total / maximum(count, _RAREST)
 
 
 @kernel
@@ -173,7 +170,7 @@ def _best_place(
     """
     thought, best, floor = judging.thought, f32(ILLEGAL), f32(ILLEGAL)
     after = thought.after
-    if taken and params.doubt < math.inf:
+    if taken and not params.thorough:
         try_move(rules, sight, params, thought, DRAW, TAKE)
         floor = where(after.stage == CLOSED, floor, _plain_value(after) - _POINTLESS * params.unit)
     if rules.put_back or not taken:
@@ -186,7 +183,7 @@ def _best_place(
         try_move(rules, sight, params, thought, PLACE, SLOT + slot)
         plain = _plain_value(after)
         if taken:
-            judging.bonus[slot] = where(plain < floor, 0, f32(ILLEGAL))
+            judging.bonus[slot] = ILLEGAL
             trying &= (plain >= floor) | (after.stage == CLOSED)
         else:
             # What a close is worth beyond its strokes depends too much on the card.

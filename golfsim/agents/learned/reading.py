@@ -47,7 +47,7 @@ class LearnedParams(Struct):
     first_move_number: int  # of those that the network reads
     first_table_number: int
     last_table_number: int
-    doubt: float  # strokes. If taking and drawing are valued as near as this, every card of the draw is tried
+    thorough: bool  # whether every card of a draw is tried
     hopeless: float  # strokes short of the best place so far, at which a slot is not tried for such a card
     unit: float  # strokes: the standard deviation of a card, so that inputs have the same size in any game
     grid_unit: float  # the same for a whole grid

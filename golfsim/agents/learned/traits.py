@@ -9,7 +9,7 @@ import functools
 import itertools
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from golfsim.agents.learned import inputs
 from golfsim.agents.learned.inputs import RULE_TRAITS, TOKEN_TRAITS
@@ -39,9 +39,9 @@ def links_of(rules: Rules) -> list[tuple[int, int]]:
     return sorted({link for slots in groups for link in itertools.combinations(sorted(slots), 2)})
 
 
-def _hats(values: Floats, knots: tuple[float, ...]) -> Floats:
+def _hats(values: ArrayLike, knots: tuple[float, ...]) -> Floats:
     """(values, knots): each value shared between the knots on either side, so that weights draw any curve."""
-    return np.column_stack([np.interp(values, knots, peak) for peak in np.eye(len(knots))])
+    return np.column_stack([np.interp(np.asarray(values), knots, peak) for peak in np.eye(len(knots))])
 
 
 def _in_steps(numbers: NDArray[np.floating], step: float = _TRAIT_STEP) -> Floats:
@@ -75,7 +75,8 @@ def _pair_traits(rules: Rules) -> Floats:
         (second == inputs.GONE, ones[:, None]),
     ]
     # However many links a grid has, its traits add up to about those of its cards taken two by two.
-    return np.hstack([case[:, None] * traits for case, traits in by_case]) * rules.slots / (2 * len(links_of(rules)))
+    traits = np.hstack([case[:, None] * traits for case, traits in by_case])
+    return np.asarray(traits * rules.slots / (2 * len(links_of(rules))))
 
 
 @functools.lru_cache(maxsize=4)

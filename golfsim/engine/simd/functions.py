@@ -206,7 +206,7 @@ def _pairs_by_instruction(builder: Any, name: str, width: int, values: Any) -> A
         parts.append(builder.call(instruction, [builder.bitcast(piece, halves) for piece in pieces]))
     while len(parts) > 1:
         order = [*range(2 * parts[0].type.count)]
-        parts = [shuffle(builder, *parts[start : start + 2], order) for start in range(0, len(parts), 2)]
+        parts = [shuffle(builder, low, high, order) for low, high in zip(parts[::2], parts[1::2], strict=True)]
     return parts[0]
 
 
