@@ -96,16 +96,17 @@ class PackedNetwork:
             first = inputs.STAKES if rules.penalises or rules.closer_bonus else inputs.ODDS
             pack_policy_head(tensors, first, params["policy_head"])
             params["reads_odds"], params["hopeless"] = True, _HOPELESS * unit
-            params["first_move_number"] = first
-            params["first_table_number"] = inputs.RIVALS
+            params["first_move_number"], params["first_table_number"] = first, inputs.RIVALS
         else:
             params["hopeless"] = _HOPELESS_IN_FORMAT_1 * unit
             params["first_move_number"], params["first_table_number"] = inputs.SCORES, inputs.TABLE
         self._effort = 100 + 1.5 * layer_widths(tensors)[0] + 20 * len(links) / rules.slots
+        ending = 1 + 0.8 * rules.penalises + 0.6 * (rules.knock == "after-turn")
+        self._effort_at_ply_0 = (12 + 5 * players) * ending * (0.9 + 0.2 * len(links) / rules.slots)
 
     @property
     def instinct(self) -> Policy:
-        return Policy(instinct.decide, self._memory, OTHERS | CONTEXT, effort=self._effort / 4, appraises=True)
+        return Policy(instinct.decide, self._memory, OTHERS | CONTEXT, effort=self._effort_at_ply_0, appraises=True)
 
     def judgement(self, thorough: bool) -> Policy:
         memory = Memory(LearnedParams)
