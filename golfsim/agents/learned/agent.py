@@ -30,6 +30,7 @@ from golfsim.rules.wording import title
 
 V1_HOLES = 40_000  # a few seconds' worth
 _DEFAULT_HOLES = (320_000, 120_000)  # the same, by ply
+_HOLES_TO_LEARN_DRAWS = 10_000
 _HOPELESS, _HOPELESS_IN_FORMAT_1 = 0.7, 0.5  # in units of a card's spread
 
 
@@ -60,8 +61,9 @@ class Learned(CompiledAgent):
         network = PackedNetwork(weights.tensors, rules, players)
         if self.ply == 0:
             return network.instinct
-        # One network for every table is least sure of what a draw is worth.
-        return network.judgement(self.thorough or weights.house_rules)
+        # The output for a draw is learnt last, and least well by one network for every table.
+        is_brief = isinstance(holes := weights.recipe.get("holes"), int) and holes < _HOLES_TO_LEARN_DRAWS
+        return network.judgement(self.thorough or weights.house_rules or is_brief)
 
 
 class LearnedV1(Learned):
@@ -90,15 +92,13 @@ class PackedNetwork:
         describe_geometry(rules, params["geometry"])
         params["in_couples"] = 2 * len(links) <= rules.slots
         params["last_table_number"] = inputs.SURPLUS + len(rules.ranks) * ("tokens" in tensors)
-        # Format 1 had no output for a draw, and a short training from it has hardly learnt one.
-        params["thorough"] = "tokens" in tensors
         if "traits" in tensors:
             first = inputs.STAKES if rules.penalises or rules.closer_bonus else inputs.ODDS
             pack_policy_head(tensors, first, params["policy_head"])
             params["reads_odds"], params["hopeless"] = True, _HOPELESS * unit
             params["first_move_number"], params["first_table_number"] = first, inputs.RIVALS
         else:
-            params["hopeless"] = _HOPELESS_IN_FORMAT_1 * unit
+            params["thorough"], params["hopeless"] = True, _HOPELESS_IN_FORMAT_1 * unit  # it has no output for a draw
             params["first_move_number"], params["first_table_number"] = inputs.SCORES, inputs.TABLE
         self._effort = 100 + 1.5 * layer_widths(tensors)[0] + 20 * len(links) / rules.slots
         ending = 1 + 0.8 * rules.penalises + 0.6 * (rules.knock == "after-turn")
