@@ -23,14 +23,14 @@ RECIPES = {
     "six-card.2": (NARROW, None, [14]),
     "four-card-open.2": (NARROW, None, [10]),
     "four-card-open.3-8": (NARROW, "four-card-open.2", [2]),
-    "six-card-knock.3-8": (NARROW, "six-card-knock.2", [5, 5]),
-    "six-card.3-8": (NARROW, "six-card.2", [4, 5]),
+    "six-card-knock.3-8": (NARROW, "six-card-knock.2", [5, 4]),
+    "six-card.3-8": (NARROW, "six-card.2", [4, 4]),
     "four-card.2-8": (NARROW, "six-card-knock.3-8", [4]),
     "four-card-blind.2-8": (NARROW, "v1/four-card-blind.2-8", [5]),
-    "nine-card.2-8": (NARROW, "v1/nine-card.2-8", [5]),
-    "nine-card-lines.2-8": (NARROW, "v1/nine-card-lines.2-8", [5]),
-    "skyjo.2-8": (NARROW, "v1/skyjo.2-8", [5]),
-    "play-nine.2-8": (NARROW, "v1/play-nine.2-8", [5]),
+    "nine-card.2-8": (NARROW, "v1/nine-card.2-8", [7]),
+    "nine-card-lines.2-8": (NARROW, "v1/nine-card-lines.2-8", [7]),
+    "skyjo.2-8": (NARROW, "v1/skyjo.2-8", [7]),
+    "play-nine.2-8": (NARROW, "v1/play-nine.2-8", [6]),
 }
 
 

@@ -30,7 +30,7 @@ class Run:
     @classmethod
     def begun(cls, recipe: Recipe, device: str, tensors: Tensors | None = None) -> "Run":
         network = Network(recipe.layers, tensors or (recipe.start.tensors if recipe.start else None)).to(device)
-        return cls(recipe, Learner(network, many_tables=recipe.house_rules))
+        return cls(recipe, Learner(network, recipe))
 
     @classmethod
     def resumed(cls, recipe: Recipe, device: str, path: Path) -> "Run":

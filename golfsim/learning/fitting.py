@@ -20,8 +20,6 @@ from golfsim.learning.selfplay import SelfPlay
 from golfsim.runs.chunks import uninterrupted
 from golfsim.runs.config import MAX_COUNT, Progress
 
-LEARNING_RATE = 4e-3  # at first. It falls in a straight line to 0
-TUNING_RATE = 1.5e-3  # the same, from weights that are trained already
 TRACE_DECAY = 0.4  # λ. From nothing it starts near 1, as guesses that feed on guesses teach it never to close
 _HOLES_TO_SETTLE = 30_000  # over which λ falls
 _MEASURED_CARDS = 48_000  # in the learner's grids, for each point of the curve
@@ -77,8 +75,8 @@ def fit(
             games, holes, examples = playing.popleft()
             afterstates, choices = examples.result()
             with uninterrupted():
-                rate = (TUNING_RATE if recipe.start else LEARNING_RATE) * min(1 - done, 0.1 + done / _WARM_UP)
-                error = run.learner.learn(afterstates, choices, games.rules, games.players, rate)
+                pace = min(1 - done, 0.1 + done / _WARM_UP)
+                error = run.learner.learn(afterstates, choices, games.rules, games.players, pace)
                 error *= stroke_unit(games.rules)
                 run.holes, run.seconds = run.holes + holes, run.seconds + time.perf_counter() - started
             if checkpoint and run.seconds - saved_at >= _SAVE_SECONDS:

@@ -6,9 +6,11 @@ from torch.nn import functional
 
 from golfsim.learning.examples import Afterstates, Choices
 from golfsim.learning.model import Network, choice_rows
+from golfsim.learning.recipe import Recipe
 from golfsim.learning.soap import Soap
 from golfsim.rules.model import Rules
 
+_LEARNING_RATE, _TUNING_RATE = 4e-3, 1e-3  # from nothing, and from weights that are trained already
 BATCH = 1024
 REUSE = 1.5  # times that each example is learnt from, on average
 QUIET = 0.001  # the cost of a unit's activity. The agent skips silent units, so this buys speed
@@ -42,14 +44,18 @@ class _Replay:
 
 
 class Learner:
-    def __init__(self, network: Network, many_tables: bool) -> None:
-        """With `many_tables` it remembers more rounds, and less of each, or it would learn their rules by heart."""
+    def __init__(self, network: Network, recipe: Recipe) -> None:
+        """Where the table changes, it remembers more rounds and less of each, or it would forget the other tables."""
         self.network, self.optimiser = network, Soap(network.parameters())
-        remembered, self._thinning = (16 * _REMEMBERED, 2) if many_tables else (_REMEMBERED, 1)
+        self._thinning = 2 if recipe.has_many_tables else 1
+        remembered = _REMEMBERED * (16 if recipe.house_rules else self._thinning)
+        start = recipe.start.tensors if recipe.start else {}
+        self._rate = _TUNING_RATE if start else _LEARNING_RATE
+        self._policy_rate = _TUNING_RATE if "traits" in start else _LEARNING_RATE
         self._afterstates, self._choices = (_Replay(remembered, network.traits.device) for _ in range(2))
 
-    def learn(self, afterstates: Afterstates, choices: Choices, rules: Rules, players: int, rate: float) -> float:
-        """Takes some steps, and gives the network's root mean squared error before them, in units."""
+    def learn(self, afterstates: Afterstates, choices: Choices, rules: Rules, players: int, pace: float) -> float:
+        """Takes some steps, at that share of the full rate. Gives the network's error before them, in units."""
         kept = afterstates.only(slice(None, None, self._thinning))
         features, stage, target = (
             row.to(self.network.traits.device) for row in self.network.value_rows(kept, rules, players)
@@ -58,9 +64,10 @@ class Learner:
             errors = (self.network(features, stage)[0] - target).square()
         self._afterstates.add([features, stage, target, _trust(stage, errors)])
         self._choices.add(choice_rows(choices, rules, players))
-        self.optimiser.param_groups[0]["lr"] = rate
+        self.optimiser.param_groups[0]["lr"] = pace * self._rate
         for _ in range(_steps_for(len(afterstates.lead))):
             self._step_on_values()
+        self.optimiser.param_groups[0]["lr"] = pace * self._policy_rate
         for _ in range(_steps_for(len(choices.phase))):
             self._step_on_choices()
         return float(errors.mean().sqrt())

@@ -37,7 +37,7 @@ DEFAULT_LAYERS = (64, 64)
 _MOST_MINUTES = 100_000
 _FEWEST_ROUNDS = 4  # even in the shortest training
 _ROUND_CARDS = 16_384  # in the grids of a round's holes
-_HOUSE_ROUND_CARDS = 3072  # fewer, so that more tables are met
+_SHORT_ROUND_CARDS = 3072  # where the table changes, so that more are met
 _FEWEST_HOLES = 128  # in a round, so that the lanes are well filled
 
 
@@ -97,16 +97,21 @@ class Recipe:
             return self
         return replace(self, start=old, layers=tuple(layer_widths(old.tensors)))
 
+    @property
+    def has_many_tables(self) -> bool:
+        return self.house_rules or len(self.players) > 1
+
     def table(self, first_deal: int) -> tuple[Rules, int]:
         """The rules and the number of players for a round."""
         generator = np.random.default_rng([self.config.seed, first_deal])
         if self.house_rules:
             return draw_table(generator)
-        # The smallest table comes up twice as often, as the others teach it least.
-        return self.config.rules, int(generator.choice([*self.players, self.players[0]]))
+        # Small tables come up more often: they are quicker to play, and differ more from each other.
+        shares = 1 / np.array(self.players)
+        return self.config.rules, int(generator.choice(self.players, p=shares / shares.sum()))
 
     def round_holes(self, rules: Rules, players: int) -> int:
-        cards = _HOUSE_ROUND_CARDS if self.house_rules else _ROUND_CARDS
+        cards = _SHORT_ROUND_CARDS if self.has_many_tables else _ROUND_CARDS
         usual = max(cards // (players * rules.slots), _FEWEST_HOLES)
         return min(usual, -(-(self.holes or MAX_COUNT) // _FEWEST_ROUNDS))
 

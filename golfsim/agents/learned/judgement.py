@@ -170,7 +170,7 @@ def _best_place(
     """
     thought, best, floor = judging.thought, f32(ILLEGAL), f32(ILLEGAL)
     after = thought.after
-    if taken and not params.thorough:
+    if taken and params.in_couples and not params.thorough:  # a longer line is worth more than its hope shows
         try_move(rules, sight, params, thought, DRAW, TAKE)
         floor = where(after.stage == CLOSED, floor, _plain_value(after) - _POINTLESS * params.unit)
     if rules.put_back or not taken:
