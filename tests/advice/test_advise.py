@@ -40,12 +40,12 @@ def test_a_knock_is_weighed_with_its_penalty():
     assert "a knock is penalised" in ahead.sentence
 
 
-def test_cards_that_an_opponent_has_long_kept_are_taken_to_be_low():
-    early, late = (
-        by_move(advise("A 2 ? / (3) (4) ?", "? ? 5 / (?) (?) 6", turn=turn, **KNOCKING)).loc["knock", "margin"]
-        for turn in (2, 6)
+def test_a_high_card_laid_beside_a_peeked_one_is_taken_to_pair_it():
+    beside, apart = (
+        by_move(advise("A 2 ? / (3) (4) ?", grid, turn=3, **KNOCKING)).loc["knock", "margin"]
+        for grid in ("Q ? ? / (?) (?) ?", "? ? Q / (?) (?) ?")
     )
-    assert early > late + 0.5
+    assert beside < apart - 5
 
 
 def test_a_player_far_behind_on_the_last_hole_gambles():
