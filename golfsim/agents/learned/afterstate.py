@@ -203,6 +203,14 @@ def describe_change(params: LearnedParams, before: Hand, after: Hand, terms: Ter
 
 
 @inline
+def gift_of(rules: Rulebook, reading: Reading, top: I8) -> I16:
+    gift = reading.gift[0]
+    for rank in range(rules.ranks):
+        gift = where(top == rank, reading.gift[rank + 1], gift)
+    return gift
+
+
+@inline
 def stage_token(stage: I8) -> I16:
     return i16(where(stage == inputs.DRAWING, inputs.TO_DRAW, stage)) + inputs.STAGE
 
@@ -214,11 +222,9 @@ def describe_move(
     """The other inputs that depend on the move. The stage is the first token."""
     terms.added, terms.changed = 0, 0
     terms.first_number, terms.last_number = params.first_move_number, inputs.MY_COUNTS
-    unknown, gift = i8(0), reading.gift[0]
+    unknown = i8(0)
     for slot in range(rules.slots):
         unknown += i8(after.hand.mark[slot] == inputs.UNKNOWN)
-    for rank in range(rules.ranks):
-        gift = where(after.top == rank, reading.gift[rank + 1], gift)
     _add(terms, 0, stage_token(after.stage))
     _add(terms, inputs.MY_FACE_DOWN, _unordered(after.face_down, unknown))
     _add(terms, inputs.TOP, i16(maximum(after.top, HIDDEN) + 1))
@@ -232,7 +238,7 @@ def describe_move(
             after.lead * (1 / params.grid_unit),
             after.hope * per_unit,
             outlook.their_hope * per_unit,
-            f32(gift) * (per_unit / GIFT_STEPS),
+            f32(gift_of(rules, reading, after.top)) * (per_unit / GIFT_STEPS),
         ),
     )
 

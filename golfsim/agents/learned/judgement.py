@@ -4,11 +4,11 @@ A draw from the stock is worth the mean, over the cards that it could give, of t
 an output for that mean, which is learnt from a `thorough` player, who tries the cards one by one.
 """
 
-from golfsim.agents.learned.afterstate import Afterstate, describe_change, describe_grid, stage_token
+from golfsim.agents.learned.afterstate import Afterstate, describe_change, describe_grid, gift_of, stage_token
 from golfsim.agents.learned.inputs import CLOSED, LAID, PLAYED, STAKES, TO_KNOCK
 from golfsim.agents.learned.network import Accumulator, begin, finish
 from golfsim.agents.learned.odds import has_stakes
-from golfsim.agents.learned.reading import LearnedParams, Reading
+from golfsim.agents.learned.reading import GIFT_STEPS, LearnedParams, Reading
 from golfsim.agents.learned.thought import (
     ILLEGAL,
     Thought,
@@ -172,7 +172,8 @@ def _best_place(
     after = thought.after
     if taken and params.in_couples and not params.thorough:  # a longer line is worth more than its hope shows
         try_move(rules, sight, params, thought, DRAW, TAKE)
-        floor = where(after.stage == CLOSED, floor, _plain_value(after) - _POINTLESS * params.unit)
+        slack = _POINTLESS * params.unit + f32(gift_of(rules, thought.reading, after.top)) * (1 / GIFT_STEPS)
+        floor = where(after.stage == CLOSED, floor, _plain_value(after) - slack)
     if rules.put_back or not taken:
         try_move(rules, sight, params, thought, PLACE, DISCARD)
         best = _value(rules, sight, params, judging, lanes)
