@@ -9,11 +9,14 @@ A name's start must be trained before it. The weights of `learned-v1`, in shippe
 import sys
 from dataclasses import replace
 
-from golfsim.agents.learned.weights import HOUSE_RULES, SHIPPED, load_weights
+import numpy as np
+
+from golfsim.agents.learned.weights import HOUSE_RULES, SHIPPED, Weights, load_weights
 from golfsim.learning.recipe import Recipe
 from golfsim.learning.training import trained
 from golfsim.rules.model import DEFAULT_PRESET
 
+CHANGE_KEPT = 0.3  # of a training that starts from learned-v1
 WIDE, NARROW = (128, 64), (64, 64)
 # By name, which is the preset and the table sizes: the layers, the weights to start from, and each stage's minutes.
 # A later stage starts from the one before it.
@@ -32,6 +35,15 @@ RECIPES = {
     "skyjo.2-8": (NARROW, "v1/skyjo.2-8", [7]),
     "play-nine.2-8": (NARROW, "v1/play-nine.2-8", [6]),
 }
+
+
+def near_its_start(weights: Weights, start: Weights) -> Weights:
+    """Minutes of a large game teach more noise than skill, so only some of the change to the network is kept."""
+    tensors = dict(weights.tensors) | {"traits": weights.tensors["traits"] * np.float32(CHANGE_KEPT)}
+    for name, before in start.tensors.items():
+        tensors[name] = tensors[name].copy()
+        tensors[name][: len(before)] = before + CHANGE_KEPT * (tensors[name][: len(before)] - before)
+    return replace(weights, tensors=tensors, recipe=weights.recipe | {"change_kept": CHANGE_KEPT})
 
 
 def train_stage(name: str, stage: int) -> None:
@@ -54,7 +66,10 @@ def train_stage(name: str, stage: int) -> None:
     out = f"build/training/{name}.safetensors"
     with trained(replace(recipe, house_rules=preset == HOUSE_RULES), False, out, True, "cpu", None, watch):
         pass
-    load_weights(out).save(SHIPPED / f"{name}.safetensors")
+    weights = load_weights(out)
+    (near_its_start(weights, recipe.start) if str(start).startswith("v1/") else weights).save(
+        SHIPPED / f"{name}.safetensors"
+    )
 
 
 if __name__ == "__main__":

@@ -61,9 +61,13 @@ class Learned(CompiledAgent):
         network = PackedNetwork(weights.tensors, rules, players)
         if self.ply == 0:
             return network.instinct
-        # The output for a draw is learnt last, and least well by one network for every table.
-        is_brief = isinstance(holes := weights.recipe.get("holes"), int) and holes < _HOLES_TO_LEARN_DRAWS
-        return network.judgement(self.thorough or weights.house_rules or is_brief)
+        return network.judgement(self.thorough or not _values_draws_well(weights))
+
+
+def _values_draws_well(weights: Weights) -> bool:
+    """That output is learnt last, and poorly beside a first layer of format 1 or by one network for every table."""
+    is_brief = isinstance(holes := weights.recipe.get("holes"), int) and holes < _HOLES_TO_LEARN_DRAWS
+    return not (is_brief or weights.house_rules or "tokens" in weights.tensors)
 
 
 class LearnedV1(Learned):
@@ -98,7 +102,7 @@ class PackedNetwork:
             params["reads_odds"], params["hopeless"] = True, _HOPELESS * unit
             params["first_move_number"], params["first_table_number"] = first, inputs.RIVALS
         else:
-            params["thorough"], params["hopeless"] = True, _HOPELESS_IN_FORMAT_1 * unit  # it has no output for a draw
+            params["hopeless"] = _HOPELESS_IN_FORMAT_1 * unit
             params["first_move_number"], params["first_table_number"] = inputs.SCORES, inputs.TABLE
         self._effort = 100 + 1.5 * layer_widths(tensors)[0] + 20 * len(links) / rules.slots
         ending = 1 + 0.8 * rules.penalises + 0.6 * (rules.knock == "after-turn")
@@ -111,6 +115,6 @@ class PackedNetwork:
     def judgement(self, thorough: bool) -> Policy:
         memory = Memory(LearnedParams)
         memory.bytes[:] = self._memory.bytes
-        memory.array["thorough"] |= thorough
-        effort = self._effort / (1 if memory.array["thorough"][0] else 2.5)
+        memory.array["thorough"] = thorough
+        effort = self._effort / (1 if thorough else 2.5)
         return Policy(judgement.decide, memory, OTHERS | CONTEXT, effort=effort, appraises=True, holds=self._rows)
