@@ -18,7 +18,7 @@ from golfsim.runs.folder import save_file
 
 PATH = Path(__file__).parent.parent / "results" / "house-rules.csv"
 TABLES, SEED = 40, 2026  # training draws its tables from other seeds
-HOLES, SELF_PLAY_HOLES, MINUTES = 12_000, 2000, 3
+HOLES, SELF_PLAY_HOLES, MINUTES = 8000, 1000, 3
 
 
 def margin(agent: object, name: str, table: dict[str, object]) -> dict[str, float]:

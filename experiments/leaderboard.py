@@ -3,7 +3,7 @@
     python experiments/leaderboard.py [RULES [AGENT]]
 
 With RULES alone it plays the matches, and with AGENT too it runs that exploit. With neither it does everything,
-which takes about half an hour. Each part uses one thread, so that parts can run side by side.
+which takes about two hours. Each part uses one thread, so that parts can run side by side.
 """
 
 import json
@@ -21,11 +21,11 @@ SEED = 1
 GAMES = ("six-card", "six-card-knock")
 AGENTS = ("learned", "learned-v1", "learned:ply=0", "montecarlo", "expert", "greedy", "random")
 YARDSTICKS = ("learned", "expert", "greedy")
-EXPLOIT_MINUTES = {"learned": 3, "expert": 1, "greedy": 1}
+EXPLOIT_MINUTES = {"learned": 20, "learned-v1": 20, "expert": 5, "greedy": 5}
 # The slower agent of a pair decides how many holes it plays.
 HOLES = dict.fromkeys(AGENTS, 1_000_000) | {"montecarlo": 600, "learned-v1": 40_000}
 HOLES |= {"learned": 100_000, "learned:ply=0": 100_000}
-CLOSE_MATCHES = {("learned", "learned-v1"): 300_000, ("learned", "montecarlo"): 2000}  # which need more
+CLOSE_MATCHES = {("learned", "learned-v1"): 300_000, ("learned", "montecarlo"): 1000}  # which need more
 MARGIN = ("margin", "margin_se", "margin_low", "margin_high")
 
 
