@@ -89,6 +89,7 @@ def advise(
     holes_left: int | None = None,
     rules: RulesLike = DEFAULT_PRESET,
     agent: AgentLike = None,
+    against: AgentLike = None,
     seconds: float = DEFAULT_SECONDS,
     seed: int | None = None,
     threads: int | None = None,
@@ -122,6 +123,7 @@ def advise(
         holes_left: For the game: the holes after this one. Leave it out when playing to a target.
         rules: A preset's name, a rule file, or `Rules`.
         agent: Who plays on in every seat. By default, `learned` if it covers the rules, or else `expert`.
+        against: Who plays on for the opponents, such as `"casual"`. `agent` then plays only for you.
         seconds: Sets how many playouts are made: about that long on two ordinary cores.
         seed: Repeats the advice exactly. By default, a new one is drawn.
         threads: By default, every core. They do not change the answer.
@@ -155,7 +157,7 @@ def advise(
             raise GolfError(f"A record or a view holds the whole position, so leave out {typed[0]}.")
         config = RunConfig.checked(game.rules, game.players, seed, threads)
     goal = read_aim(aim, totals, holes_left, config.rules, config.players)
-    question = Question(*goal, agent and parse_agent(agent), check_seconds(seconds))
+    question = Question(*goal, agent and parse_agent(agent), check_seconds(seconds), against and parse_agent(against))
     if not isinstance(me, str):
         return advice_on(game, config, question)
 
@@ -201,6 +203,7 @@ def advice_on(
     facts |= {
         "exact": analysis.agent is None or analysis.solved,
         "agent": analysis.agent,
+        "against": question.against and question.against.name,
         "ply": analysis.ply,
         "playouts": analysis.playouts,
     }

@@ -48,11 +48,12 @@ def analyse(game: View, config: RunConfig, question: Question) -> Analysis:
     """Unless the question names an agent, the one that gives the least error in the time plays on."""
     expert, twins, standing, seconds = shared_agent("expert"), stand_ins(game), question.standing, question.seconds
     agent = question.agent and load_agent(question.agent)
-    if agent:
-        check_plays_out(agent, game.rules, game.players)
+    opponent = question.against and load_agent(question.against)
+    for named in filter(None, (agent, opponent)):
+        check_plays_out(named, game.rules, game.players)
     scoreboard = scoreboard_for(game.rules, standing.totals, standing.holes_left, expert) if standing else NO_GAME
     quickest = shared_agent("learned:ply=0") if shipped_weights(game.rules, game.players) else expert
-    quickly = Evaluator(quickest, quickest, question.aim, scoreboard, seed=config.seed)
+    quickly = Evaluator(quickest, opponent or quickest, question.aim, scoreboard, seed=config.seed, opponent=opponent)
     actions = sorted(set(twins.values()))
     first_look = evaluate(game, quickly, ONLY_IF_EXACT)
     if first_look.playouts is None:
@@ -70,7 +71,7 @@ def analyse(game: View, config: RunConfig, question: Question) -> Analysis:
 
     if (not agent or agent.name == "optimal") and solves_readily(game.rules, game.players):
         solution, optimal = solution_of(game.rules, config.threads), shared_agent("optimal")
-        if question.aim != "margin" or not solution.has_values_for(game):
+        if opponent or question.aim != "margin" or not solution.has_values_for(game):
             return played_on_by(optimal, optimal, seconds)
         return _with_exact_margins(played_on_by(optimal, optimal, seconds, len(actions)), optimal.values(game)[0])
     if agent or quickest is expert:

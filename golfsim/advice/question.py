@@ -44,6 +44,7 @@ class Question:
     standing: Standing | None = None
     agent: Spec | None = None  # who plays on
     seconds: float = DEFAULT_SECONDS
+    against: Spec | None = None  # who plays on for the opponents, if the agent does not
 
 
 def read_position(

@@ -112,7 +112,8 @@ def plan_sentences(facts: Facts, game: "View") -> list[str]:
 
 def method_sentence(facts: Facts, game: "View") -> str:
     secrets = bool((game.peeked & (game.cards == HIDDEN))[0, 1:].any())
-    reading = " Cards that opponents looked at and kept are weighted by what expert keeps." * secrets
+    model = facts["against"] or "a good player"
+    reading = f" Cards that opponents looked at and kept are weighted by what {model} keeps." * secrets
     turn = f" This is taken to be your turn {facts['turn']}: --turn can say otherwise."
     turn *= facts["turn_estimated"] and (secrets or facts["agent"] is not None)
     if facts["exact"] and facts["agent"]:
@@ -122,5 +123,6 @@ def method_sentence(facts: Facts, game: "View") -> str:
         sampled = " The game's later holes are sampled." * (facts.get("holes_left", 0) != 0)
         return f"Exact: every way that the unknown cards could lie was counted.{sampled}{reading}{turn}"
     player = facts["agent"] + ":ply=0" * (facts["ply"] == 0)
-    method = f"From {facts['playouts']:,} paired playouts, with {player} playing on in every seat."
+    seats = f"for you, and {facts['against']} for the others" if facts["against"] else "in every seat"
+    method = f"From {facts['playouts']:,} paired playouts, with {player} playing on {seats}."
     return f"{method} ± is the 95% interval.{reading}{turn}"

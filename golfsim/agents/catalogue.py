@@ -85,6 +85,10 @@ BUILT_IN = {
             "stack": _weight("1 to open cards in one column, 0 to spread them", 0, 1, whole=True),
         },
     ),
+    "basic": Listing("card.agent:Basic", "The strategy card for a preset, played to the letter", {}),
+    "casual": Listing(
+        "card.agent:Casual", "Folk advice, with an imperfect memory: a model made from guides, not fitted to people", {}
+    ),
     "learned": Listing(
         "learned.depths:at_depth",
         "A network that learnt by playing itself, under each preset and the usual house rules",

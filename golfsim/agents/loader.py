@@ -7,6 +7,7 @@ from typing import Any
 
 from golfsim.agents import users
 from golfsim.agents.base import Agent
+from golfsim.agents.card.file import read_card
 from golfsim.agents.catalogue import BUILT_IN, HABITS
 from golfsim.agents.habits import WithHabits
 from golfsim.agents.spec import AgentLike, Spec, parse_agent, read_parameters
@@ -17,11 +18,12 @@ def load_agent(agent: AgentLike, /, **parameters: Any) -> Agent:
     """An agent whose `act(view)` can be called, from anything that `simulate` accepts as one.
 
     Args:
-        agent: A built-in agent's name, an agent file, a weights file, or a function or class that takes a `View`.
+        agent: A built-in agent's name, a file (an agent, weights or a card), or a function or class of a `View`.
         parameters: The agent's own. `load_agent("greedy", knock_at=6)` is `load_agent("greedy:knock_at=6")`.
     """
     spec = parse_agent(agent).with_parameters(**parameters)
-    loaded, others = (_built_in if spec.built_in else _from_weights if spec.is_weights else _from_user)(spec)
+    from_file = _from_weights if spec.is_weights else _from_card if spec.is_card else _from_user
+    loaded, others = (_built_in if spec.built_in else from_file)(spec)
     habits = read_parameters(spec.name, others, HABITS)
     forget = habits.pop("forget", loaded.forget)
     if habits:
@@ -55,6 +57,14 @@ def _from_weights(spec: Spec) -> tuple[Agent, dict[str, Any]]:
     agent = at_depth(habits.pop("ply", 1), load_weights(spec.source))
     agent.name = spec.source
     return agent, habits
+
+
+def _from_card(spec: Spec) -> tuple[Agent, dict[str, Any]]:
+    from golfsim.agents.card.agent import CardPlayer
+
+    agent = CardPlayer(read_card(spec.source))
+    agent.name = spec.source
+    return agent, spec.parameters
 
 
 def _from_user(spec: Spec) -> tuple[Agent, dict[str, Any]]:

@@ -7,13 +7,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from golfsim.agents.card.file import read_card
 from golfsim.agents.catalogue import BUILT_IN, HABITS, Parameter
 from golfsim.errors import GolfError, quoted, unknown
 
 AgentLike = Any
 """A built-in name or a file, with parameters; or a function, class or object with `act` or `choose`."""
 
-_FILE = re.compile(r"(?P<source>.+?\.(?:py|safetensors))\s*(?::(?P<rest>.*))?", re.IGNORECASE | re.DOTALL)
+_FILE = re.compile(r"(?P<source>.+?\.(?:py|safetensors|toml))\s*(?::(?P<rest>.*))?", re.IGNORECASE | re.DOTALL)
 _NAME_AND_SETTING = re.compile(r"[\w\s-]+:[\w\s-]+=")  # whose value may be a file
 _BETWEEN_SETTINGS = re.compile(r"[,:](?=\s*(?:[\w-]+\s*=|$))")
 _AGENT_AND_SETTING = re.compile(r"\bagent\s*=[^,:]*:\s*[\w-]+\s*=", re.IGNORECASE)
@@ -34,6 +35,15 @@ class Spec:
     @property
     def is_weights(self) -> bool:
         return isinstance(self.source, str) and self.source.lower().endswith(".safetensors")
+
+    @property
+    def is_card(self) -> bool:
+        return isinstance(self.source, str) and self.source.lower().endswith(".toml")
+
+    @property
+    def is_golfsims(self) -> bool:
+        """Whether golfsim's own code plays it, so that loading it runs nothing of a user's."""
+        return self.built_in or self.is_weights or self.is_card
 
     @property
     def name(self) -> str:
@@ -57,6 +67,8 @@ class Spec:
                 parameters = read_parameters(self.source, parameters, known)
         elif self.is_weights:
             parameters = read_parameters(self.source, parameters, HABITS | BUILT_IN["learned"].parameters)
+        elif self.is_card:
+            parameters = read_parameters(self.source, parameters, HABITS)
         return replace(self, parameters=parameters)
 
 
@@ -89,10 +101,14 @@ def parse_agent(agent: AgentLike) -> Spec:
         source, rest = file["source"], file["rest"] or ""
         if not os.path.isfile(source):
             raise GolfError(f"There is no agent file {quoted(source)}. Check the path.")
+        if source.lower().endswith(".toml"):
+            read_card(source)  # so that a slip in it is told at once
     else:
         typed, _, rest = text.partition(":")
         if (source := typed.strip().lower()) not in BUILT_IN:
-            raise GolfError(f"{unknown('agent', typed, BUILT_IN)} Or give the path of a .py or .safetensors file.")
+            raise GolfError(
+                f"{unknown('agent', typed, BUILT_IN)} Or give the path of a .py, .safetensors or .toml file."
+            )
         if _AGENT_AND_SETTING.search(rest):
             raise GolfError(f"In {quoted(text)}, agent takes no parameters. For those of {source}, write a comma.")
     member, _, settings = rest.partition(":")

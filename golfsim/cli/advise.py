@@ -51,6 +51,7 @@ def advise(
     settings: options.SetOption = None,
     players: Annotated[int | None, _text("N", "A check on the number of grids.")] = None,
     agent: Annotated[str | None, _text("AGENT", "Who plays on.  [default: the strongest that fits the time]")] = None,
+    against: Annotated[str | None, _text("AGENT", "Who plays on for the opponents, such as casual.")] = None,
     seconds: Annotated[
         float | None, _text("S", "About how long to think. More buys precision.  [default: 0.9]")
     ] = None,

@@ -3,7 +3,7 @@ from functools import partial
 import golfsim
 from golfsim.cli import options
 from golfsim.cli.output import run_command
-from golfsim.cli.study import AgentOption, HolesOption, show_report
+from golfsim.cli.study import AgainstOption, AgentOption, HolesOption, show_report
 
 
 def card(
@@ -11,6 +11,7 @@ def card(
     settings: options.SetOption = None,
     players: options.PlayersOption = 2,
     agent: AgentOption = None,
+    against: AgainstOption = None,
     holes: HolesOption = None,
     seed: options.SeedOption = None,
     threads: options.ThreadsOption = None,
@@ -19,5 +20,5 @@ def card(
     overwrite: options.OverwriteOption = False,
     as_json: options.JsonOption = False,
 ) -> None:
-    """Make a printable page of strategy for a rule set."""
+    """Tune a printable page that decides every move, and measure what it costs."""
     run_command("Studying", golfsim.card, locals(), partial(show_report, page=out and out / "card.html"))

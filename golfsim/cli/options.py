@@ -77,7 +77,7 @@ OutOption = Annotated[
 OverwriteOption = Annotated[bool, typer.Option("--overwrite", help="Replace earlier results.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object, and nothing else.")]
 
-AGENT_HELP = "A built-in name, or a .py or .safetensors file, with any parameters: greedy:knock_at=6, mine.py:Bold."
+AGENT_HELP = "A built-in name, or a .py, .safetensors or .toml file, with any parameters: greedy:knock_at=6."
 
 
 def load_rules(source: str, settings: list[str] | None) -> "Rules":

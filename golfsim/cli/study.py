@@ -15,6 +15,10 @@ AgentOption = Annotated[
     str | None,
     typer.Option("--agent", metavar="AGENT", help=f"Who plays. {options.AGENT_HELP}  [default: learned or expert]"),
 ]
+AgainstOption = Annotated[
+    str | None,
+    typer.Option("--against", metavar="AGENT", help="Who plays the opponents, such as casual.  [default: --agent]"),
+]
 HolesOption = Annotated[int | None, options.count_option("Holes for each experiment. More buy precision.")]
 
 
@@ -27,6 +31,7 @@ def study(
     settings: options.SetOption = None,
     players: options.PlayersOption = 2,
     agent: AgentOption = None,
+    against: AgainstOption = None,
     holes: HolesOption = None,
     seed: options.SeedOption = None,
     threads: options.ThreadsOption = None,

@@ -47,9 +47,13 @@ def nearest_preset(rules: Rules) -> str:
 
 def title(rules: Rules) -> str:
     """A preset's name, followed by whatever differs from it."""
-    name = nearest_preset(rules)
-    changes = [f"{key} = {_toml(value)}" for key, value in differences(rules, preset(name)).items()]
+    name, changes = nearest_preset(rules), changes_as_toml(rules)
     return f"{name} with {', '.join(changes)}" if changes else name
+
+
+def changes_as_toml(rules: Rules) -> list[str]:
+    """The lines of a rule file that would turn the nearest preset into these rules."""
+    return [f"{key} = {_toml(value)}" for key, value in differences(rules, preset(nearest_preset(rules))).items()]
 
 
 def as_options(rules: Rules) -> list[str]:

@@ -19,4 +19,4 @@ def warn_before_play(tables: Sequence[RunConfig], agents: Sequence[Spec] = (), t
 
 
 def _is_told_to_knock(agent: Spec) -> bool:
-    return "knock_at" in agent.parameters and (agent.built_in or agent.is_weights)
+    return "knock_at" in agent.parameters and agent.is_golfsims

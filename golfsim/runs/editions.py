@@ -16,7 +16,7 @@ from golfsim.runs.fingerprint import agents_within
 DEALS = "the deals"
 HABITS = "knock_at, epsilon and forget"
 _NAMES = {listing.maker.partition(":")[2]: name for name, listing in catalogue.BUILT_IN.items()}
-_NAMES |= {"WithHabits": HABITS, "Learned": "learned", "Searching": "learned"}
+_NAMES |= {"WithHabits": HABITS, "Learned": "learned", "Searching": "learned", "CardPlayer": "basic"}
 
 Editions = dict[str, str]
 """For each part that a run uses, a mark of how it plays there. What is as it was in 0.2.0 is left out."""
@@ -40,6 +40,7 @@ CHANGES = [
     Change("expert", _is_far_from_every_preset),  # it chooses its style by a trial against greedy
     # A card is paired in any kind of match, and not only in its column.
     *(Change(f"study {name}", lambda rules: rules.matches != ["column"]) for name in ("source", "card", "claims")),
+    *(Change(f"study {name}") for name in ("card", "knock")),  # the rule for closing is part of a whole card
 ]
 
 
@@ -61,7 +62,7 @@ class Cast:
         tables = {DEALS: everywhere} | ({f"study {self.study}": everywhere} if self.study else {})
         new_weights = set()
         for spec, config in self.seated:
-            for agent in agents_within(load_agent(spec) if spec.built_in or spec.is_weights else spec.source):
+            for agent in agents_within(load_agent(spec) if spec.is_golfsims else spec.source):
                 for part in _parts_of(agent):
                     tables.setdefault(part, []).append(config.rules)
                 new_weights |= _new_weights(agent, config)

@@ -25,7 +25,8 @@ def _held_by(agent: "Agent") -> list[Any]:
     held = vars(agent) | getattr(agent, "parameters", {})
     settings = sorted((name, held[name]) for name in _SETTINGS if held.get(name) is not None)
     weights = held.get("weights")
-    return [agent.name, settings, weights and weights.digest, held.get("inner"), held.get("_function")]
+    numbers = [held["card"].numbers.model_dump_json(exclude_defaults=True)] if "card" in held else []
+    return [agent.name, settings, weights and weights.digest, held.get("inner"), held.get("_function"), *numbers]
 
 
 def _is_ours(definition: Any) -> bool:

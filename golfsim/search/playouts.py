@@ -1,5 +1,6 @@
 """Playing every candidate move out on the same determinizations."""
 
+import statistics
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -32,13 +33,14 @@ _PLAYOUT_SECONDS = 3e-7  # to set one up and score it
 class Evaluator:
     """How a position is to be valued."""
 
-    player: Player  # who plays on, in every seat. It must be compiled
+    player: Player  # who plays on. It must be compiled
     model: Player | None = None  # whose habits say what opponents' peeked cards are likely to be
     aim: str = "margin"
     scoreboard: Memory = NO_GAME
     plan: Ints | None = None  # (2, ranks): where to put a card that the candidate move draws, and one that it takes
     seed: int | None = None  # by default, the position's own noise
     spread: Callable[..., Iterable[Any]] = map  # over threads, if there are any
+    opponent: Player | None = None  # who plays the other seats, if the player does not. It must be compiled too
 
 
 class _Results(Struct):
@@ -52,13 +54,15 @@ def first_world(game: View, seed: int | None = None) -> int:
 
 
 class Playouts:
-    """The playouts of one game. With a player that can value cards, the luck of each is taken out of the margin."""
+    """The playouts of one game. With players that can value cards, the luck of each is taken out of the margin."""
 
     def __init__(self, game: View, belief: Memory, evaluator: Evaluator) -> None:
         self.game, self.belief, self.evaluator = game, belief, evaluator
-        policy = evaluator.player.policy(game.rules, game.players)
-        assert policy is not None
-        self.policy = policy
+        self._seated = [evaluator.player, *[evaluator.opponent or evaluator.player] * (game.players - 1)]
+        policies = [policy for player in self._seated if (policy := player.policy(game.rules, game.players))]
+        assert len(policies) == game.players
+        self._effort = statistics.mean(policy.effort for policy in policies)
+        self._appraises = all(policy.appraises for policy in policies)
         self.played = self._turns = 0
         self._first_world = first_world(game, evaluator.seed)
         self._turns_before = int(snapshot_of(game).read("turns", game.players).sum())
@@ -66,12 +70,12 @@ class Playouts:
     def seconds(self) -> float:
         """About how long those so far have taken."""
         turns = self._turns + self.played / 2  # the move asked about is weighed too
-        cost = self.policy.effort * self.game.rules.slots * _TURN_SECONDS
+        cost = self._effort * self.game.rules.slots * _TURN_SECONDS
         return turns * cost + self.played * _PLAYOUT_SECONDS
 
     def play(self, actions: Sequence[int], first: int, blocks: int) -> Floats:
         """(actions, LANES, results): each lane's sums over some blocks of worlds, from block `first`."""
-        size = max(int(_PIECE_EFFORT / self.policy.effort / len(actions)), 1)
+        size = max(int(_PIECE_EFFORT / self._effort / len(actions)), 1)
         pieces = [range(start, min(start + size, first + blocks)) for start in range(first, first + blocks, size)]
         sums = np.zeros((len(actions), LANES, RESULTS))
         for results, turns in self.evaluator.spread(lambda piece: self._play_piece(actions, piece), pieces):
@@ -84,8 +88,8 @@ class Playouts:
         game, evaluator, worlds = self.game, self.evaluator, len(piece) * LANES
         first = self._first_world + piece.start * LANES
         batch = BatchState.from_view(game, worlds, None, self.belief, first, copies=len(actions))
-        seated, moves = [evaluator.player] * game.players, np.repeat(actions, worlds)
-        luck = batch.measure_luck() if self.policy.appraises else None
+        seated, moves = self._seated, np.repeat(actions, worlds)
+        luck = batch.measure_luck() if self._appraises else None
         if evaluator.plan is not None:
             batch.seat(seated, stops=[Phase.PLACE])
             batch.move(batch.everyone, moves)
@@ -93,7 +97,7 @@ class Playouts:
         batch.seat(seated)
         batch.move(batch.everyone, moves)
 
-        redeals = _REDEALS * self.policy.appraises
+        redeals = _REDEALS * self._appraises
         scores, results = batch.final_scores(redeals), Memory(_Results, len(actions))
         each = len(scores.array) // len(actions)
         future = (stream_seed(self._first_world, "futures") >> 24) + piece.start * max(redeals, 1) * LANES

@@ -9,7 +9,7 @@ from golfsim.files import StrPath
 from golfsim.rules.model import DEFAULT_PRESET, RulesLike
 from golfsim.runs.cautions import warn_before_play
 from golfsim.runs.config import ClusterLike, Progress, RunConfig
-from golfsim.studies.request import DEFAULT_RULES, Request, check_study, checked_request, page_of
+from golfsim.studies.request import DEFAULT_RULES, Request, check_study, checked_request
 
 if TYPE_CHECKING:
     from golfsim.studies.report import Report
@@ -21,6 +21,7 @@ def study(
     rules: RulesLike | None = None,
     players: int = 2,
     agent: AgentLike = None,
+    against: AgentLike = None,
     holes: int | None = None,
     seed: int | None = None,
     threads: int | None = None,
@@ -36,6 +37,7 @@ def study(
         rules: A preset's name, a rule file, or `Rules`. By default, the study's own.
         players: From 2 to 8.
         agent: Makes every move that is not under test. By default, the strongest that fits the time.
+        against: Plays the opponents, such as `"casual"`. `agent` then plays only the one who is advised.
         holes: The size of one experiment. The others are in proportion.
         seed: Of the deals. Without it, one is drawn and reported.
         threads: By default, all the cores. The result does not depend on it.
@@ -48,7 +50,7 @@ def study(
     config = RunConfig.checked(
         DEFAULT_RULES[name] if rules is None else rules, players, seed, threads, cluster, out, overwrite
     )
-    return _run(config, checked_request(name, config, agent, holes, rules is not None), threads, progress)
+    return _run(config, checked_request(name, config, agent, holes, rules is not None, against), threads, progress)
 
 
 def card(
@@ -56,6 +58,7 @@ def card(
     rules: RulesLike = DEFAULT_PRESET,
     players: int = 2,
     agent: AgentLike = None,
+    against: AgentLike = None,
     holes: int | None = None,
     seed: int | None = None,
     threads: int | None = None,
@@ -64,28 +67,29 @@ def card(
     overwrite: bool = False,
     progress: Progress | None = None,
 ) -> "Report":
-    """One printable page on what to take, what to replace, and when to knock.
+    """Tunes a strategy card, which decides every move from one printable page, and measures what it costs.
 
     Args:
         rules: A preset's name, a rule file, or `Rules`.
         players: From 2 to 8.
-        agent: Makes every move that is not under test. By default, the strongest that fits the time.
+        agent: The opponent, and the player in whom the rule for closing is measured alone. By default, `learned`.
+        against: The opponent to tune the card for and measure it against, such as `"casual"`, in place of `agent`.
         holes: The size of one experiment. The others are in proportion.
         seed: Of the deals. Without it, one is drawn and reported.
         threads: By default, all the cores. The result does not depend on it.
         cluster: A Dask client, a scheduler's address or "local:N", to play on.
-        out: A folder for the page and its tables. With it, the same call carries on after an interruption.
+        out: A folder for the page, `card.toml` and a report. With it, the same call carries on after a crash.
         overwrite: Whether earlier results may be replaced.
         progress: Called with the work done and the work in all.
     """
     config = RunConfig.checked(rules, players, seed, threads, cluster, out, overwrite)
-    return _run(config, checked_request("card", config, agent, holes, chosen_rules=True), threads, progress)
+    return _run(config, checked_request("card", config, agent, holes, True, against), threads, progress)
 
 
 def _run(config: RunConfig, asked: Request, threads: int | None, progress: Progress | None) -> "Report":
     # By default the claims are tried in two games, one of which has knocking.
     tables = [config] if asked.chosen_rules or asked.name != "claims" else [config.under(DEFAULT_RULES["knock"])]
-    warn_before_play(tables, [asked.agent] if asked.agent else [], threads)
+    warn_before_play(tables, [each for each in (asked.agent, asked.against) if each], threads)
 
     from golfsim.runs.editions import Cast  # only now, so that a mistake does not wait for Numba
     from golfsim.runs.runner import Runner, runner_for
@@ -99,19 +103,22 @@ def _run(config: RunConfig, asked: Request, threads: int | None, progress: Progr
     default = Lab(replace(asked, agent=None), Runner(config), module.DEFAULT_HOLES, None) if config.out else chosen
     cast = Cast(seated_in(asked.name, chosen), asked.name, default.spec)
     run = {"command": f"study {asked.name}", "holes": asked.holes, "choice of rules": asked.chosen_rules}
-    with runner_for(config, [chosen.spec], run, cast) as runner:
+    run |= getattr(module, "DEPENDS_ON", {})
+    with runner_for(config, [chosen.spec, *filter(None, [asked.against])], run, cast) as runner:
         lab = Lab(asked, runner, module.DEFAULT_HOLES, progress)
         findings, account = module.run(lab), lab.account
         facts = {"study": asked.name, **lab.config.to_dict(), "agents": [lab.spec.name], "holes": lab.holes}
         facts |= {"holes_played": account.played, "capped": account.capped}
+        facts |= ({"against": asked.against.name} if asked.against else {}) | findings.facts
+        against = f" against {asked.against.name}" if asked.against else ""
         method = (
-            f"Played by {lab.spec.name}, {account.played:,} holes in all ({account.capped:,} capped); "
+            f"Played by {lab.spec.name}{against}, {account.played:,} holes in all ({account.capped:,} capped); "
             f"{findings.setting or lab.config}"
         )
         report = Report(findings, facts, method)
         if config.out is not None:
             contents: dict[str, Any] = {f"{name}.csv": table for name, table in report.tables.items()}
             contents |= {f"{name}.png": figure for name, figure in report.figures.items()}
-            contents[page_of(asked.name)] = report.html()
+            contents |= report.files
             runner.save({"command": "study", **facts, "answer": findings.answer}, contents)
     return report

@@ -11,11 +11,17 @@ from golfsim.runs.config import RunConfig
 from golfsim.studies.claims.folklore import GAMES, OTHER_RULES
 from golfsim.studies.lab import Lab
 from golfsim.studies.leads import PENALTIES
+from golfsim.studies.ranks import WITH_JOKERS
 
 Seated = list[tuple[Spec, RunConfig]]
 
 
 def seated_in(study: str, lab: Lab) -> Seated:
+    seated = _without_opponents(study, lab)
+    return seated + [(lab.against, table) for _, table in seated if lab.against]
+
+
+def _without_opponents(study: str, lab: Lab) -> Seated:
     config, agent, stand_in = lab.config, lab.spec, lab.for_other_rules.spec
     weaker = parse_agent("random" if agent.name == "greedy" else "greedy")
     if study == "claims":
@@ -24,10 +30,12 @@ def seated_in(study: str, lab: Lab) -> Seated:
         return [(agent, game) for game in games] + varied
     sizes = range(MIN_PLAYERS, MAX_PLAYERS + 1)
     if study == "table":
-        return [seat for players in sizes for seat in _at([agent, weaker], config, {}, players)]
+        seated = [seat for players in sizes for seat in _at([agent, weaker], config, {}, players)]
+        return seated + _at([stand_in], config, WITH_JOKERS)
     if study == "source":
         return [(agent, config)]
-    seated = [(agent, config), (parse_agent("expert"), config)]  # the rule of thumb is measured against expert
+    # A card is played as basic plays its own, and is tuned against expert.
+    seated = [(each, config) for each in (agent, lab.at_full_strength.spec, lab.expert, parse_agent("basic"))]
     if study == "knock":
         seated += [seat for players in sizes for seat in _at([agent], config, {}, players)]
         seated += [seat for changes in PENALTIES.values() for seat in _at([stand_in], config, changes)]

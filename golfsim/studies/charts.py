@@ -14,6 +14,14 @@ from golfsim.figures import GAIN_COLOURS, MUTED
 Rows = Sequence[Mapping[str, Any]]
 
 
+def band_name(index: int, count: int, width: int, first: int = 0, open_below: bool = False) -> str:
+    """Of one of `count` ranges of whole numbers, the last of which has no end."""
+    low = first + index * width
+    if open_below and not index:
+        return f"under {first + width}"
+    return f"{low}+" if index == count - 1 else str(low) if width == 1 else f"{low}\N{EN DASH}{low + width - 1}"
+
+
 def band(axes: Axes, rows: Rows, x: str, y: str, scale: float = 1, label: str | None = None) -> None:
     """A line with its interval."""
     table = pd.DataFrame(rows, columns=[x, y, f"{y}_low", f"{y}_high"]).astype(float)

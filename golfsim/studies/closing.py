@@ -8,7 +8,6 @@ import numpy as np
 from golfsim.engine.features.margins import Floats
 from golfsim.engine.rows import Ints
 from golfsim.engine.view import Flags
-from golfsim.rules.cards import HIDDEN
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Action, Phase
 from golfsim.studies.facts import GridFacts
@@ -33,26 +32,6 @@ class Chance:
     def lead(self) -> Floats:
         """Over the best opponent."""
         return np.asarray(self.position.estimates[:, 1:].min(axis=1) - self.own)
-
-    def own_tally(self, unknown_card: int) -> Ints:
-        """The mover's total, as a person would add it up."""
-        return self.known + self.unknown * unknown_card
-
-    def their_tally(self, unknown_card: int, peeked_card: int, spots_pairs: bool) -> Ints:
-        """The best opponent's. With `spots_pairs`, a high card in a column with a peeked one is taken for a pair."""
-        position, view = self.position, self.position.view
-        peeked = (view.cards[:, 1:] == HIDDEN) & view.peeked[:, 1:]
-        totals = position.known[:, 1:] + (position.hidden[:, 1:] - peeked.sum(axis=2)) * unknown_card
-        totals += peeked.sum(axis=2) * peeked_card
-        if spots_pairs:
-            beside = np.roll(view.cards[:, 1:], view.rules.columns, axis=2)
-            high = peeked & (beside >= 0) & (view.values[np.maximum(beside, 0)] > unknown_card)
-            totals -= (high * (view.values[np.maximum(beside, 0)] + peeked_card)).sum(axis=2)
-        return np.asarray(totals.min(axis=1))
-
-
-def verb(rules: Rules) -> str:
-    return "go out" if rules.knock == "never" else "knock"
 
 
 def closing_phases(rules: Rules) -> tuple[Phase, ...]:

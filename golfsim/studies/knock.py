@@ -1,61 +1,39 @@
 """When to knock or, where nobody knocks, when to go out."""
 
-import dataclasses
 from typing import Any
 
 from matplotlib.figure import Figure
 
+from golfsim.agents.card.numbers import Card
+from golfsim.agents.card.wording import verb
 from golfsim.figures import COLOURS, styled
 from golfsim.studies import charts
-from golfsim.studies.closing import verb
+from golfsim.studies.card.tuning import DEPENDS_ON, ROUNDS, Tuner, shipped_for
 from golfsim.studies.lab import Lab, Sizes
-from golfsim.studies.leads import WATCHES, add_leads
+from golfsim.studies.leads import WATCHES, add_leads, watch_chances
 from golfsim.studies.report import Findings, Section, said
-from golfsim.studies.thresholds import (
-    CURVE_POINTS,
-    FITTING_DUELS,
-    Curve,
-    Fitted,
-    fit_thumb,
-    threshold_curve,
-)
+from golfsim.studies.rule import add_rule
+from golfsim.studies.thresholds import CURVE_POINTS, Curve, score_step, threshold_curve
+from golfsim.studies.totals import Bands, add_totals
+
+__all__ = ["DEFAULT_HOLES", "DEPENDS_ON", "run"]
 
 DEFAULT_HOLES = Sizes(usual=100_000, trained=8_000)
 
 
 def run(lab: Lab) -> Findings:
-    rules = lab.config.rules
+    rules, shipped = lab.config.rules, shipped_for(lab)
     findings = Findings(f"When to {verb(rules)}")
-    lab.plan(CURVE_POINTS + FITTING_DUELS + 3 + WATCHES)
-    curve = threshold_curve(lab, lab.holes)
-    add_thumb(findings, lab, fit_thumb(lab, lab.holes / 3, curve.best))
-    add_leads(findings, lab)
-    _add_curve(findings, lab, curve)
+    lab.plan(CURVE_POINTS + 4 + WATCHES + ROUNDS * (not shipped))
+    # Tuning comes first, as it does in `golfsim card`, so that one seed gives both the same rule.
+    card = shipped or Card(rules, lab.config.players, Tuner(lab).tune())
+    bands = Bands(rules, score_step(lab))
+    chances = watch_chances(lab, bands)
+    add_totals(findings, bands, chances, lab.spec.name)
+    add_rule(findings, lab, card)
+    add_leads(findings, lab, chances)
+    _add_curve(findings, lab, threshold_curve(lab, lab.holes))
     return findings
-
-
-def add_thumb(findings: Findings, lab: Lab, fitted: Fitted) -> None:
-    rule, cost = fitted.thumb.words(lab.config.rules), fitted.cost
-    price = "costs" if cost.mean >= 0 else "gains"
-    outcome = (
-        f"On fresh deals that rule {price} {said(dataclasses.replace(cost, mean=abs(cost.mean)))} strokes a hole, "
-        f"against the best that we have, which is {fitted.rival}."
-    )
-    if not fitted.matters:
-        rule = f"No rule for when to {verb(lab.config.rules)} was found, as every rule tried gave the same result."
-        outcome = "Under these rules the choice either makes no difference, or hardly ever comes up."
-    findings.answer += [rule, outcome]
-    findings.tables["rule_of_thumb"] = [
-        {"rule": rule, **dataclasses.asdict(fitted.thumb), "against": fitted.rival, "holes": fitted.holes}
-        | cost.columns("cost")
-        | fitted.margin.columns("margin")
-        | fitted.rival_margin.columns("best_margin")
-    ]
-    method = (
-        "The rule's form and numbers were fitted on one set of deals. It was then played as an "
-        f"agent, which otherwise plays as {lab.spec.name} does, for {fitted.holes:,} holes on other deals."
-    )
-    findings.sections.append(Section("A rule of thumb", [rule, outcome, method]))
 
 
 def _add_curve(findings: Findings, lab: Lab, curve: Curve) -> None:
@@ -76,11 +54,15 @@ def _add_curve(findings: Findings, lab: Lab, curve: Curve) -> None:
         for strokes, point in curve.points.items()
     ]
     low, high = min(curve.alike), max(curve.alike)
-    alike = f"{low} to {high} cannot be told apart from it" if low < high else "its neighbours are clearly worse"
+    alike = "Its neighbours are clearly worse"
+    if low < high:
+        alike = (
+            f"Anything from {low} to {high} makes little or no difference: at most {curve.at_stake:.2f} strokes a hole"
+        )
     edge = " It is at the edge of the range tried." * (curve.best in (min(curve.points), max(curve.points)))
     finding = (
-        f"Going by your own cards alone, the best threshold is to {act} on an estimate of {curve.best} or less, and "
-        f"{alike}.{edge} On fresh deals its margin over {name} is {said(curve.fresh, signed=True)} strokes a hole."
+        f"If you look only at your own cards, {act} on a total of {curve.best} or less. {alike}.{edge} On fresh deals, "
+        f"that has a margin of {said(curve.fresh, signed=True)} strokes a hole against {lab.opponent.name}."
     )
     title = f"By your own cards alone, {act} on {curve.best} or less"
     if len(curve.alike) == len(curve.points):
@@ -88,14 +70,13 @@ def _add_curve(findings: Findings, lab: Lab, curve: Curve) -> None:
         is_flat = len({row["margin"] for row in rows}) == 1
         why = "they all gave the same result" if is_flat else "they differ too little for so few holes"
         finding = f"Going by your own cards alone, no threshold from {low} to {high} stands out, as {why}."
-    findings.answer.append(finding)
     findings.tables["thresholds"] = rows
     method = (
-        f"One player closes exactly when its estimate is at most the threshold, and otherwise plays as {name}, like "
-        "its opponents. The estimate counts an unknown card as the deck's mean. Every threshold plays the same deals "
+        f"One player closes exactly when its estimate is at most the threshold, and otherwise plays as {name}. "
+        "The estimate counts an unknown card as the deck's mean. Every threshold plays the same deals "
         "from every seat."
     )
-    findings.sections.append(Section("A fixed threshold", [finding, method], "thresholds"))
+    findings.sections.append(Section("By your own cards alone", [finding, method], "thresholds"))
 
     def draw(note: str) -> Figure:
         with styled(

@@ -1,7 +1,8 @@
 """The two experiments that every study is made of.
 
-A **duel** plays a changed agent among unchanged ones, on duplicate deals. A **watch** follows an
-agent's play against itself, and can fork any position to play out two moves on the same cards.
+A **duel** plays a changed agent among its opponents, on duplicate deals, and a **contest** is many duels at once. A
+**watch** follows an agent's play, and can fork any position to play out two moves on the same cards. The opponents are
+unchanged copies of the agent, unless the study is against another.
 """
 
 import copy
@@ -43,12 +44,12 @@ Ledger = dict[str, Batched]
 Change = Callable[[Agent], Agent]
 Habit = Callable[[GridFacts], Ints]
 
-_FRESH_DEALS = 2**50  # where the deals start that nothing is chosen on
+FRESH_DEALS = 2**50  # where the deals start that nothing is chosen on
 _AT_ONCE = 16_384
 _EXPERTS_HOLES = 2_000_000  # the usual sizes are for an agent as fast as this
 _LEAST_FOR_LEARNED = 0.1  # of `Lab.effort`
 _SPEED_GAINED = 0.8  # a power. A study's own steps take as long for a faster network
-_OF_ONE_TABLE = ("knock", "source", "card")  # studies whose main findings need no other number of players
+_OF_ONE_TABLE = ("knock", "source")  # studies whose main findings need no other number of players
 _STAND_IN_SHARE = 2  # expert then plays this many times fewer than usual, to leave time for the rest
 
 
@@ -83,6 +84,10 @@ def overruled(habit: Habit, *phases: Phase) -> Change:
 
 def unchanged(agent: Agent) -> Agent:
     return agent
+
+
+def _is_trained(agent: Agent) -> bool:
+    return isinstance(getattr(agent, "inner", agent), Learned)
 
 
 def _results(strokes: Ints, seat: int) -> Floats:
@@ -141,9 +146,12 @@ class _Account:
 
 
 class Lab:
+    expert = parse_agent("expert")
+
     def __init__(self, request: Request, runner: Runner, sizes: Sizes, progress: Progress | None) -> None:
         self.config, self.chosen_rules, self.runner = runner.config, request.chosen_rules, runner
         self.account, self._asked_holes, self._sizes = _Account(progress), request.holes, sizes
+        self.against, self.chosen_agent = request.against, request.agent is not None
         self._use(request.agent or parse_agent(self._strongest(request.name)))
         self.under()
 
@@ -158,12 +166,18 @@ class Lab:
     def _use(self, spec: Spec) -> None:
         self.spec, self._results = spec, dict[tuple[str, RunConfig], Ledger]()
         agent = load_agent(spec)
-        self.is_trained = isinstance(getattr(agent, "inner", agent), Learned)
+        self.is_trained = _is_trained(agent)
         self.suits_one_game = self.is_trained or isinstance(getattr(agent, "inner", agent), Optimal)
-        usual = self._sizes.usual * min(agent.default_holes / _EXPERTS_HOLES, 1)
-        trained = self._sizes.trained * (agent.default_holes / V1_HOLES) ** _SPEED_GAINED
-        holes = int((trained if self.is_trained else usual) * self.effort(self.config))
-        self.holes = self._asked_holes or max(holes, FEWEST_HOLES // 10)
+        self.opponent = self.against or spec
+        self.holes = min(self.holes_with(each, self._sizes) for each in (spec, self.opponent))
+
+    def holes_with(self, spec: Spec, sizes: Sizes) -> int:
+        """Of one experiment in which this agent plays."""
+        agent = load_agent(spec)
+        usual = sizes.usual * min(agent.default_holes / _EXPERTS_HOLES, 1)
+        trained = sizes.trained * (agent.default_holes / V1_HOLES) ** _SPEED_GAINED
+        holes = int((trained if _is_trained(agent) else usual) * self.effort(self.config))
+        return self._asked_holes or max(holes, FEWEST_HOLES // 10)
 
     @cached_property
     def for_other_rules(self) -> "Lab":
@@ -172,7 +186,20 @@ class Lab:
             return self
         lab = copy.copy(self)
         lab._sizes = replace(self._sizes, usual=self._sizes.usual // _STAND_IN_SHARE)
-        lab._use(parse_agent("expert"))
+        lab._use(self.expert)
+        return lab
+
+    @cached_property
+    def at_full_strength(self) -> "Lab":
+        """The lab for the few figures that say what advice costs: `learned` plays, unless an agent was named."""
+        if (
+            self.chosen_agent
+            or self.spec.name == "optimal"
+            or not shipped_weights(self.config.rules, self.config.players)
+        ):
+            return self
+        lab = copy.copy(self)
+        lab._use(parse_agent("learned"))
         return lab
 
     @staticmethod
@@ -184,9 +211,10 @@ class Lab:
         self.account.planned += experiments
 
     def under(self, rules: Rules | None = None, players: int | None = None) -> RunConfig:
-        """Another setting, if the table can be dealt and the agent can play there."""
+        """Another setting, if the table can be dealt and the agents can play there."""
         config = self.config.under(rules, players)
-        load_agent(self.spec).policy(config.rules, config.players)
+        for spec in (self.spec, self.opponent):
+            load_agent(spec).policy(config.rules, config.players)
         return config
 
     def count(self, played: int, capped: float) -> None:
@@ -194,11 +222,20 @@ class Lab:
         self.account.capped += int(capped)
 
     def duel(
-        self, change: Change, holes: float, config: RunConfig | None = None, fresh: bool = False, opponent: Any = None
+        self,
+        change: Change,
+        holes: float,
+        config: RunConfig | None = None,
+        fresh: bool = False,
+        opponent: Any = None,
+        of_closer: bool = False,
     ) -> Ledger:
-        """The changed agent's margin, win, strokes and more, by the hole. `fresh` uses other deals."""
+        """The changed agent's margin, win, strokes and more, by the hole.
+
+        `fresh` uses other deals, and `of_closer` also counts the holes that it closes and wins.
+        """
         config = config or self.config
-        others = [load_agent(opponent or self.spec) for _ in range(config.players - 1)]
+        others = [load_agent(opponent or self.opponent) for _ in range(config.players - 1)]
         match = Match(config, [change(load_agent(self.spec)), *others], showing=self.account.done)
         deals = max(deals_for(int(holes), config.players), 2)
         size = min(deals, MOST_BATCHES)
@@ -216,39 +253,102 @@ class Lab:
                     "penalised": (outcomes["closer"] == seat) & (outcomes["penalised"] != 0),
                     "capped": outcomes["closer"] < 0,
                 }
+                measures |= {"closes_and_wins": measures["closes"] * measures["win"]} if of_closer else {}
                 _merge(
                     ledger, {name: Batched.of(values, played.deals % size, size) for name, values in measures.items()}
                 )
             return ledger
 
-        ledger = self._run(work, range(_FRESH_DEALS * fresh, _FRESH_DEALS * fresh + deals), match)
+        ledger = self._run(work, range(FRESH_DEALS * fresh, FRESH_DEALS * fresh + deals), match)
+        self.count(ledger["capped"].size, ledger["capped"].sums.sum())
+        return ledger
+
+    def contest(self, agents: Sequence[Agent], rivals: Sequence[Agent], deals: range) -> Ledger:
+        """The margin and strokes of each agent, in a cell of its own, at a table of each rival in turn."""
+        players, size = self.config.players, min(len(deals), MOST_BATCHES)
+        tables = [
+            [Match(self.config, [agent, *[rival] * (players - 1)], showing=showing) for rival in rivals]
+            for showing, agent in enumerate(agents, self.account.done << 8)
+        ]
+
+        def work(span: range, stop: threading.Event) -> Ledger:
+            totals = np.zeros((3, len(agents), len(span)), np.int64)
+            for index, matches in enumerate(tables):
+                for match in matches:
+                    for seat, played in enumerate(match.play_from_every_seat(span, stop)):
+                        strokes = played.outcomes["strokes"]
+                        totals[0, index] += sum(strokes[:, other] for other in range(players) if other != seat)
+                        totals[1, index] += strokes[:, seat]
+                        totals[2, index] += played.outcomes["closer"] < 0
+            batches = np.array(span) % size
+            others, own, capped = (np.array([np.bincount(batches, row, size) for row in part]) for part in totals)
+            counts = np.tile(np.bincount(batches, minlength=size) * float(players * len(rivals)), (len(agents), 1))
+            # The margin's sums stay whole, and so exact, with each hole counted once for each opponent.
+            margin = Batched(others - (players - 1) * own, (players - 1) * counts)
+            return {"margin": margin, "strokes": Batched(own, counts), "capped": Batched(capped, counts)}
+
+        ledger = self._run(work, deals, tables[0][0])
         self.count(ledger["capped"].size, ledger["capped"].sums.sum())
         return ledger
 
     def watch(
-        self, observer: Callable[[Moment], None], phases: Sequence[Phase], holes: float, config: RunConfig | None = None
+        self,
+        observer: Callable[[Moment], None],
+        phases: Sequence[Phase],
+        holes: float,
+        config: RunConfig | None = None,
+        of_opponents: bool = False,
     ) -> Ledger:
-        """What an observer notes in some phases of the agent's play against itself."""
+        """What an observer notes in some phases of the agent's play or, if they differ from it, of its opponents'."""
         config, count = config or self.config, max(int(holes), 2)
-        agents, size = [load_agent(self.spec) for _ in range(config.players)], min(count, MOST_BATCHES)
+        agents = [load_agent(self.opponent if seat else self.spec) for seat in range(config.players)]
+        size, rotations = min(count, MOST_BATCHES), config.players if self.against else 1
         first_salt = (1 + self.account.done) << 32
 
         def work(span: range, stop: threading.Event) -> Ledger:
             salts, ledger = itertools.count(first_salt), Ledger()
-            batch = BatchState(config.rules, config.players, len(span), config.seed, next(salts))
-            batch.seat(agents, stops=phases)
-            batch.start(batch.everyone, np.array(span))
-            for decision in batch.decisions():
-                if stop.is_set():
-                    raise AbandonedError
-                position = GridFacts(decision.view, agents[decision.seat].act(decision.view))
-                batches = (span.start + decision.games) % size
-                observer(Moment(position, batch, decision, agents, batches, size, ledger, salts))
-                batch.move(decision.games, position.usual)
-            return ledger | {"capped": Batched.of(batch.truth().closer < 0, np.zeros(len(span), int), 1)}
+            for own_seat in range(rotations):
+                seated = [agents[seat - own_seat] for seat in range(config.players)]
+                batch = BatchState(config.rules, config.players, len(span), config.seed, next(salts))
+                batch.seat(seated, stops=phases)
+                batch.start(batch.everyone, np.array(span))
+                for decision in batch.decisions():
+                    if stop.is_set():
+                        raise AbandonedError
+                    position = GridFacts(decision.view, seated[decision.seat].act(decision.view))
+                    if not self.against or (decision.seat == own_seat) != of_opponents:
+                        batches = (span.start + decision.games) % size
+                        observer(Moment(position, batch, decision, seated, batches, size, ledger, salts))
+                    batch.move(decision.games, position.usual)
+                _merge(ledger, {"capped": Batched.of(batch.truth().closer < 0, np.zeros(len(span), int), 1)})
+            return ledger
 
         ledger = self._run(work, range(count), Match(config, agents))
-        self.count(count, ledger["capped"].sums.sum())
+        self.count(count * rotations, ledger["capped"].sums.sum())
+        return ledger
+
+    def games(self, noting: Callable[[Ints, Ints, int], Ledger], count: float, config: RunConfig) -> Ledger:
+        """What is noted of whole games of a fixed length.
+
+        `noting` is given the (games, holes, players) strokes from the agent on, each game's batch, and the batches.
+        """
+        agents = [load_agent(self.opponent if seat else self.spec) for seat in range(config.players)]
+        match = Match(config, agents, whole_games=True, showing=self.account.done)
+        deals = max(deals_for(int(count), config.players if self.against else 1), 2)
+        size, players = min(deals, MOST_BATCHES), config.players
+
+        def work(span: range, stop: threading.Event) -> Ledger:
+            ledger: Ledger = {}
+            rotations = match.play_from_every_seat(span, stop) if self.against else [match.play(span, stop)]
+            for seat in range(players):  # among copies, every seat of one game is the agent's
+                strokes = rotations[seat % len(rotations)].outcomes["strokes"][:, :players]
+                by_game = np.roll(strokes, -seat, axis=1).reshape(len(span), -1, players)
+                _merge(ledger, noting(by_game, np.array(span) % size, size))
+            capped = np.concatenate([played.outcomes["closer"] < 0 for played in rotations])
+            return ledger | {"capped": Batched.of(capped, np.zeros(len(capped), int), 1)}
+
+        ledger = self._run(work, range(deals), match)
+        self.count(ledger["capped"].size, ledger["capped"].sums.sum())
         return ledger
 
     def remembered(self, name: str, config: RunConfig, experiment: Callable[[], Ledger]) -> Ledger:

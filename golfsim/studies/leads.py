@@ -1,12 +1,12 @@
 """The lead from which closing pays, found by playing out both choices: its map, and how it varies."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 
+from golfsim.agents.card.wording import verb
 from golfsim.errors import GolfError
 from golfsim.figures import styled
 from golfsim.rules.limits import MAX_PLAYERS, MIN_PLAYERS
@@ -15,12 +15,12 @@ from golfsim.rules.wording import listed
 from golfsim.search.values import MARGIN, WIN
 from golfsim.stats.jackknife import Batched
 from golfsim.studies import charts
-from golfsim.studies.closing import chance_in, closing_phases, verb
+from golfsim.studies.closing import chance_in, closing_phases
 from golfsim.studies.lab import Lab, Ledger, Moment
-from golfsim.studies.report import Findings, Section
+from golfsim.studies.report import ENOUGH, Findings, Section
 from golfsim.studies.thresholds import score_step
+from golfsim.studies.totals import Bands
 
-ENOUGH = 200  # positions, for a cell to be coloured or a break-even to be given
 _LEADS, _LEVELS = 60, 9  # steps of lead from 0 up; rows of a map
 _LEAD_BIN, _OWN_BIN, _LEAD_BINS = 3, 4, 11
 _AIMS = {"total": MARGIN, "hole": WIN}
@@ -28,16 +28,18 @@ PENALTIES: dict[str, dict[str, Any]] = {
     name: {"penalty": penalty, "penalty_extra": 0}
     for name, penalty in (("none", "none"), ("+10", 10), ("doubled", "double"))
 }
-_PENALTY_WORDS = {"none": "with no penalty", "+10": "with a penalty of 10", "doubled": "with a doubled score"}
 _MAP_AXES = {"own": "Own expected strokes", "turn": "Own turn", "face_down": "Fewest face-down cards of an opponent"}
 _RESAMPLES = 400
+_SLIGHT = 0.1  # strokes for each chance
 WATCHES = MAX_PLAYERS + len(PENALTIES)
 
 
-def add_leads(findings: Findings, lab: Lab) -> None:
-    rules, step = lab.config.rules, score_step(lab)
-    holes = lab.holes * (5 if lab.is_trained else 1.5)  # its experiments are small, and the map needs many positions
-    ledger = lab.watch(lambda moment: _value_chances(moment, step), closing_phases(rules), holes)
+def watch_chances(lab: Lab, bands: Bands) -> Ledger:
+    holes = lab.holes * (5 if lab.is_trained else 1.5)  # its experiments are small, and the maps need many positions
+    return lab.watch(partial(_value_chances, step=bands.step, bands=bands), closing_phases(bands.rules), holes)
+
+
+def add_leads(findings: Findings, lab: Lab, ledger: Ledger) -> None:
     _add_map(findings, lab, ledger)
     _add_variations(findings, lab, ledger)
 
@@ -47,19 +49,28 @@ def _early_turns(rules: Rules) -> int:
     return rules.turn_cap if rules.knock == "never" else rules.slots - 1
 
 
-def _value_chances(moment: Moment, step: int, only_early: bool = False) -> None:
-    """Plays out closing and playing on, wherever the mover could close and is not behind."""
+def _value_chances(moment: Moment, step: int, bands: Bands | None = None) -> None:
+    """Plays out closing and playing on, where the mover could close and is not behind, and at all that `bands` cover.
+
+    Without `bands`, it looks only at the early turns.
+    """
     chance = chance_in(moment.position)
+    if chance is None:
+        return
     view = moment.position.view
     early = view.turn < _early_turns(view.rules)
-    if chance is None or not (games := chance.games & (chance.lead >= 0) & (early | (not only_early))).any():
+    games = chance.games & (chance.lead >= 0) & (early | bool(bands))
+    if not (played := games | (chance.games & bands.covers(chance)) if bands else games).any():
         return
-    closed, played_on = moment.play_out(games, chance.close, chance.play_on)
+    gains = np.subtract(*moment.play_out(played, chance.close, chance.play_on))
+    if bands:
+        bands.note(moment, chance, played, gains[:, MARGIN])
+    gains = gains[games[played]]
     lead = np.minimum(chance.lead[games] // step, _LEADS - 1).astype(int)
     for aim, result in _AIMS.items():
-        moment.note(aim, games & early, (closed - played_on)[early[games], result], (lead[early[games]],), (_LEADS,))
+        moment.note(aim, games & early, gains[early[games], result], (lead[early[games]],), (_LEADS,))
     turn = np.minimum(view.turn[games], _LEVELS - 1)
-    moment.note("by turn", games, (closed - played_on)[:, MARGIN], (turn, lead), (_LEVELS, _LEADS))
+    moment.note("by turn", games, gains[:, MARGIN], (turn, lead), (_LEVELS, _LEADS))
     position = moment.position
     levels = {
         "own": chance.own // (_OWN_BIN * step),
@@ -68,54 +79,49 @@ def _value_chances(moment: Moment, step: int, only_early: bool = False) -> None:
     }
     for name, level in levels.items():
         cells = (np.clip(level[games], 0, _LEVELS - 1).astype(int), np.minimum(lead // _LEAD_BIN, _LEAD_BINS - 1))
-        moment.note(name, games, (closed - played_on)[:, MARGIN], cells, (_LEVELS, _LEAD_BINS))
-
-
-def _bin_name(index: int, count: int, width: int, first: int = 0) -> str:
-    low = first + index * width
-    return f"{low}+" if index == count - 1 else str(low) if width == 1 else f"{low}\N{EN DASH}{low + width - 1}"
+        moment.note(name, games, gains[:, MARGIN], cells, (_LEVELS, _LEAD_BINS))
 
 
 def _add_map(findings: Findings, lab: Lab, ledger: Ledger) -> None:
-    if "own" not in ledger:
-        findings.sections.append(Section("The map", [f"{lab.spec.name} was never ahead with a chance to close."]))
+    if "own" not in ledger or not ledger["own"].size:
+        findings.sections.append(
+            Section("The lead that it takes", [f"{lab.spec.name} was never ahead with a chance to close."])
+        )
         return
     step, act = score_step(lab), verb(lab.config.rules)
     rows = []
     for name in _MAP_AXES:
         for level in range(_LEVELS):
-            label = (
-                _bin_name(level, _LEVELS, _OWN_BIN * step) if name == "own" else _bin_name(level, _LEVELS, 1, first=1)
-            )
-            label = f"under {_OWN_BIN * step}" if (name, level) == ("own", 0) else label
+            label = charts.band_name(level, _LEVELS, 1, first=1)
+            label = charts.band_name(level, _LEVELS, _OWN_BIN * step, open_below=True) if name == "own" else label
             for lead in range(_LEAD_BINS if ledger[name][level].size else 0):
                 cell = ledger[name][level, lead]
-                place = {"by": name, "level": label, "lead": _bin_name(lead, _LEAD_BINS, _LEAD_BIN * step)}
+                place = {"by": name, "level": label, "lead": charts.band_name(lead, _LEAD_BINS, _LEAD_BIN * step)}
                 rows.append(
                     place | {"positions": cell.size, "enough": cell.size >= ENOUGH} | cell.estimate().columns("gain")
                 )
     findings.tables["map"] = rows
     evens = findings.tables["leads"] = [
-        {"turn": _bin_name(turn, _LEVELS, 1, first=1)} | _break_even(ledger["by turn"][turn], step, lab.config.seed)
+        {"turn": charts.band_name(turn, _LEVELS, 1, first=1)}
+        | _break_even(ledger["by turn"][turn], step, lab.config.seed)
         for turn in range(_LEVELS)
     ]
     found = [even for even in evens if not np.isnan(even["lead"])]
     title = finding = f"No lead was found from which it clearly pays to {act}."
     if found:
-        start = f"It pays to {act} from an apparent lead over the best opponent of"
-        leads = [f"{_lead_words(even)} on turn {even['turn']}" for even in found]
         ends = [f"{even['lead']} on turn {even['turn']}" for even in [found[0], *found[1:][-1:]]]
-        title, finding = (
-            f"{act.capitalize()} from an apparent lead of about {listed(ends)}",
-            f"{start} {listed(leads)}.",
-        )
-    findings.answer.append(finding)
+        title = f"{act.capitalize()} from an apparent lead of about {listed(ends)}"
+        finding = f"If you go by your lead alone, it takes about {listed(ends)}. {_what_brackets_mean(found)}"
+    table = [
+        {"Your turn": even["turn"], "Lead needed": _lead_words(even), "Positions": f"{even['positions']:,}"}
+        for even in evens
+    ]
     method = (
         f"At each chance that {lab.spec.name} had to {act} while not behind, both choices were played out on the same "
         "cards, so these are true gains. After playing on, it may still close later. The apparent lead counts every "
         "unknown card as average, which flatters it where opponents have kept cards that they peeked at."
     )
-    findings.sections.append(Section("The map", [finding, method], "map"))
+    findings.sections.append(Section("The lead that it takes", [finding, method], "map", table))
 
     def draw(note: str) -> Figure:
         key = f"A dot marks fewer than {ENOUGH} positions, and brackets a gain whose 95% interval includes 0. {note}"
@@ -136,21 +142,34 @@ def _add_map(findings: Findings, lab: Lab, ledger: Ledger) -> None:
 def _break_even(gains: Batched | None, step: int, seed: int) -> dict[str, Any]:
     """The lead from which always closing gains most, with an interval from resampling the batches."""
     if gains is None:
-        return {"positions": 0, **dict.fromkeys(("lead", "lead_low", "lead_high"), np.nan)}
+        return {"positions": 0, **dict.fromkeys(("lead", "lead_low", "lead_high", "at_stake"), np.nan)}
     from_here_up, batches = gains.sums[::-1].cumsum(axis=0)[::-1], gains.sums.shape[1]
     resampled = from_here_up @ np.random.default_rng(seed).multinomial(batches, [1 / batches] * batches, _RESAMPLES).T
     best = int(from_here_up.sum(axis=1).argmax())
     low, high = np.quantile(resampled.argmax(axis=0), [0.025, 0.975], method="nearest").tolist()
     found = gains[best:].size >= ENOUGH and np.quantile(resampled[best], 0.025) > 0
     leads = {"lead": best, "lead_low": min(low, best), "lead_high": max(high, best)}
-    return {"positions": gains.size} | {name: step * lead if found else np.nan for name, lead in leads.items()}
+    # What the worst lead of that range could give up, for each chance to close.
+    regrets = resampled.max(axis=0) - resampled[leads["lead_low"] : leads["lead_high"] + 1]
+    at_stake = float(np.quantile(regrets, 0.975, axis=1).max()) / max(gains.size, 1)
+    figures = {name: step * lead for name, lead in leads.items()} | {"at_stake": at_stake}
+    return {"positions": gains.size} | {name: figure if found else np.nan for name, figure in figures.items()}
 
 
 def _lead_words(row: dict[str, Any]) -> str:
     if np.isnan(row["lead"]):
-        return "not clear"
+        return "too little data, or never"
     lead, low, high = row["lead"], row["lead_low"], row["lead_high"]
     return f"{lead} ({low} to {high})" if low < high else str(lead)
+
+
+def _what_brackets_mean(rows: list[dict[str, Any]]) -> str:
+    stakes = [row["at_stake"] for row in rows if row["lead_low"] < row["lead_high"]]
+    if not stakes:
+        return ""
+    most = max(*stakes, 0.01)
+    judged = "makes no difference to speak of" if most <= _SLIGHT else "is not settled by so few holes"
+    return f"Brackets are 95% intervals. Within one the choice {judged}: at most {most:.2f} strokes for each chance."
 
 
 def _add_variations(findings: Findings, lab: Lab, own: Ledger) -> None:
@@ -166,9 +185,7 @@ def _add_variations(findings: Findings, lab: Lab, own: Ledger) -> None:
             continue
         holes, ledger = player.holes * max(players / config.players, 1 / 3), own
         if (config, player) != (lab.config, lab):
-            ledger = player.watch(
-                partial(_value_chances, step=step, only_early=True), closing_phases(rules), holes, config
-            )
+            ledger = player.watch(partial(_value_chances, step=step), closing_phases(rules), holes, config)
         evens = {aim: _break_even(ledger.get(aim), step, config.seed) for aim in _AIMS}
         rows += [
             {"varied": varied, "value": value, "aim": aim, "agent": player.spec.name, **even}
@@ -188,30 +205,14 @@ def _add_variations(findings: Findings, lab: Lab, own: Ledger) -> None:
         )
     findings.tables["variations"] = rows
 
-    def leads_of(varied: str, words: Callable[[str], str]) -> str:
-        chosen = [row for row in rows if (row["varied"], row["aim"]) == (varied, "total")]
-        found = [f"{_lead_words(row)} {words(row['value'])}" for row in chosen if not np.isnan(row["lead"])]
-        others = [words(row["value"]) for row in chosen if np.isnan(row["lead"])]
-        if not found:
-            return "not clear: no lead was found from which closing surely pays"
-        return listed(found) + f". It is not clear {listed(others, 'or')}" * bool(others)
-
     early = _early_turns(rules)
     span = "Over all turns" if early >= rules.turn_cap else f"Over the first {early} turns"
-    to_win = _lead_words(_break_even(own.get("hole"), step, lab.config.seed))
-    stand_in = " The three penalties are for expert, which needs no training for new rules." * lab.suits_one_game
-    bonus = f" A closer who is not beaten adds {rules.closer_bonus} in each." * bool(rules.closer_bonus)
-    findings.answer += [
-        f"{span}, the lead needed is {leads_of('penalty', _PENALTY_WORDS.__getitem__)}.{stand_in}{bonus}",
-        f"By the number of players, it is {leads_of('players', 'with {}'.format)}.",
-        f"To win this one hole, whatever the total, it is {to_win}.",
-    ]
+    bonus = f" A closer who is not beaten adds {rules.closer_bonus} under each penalty." * bool(rules.closer_bonus)
     method = (
-        "Each figure is the apparent lead from which closing gains most over playing on, with its 95% interval in "
-        "brackets where that is wider than one step. Everyone plays on as the agent named does, for the best total, "
-        "so the figures for other tables depend on how well it suits them."
+        f"{span}, this is the apparent lead from which closing gains most over playing on. "
+        f"{_what_brackets_mean(rows)} Everyone plays on for the best total.{bonus}"
     )
-    findings.sections.append(Section("Other tables, penalties and aims", [f"{span}. {method}"], "variations", table))
+    findings.sections.append(Section("Other tables, penalties and aims", [method], "variations", table))
 
     def draw(note: str) -> Figure:
         known = [row["lead"] for row in rows if row["aim"] == "total" and not np.isnan(row["lead"])]

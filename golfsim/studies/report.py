@@ -4,18 +4,19 @@ import base64
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
-import jinja2
 import pandas as pd
 from matplotlib.figure import Figure
 
 from golfsim.figures import png
 from golfsim.stats.estimates import Estimate, shown
+from golfsim.studies.request import CARD_PAGE, REPORT
+from golfsim.studies.templates import TEMPLATES
 
-_PAGES = jinja2.Environment(loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True, trim_blocks=True)
-_PAGES.filters["data_url"] = lambda figure: f"data:image/png;base64,{base64.b64encode(png(figure)).decode()}"
+ENOUGH = 200  # positions or games, for a figure to be given
+
+TEMPLATES.filters["data_url"] = lambda figure: f"data:image/png;base64,{base64.b64encode(png(figure)).decode()}"
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,8 @@ class Findings:
     tables: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
     drawings: dict[str, Callable[[str], Figure]] = field(default_factory=dict)  # each is given the method's note
     setting: str = ""  # in words, if it is not the one asked for
+    facts: dict[str, Any] = field(default_factory=dict)  # for the top level of the JSON
+    files: dict[str, str] = field(default_factory=dict)  # by name, beside the report
 
 
 @dataclass(frozen=True, repr=False)
@@ -72,12 +75,17 @@ class Report:
         """What `--json` prints."""
         return self._facts | {"title": self.title, "answer": self._findings.answer, "tables": self._findings.tables}
 
-    def html(self) -> str:
-        """One page that needs no other file."""
-        page = _PAGES.get_template("report.html")
-        return page.render(
+    @cached_property
+    def files(self) -> dict[str, str]:
+        """The text of each page, by its file's name. A card also has `card.toml`, which any command plays."""
+        page = TEMPLATES.get_template(REPORT).render(
             findings=self._findings, figures=self.figures, study=self._facts["study"], method=self.method
         )
+        return self._findings.files | {REPORT: page}
+
+    def html(self) -> str:
+        """One page that needs no other file: the report or, for a card, the page to print."""
+        return self._findings.files.get(CARD_PAGE) or self.files[REPORT]
 
     def __repr__(self) -> str:
         return f"{self.title}\n{self.answer}\n({self.method})"

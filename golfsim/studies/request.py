@@ -10,6 +10,7 @@ from golfsim.runs.config import RunConfig
 
 DEFAULT_RULES = {"knock": "six-card-knock", "source": "six-card", "claims": "six-card", "table": "six-card"}
 FEWEST_HOLES, MOST_HOLES = 100, 10**9
+REPORT, CARD_PAGE, CARD_FILE = "report.html", "card.html", "card.toml"
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Request:
     agent: Spec | None  # None for the strongest that fits the time
     holes: int | None
     chosen_rules: bool  # and not the study's own
+    against: Spec | None = None  # the opponents, if they do not play as the agent does
 
 
 def check_study(name: str) -> str:
@@ -32,13 +34,12 @@ def why_no_choice_of_closing(rules: Rules) -> str | None:
     return why_holes_cannot_end(rules)
 
 
-def checked_request(name: str, config: RunConfig, agent: AgentLike, holes: int | None, chosen_rules: bool) -> Request:
+def checked_request(
+    name: str, config: RunConfig, agent: AgentLike, holes: int | None, chosen_rules: bool, against: AgentLike = None
+) -> Request:
     if name == "knock" and (why := why_no_choice_of_closing(config.rules)):
         raise GolfError(f"This study does not apply. {why} Change one of those rules, or run another study.")
     count = None if holes is None else whole_number("holes", holes, FEWEST_HOLES, MOST_HOLES)
-    config.check_out([page_of(name)])
-    return Request(name, None if agent is None else parse_agent(agent), count, chosen_rules)
-
-
-def page_of(name: str) -> str:
-    return "card.html" if name == "card" else "report.html"
+    config.check_out([REPORT, *[CARD_PAGE, CARD_FILE] * (name == "card")])
+    player, opponent = (None if each is None else parse_agent(each) for each in (agent, against))
+    return Request(name, player, count, chosen_rules, opponent)

@@ -26,14 +26,16 @@ _STAGES = {
     "later turns": slice(5, 7),
     "the last lap": slice(7, 8),
 }
+_TOLD = ("1", "4", "last")  # the turns that the answer gives. The table has them all
 _ENOUGH = 100
+_SLIGHT = 0.5  # strokes, in the one position
 
 
 def run(lab: Lab) -> Findings:
     findings = Findings("Discard or stock?")
     lab.plan(1)
     ledger = watch_choices(lab, lab.holes)
-    add_cut_offs(findings, lab.config.rules, ledger)
+    _add_cut_offs(findings, lab, ledger)
     _add_gains(findings, lab, ledger)
     return findings
 
@@ -81,9 +83,14 @@ def cut_offs(rules: Rules, ledger: Ledger) -> list[dict[str, Any]]:
                 for side, end in enumerate(("low", "high"))
             }
             highest = {name: _highest_gaining(by_value) for name, by_value in bounds.items()}
-            rows.append(
-                {"choice": choice, "turn": label, "positions": sum(cell.size for cell in cells.values()), **highest}
-            )
+            in_doubt = [
+                gain
+                for value, gain in gains.items()
+                if value <= highest["value_high"] and not value <= highest["value_low"]
+            ]
+            at_stake = max((abs(end) for gain in in_doubt for end in gain.interval), default=0.0)
+            positions = sum(cell.size for cell in cells.values())
+            rows.append({"choice": choice, "turn": label, "positions": positions, **highest, "at_stake": at_stake})
     return rows
 
 
@@ -110,43 +117,58 @@ def what_scores(rules: Rules) -> str:
 
 
 def cut_off_words(row: dict[str, Any]) -> str:
-    value, low, high = ("none" if np.isnan(row[key]) else str(row[key]) for key in ("value", "value_low", "value_high"))
-    return value + f" ({low} to {high})" * (low != high)
+    """The value alone, if it is known to within 1."""
+    value, low, high = (
+        "none" if np.isnan(row[key]) else f"{row[key]:g}" for key in ("value", "value_low", "value_high")
+    )
+    if low == high or max(row["value"] - row["value_low"], row["value_high"] - row["value"]) <= 1:
+        return value
+    return f"{low} to {high}: {'no difference' if row['at_stake'] <= _SLIGHT else 'too little data'}"
 
 
 def cut_off_table(rows: list[dict[str, Any]], choices: dict[str, str]) -> list[dict[str, object]]:
     found = {(row["choice"], row["turn"]): cut_off_words(row) for row in rows}
-    turns = [turn for turn in TURNS if any((choice, turn) in found for choice in choices)]
     return [
-        {"Your turn": heading} | {turn: found.get((choice, turn), "") for turn in turns}
-        for choice, heading in choices.items()
+        {"Your turn": turn.replace("last", "last lap")}
+        | {heading: found.get((choice, turn), "too little data") for choice, heading in choices.items()}
+        for turn in TURNS
+        if any((choice, turn) in found for choice in choices)
     ]
 
 
-def add_cut_offs(findings: Findings, rules: Rules, ledger: Ledger) -> None:
+def cut_off_section(rows: list[dict[str, Any]], agent: str, figure: str | None = None) -> Section:
+    method = (
+        f"These are scores of cards that make no match, with {agent} playing on. Each is an average over the grids "
+        "that come up, and no rule for a single one: with a high card to replace, take more. A lone figure is known to "
+        f"within 1, and a range makes no difference if under {_SLIGHT} strokes hang on it. Swaps that would go out are "
+        "left aside."
+    )
+    return Section("The average cut-offs, turn by turn", [method], figure, cut_off_table(rows, CHOICES))
+
+
+def _add_cut_offs(findings: Findings, lab: Lab, ledger: Ledger) -> None:
+    rules = lab.config.rules
     rows = findings.tables["cut_offs"] = cut_offs(rules, ledger)
     advice = {
-        "take": "take a discard that makes no match",
-        "place": "put a drawn card on an unknown one, sooner than discard it,",
+        "take": "A discard that makes no match is worth taking, on average,",
+        "place": "A drawn card is better put on an unknown one than thrown away",
     }
     for choice, words in advice.items():
-        if by_turn := [
-            f"{cut_off_words(row)} on {_turn_words(row['turn'])}" for row in rows if row["choice"] == choice
-        ]:
-            findings.answer.append(f"{words.capitalize()} if it scores at most: {', '.join(by_turn)}.")
-        else:
-            findings.answer.append(no_cut_off(rules, ledger, choice))
-    method = (
-        "These are card values in strokes, for cards that complete no match. Each is averaged over the grids that "
-        "come up in play, so a grid with a high card to replace takes more. Brackets give the range that the data "
-        "cannot rule out. Swaps that would go out are left aside."
-    )
-    findings.sections.append(Section("The cut-offs, turn by turn", [method], "cut_offs", cut_off_table(rows, CHOICES)))
+        found = [(row["value"], row["turn"]) for row in rows if row["choice"] == choice and row["turn"] in _TOLD]
+        cases = [
+            f"{'never' if np.isnan(value) else f'up to a score of {value:g}'} on {_turn_words(turn)}"
+            for value, turn in found
+        ]
+        cases[1:] = [case.replace("a score of ", "") for case in cases[1:]]
+        findings.answer.append(f"{words} {listed(cases)}." if cases else no_cut_off(rules, ledger, choice))
+    findings.sections.append(cut_off_section(rows, lab.spec.name, "cut_offs"))
 
     def draw(note: str) -> Figure:
         first = next((row for row in rows if row["choice"] == "take"), None)
         title = (
-            f"On {_turn_words(first['turn'])}, take a discard of up to {cut_off_words(first)}"
+            f"On {_turn_words(first['turn'])}, take a discard of up to {first['value']:g}"
+            if first and not np.isnan(first["value"])
+            else "On average, no discard is worth taking at first"
             if first
             else no_cut_off(rules, ledger, "take").removesuffix(".")
         )
@@ -232,11 +254,10 @@ def _add_gains(findings: Findings, lab: Lab, ledger: Ledger) -> None:
     overall, pairing = cell(every, every, every), cell(1, every, every)["take"]
     if pairing.size >= _ENOUGH:
         gain = said(pairing.estimate(), signed=True)
-        findings.answer.append(
-            f"Taking a discard that completes {what_scores(rules) or 'a column'} gains {gain} strokes over drawing."
+        findings.answer.insert(
+            0, f"Taking a discard that completes {what_scores(rules) or 'a column'} gains {gain} strokes over drawing."
         )
     contrast = _contrast(lab.spec.name, overall)
-    findings.answer.append(contrast)
     why = (
         "The observed rates compare different positions. A player takes the discard when it is good and suits their "
         "grid, and draws when it is bad or of no use to them, so the two groups stood differently before they chose. "

@@ -1,4 +1,4 @@
-"""The table itself: the first seat, the opening, the length of a hole, and luck."""
+"""The table itself: the first seat, the opening, the length of a hole, luck, comebacks, and the worth of each card."""
 
 import math
 from typing import Any
@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from golfsim.agents.loader import load_agent
-from golfsim.agents.spec import parse_agent
+from golfsim.agents.spec import Spec, parse_agent
 from golfsim.arena.comparison import run_comparison
 from golfsim.arena.simulation import run_simulation
 from golfsim.engine.rows import Ints
@@ -22,8 +22,10 @@ from golfsim.runs.match import Match
 from golfsim.stats.estimates import Estimate, shown
 from golfsim.stats.jackknife import estimate_of
 from golfsim.studies import charts
+from golfsim.studies.comebacks import add_comebacks
 from golfsim.studies.facts import GridFacts
 from golfsim.studies.lab import Change, Lab, Sizes, overruled, unchanged
+from golfsim.studies.ranks import add_ranks
 from golfsim.studies.report import Findings, Section
 
 DEFAULT_HOLES = Sizes(usual=600_000, trained=120_000)
@@ -64,7 +66,7 @@ def _in_full(lab: Lab, result: dict[str, Any]) -> dict[str, Any]:
     return result
 
 
-def _measure(lab: Lab, config: RunConfig, weaker: str) -> dict[str, Any]:
+def _measure(lab: Lab, config: RunConfig, weaker: Spec) -> dict[str, Any]:
     holes = max(int(lab.holes * (lab.config.players / config.players) ** 1.5), 4)
     match = Match(config, [load_agent(lab.spec) for _ in range(config.players)], rows=False)
     played = _in_full(lab, run_simulation(lab.runner, match, holes, None).to_dict())
@@ -86,7 +88,7 @@ def _measure(lab: Lab, config: RunConfig, weaker: str) -> dict[str, Any]:
         is_level = not duel["margin_squared"].mean
         row |= (Estimate(math.nan, math.nan, share.samples) if is_level else share).columns(name)
     nine = lab.under(Rules.load(config.rules, game_holes=_GAME, target=0), config.players)
-    count, specs = max(holes // (4 * _GAME), 2 * config.players), [lab.spec, parse_agent(weaker)]
+    count, specs = max(holes // (4 * _GAME), 2 * config.players), [lab.spec, weaker]
     games = _in_full(lab, run_comparison(lab.runner, nine, specs, count, whole_games=True).to_dict())
     return (
         row | duel["win"].estimate(True).columns("holes_won") | {f"games_won{end}": games[f"win{end}"] for end in ends}
@@ -95,8 +97,9 @@ def _measure(lab: Lab, config: RunConfig, weaker: str) -> dict[str, Any]:
 
 def run(lab: Lab) -> Findings:
     findings, name = Findings("Seats, openings and luck"), lab.spec.name
-    weaker, no_choice = "random" if name == "greedy" else "greedy", why_no_opening_choice(lab.config.rules)
-    lab.plan((MAX_PLAYERS - 1) * (3 if no_choice else 5))
+    weaker = lab.against or parse_agent("random" if name == "greedy" else "greedy")
+    no_choice = why_no_opening_choice(lab.config.rules)
+    lab.plan((MAX_PLAYERS - 1) * (3 if no_choice else 5) + 3)
     rows = findings.tables["by_players"] = []
     for players in range(MIN_PLAYERS, MAX_PLAYERS + 1):
         try:
@@ -131,8 +134,8 @@ def run(lab: Lab) -> Findings:
         ]
 
     seats = (
-        f"{name} plays itself. For the opening, one player opens in each way against unchanged opponents, on the same "
-        "deals."
+        f"{name} plays itself. For the opening, one player opens in each way against {lab.opponent.name}, on the "
+        "same deals."
     )
     luck = (
         f"Between equal players a result is all luck, so luck is measured where one {name} sits among copies of "
@@ -153,6 +156,9 @@ def run(lab: Lab) -> Findings:
         "seats": lambda note: _draw_seats(rows, note),
         "luck": lambda note: _draw_luck(rows, own, note),
     }
+    # These come last, so that a checkpoint from before they were added still fits.
+    add_comebacks(findings, lab)
+    add_ranks(findings, lab)
     return findings
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from fastapi import APIRouter, FastAPI, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
+from fastapi.responses import HTMLResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 from pydantic import Field
 
@@ -17,7 +17,7 @@ from golfsim.errors import GolfError, quoted
 from golfsim.interactive.hints import refined_hint
 from golfsim.rules.limits import MAX_PLAYERS
 from golfsim.runs.config import RunConfig, checked_threads
-from golfsim.web import form, screens
+from golfsim.web import form, screens, strategy
 from golfsim.web.form import RuleChoice
 from golfsim.web.guard import Guard
 from golfsim.web.inputs import Strict
@@ -94,6 +94,16 @@ def options() -> Json:
 @api.post("/rules")
 def rules(table: Table) -> Json:
     return form.described(table.rules(), table.players)
+
+
+@api.get("/card")
+def card(preset: str, players: int) -> Response:
+    return HTMLResponse(strategy.card_page(Table(preset=preset, players=players).rules(), players))
+
+
+@api.get("/card.css")
+def card_style() -> Response:
+    return Response(strategy.stylesheet(), media_type="text/css")
 
 
 @api.post("/start")

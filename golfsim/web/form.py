@@ -15,6 +15,7 @@ from golfsim.rules.syntax import parse_setting
 from golfsim.rules.wording import describe, title
 from golfsim.web.inputs import Strict
 from golfsim.web.limits import LONGEST_NAME, MOST_SETTINGS
+from golfsim.web.strategy import card_address
 
 _LONGEST_SETTING = 300
 
@@ -43,7 +44,8 @@ def options() -> dict[str, Any]:
 
 def described(rules: Rules, players: int) -> dict[str, Any]:
     rules.counts(players)
-    return {"title": title(rules), "paragraphs": describe(rules), "strongest": judge_for(rules, players).name}
+    strongest, card = judge_for(rules, players).name, card_address(rules, players)
+    return {"title": title(rules), "paragraphs": describe(rules), "strongest": strongest, "card": card}
 
 
 def _fields(rules: Rules) -> list[dict[str, Any]]:

@@ -21,6 +21,7 @@ from golfsim.stats.estimates import with_interval
 from golfsim.web.drawing import drawn, spot_of
 from golfsim.web.offers import offer_in
 from golfsim.web.saved import SavedGame
+from golfsim.web.strategy import card_address
 
 SEARCH_SEED = 1  # so that a position always gets the same advice. It has nothing to do with any deal
 _SLIGHT = 0.005  # strokes. A loss that would print as 0
@@ -33,6 +34,7 @@ def game_screen(session: Session, names: list[str], with_hint: bool) -> dict[str
     return {
         "title": title(rules),
         "rules": describe(rules),
+        "card": card_address(rules, session.players),
         "hole": f"Hole {number}, to {rules.target}" if rules.target else f"Hole {number} of {rules.game_holes}",
         "table": drawn(session.seen(), rules, names),
         "offer": asdict(offer_in(session, names)),

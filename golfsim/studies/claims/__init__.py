@@ -1,5 +1,6 @@
 """Folk advice, put to the test. `folklore` has the claims, and `verdicts` says how they are judged."""
 
+import textwrap
 from collections import Counter
 from typing import Any
 
@@ -20,6 +21,14 @@ from golfsim.studies.report import Findings, Section
 
 DEFAULT_HOLES = Sizes(usual=300_000, trained=48_000)
 _CUT_OFF_CLAIM = 4
+_COUNTED = {
+    verdicts.HOLDS: "true",
+    verdicts.IN_PART: "true in part",
+    verdicts.WRONG: "false",
+    verdicts.NONE: "of no effect",
+    verdicts.UNSURE: "with a part too close to call",
+    verdicts.INAPPLICABLE: "not for these rules",
+}
 _SIGNS = 'A positive effect supports a claim, except for "about 6" and "pure luck", which need an effect near 0.'
 
 
@@ -62,36 +71,38 @@ def run(lab: Lab) -> Findings:
             {"claim": number} | _try(lab, claim, config, trial, count) for config, trial in plan
         ]
         deciding = [row for row in rows if row["decides"] and "effect" in row]
-        verdict = verdicts.combine([(row["rules"], row["case"], row["verdict"]) for row in deciding])
-        claims.append({"claim": number, "text": claim.text, "reading": claim.reading, "verdict": verdict})
+        parts = [(row["rules"], row["case"], row["verdict"]) for row in deciding]
+        answer = verdicts.in_plain_words(parts) or f"It does not apply ({rows[0]['reason']})."
+        claims.append(
+            {"claim": number, "name": claim.name, "text": claim.text, "reading": claim.reading}
+            | {"verdict": verdicts.combine(parts), "answer": answer}
+        )
         trials += rows
-        effects = ", ".join(shown(row, "effect", signed=True) for row in deciding) or rows[0]["reason"]
-        findings.answer.append(f"{number}. {claim.text}: {verdict} ({effects}).")
+        findings.answer.append(
+            f"{number}. \N{LEFT DOUBLE QUOTATION MARK}{claim.text}.\N{RIGHT DOUBLE QUOTATION MARK} {answer}"
+        )
         details.append(
             Section(
                 f"{number}. {claim.text}",
-                [f"Verdict: {verdict}.", claim.reading],
+                [answer, claim.reading],
                 rows=[_readable(row) for row in rows],
             )
         )
         if number == _CUT_OFF_CLAIM:
             details.append(_true_cut_off(lab, findings, plan[0][0]))
 
-    kinds = Counter(
-        "holds only in part" if row["verdict"].startswith("holds only") else row["verdict"] for row in claims
-    )
-    headline = (
-        f"Verdicts on {len(claims)} claims: {', '.join(f'{kind} {times}' for kind, times in kinds.most_common())}"
-    )
-    findings.answer = [f"{headline}. {_SIGNS}", *findings.answer, UNTESTABLE]
+    kinds = Counter(row["verdict"] for row in claims)
+    counts = [f"{kinds[kind]} {words}" for kind, words in _COUNTED.items() if kinds[kind]]
+    headline = f"Of {len(claims)} pieces of folk advice, we find {listed(counts)}"
+    findings.answer = [f"{headline}.", *findings.answer, UNTESTABLE]
     method = (
         "In most trials, one player is made to follow the advice wherever it applies, and then to do the opposite, "
-        "among unchanged copies on the same deals. The effect is the difference in its margin. A trial "
+        f"against {lab.opponent.name} on the same deals. The effect is the difference in its margin. A trial "
         f"holds or is wrong if its whole interval lies beyond ±{NO_DIFFERENCE}, makes no difference if it lies "
         f"within, and is otherwise unsure. Those intervals are widened so that all {count} hold together 95 times in "
         "100. A claim with any unsure trial is unsure."
     )
-    findings.sections = [Section("How the claims were judged", [method], "effects"), *details]
+    findings.sections = [Section("How the claims were judged", [method, _SIGNS], "effects"), *details]
     findings.drawings["effects"] = lambda note: _draw(trials, headline, note)
     return findings
 
@@ -121,22 +132,24 @@ def _true_cut_off(lab: Lab, findings: Findings, config: RunConfig) -> Section:
 
 def _draw(trials: list[dict[str, Any]], headline: str, note: str) -> Figure:
     rows = [row for row in trials if row.get("unit") == "strokes a hole" and row["decides"]]
-    games = list(dict.fromkeys(row["rules"] for row in rows))
+    tried_in = {row["claim"]: {other["rules"] for other in rows if other["claim"] == row["claim"]} for row in rows}
     key = (
         "The scale is linear within ±0.1, and logarithmic beyond. Lines are 95% intervals, and the grey band is "
         f"±{NO_DIFFERENCE}. {note}"
     )
-    with styled(headline, key, 9, 2.2 + 0.2 * len(rows)) as figure:
+    with styled(headline, key, 9, 2.2 + 0.27 * len(rows)) as figure:
         axes = figure.subplots()
         labels = [
-            f"{row['claim']}. {row['case']}{f' ({row_game})' * (len(games) > 1)}"
+            textwrap.fill(
+                f"{row['claim']}. {CLAIMS[row['claim'] - 1].name}{f': {case}' * bool(case)}{f' ({game})' * in_both}", 62
+            )
             for row in rows
-            for row_game in [row["rules"]]
+            for case, game, in_both in [(row["case"], row["rules"], len(tried_in[row["claim"]]) > 1)]
         ]
         charts.dots(axes, rows, labels, "effect")
         axes.axvspan(-NO_DIFFERENCE, NO_DIFFERENCE, color=MUTED, alpha=0.2, linewidth=0)
         axes.set_xscale("symlog", linthresh=0.1, linscale=0.6)
         axes.xaxis.set_major_formatter("{x:g}")
         axes.tick_params(axis="y", labelsize=8)
-        axes.set(xlabel="Effect (strokes a hole)", ylabel="Claim")
+        axes.set(xlabel="Gain from the advice (strokes a hole)")
     return figure

@@ -31,7 +31,7 @@ from golfsim.studies.lab import Moment
 
 @dataclass(frozen=True)
 class Trial:
-    when: str  # the case that it tests, to follow "holds only"; empty if it is the whole claim
+    when: str  # the case that it tests, to follow "True" or "Not true"; empty if it is the whole claim
     experiment: Experiment
     decides: bool = True  # or is only an aside
 
@@ -88,7 +88,7 @@ def takes_to_pair(lowest: float, highest: float) -> Experiment:
         counted = position.view.taken & (lowest <= position.card_value) & (position.card_value <= highest)
         return counted[:, None], (position.pairing & position.usual_slot).any(axis=1, keepdims=True) - 0.5
 
-    return observed(Phase.PLACE, measure, "share of takes, less a half")
+    return observed(Phase.PLACE, measure, "share of takes, less a half", of_opponents=True)
 
 
 def _risky_stock(position: GridFacts) -> Flags:
@@ -124,7 +124,7 @@ def thrown_low_card(position: GridFacts) -> Flags:
 def grid_trials(rules: Rules) -> list[Trial]:
     four, six, nine = ({"rows": rows, "columns": columns} for rows, columns in ((2, 2), (2, 3), (3, 3)))
     return [
-        Trial("for four cards against six", more_skill(six, four)),
-        Trial("for nine cards against six", more_skill(nine, six)),
-        Trial("for no peeking", no_skill(opening_cards=0)),
+        Trial("that four cards are more luck", more_skill(six, four)),
+        Trial("that nine take more skill", more_skill(nine, six)),
+        Trial("that no peeking is pure luck", no_skill(opening_cards=0)),
     ]

@@ -72,6 +72,7 @@ UNTESTABLE = (
 
 @dataclass(frozen=True)
 class Claim:
+    name: str  # for the figure
     games: str
     text: str
     reading: str
@@ -81,6 +82,7 @@ class Claim:
 
 CLAIMS = [
     Claim(
+        "The best and worst cards",
         "SK",
         "The best card to hold is a 2 in the standard game, and a King in the knocking one. Jacks and Queens are the "
         "first to get rid of",
@@ -92,23 +94,29 @@ CLAIMS = [
         ],
     ),
     Claim(
+        "Keep your Kings",
         "K",
         "A King should never be given up, except to make a pair",
         "Never replacing a King with a low card that would otherwise be thrown, against doing so. Then giving one up "
         "for a pair of middling or high cards, against never doing so.",
         [
             Trial("for keeping Kings", sparing(kings, thrown_low_card)),
-            Trial("for the pair", placing(lambda p: kings(p) & pairing(LOW + 1, np.inf)(p), takes=True)),
+            Trial(
+                "for giving one up to make a pair",
+                placing(lambda p: kings(p) & pairing(LOW + 1, np.inf)(p), takes=True),
+            ),
         ],
         ("kings", "pairs"),
     ),
     Claim(
+        "An unknown card is about 6",
         "K",
         "An unknown card is worth about 6",
         "The true strokes of a player's own unknown cards at each draw, less 6. Within half a stroke counts as about.",
         [Trial("", observed(Phase.DRAW, unknown_less_six, "strokes a card", close_enough=0.5))],
     ),
     Claim(
+        "Low cards go on unknown ones",
         "K",
         "An A, 2 or 3 should replace an unknown card",
         "Always putting a card of 1 to 3 strokes that makes no pair on an unknown one, against never. The true "
@@ -116,6 +124,7 @@ CLAIMS = [
         [Trial("", placing(unknown, holding(1, LOW)))],
     ),
     Claim(
+        "Replace high peeked cards first",
         "K",
         "High peeked cards should be replaced first, and low ones protected",
         "With a card of up to 7 that makes no pair: replacing a peeked 8 or more, against an unknown card. Then never "
@@ -135,6 +144,7 @@ CLAIMS = [
         ("peek",),
     ),
     Claim(
+        "Pairs come first",
         "K",
         "Making a pair comes first, even of tens",
         "Always taking and placing a card that makes a pair, against never making that pair.",
@@ -146,6 +156,7 @@ CLAIMS = [
         ("pairs",),
     ),
     Claim(
+        "Never break a pair",
         "K",
         "A pair should not be broken, except for Kings",
         "Never breaking a pair for a low card that would otherwise be thrown, against doing so. Then breaking one "
@@ -153,12 +164,14 @@ CLAIMS = [
         [
             Trial("for keeping pairs", sparing(lambda p: p.paired, thrown_low_card)),
             Trial(
-                "for the Kings", placing(lambda p: p.paired & ~kings(p), lambda p: p.card == p.view.ranks.index("K"))
+                "for breaking one for a King",
+                placing(lambda p: p.paired & ~kings(p), lambda p: p.card == p.view.ranks.index("K")),
             ),
         ],
         ("kings", "pairs"),
     ),
     Claim(
+        "Do not wait for a pair",
         "S",
         "Keeping high cards in hope of a pair loses holes",
         "With a card of up to 7 that makes no pair: replacing a known 8 or more, against keeping it.",
@@ -175,6 +188,7 @@ CLAIMS = [
         ("pairs",),
     ),
     Claim(
+        "Dump tens late",
         "S",
         "Late in a hole, swapping a ten for a middling card beats waiting for its pair",
         "Once an opponent has at most one card face down: putting a 4 to 7 on an unpaired ten, against keeping the "
@@ -183,6 +197,7 @@ CLAIMS = [
         ("pairs",),
     ),
     Claim(
+        "Count the cards",
         "SK",
         "Counting the low cards that have gone, and the ranks that you need, pays",
         "The agent as it is, against itself when told that every card not now in sight is still to come.",
@@ -190,17 +205,19 @@ CLAIMS = [
         ("finite deck",),
     ),
     Claim(
+        "Do not feed opponents",
         "SK",
         "A rank that an opponent is collecting should not be discarded",
         "For a card that would pair a 4 or more of the next player's: avoiding it against preferring it, where that "
         "costs up to 2 strokes. Then avoiding it at any cost, against free play.",
         [
             Trial("when it costs little", versus(advice.feeding(True, 2), advice.feeding(False, 2))),
-            Trial("whatever it costs", versus(advice.feeding(True, 1000))),
+            Trial("at any cost", versus(advice.feeding(True, 1000))),
         ],
         ("pairs",),
     ),
     Claim(
+        "Take only for a clear gain",
         "S",
         "Taking the discard gives your plan away, so it needs a clear gain",
         "Drawing when the discard would gain under 3 strokes, against taking it. This tests the advice and not its "
@@ -218,6 +235,7 @@ CLAIMS = [
         ],
     ),
     Claim(
+        "Avoid a risky stock",
         "S",
         "When the stock looks risky, the known discard is better",
         "When the unseen cards average a quarter of a stroke over the deck's mean: taking a discard that gains, "
@@ -229,6 +247,7 @@ CLAIMS = [
         ("finite deck",),
     ),
     Claim(
+        "Do not go out early",
         "S",
         "Going out early leaves you behind players who were still improving",
         "While every opponent has two or more cards face down: never going out, against doing so at once.",
@@ -245,6 +264,7 @@ CLAIMS = [
         ("no knock",),
     ),
     Claim(
+        "Knock cautiously",
         "K",
         "Knock cautiously: opponents gain a lot on their last turn",
         "With an apparent lead of 0 to 15: never knocking, against always.",
@@ -254,6 +274,7 @@ CLAIMS = [
         ("knock",),
     ),
     Claim(
+        "Knock under 10",
         "K",
         "Knock when your visible score is under 10",
         "When the cards that a player knows score under 10: always knocking, against never.",
@@ -261,6 +282,7 @@ CLAIMS = [
         ("knock",),
     ),
     Claim(
+        "Knock on Kings and pairs",
         "K",
         "Knock when you hold mostly Kings and pairs",
         "When over half of the grid is known to be Kings or paired: always knocking, against never.",
@@ -268,6 +290,7 @@ CLAIMS = [
         ("knock", "kings", "pairs"),
     ),
     Claim(
+        "Knock on their high cards",
         "K",
         "Knock when opponents show high cards",
         "When every opponent shows 15 strokes or more: always knocking, against never.",
@@ -275,6 +298,7 @@ CLAIMS = [
         ("knock",),
     ),
     Claim(
+        "Knock when low cards are gone",
         "K",
         "Knock when few low cards are left in the deck",
         "When low cards are a fifth scarcer among the unseen than in the deck: always knocking, against never.",
@@ -282,6 +306,7 @@ CLAIMS = [
         ("knock", "finite deck"),
     ),
     Claim(
+        "A kept card is a good one",
         "K",
         "A face-down card that an opponent keeps leaving alone is a good one",
         "The deck's mean, less the true strokes of a peeked card that the next player has kept for three turns or "
@@ -290,6 +315,7 @@ CLAIMS = [
         ("peek",),
     ),
     Claim(
+        "A take means a pair",
         "K",
         "An opponent who takes the discard is probably building a pair",
         "The share of taken cards that go straight into a pair, less a half.",
@@ -300,6 +326,7 @@ CLAIMS = [
         ("pairs",),
     ),
     Claim(
+        "Swap to learn a card",
         "K",
         "A swap made to learn a card can be right even when it does not lower your score",
         "In the first three turns: putting a card that is up to 2 strokes over the mean on an unknown one, against "
@@ -307,6 +334,7 @@ CLAIMS = [
         [Trial("", placing(unknown, lambda p: holding(p.mean, p.mean + 2)(p) & (p.view.turn < 3)))],
     ),
     Claim(
+        "Memory matters",
         "SK",
         "Memory matters: forgetting your own cards is costly",
         "Perfect memory, against forgetting a face-down card on one turn in five. As an aside, with peek_cost = 1: "
@@ -321,6 +349,7 @@ CLAIMS = [
         ],
     ),
     Claim(
+        "Grid size and luck",
         "SK",
         "Four-card is more luck than six-card, nine-card is more skill, and with no peeking it is pure luck",
         "Skill is the agent's margin over a weaker one, with two games scaled to the same spread of results. With no "
@@ -328,13 +357,14 @@ CLAIMS = [
         grid_trials,
     ),
     Claim(
+        "Jokers and house rules",
         "SK",
         "Jokers lower scores, and house rules change the right strategy",
         "Mean strokes with no jokers, less those with two. Then, where a King scores 10: knowing that rule, "
         "against playing as usual.",
         lambda rules: [
-            Trial("for jokers", fewer_strokes({"jokers": 2}, than={"jokers": 0})),
-            Trial("for strategy", versus(unchanged, advice.believing(rules), values={"K": 10})),
+            Trial("that jokers lower scores", fewer_strokes({"jokers": 2}, than={"jokers": 0})),
+            Trial("that house rules change the strategy", versus(unchanged, advice.believing(rules), values={"K": 10})),
         ],
     ),
 ]

@@ -11,10 +11,10 @@ from golfsim.errors import GolfError
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Phase
 from golfsim.runs.config import RunConfig
-from golfsim.search.values import MARGIN
 from golfsim.stats.estimates import Estimate
 from golfsim.stats.jackknife import estimate_of
 from golfsim.studies.lab import Change, Lab, Ledger, Moment, unchanged
+from golfsim.studies.ranks import margins_by_rank
 
 NO_DIFFERENCE = 0.05
 
@@ -41,11 +41,11 @@ def versus(following: Change, contrary: Change = unchanged, **changes: Any) -> E
     def experiment(lab: Lab, config: RunConfig) -> Result:
         lab = lab.for_other_rules if changes else lab
         config = _under(lab, config, changes)
-        # The free agent has exactly no margin over itself, so it need not be played.
+        # The free agent has exactly no margin over itself, so there it need not be played.
         margins = [
             (sign, lab.duel(change, lab.holes, config)["margin"])
             for sign, change in ((1, following), (-1, contrary))
-            if change is not unchanged
+            if change is not unchanged or lab.against
         ]
         signs, parts = zip(*margins, strict=True)
         effect = estimate_of(lambda *means: sum(map(np.multiply, signs, means)), *parts)
@@ -55,7 +55,11 @@ def versus(following: Change, contrary: Change = unchanged, **changes: Any) -> E
 
 
 def observed(
-    phase: Phase, measure: Callable[[Moment], tuple[Flags, Any]], unit: str, close_enough: float | None = None
+    phase: Phase,
+    measure: Callable[[Moment], tuple[Flags, Any]],
+    unit: str,
+    close_enough: float | None = None,
+    of_opponents: bool = False,
 ) -> Experiment:
     """The mean of something in the free agent's play. `measure` gives (n, k) flags and values."""
 
@@ -64,7 +68,7 @@ def observed(
         moment.note("it", np.nonzero(counted)[0], np.broadcast_to(values, counted.shape)[counted])
 
     def experiment(lab: Lab, config: RunConfig) -> Result:
-        noted = lab.watch(observe, [phase], lab.holes / 4, config).get("it")
+        noted = lab.watch(observe, [phase], lab.holes / 4, config, of_opponents).get("it")
         if noted is None or not noted.size:
             raise InapplicableError("the situation never came up")
         return Result(noted.estimate(), noted.size, unit, close_enough)
@@ -75,27 +79,13 @@ def observed(
 def dealt(better: Callable[[Rules], list[str]], worse: Callable[[Rules], list[str]]) -> Experiment:
     """The margin of players who happen to open one kind of card, less that of those who open another."""
 
-    def observe(moment: Moment) -> None:
-        position, view = moment.position, moment.position.view
-        games = (view.turn == 0) & ~position.unknown.all(axis=1)
-        (results,) = moment.play_out(games, position.usual)
-        opened = position.mine[games] >= 0
-        rows = np.nonzero(opened)[0]
-        moment.note(
-            "it",
-            np.flatnonzero(games)[rows],
-            results[rows, MARGIN],
-            (position.mine[games][opened],),
-            (len(view.ranks),),
-        )
-
     def experiment(lab: Lab, config: RunConfig) -> Result:
         rules = config.rules
         if not (
             rules.opening_cards and better(rules) and worse(rules) and {*better(rules), *worse(rules)} <= {*rules.ranks}
         ):
             raise InapplicableError("these cards are never opened")
-        by_rank = lab.remembered("dealt", config, lambda: lab.watch(observe, [Phase.DRAW], 2 * lab.holes, config))["it"]
+        by_rank = lab.remembered("dealt", config, lambda: {"it": margins_by_rank(lab, 2 * lab.holes, config)})["it"]
         first, second = (by_rank[np.isin(rules.ranks, kind(rules))].pooled() for kind in (better, worse))
         return Result(first.minus(second), first.size + second.size)
 
@@ -111,7 +101,7 @@ def _under(lab: Lab, config: RunConfig, changes: dict[str, Any]) -> RunConfig:
 
 def _edge(lab: Lab, config: RunConfig, changes: dict[str, Any]) -> Ledger:
     lab = lab.for_other_rules
-    config, weaker = _under(lab, config, changes), "random" if lab.spec.name == "greedy" else "greedy"
+    config, weaker = _under(lab, config, changes), lab.against or ("random" if lab.spec.name == "greedy" else "greedy")
     return lab.remembered("edge", config, lambda: lab.duel(unchanged, lab.holes, config, opponent=weaker))
 
 

@@ -9,6 +9,8 @@ from golfsim.rules.wording import listed
 from golfsim.studies.claims.trials import NO_DIFFERENCE, Result
 
 HOLDS, NONE, WRONG, UNSURE, INAPPLICABLE = "holds", "makes no difference", "wrong", "unsure", "does not apply"
+IN_PART = "holds in part"
+_PLAINLY = {HOLDS: "True", WRONG: "Not true", NONE: "It makes no difference", UNSURE: "Too close to call"}
 _FEWEST_SAMPLES = 1000  # under this, a rare situation may never have been met
 
 
@@ -39,11 +41,18 @@ def combine(parts: Sequence[tuple[str, str, str]]) -> str:
         return UNSURE
     if len(verdicts) <= 1:
         return verdicts.pop() if verdicts else INAPPLICABLE
-    if HOLDS not in verdicts:
-        return WRONG
-    games, cases = {game for game, _, _ in parts}, []
-    for case in dict.fromkeys(case for _, case, _ in parts):
-        holding = [game for game, other, verdict in parts if (other, verdict) == (case, HOLDS)]
-        if holding:
-            cases.append(f"{case} in {listed(holding)}".strip() if set(holding) != games else case)
-    return f"holds only {listed(cases)}"
+    return IN_PART if HOLDS in verdicts else WRONG
+
+
+def in_plain_words(parts: Sequence[tuple[str, str, str]]) -> str:
+    """A sentence for each verdict that the same trials gave, with the cases that it is for."""
+    games, sentences = {game for game, _, _ in parts}, []
+    for verdict, words in _PLAINLY.items():
+        cases = []
+        for case in dict.fromkeys(case for _, case, _ in parts):
+            if found := [game for game, other, given in parts if (other, given) == (case, verdict)]:
+                cases.append(case if set(found) == games else f"{case} in {listed(found)}".strip())
+        if cases:
+            is_whole = all(given == verdict for _, _, given in parts)
+            sentences.append(f"{words}." if is_whole else f"{words} {listed(cases)}.")
+    return " ".join(sentences)

@@ -6,6 +6,7 @@ import { alone, announce, button, classes, el, header, show } from "./dom.js";
 import { drawKeys } from "./keys.js";
 import { drawScorecard, recordButton } from "./scorecard.js";
 import { keepGame, loadGame, whenChangedElsewhere } from "./storage.js";
+import { drawStrategy } from "./strategy.js";
 import { drawTable } from "./table.js";
 
 const AGENT_PAUSE_MS = 650; // time to see each turn
@@ -120,7 +121,7 @@ class GamePage {
   }
 
   #drawLedger() {
-    const { story, scores, rules, hint } = this.#screen;
+    const { story, scores, rules, hint, card } = this.#screen;
     const fold = (id, title, ...content) => el("details", { id }, el("summary", {}, title), content);
     const reviews = scores.map((_, hole) =>
       el("a", { class: "button", href: `#review/${this.#game.id}/${hole + 1}` }, `Review hole ${hole + 1}`),
@@ -132,6 +133,7 @@ class GamePage {
       drawReasons(hint),
       scores.length > 0 && fold("scores", "Scores and reviews", drawScorecard(this.#screen), links),
       story.length > 0 && fold("story", "This hole so far", el("ol", {}, story.map((line) => el("li", {}, line)))),
+      drawStrategy(card),
       fold("rules", "The rules", rules.map((paragraph) => el("p", {}, paragraph))),
     );
   }

@@ -5,6 +5,7 @@ import { button, el, header, labelled, replace, select, show } from "./dom.js";
 import { drawHouseRules } from "./house-rules.js";
 import { emptyPosition, linkTo } from "./link.js";
 import { keepGame, keepSetup, loadSetup } from "./storage.js";
+import { drawStrategy } from "./strategy.js";
 
 const PURPOSES = {
   follow: { title: "Follow a real game", start: "Start following" },
@@ -29,6 +30,7 @@ class SetupPage {
   #seats = el("div", { class: "fields" });
   #others = el("div", { class: "fields" });
   #about = el("div");
+  #card = el("div");
   #title = el("p", { class: "aside" });
   #trouble = el("p", { class: "trouble", role: "alert" });
 
@@ -66,6 +68,7 @@ class SetupPage {
       this.#title,
       el("details", {}, el("summary", {}, "House rules"), this.#house, reset),
       el("details", {}, el("summary", {}, "Read the rules"), this.#about),
+      this.#card,
       labelled("Players", select(players.map((count) => [count, count]), this.#setup.players, choosePlayers)),
       this.#seats,
       el("div", { class: "footer" }, this.#trouble, button(start, () => this.#start(), { class: "button primary" })),
@@ -88,10 +91,11 @@ class SetupPage {
   async #check() {
     const { preset, settings, players } = this.#setup;
     try {
-      const { title, paragraphs, strongest } = await ask("rules", { preset, settings, players });
+      const { title, paragraphs, strongest, card } = await ask("rules", { preset, settings, players });
       const summary = title === preset ? this.#preset.summary : `You are playing ${title}.`;
       replace(this.#title, summary, strongest === "optimal" && SOLVED_FIRST);
       replace(this.#about, paragraphs.map((paragraph) => el("p", {}, paragraph)));
+      replace(this.#card, drawStrategy(card));
       replace(this.#trouble);
       if (strongest === this.#strongest) return;
       this.#strongest = strongest;

@@ -1,0 +1,1 @@
+"""Strategy cards: `numbers` is the data, `moves` plays it, and `wording` says it."""
