@@ -5,7 +5,7 @@
 
 The two-player cards of the six-card games come from `golfsim card`, whose folders stay in results/card. The others
 come from the same tuner, with `expert` in place of `learned` for its last steps, which takes a tenth of the time.
-Measure after tuning, and whenever the weights of `learned` change: it writes each card's cost.
+Measure after tuning, and whenever the weights of `learned` change: it writes each card's cost, and its page.
 """
 
 import sys
@@ -22,6 +22,7 @@ from golfsim.rules.model import PRESETS
 from golfsim.runs.config import RunConfig
 from golfsim.runs.folder import save_file
 from golfsim.runs.runner import Runner
+from golfsim.studies.card.page import page_of
 from golfsim.studies.card.tuning import TUNING_HOLES, Tuner
 from golfsim.studies.lab import Lab
 from golfsim.studies.request import checked_request
@@ -30,7 +31,7 @@ RESULTS = Path(__file__).parent.parent / "results" / "card"
 MARGINS = RESULTS / "basic.csv"
 SEED = 1
 WITH_REPORTS = [("six-card", 2), ("six-card-knock", 2)]
-HOLES = {"learned": 24_000, "expert": 200_000, "learned-v1": 100_000}
+HOLES = {"learned": 20_000, "expert": 200_000, "learned-v1": 100_000}
 
 
 def tune(preset: str, players: int) -> None:
@@ -61,7 +62,9 @@ def margins_of(preset: str, players: int) -> list[dict]:
 
 def measure(preset: str, players: int) -> None:
     rows, path = margins_of(preset, players), shipped_path(preset, players)
-    write_text(path, to_toml(replace(read_card(path), cost=Cost.of(rows[0], SEED))))
+    card = replace(read_card(path), cost=Cost.of(rows[0], SEED))
+    write_text(path, to_toml(card))
+    write_text(RESULTS / "pages" / f"{path.stem}.html", page_of(card).html())
     earlier = pd.read_csv(MARGINS).to_dict("records") if MARGINS.exists() else []
     kept = [row for row in earlier if (row["rules"], row["players"]) != (preset, players)]
     ordered = sorted(kept + rows, key=lambda row: (PRESETS.index(row["rules"]), row["players"], row["against"]))

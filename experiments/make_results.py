@@ -3,10 +3,11 @@
     python experiments/make_results.py [FOLDER ...]
 
 With folders named, only those are run again, and `account` runs none. The account is always written from what is
-stored, which includes the work of leaderboard.py, baselines.py, against_exact.py and calibration.py.
+stored, which includes the work of make_cards.py, leaderboard.py, baselines.py, against_exact.py and calibration.py.
 """
 
 import json
+import re
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -15,38 +16,116 @@ import leaderboard
 import pandas as pd
 
 import golfsim
+from golfsim.agents.card.file import SHIPPED_SIZES
 from golfsim.files import write_text
-from golfsim.runs.folder import save_file
+from golfsim.rules.model import PRESETS
 from golfsim.stats.estimates import shown
+from golfsim.studies.comebacks import comeback_table
+from golfsim.studies.source import TURNS, cut_off_words
 
 RESULTS = Path(__file__).parent.parent / "results"
 SEED = 1
+GAMES = ("six-card", "six-card-knock")
+FAMILY = golfsim.Rules.load("six-card-knock", jokers=2, values={"X": -5}, penalty="double")
 
-# Each folder's heading, study, rules, and the figures that the account shows.
+# Each folder is a study, with these options.
 STUDIES = {
-    "knock/six-card-knock": ("When to knock", "knock", "six-card-knock", ["map", "thresholds", "variations"]),
-    "knock/four-card": ("When to knock with four cards", "knock", "four-card", ["map"]),
-    "knock/six-card": ("When to go out in the standard game", "knock", "six-card", ["map"]),
-    "source/six-card": ("Discard or stock in the standard game", "source", "six-card", ["gains", "observed"]),
-    "source/six-card-knock": ("Discard or stock in the knocking game", "source", "six-card-knock", ["cut_offs"]),
-    "table/six-card": ("Seats, openings and luck in the standard game", "table", "six-card", ["seats", "luck"]),
-    "table/six-card-knock": ("Seats and luck in the knocking game", "table", "six-card-knock", []),
-    "claims": ("Which folk advice is true?", "claims", None, ["effects"]),
-    "card/six-card": ("A strategy card for the standard game", "card", "six-card", []),
-    "card/six-card-knock": ("A strategy card for the knocking game", "card", "six-card-knock", []),
+    "knock/six-card-knock": {"rules": "six-card-knock", "holes": 40_000},
+    "knock/four-card": {"rules": "four-card", "holes": 20_000},
+    "knock/six-card": {"rules": "six-card", "holes": 20_000},
+    "source/six-card": {"rules": "six-card", "holes": 200_000},
+    "source/six-card-knock": {"rules": "six-card-knock", "holes": 200_000},
+    "table/six-card": {"rules": "six-card", "holes": 160_000},
+    "table/six-card-knock": {"rules": "six-card-knock", "holes": 160_000},
+    "claims": {"holes": 120_000},
+    "card/family": {"rules": FAMILY, "players": 4, "agent": "expert"},
+    "card/against-casual": {"rules": "six-card-knock", "agent": "expert", "against": "casual"},
 }
 
-MORE_HOLES = {"knock/six-card-knock": 24_000, "source/six-card": 56_000, "source/six-card-knock": 56_000}
-
-INTRODUCTION = """\
+FINDINGS = """\
 # Findings
 
-What the [studies](../docs/studies.md) found, for two players unless stated. ± and brackets give 95% intervals.
-A margin is the opponents' mean strokes less one's own, so higher is better. Each folder has the full report as one
-HTML page, with its tables as CSV. `python experiments/make_results.py` rebuilds the studies, and this page.
+These are answers for two players, unless stated, from play by and against `learned`, our strongest agent. ± is the 95%
+interval. A margin is the opponents' mean strokes less your own, so higher is better. Each link leads to a report with
+the method, the sample sizes and the tables. All are at seed 1, and `python experiments/make_results.py` rebuilds them.
 
-The studies are played by and against `learned`, except where a trial changes the rules. There `expert` stands in, as it
-needs no training. `--agent` runs any study for another agent.
+## When should I knock?
+
+In `six-card-knock`, where a beaten knocker adds 10:
+
+{knock}
+
+![What knocking gains, by your total, the opponent's showing cards and the turn](knock/six-card-knock/chart.png)
+
+{knock_rule}
+[The report](knock/six-card-knock/report.html) also has the lead that it takes, at other tables and penalties.
+
+With four cards:
+
+{four_card_rule} [The report](knock/four-card/report.html).
+
+## When should I go out?
+
+In `six-card`, where turning up your last card ends the hole at once:
+
+{out_rule} [The report](knock/six-card/report.html).
+
+![What going out gains, by your total and the opponent's cards](knock/six-card/chart.png)
+
+## Basic strategy
+
+A [strategy card](../docs/card.md) is one page that decides every move. Here is each one's margin in strokes a hole,
+played to the letter at a table of `learned`, or of `expert`. [basic.csv](card/basic.csv) has the sample sizes.
+
+{cards}
+
+- Against `learned-v1`, the two-player cards' margins are {v1}.
+- What each line is worth is in the reports for [`six-card`](card/six-card/report.html) and
+  [`six-card-knock`](card/six-card-knock/report.html).
+- [A card for a family's table](card/family/card.html) of four, with two jokers at -5 and a beaten knocker doubled,
+  has a margin of {family} against `expert`. [The report](card/family/report.html).
+- If the other player knocks early, as `casual` does, [a card made for that](card/against-casual/card.html) wins by
+  {casual}. `casual` is a model made from published guides, and is not fitted to people.
+  [The report](card/against-casual/report.html).
+
+## Should I take the discard?
+
+Take it if it makes a pair: that gains {pair} strokes in `six-card`, and {knock_pair} in `six-card-knock`. Otherwise
+take only a low card. These are the highest scores worth taking, and worth putting on an unknown card sooner than throw
+them away. They are averages over grids, so for a single move use the strategy card. A lone figure is known to within 1.
+
+{cut_offs}
+
+The reports: [`six-card`](source/six-card/report.html), [`six-card-knock`](source/six-card-knock/report.html).
+
+## What is each card worth?
+
+Strokes of margin from starting with that card, beside an average one. The joker's figures are for two jokers at -2, and
+for `expert`.
+
+{ranks}
+
+## Can I still win?
+
+The chance of winning a nine-hole game of `six-card`, by how far you are behind and the holes left. A dash is left where
+there is too little data.
+
+{comebacks}
+
+## How much is luck?
+
+In `six-card`:
+
+{table}
+
+The reports have these last three answers in full, and go up to 8 players: [`six-card`](table/six-card/report.html),
+[`six-card-knock`](table/six-card-knock/report.html).
+
+## Which folk advice is true?
+
+{verdicts} [The report](claims/report.html) has each trial, and [its figure](claims/effects.png) what each is worth.
+
+{claims}
 """
 
 LEADERBOARD = """\
@@ -65,11 +144,6 @@ measures all this.
 A margin over a weak agent does not rank strong ones. In `six-card-knock`, `expert` gains most from `greedy` because
 it waits for `greedy` to knock into the penalty. A good opponent punishes that wait.
 """
-
-DEPENDENCE = """\
-What to take and keep, and the lead needed to close, move little with the agent. Three things move more: the length of a
-knocking hole, as `expert` is far more patient; what an opponent's kept cards tell you (claim 20); and the cost of a
-rule of thumb, which is greater beside better knocking."""
 
 CALIBRATION = """\
 ## Is the advice calibrated?
@@ -135,35 +209,13 @@ search on top it finds {found}, which is {share:.0%} of that loss. The network w
 what search adds on {searched:,}.
 """
 
-# The tables that are also made with expert, by folder.
-BY_EXPERT = {
-    "knock/six-card-knock": "leads",
-    "knock/six-card": "leads",
-    "source/six-card": "cut_offs",
-    "table/six-card": "by_players",
-    "table/six-card-knock": "by_players",
-    "claims": "claims",
-}
-
-
-def experts_table(folder: str) -> Path:
-    return RESULTS / "by-expert" / f"{folder.replace('/', '-')}-{BY_EXPERT[folder]}.csv"
-
 
 def run(folder: str) -> None:
-    _, name, rules, _ = STUDIES[folder]
-    options = {
-        "rules": rules,
-        "seed": SEED,
-        "holes": MORE_HOLES.get(folder),
-        "out": RESULTS / folder,
-        "overwrite": True,
-    }
+    name, options = (
+        folder.partition("/")[0],
+        STUDIES[folder] | {"seed": SEED, "out": RESULTS / folder, "overwrite": True},
+    )
     print(golfsim.card(**options) if name == "card" else golfsim.study(name, **options), flush=True)
-    if folder in BY_EXPERT:
-        save_file(
-            experts_table(folder), golfsim.study(name, rules=rules, agent="expert", seed=SEED).tables[BY_EXPERT[folder]]
-        )
 
 
 def markdown(headings: list[str], rows: Iterable[Iterable[str]]) -> str:
@@ -256,69 +308,110 @@ def exact() -> str:
     )
 
 
-def dependence() -> str:
-    """The findings of learned and of expert, side by side."""
-
-    def both(folder: str) -> list[pd.DataFrame]:
-        return [pd.read_csv(path) for path in (RESULTS / folder / f"{BY_EXPERT[folder]}.csv", experts_table(folder))]
-
-    rows = {}
-    for folder, verb, turns in (("knock/six-card-knock", "knock", (1, 3, 5)), ("knock/six-card", "go out", (4, 6))):
-        for turn in turns:
-            rows[f"The lead needed to {verb} on turn {turn}"] = [ranged(table, "lead", turn) for table in both(folder)]
-    for choice, label in (("take", "discard worth taking"), ("place", "card to put on an unknown one")):
-        tables = [table[table["choice"] == choice] for table in both("source/six-card")]
-        for turn in (2, 5):
-            rows[f"The highest {label} on turn {turn}, `six-card`"] = [ranged(table, "value", turn) for table in tables]
-    for game in ("six-card", "six-card-knock"):
-        for field, label in (("first_seat", "The worth of moving first"), ("turns_each", "Turns for each player")):
-            rows[f"{label}, `{game}`"] = [shown(table.iloc[0], field) for table in both(f"table/{game}")]
-    ours, experts = (table.set_index("claim")["verdict"] for table in both("claims"))
-    settled = (ours != "unsure") & (experts != "unsure")
-    rows |= {f"Claim {claim}": [ours[claim], experts[claim]] for claim in ours.index[settled & (ours != experts)]}
-    table = markdown(["Finding", "`learned`", "`expert`"], ([label, *cells] for label, cells in rows.items()))
-    same = (settled & (ours == experts)).sum()
-    agreed = f"Of the {settled.sum()} claims that both agents settle, {same} get the same verdict."
-    source = "The same studies were run with `--agent expert`, and [by-expert](by-expert) has their tables."
-    return "\n\n".join(["## What depends on the agent", f"{DEPENDENCE} {agreed} {source}", table]) + "\n"
+def manifest(folder: str) -> dict:
+    return json.loads((RESULTS / folder / "manifest.json").read_text(encoding="utf-8"))
 
 
-def claims_table(folder: str) -> list[str]:
-    trials = pd.read_csv(RESULTS / folder / "trials.csv").query("decides")
-    lines = ["| # | Claim | Verdict | Effects |", "|---|---|---|---|"]
-    for claim in pd.read_csv(RESULTS / folder / "claims.csv").itertuples():
-        rows = trials[trials["claim"] == claim.claim]
-        effects = [
-            " ".join(
-                [shown(row, "effect", signed=True)]
-                + [f"({row['unit']})"] * (row["unit"] != "strokes a hole")
-                + [row["case"]] * pd.notna(row["case"])
-                + [f"in {row['rules']}"] * (rows["rules"].nunique() > 1)
+def stored(folder: str, table: str) -> list[dict]:
+    return pd.read_csv(RESULTS / folder / f"{table}.csv", dtype={"turn": str}).to_dict("records")
+
+
+def as_markdown(rows: list[dict]) -> str:
+    return markdown(list(rows[0]), (map(str, row.values()) for row in rows))
+
+
+def bullets(lines: list[str]) -> str:
+    return "\n".join(f"- {line}" for line in lines)
+
+
+def around_the_rule(folder: str) -> tuple[str, str]:
+    """A knock study's answer: what comes before its rule, and the rule with what follows."""
+    answer, (row,) = manifest(folder)["answer"], stored(folder, "rule_of_thumb")
+    place = answer.index(row["rule"])
+    return bullets(answer[:place]), f"> {row['rule']}\n\n{' '.join(answer[place + 1 :])}"
+
+
+def cards() -> dict[str, str]:
+    margins = {
+        (row["rules"], row["players"], row["against"]): shown(row, "margin", signed=True)
+        for row in stored("card", "basic")
+    }
+    rows = [
+        {"Game": f"`{game}`"}
+        | {
+            f"{players} players: {label}": cell
+            for players in SHIPPED_SIZES
+            for label, cell in (
+                ("page", f"[print](card/pages/{game}.{players}.html)"),
+                *((f"`{against}`", margins[game, players, against]) for against in ("learned", "expert")),
             )
-            for _, row in rows.iterrows()
-        ]
-        lines.append(f"| {claim.claim} | {claim.text} | **{claim.verdict}** | {'<br>'.join(effects)} |")
-    return lines
+        }
+        for game in PRESETS
+    ]
+    v1 = " and ".join(f"{margins[game, 2, 'learned-v1']} in `{game}`" for game in GAMES)
+    family, casual = manifest("card/family"), manifest("card/against-casual")
+    return {
+        "cards": as_markdown(rows),
+        "v1": v1,
+        "family": shown(family, "margin", True),
+        "casual": shown(casual, "margin"),
+    }
 
 
-def account(folder: str) -> str:
-    heading, name, rules, figures = STUDIES[folder]
-    manifest = json.loads((RESULTS / folder / "manifest.json").read_text(encoding="utf-8"))
-    answer = manifest["answer"]
-    body = [f"- {line}" for line in answer]
-    if name == "claims":
-        body = [f"{answer[0]} Effects are in strokes a hole, unless stated.", "", *claims_table(folder), "", answer[-1]]
-    command = (
-        f"golfsim {'card' if name == 'card' else f'study {name}'}{f' --rules {rules}' * bool(rules)} --seed {SEED}"
+def cut_offs() -> str:
+    columns = {
+        f"`{game}`: {label}": {
+            row["turn"]: cut_off_words(row) for row in stored(f"source/{game}", "cut_offs") if row["choice"] == choice
+        }
+        for game in GAMES
+        for choice, label in (("take", "take"), ("place", "keep"))
+    }
+    rows = [
+        {"Your turn": turn.replace("last", "last lap")}
+        | {name: column.get(turn, "") for name, column in columns.items()}
+        for turn in TURNS
+    ]
+    return as_markdown(rows)
+
+
+def ranks() -> str:
+    worths = {
+        game: {row["rank"]: shown(row, "worth", signed=True) for row in stored(f"table/{game}", "ranks")}
+        for game in GAMES
+    }
+    rows = [
+        {"Card": rank.replace("X", "Joker")} | {f"`{game}`": worths[game][rank] for game in GAMES}
+        for rank in worths[GAMES[0]]
+    ]
+    return as_markdown(rows)
+
+
+def findings() -> str:
+    knock, knock_rule = around_the_rule("knock/six-card-knock")
+    pair, knock_pair = (
+        re.search(r"gains \+(.*?) strokes", manifest(f"source/{game}")["answer"][0])[1] for game in GAMES
     )
-    command += f" --holes {MORE_HOLES[folder]}" if folder in MORE_HOLES else ""
-    page = f"{folder}/{'card' if name == 'card' else 'report'}.html"
-    source = (
-        f"`{command}`: {manifest['holes_played']:,} holes ({manifest['capped']:,} capped), golfsim "
-        f"{manifest['version']}. [The full page]({page})."
+    comebacks = [row for row in stored("table/six-card", "comebacks") if row["holes_left"] in (1, 2, 4, 6, 8)]
+    claims = [
+        {"#": row["claim"], "The advice": row["text"], "Is it true?": row["answer"]}
+        for row in stored("claims", "claims")
+    ]
+    seat, opening, _, luck, *_ = manifest("table/six-card")["answer"]
+    return FINDINGS.format(
+        knock=knock,
+        knock_rule=knock_rule,
+        four_card_rule=around_the_rule("knock/four-card")[1],
+        out_rule=around_the_rule("knock/six-card")[1],
+        **cards(),
+        pair=pair,
+        knock_pair=knock_pair,
+        cut_offs=cut_offs(),
+        ranks=ranks(),
+        comebacks=as_markdown(comeback_table(comebacks)),
+        table=bullets([luck, seat, opening]),
+        verdicts=manifest("claims")["answer"][0],
+        claims=as_markdown(claims),
     )
-    pictures = [f"![{heading}: {figure.replace('_', ' ')}]({folder}/{figure}.png)" for figure in figures]
-    return "\n\n".join([f"## {heading}", "\n".join(body), *pictures, source]) + "\n"
 
 
 if __name__ == "__main__":
@@ -327,5 +420,4 @@ if __name__ == "__main__":
     for chosen in [folder for folder in sys.argv[1:] or STUDIES if folder in STUDIES]:
         run(chosen)
     boards = LEADERBOARD.format("\n\n".join("\n".join(leaderboard.table(game)) for game in leaderboard.GAMES))
-    parts = [INTRODUCTION, boards, benchmark(), exact(), *map(account, STUDIES), dependence(), CALIBRATION]
-    write_text(RESULTS / "README.md", "\n".join(parts))
+    write_text(RESULTS / "README.md", "\n".join([findings(), boards, benchmark(), exact(), CALIBRATION]))

@@ -47,8 +47,7 @@ class Analysis:
 def analyse(game: View, config: RunConfig, question: Question) -> Analysis:
     """Unless the question names an agent, the one that gives the least error in the time plays on."""
     expert, twins, standing, seconds = shared_agent("expert"), stand_ins(game), question.standing, question.seconds
-    agent = question.agent and load_agent(question.agent)
-    opponent = question.against and load_agent(question.against)
+    agent, opponent = (load_agent(spec) if spec else None for spec in (question.agent, question.against))
     for named in filter(None, (agent, opponent)):
         check_plays_out(named, game.rules, game.players)
     scoreboard = scoreboard_for(game.rules, standing.totals, standing.holes_left, expert) if standing else NO_GAME

@@ -281,7 +281,9 @@ class Lab:
                         totals[1, index] += strokes[:, seat]
                         totals[2, index] += played.outcomes["closer"] < 0
             batches = np.array(span) % size
-            others, own, capped = (np.array([np.bincount(batches, row, size) for row in part]) for part in totals)
+            others, own, capped = (
+                np.array([np.bincount(batches, row, size) for row in part], float) for part in totals
+            )
             counts = np.tile(np.bincount(batches, minlength=size) * float(players * len(rivals)), (len(agents), 1))
             # The margin's sums stay whole, and so exact, with each hole counted once for each opponent.
             margin = Batched(others - (players - 1) * own, (players - 1) * counts)

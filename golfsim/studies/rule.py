@@ -17,7 +17,7 @@ from golfsim.studies.report import Findings, Section, said
 _HOLES = Sizes(usual=300_000, trained=30_000)
 _TERMS = (
     *("own_card", "unknown_card", "peeked_card", "spots_pairs", "share", "offset", "per_turn", "per_face_down"),
-    *("per_feed", "sure_at", "patience"),
+    *("per_feed", "counts_saving", "sure_at", "patience"),
 )
 
 

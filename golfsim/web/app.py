@@ -98,7 +98,7 @@ def rules(table: Table) -> Json:
 
 @api.get("/card")
 def card(preset: str, players: int) -> Response:
-    return HTMLResponse(strategy.card_page(Table(preset=preset, players=players).rules(), players))
+    return HTMLResponse(strategy.card_page(RuleChoice(preset=preset, settings=[]).rules(), players))
 
 
 @api.get("/card.css")

@@ -7,7 +7,14 @@ from golfsim.rules.model import PRESETS
 from tests import oracle
 from tests.support import dealt, move_of, play_beside_oracle, redeal, tables, wander
 
-AGENTS = ["random", "greedy", "expert", "expert:knock_at=12,epsilon=0.3", "montecarlo:rollouts=64,reads=0"]
+AGENTS = [
+    "random",
+    "greedy",
+    "expert",
+    "casual:forget=0",
+    "expert:knock_at=12,epsilon=0.3",
+    "montecarlo:rollouts=64,reads=0",
+]
 
 
 @settings(max_examples=40)
@@ -21,7 +28,9 @@ def test_every_agent_moves_legally_under_any_rules(table):
 
 
 @pytest.mark.parametrize("preset", ["six-card", "six-card-knock", "four-card-blind", "skyjo"])
-@pytest.mark.parametrize("name", [*AGENTS[:-1], *(f"learned:ply={ply}" for ply in range(3)), "montecarlo:rollouts=256"])
+@pytest.mark.parametrize(
+    "name", [*AGENTS[:-1], "basic", *(f"learned:ply={ply}" for ply in range(3)), "montecarlo:rollouts=256"]
+)
 def test_no_move_changes_when_hidden_cards_are_redealt(name, preset):
     game, generator, agent = dealt(Rules.load(preset), 2, 5), np.random.default_rng(2), load_agent(name)
     met_the_last_lap = False

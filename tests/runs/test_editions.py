@@ -46,6 +46,8 @@ PLAYED = {
     "random": ("random", 200, RULES),
     "greedy": ("greedy", 200, RULES),
     "expert": ("expert", 200, RULES),
+    "basic": ("basic", 200, PRESETS),
+    "casual": ("casual", 200, RULES),
     "learned": ("learned", 40, PRESETS),
     "learned-v1": ("learned-v1", 40, PRESETS),
     "optimal": ("optimal", 200, ["small"]),
@@ -53,6 +55,8 @@ PLAYED = {
 }
 STUDIED = {"knock": ["paid looks"], "card": ["paid looks"], "table": ["jokers"], "claims": ["six-card-knock"]}
 STUDIED["source"] = ["six-card-knock", "lines"]
+# Stages added at a study's end need no new edition, as an older checkpoint still fits those before them.
+ADDED_STAGES = {"table": 2}
 
 
 def check_pin(part, name, facts, others=(), variant=""):
@@ -115,6 +119,9 @@ def test_a_studys_stages_change_only_with_its_edition_and_its_cast_is_whole(stud
     options = {"rules": RULES[name], "agent": "greedy", "holes": 100, "seed": 1, "threads": 1}
     golfsim.card(**options) if study == "card" else golfsim.study(study, **options)
     assert played <= declared
+    if added := ADDED_STAGES.get(study):
+        check_pin(f"study {study}", name, stages[-added:], [DEALS], variant=", its last stages")
+        del stages[-added:]
     check_pin(f"study {study}", name, stages, [DEALS, *["expert"] * (study in ("knock", "card"))])
 
 

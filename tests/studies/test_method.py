@@ -10,7 +10,7 @@ from golfsim.search.values import MARGIN, WIN
 from golfsim.stats.estimates import Estimate
 from golfsim.stats.jackknife import Batched
 from golfsim.studies.claims.trials import Result
-from golfsim.studies.claims.verdicts import combine, judge
+from golfsim.studies.claims.verdicts import combine, in_plain_words, judge
 from golfsim.studies.closing import chance_in, closes_when
 from golfsim.studies.facts import GridFacts
 from golfsim.studies.lab import Lab, Sizes, overruled, unchanged
@@ -71,6 +71,13 @@ def test_a_duel_is_a_comparison():
     assert duel["margin"].estimate().se == pytest.approx(direct.margin_se, rel=0.2)
 
 
+def test_a_contest_is_many_duels():
+    lab = lab_for("six-card-knock", "expert", players=3)
+    margins = lab.contest([load_agent("greedy"), load_agent("expert")], [load_agent("expert")], range(1000))["margin"]
+    duel = lab.duel(lambda _: load_agent("greedy"), 3000)["margin"].estimate()
+    assert (margins[0].mean, margins[0].estimate().se, margins[1].mean) == pytest.approx((duel.mean, duel.se, 0))
+
+
 @pytest.mark.parametrize("phases", [[Phase.DRAW], [Phase.PLACE], [Phase.OPEN, Phase.KNOCK]])
 def test_stopping_for_python_in_some_phases_changes_no_move(phases):
     ledger = lab_for("six-card-knock", "expert").duel(overruled(lambda position: position.usual, *phases), 4000)
@@ -122,8 +129,11 @@ def test_a_trials_verdict(mean, se, trials, verdict):
 
 
 def test_a_claims_verdict():
-    assert combine([("S", "early", "holds"), ("S", "late", "wrong")]) == "holds only early"
-    assert combine([("S", "", "makes no difference"), ("K", "", "holds")]) == "holds only in K"
+    mixed = [("S", "early", "holds"), ("S", "late", "wrong")]
+    assert (combine(mixed), in_plain_words(mixed)) == ("holds in part", "True early. Not true late.")
+    by_game = [("S", "", "makes no difference"), ("K", "", "holds")]
+    assert in_plain_words(by_game) == "True in K. It makes no difference in S."
+    assert in_plain_words([("S", "early", "holds"), ("S", "late", "holds")]) == "True."
     assert combine([("S", "early", "holds"), ("S", "late", "unsure")]) == "unsure"
     assert combine([("S", "early", "makes no difference"), ("S", "late", "wrong")]) == "wrong"
     assert combine([]) == "does not apply"

@@ -8,6 +8,7 @@ import pytest
 from nbclient import NotebookClient
 
 from golfsim import GolfError, Rules, card, load_agent, study
+from golfsim.agents.card.file import read_card
 from golfsim.rules.wording import penalty_words
 from golfsim.runs.folder import to_json
 from golfsim.studies.leads import PENALTIES
@@ -30,6 +31,12 @@ def test_the_knock_study(folder):
         (folder / "run" / "report.html").read_text(),
         json.loads((folder / "run" / "manifest.json").read_text())["files"],
     )
+    chart = report.tables["chart"].query("enough and stage == 'turns 1 to 2' and showing == 'under 5'")["gain"]
+    assert chart.iloc[0] > 0 > chart.iloc[-1]
+    fates = report.tables["closers"].set_index("by")
+    assert (fates["wins"] > 0.6).all()
+    assert (fates["wins"] + fates["penalised"]).between(0.9, 1).all()
+    assert report.answer.startswith("Start with your own total")
     assert {"thresholds.csv", "thresholds.png", "map.csv", "map.png", "rule_of_thumb.csv"} <= set(files)
     assert page.index("Score your grid") < page.index("<img")
     assert all(source.startswith("data:") for source in re.findall(r'(?:src|href)="([^"]*)', page))
@@ -45,7 +52,13 @@ def test_the_source_study_is_the_same_on_any_threads():
 
 
 def test_the_table_study():
-    rows = study("table", agent="greedy", holes=40_000, seed=1).tables["by_players"].set_index("players")
+    tables = study("table", agent="greedy", holes=40_000, seed=1).tables
+    rows = tables["by_players"].set_index("players")
+    comebacks = tables["comebacks"].query("enough").set_index(["deficit", "holes_left"])["win"]
+    small, large = "1\N{EN DASH}5", "16\N{EN DASH}20"
+    assert 0.5 > comebacks[small, 8] > comebacks[large, 8] > comebacks[large, 1] > 0
+    worths = tables["ranks"].set_index("rank")["worth"]
+    assert worths["X"] > 0 < worths["2"] > worths["5"] > worths["Q"] < 0
     assert list(rows.index) == list(range(2, 9))
     assert rows.loc[2, "first_seat"] == pytest.approx(1.249, abs=3 * rows.loc[2, "first_seat_se"])
     assert rows.loc[2, "turns_each"] == pytest.approx(14.192 / 2, abs=3 * rows.loc[2, "turns_each_se"])
@@ -111,12 +124,11 @@ SMALL = {"agent": "greedy", "holes": 100, "seed": 1, "threads": 1}
 @pytest.mark.parametrize(
     ("run", "rules", "said", "unsaid"),
     [
-        (partial(study, "knock"), {"knock": "after-turn", "deck": {"5": 30}}, "gave the same result", "or less"),
+        (partial(study, "knock"), {"knock": "after-turn", "deck": {"5": 30}}, "too few chances", "Start with"),
         (partial(study, "source"), {"deck": {"5": 15, "6": 15}, "values": {"5": 0, "6": 0}}, "the same", "too few"),
         (partial(study, "table"), {"deck": {"5": 20}}, "neither luck nor skill", "%"),
-        (card, {"turn_cap": 1}, "too seldom", "no more than this"),
-        (card, {"turn_cap": 1}, "Nobody can ever close", "Go out when"),
-        (card, {"matches": [], "square_bonus": -9, "turn_cap": 3}, "Complete a square", "match"),
+        (partial(study, "table"), {"opening_cards": 0}, "as no card is opened", "best card"),
+        (card, {"turn_cap": 1}, "Nobody can ever close", "Go out if"),
     ],
 )
 def test_where_there_is_no_answer_a_study_says_why(run, rules, said, unsaid):
@@ -152,11 +164,10 @@ def test_a_card_and_a_users_name_as_text(folder):
     agent.name = "=<script>$a^{$"
     report = card(rules="four-card", agent=agent, holes=2000, seed=1, out="run")
     page = (folder / "run" / "card.html").read_text()
-    assert all(
-        heading in page and heading in report.answer for heading in ("What to take", "What to replace", "When to knock")
-    )
+    assert all(heading in page and heading in report.answer for heading in ("Draw", "Place", "Knock"))
     assert "<script>" not in page
     assert "=&lt;script&gt;" in page
+    assert read_card("run/card.toml").cost.against == agent.name
     assert study("source", agent=agent, holes=100, seed=1).html().count("<script>") == 0
 
 

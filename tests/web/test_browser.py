@@ -1,6 +1,7 @@
 """The page in Chromium, as a person would use it."""
 
 import json
+import re
 import shutil
 
 import numpy as np
@@ -300,3 +301,30 @@ def test_damage_gives_a_message_and_a_way_to_start_again(visit, server):
     page.get_by_role("button", name="Start following").click()
     expect(page.locator(".seat")).to_have_count(8)
     assert not scrolls_sideways(page)
+
+
+@pytest.mark.parametrize("size", SIZES)
+def test_the_strategy_card_is_shown_where_there_is_one(visit, size):
+    page = visit(size)
+    set_table(page, "Play against agents", "six-card-knock", 3)
+    page.get_by_label("Jokers").fill("2")
+    page.get_by_label("Jokers").blur()
+    expect(page.get_by_text("You are playing six-card-knock with jokers = 2")).to_be_visible()
+    expect(page.get_by_text("Strategy card")).to_have_count(0)
+    page.get_by_role("button", name="Back to the preset").click()
+    expect(page.get_by_text("Strategy card")).to_have_count(1)
+    page.get_by_role("button", name="Deal").click()
+    page.wait_for_selector(".felt")
+    page.get_by_text("Strategy card").click()
+    card = page.locator(".strategy")
+    expect(card).to_contain_text("Basic strategy: six-card-knock, 4 players")
+    expect(card.locator("figure")).to_have_count(3)
+    assert not scrolls_sideways(page)
+    tap(page, "button[data-spot]")
+    expect(card).to_be_visible()
+
+    with page.context.expect_page() as opened:
+        page.get_by_role("link", name="Open it to print").click()
+    expect(opened.value.locator(".strategy i").first).to_have_css("display", "grid")
+    assert not scrolls_sideways(opened.value)
+    assert len(re.findall(rb"/Type\s*/Page\b", opened.value.pdf(format="Letter"))) == 1

@@ -25,7 +25,7 @@ class Reasons(NamedTuple):
 
     action: Ints
     saving: Ints
-    score: Ints
+    doubled_score: Ints
     theirs: Ints
 
 

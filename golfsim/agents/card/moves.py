@@ -68,6 +68,7 @@ class Settings(Struct):
     per_turn: int
     per_face_down: int
     per_feed: int
+    counts_saving: bool
     halves: int  # the share
     offset: int
     unknown_card: int
@@ -82,7 +83,7 @@ class Sums(Struct):
     """What a player would work out. It stays in the notes, where worked examples read it."""
 
     saving: I16  # by the best place for the card
-    score: I16  # one's own for closing, with all that is added
+    doubled_score: I16  # one's own for closing, with all that is added
     theirs: I16  # the best opponent's, for closing
     unknown: I16  # what an unknown card counts in a saving
     known: I16
@@ -91,6 +92,11 @@ class Sums(Struct):
     on_last: Mask  # whether turning up one more card would close the hole
     my_wishes: Grid = sized(MAX_SLOTS)
     their_wishes: Grid = sized(MAX_SLOTS)
+
+
+class _Places(Struct):
+    saving: list[I16] = sized(MAX_SLOTS)
+    unknown: list[I8] = sized(MAX_SLOTS)  # cards in each slot's column
 
 
 def decide(rules_address: int, sight_address: int, settings_address: int) -> None:
@@ -107,7 +113,7 @@ def decide(rules_address: int, sight_address: int, settings_address: int) -> Non
     if sight.phase == KNOCKING:
         sight.action = PASS
     elif sight.phase == FLIP:
-        unready = sums.on_last & ~_is_ready(rules, sight, card, sums, sums.known, sums.hidden, sight.top)
+        unready = sums.on_last & ~_is_ready_as_it_lies(rules, sight, card, sums, sight.top)
         sight.action = where(may_skip_flip(rules, sight) & unready, PASS, _card_to_flip(rules, sight))
     elif sight.phase == DRAW:
         merit, _ = _best_place(rules, sight, card, sums, sight.top)
@@ -120,7 +126,7 @@ def decide(rules_address: int, sight_address: int, settings_address: int) -> Non
         merit, swap = _best_place(rules, sight, card, sums, sight.held)
         sight.action = where(may_discard(rules, sight) & (discarding >= merit), DISCARD, swap)
     if sight.phase == KNOCKING or (sight.phase == DRAW and rules.knock == KNOCK_INSTEAD):
-        ready = _is_ready(rules, sight, card, sums, sums.known, sums.hidden, sight.top)
+        ready = _is_ready_as_it_lies(rules, sight, card, sums, sight.top)
         sight.action = where(may_knock(rules, sight) & ready, KNOCK, sight.action)
 
 
@@ -190,13 +196,19 @@ def _feeding_cost(rules: Rulebook, sight: Sight, card: Settings, sums: Sums, thr
 
 
 @kernel
-def _is_ready(rules: Rulebook, sight: Sight, card: Settings, sums: Sums, known: I16, hidden: I8, thrown: I8) -> Mask:
-    """Whether to close with such a grid, and that card left on the pile."""
-    grid_score, turn = known + i16(hidden) * card.own_card, sight.turns[0] + 1
-    score = grid_score + turn * card.per_turn + i16(sums.rival_face_down - 1) * card.per_face_down
-    sums.score = score + where(_is_among(rules, sums.their_wishes, thrown), i16(card.per_feed), 0)
-    leads = 2 * (sums.score - card.offset) <= sums.theirs * card.halves
-    return leads | (grid_score <= card.sure_at) | (turn >= card.patience)
+def _is_ready(rules: Rulebook, sight: Sight, card: Settings, sums: Sums, grid: I16, thrown: I8, saving: I16) -> Mask:
+    """Whether to close with a grid of this score, after a swap that saves so much, with that card on the pile."""
+    turn = sight.turns[0] + 1
+    score = grid + turn * card.per_turn + i16(sums.rival_face_down - 1) * card.per_face_down
+    score += where(_is_among(rules, sums.their_wishes, thrown), i16(card.per_feed), 0)
+    sums.doubled_score = 2 * score - saving * card.counts_saving
+    leads = sums.doubled_score <= sums.theirs * card.halves + 2 * card.offset
+    return leads | (grid <= card.sure_at) | (turn >= card.patience)
+
+
+@inline
+def _is_ready_as_it_lies(rules: Rulebook, sight: Sight, card: Settings, sums: Sums, thrown: I8) -> Mask:
+    return _is_ready(rules, sight, card, sums, sums.known + i16(sums.hidden) * card.own_card, thrown, i16(0))
 
 
 @inline
@@ -209,7 +221,7 @@ def _closing_merit(rules: Rulebook, ready: Mask) -> I16:
 def _discarding(rules: Rulebook, sight: Sight, card: Settings, sums: Sums) -> I16:
     merit = card.flip_saving - _feeding_cost(rules, sight, card, sums, sight.held)
     if rules.flip != NEVER_FLIP:
-        ready = _is_ready(rules, sight, card, sums, sums.known, sums.hidden, sight.held)
+        ready = _is_ready_as_it_lies(rules, sight, card, sums, sight.held)
         merit += where(sums.on_last & (ready | (rules.flip == MUST_FLIP)), _closing_merit(rules, ready), 0)
     return merit
 
@@ -217,28 +229,32 @@ def _discarding(rules: Rulebook, sight: Sight, card: Settings, sums: Sums) -> I1
 @kernel
 def _best_place(rules: Rulebook, sight: Sight, card: Settings, sums: Sums, rank: I8) -> tuple[I16, I8]:
     """The merit of the best swap for a card, and its action."""
-    grid, gains = sight.cards[0], local(Gains)
+    grid, gains, places = sight.cards[0], local(Gains), local(_Places)
     find_gains(rules, card.geometry, grid, rank, gains)
-    may_go_out, going_out = sums.on_last & (rules.places_face_up != 0), i16(0)
-    if any_lane(may_go_out):
-        gain, thrown = i16(0), i8(NONE)
-        for slot in range(rules.slots):
-            gain = where(face_down(sight, 0, slot), gains.slot[slot], gain)
-            thrown = where(face_down(sight, 0, slot), grid[slot], thrown)
-        ready = _is_ready(rules, sight, card, sums, sums.known - gain, i8(0), thrown)
-        going_out = where(may_go_out, _closing_merit(rules, ready), 0)
-
-    best, most_unknown, best_saving, swap = i16(NEVER), i8(0), i16(0), i8(SLOT)
     for slot in range(rules.slots):
         old = grid[slot]
-        unknown, settles = _column_with(rules, card, grid, slot, rank)
+        places.unknown[slot], settles = _column_with(rules, card, grid, slot, rank)
         promise = i16(settles) * card.settled
         if card.two_alike:
             promise += _alike(rules, card, grid, slot, rank) - _alike(rules, card, grid, slot, old)
         saving = gains.slot[slot] + where(old == HIDDEN, sums.unknown, 0) - _feeding_cost(rules, sight, card, sums, old)
-        saving += where(sight.closer == NONE, promise, 0)
+        places.saving[slot] = saving + where(sight.closer == NONE, promise, 0)
+
+    may_go_out, going_out = sums.on_last & (rules.places_face_up != 0), i16(0)
+    if any_lane(may_go_out):
+        gain, saving, thrown = i16(0), i16(0), i8(NONE)
+        for slot in range(rules.slots):
+            is_last = face_down(sight, 0, slot)
+            gain, saving = where(is_last, gains.slot[slot], gain), where(is_last, places.saving[slot], saving)
+            thrown = where(is_last, grid[slot], thrown)
+        ready = _is_ready(rules, sight, card, sums, sums.known - gain, thrown, saving)
+        going_out = where(may_go_out, _closing_merit(rules, ready), 0)
+
+    best, most_unknown, best_saving, swap = i16(NEVER), i8(0), i16(0), i8(SLOT)
+    for slot in range(rules.slots):
+        saving, unknown = places.saving[slot], places.unknown[slot]
         merit = saving + where(face_down(sight, 0, slot), going_out, 0)
-        better = ((merit > best) | ((merit == best) & (unknown > most_unknown))) & (old != REMOVED)
+        better = ((merit > best) | ((merit == best) & (unknown > most_unknown))) & (grid[slot] != REMOVED)
         best, most_unknown = where(better, merit, best), where(better, unknown, most_unknown)
         best_saving, swap = where(better, saving, best_saving), where(better, SLOT + slot, swap)
     sums.saving = best_saving

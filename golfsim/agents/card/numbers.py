@@ -10,7 +10,7 @@ from golfsim.errors import GolfError
 from golfsim.rules.fields import Flag, Whole
 from golfsim.rules.limits import MAX_TURN_CAP
 from golfsim.rules.model import Rules
-from golfsim.rules.wording import differences
+from golfsim.rules.wording import differences, why_holes_cannot_end
 
 # These keep every sum of a card within 16 bits.
 MOST_STROKES, MOST_IN_ALL, MOST_PER_TURN = 100, 1000, 10
@@ -79,6 +79,8 @@ class Numbers(BaseModel):
     """For closing: added for each face-down card, beyond one, of the opponent who has fewest."""
     per_feed: Extra = 0
     """For closing: added if the discard that you leave matches for the next player."""
+    counts_saving: Flag = False
+    """For closing by a swap of your last face-down card: subtract half of what that swap saves."""
     share: Annotated[float, BeforeValidator(_read_share), AfterValidator(_check_share)] = 0
     """Close when your score is at most this share (0, 0.5 or 1) of the best opponent's, plus offset."""
     offset: Total = 0
@@ -128,7 +130,7 @@ def misfits(card_rules: Rules, rules: Rules) -> list[str]:
 
 
 def can_close(rules: Rules) -> bool:
-    return rules.knock != "never" or rules.placed == "up" or rules.flip_on_discard != "never"
+    return why_holes_cannot_end(rules) is None
 
 
 def keys_for(rules: Rules) -> list[str]:
@@ -149,6 +151,7 @@ def keys_for(rules: Rules) -> list[str]:
         **dict.fromkeys(("settled", "settled_up_to"), "column" in rules.matches),
         "own_card": knocks or flips,
         "per_feed": closes and rules.last_lap and bool(rules.matches),
+        "counts_saving": closes and rules.placed == "up",
         "per_face_down": closes and not knocks,
         "peeked_card": closes and rules.has_secrets,
         "spots_pairs": closes and rules.has_secrets and rules.rows == 2 and rules.matches == ["column"],

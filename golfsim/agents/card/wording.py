@@ -7,6 +7,8 @@ from golfsim.agents.card.numbers import Numbers, can_close, keys_for
 from golfsim.rules.model import Rules
 from golfsim.rules.wording import listed
 
+_HALF_THE_SAVING = "half of what the swap saves"
+
 
 @dataclass(frozen=True)
 class Step:
@@ -33,7 +35,10 @@ def steps(numbers: Numbers, rules: Rules) -> list[Step]:
         Step("Draw", _drawing(numbers, rules)),
         Step("Place", _placing(numbers, rules)),
         Step("Flip", _flipping(rules)),
-        Step(verb(rules).capitalize(), [*closing_rule(numbers, rules), *_last_card(rules)] if can_close(rules) else []),
+        Step(
+            verb(rules).capitalize(),
+            [*closing_rule(numbers, rules), *_last_card(numbers, rules)] if can_close(rules) else [],
+        ),
         Step("Last turn", _last_turn(numbers, rules)),
     ]
     return [step for step in found if step.sentences]
@@ -97,7 +102,7 @@ def _placing(numbers: Numbers, rules: Rules) -> list[str]:
     return [
         f"Make the move that saves most from your count; discarding saves {numbers.flip_saving}.",
         *[feeding] * bool(numbers.feeding),
-        "Ties: discard, then the column with most unknown cards, then the first place.",
+        "Ties: discard, then the column with most unknown cards, then reading order.",
     ]
 
 
@@ -127,6 +132,7 @@ def closing_rule(numbers: Numbers, rules: Rules) -> list[str]:
     if numbers.per_feed:
         added.append(f"{numbers.per_feed} if the discard matches for the next player")
     counting += f"; add {', and '.join(added)}" * bool(added)
+    counting += f"; subtract {_HALF_THE_SAVING}" * (numbers.counts_saving and not knocks)
 
     always = []
     if numbers.sure_at is not None:
@@ -155,8 +161,10 @@ def _limit(numbers: Numbers, rules: Rules) -> str:
     return f"{limit}, counting {listed(counts)}"
 
 
-def _last_card(rules: Rules) -> list[str]:
+def _last_card(numbers: Numbers, rules: Rules) -> list[str]:
     if rules.knock == "never":
         return ["Otherwise keep a card face down."]
     turns_up = rules.placed == "up" or rules.flip_on_discard != "never"
-    return ["Turn your last card up only to knock."] * turns_up
+    return [
+        f"Turn your last card up only to knock{f', subtracting {_HALF_THE_SAVING}' * numbers.counts_saving}."
+    ] * turns_up

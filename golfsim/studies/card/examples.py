@@ -15,8 +15,8 @@ from golfsim.rules.moves import Action, Phase
 from golfsim.studies.closing import chance_in, closing_phases
 from golfsim.studies.facts import GridFacts
 
-MOST_EXAMPLE_WORDS = 33  # of all three
-_HOLES, _SEED, _MOST_TURNS = 256, 1, 30
+MOST_EXAMPLE_WORDS = 34  # of all three
+_HOLES, _SEED, _MOST_TURNS = 512, 1, 20
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def worked_examples(card: Card) -> list[Example]:
     batch.start(batch.everyone, batch.everyone)
     for decision in batch.decisions():
         view = decision.view
-        if view.turn.min() > _MOST_TURNS:
+        if view.turn.min() > _MOST_TURNS or {(0, 0), (1, 0), (2, 0)} <= found.keys():
             break
         reasons = player.reasons(view)
         for kind, games in _cases(card, GridFacts(view, reasons.action), reasons):
@@ -63,7 +63,10 @@ def worked_examples(card: Card) -> list[Example]:
 def _cases(card: Card, position: GridFacts, reasons: Reasons) -> Iterator[tuple[tuple[int, int], Flags]]:
     """The games that would serve, by topic and then from the most telling."""
     view, action, numbers = position.view, reasons.action, card.numbers
-    midway = (view.turn >= 2) & (view.closer < 0)
+    # With no rank in common between the players, no cost of feeding clouds the sums.
+    in_hand = np.column_stack([position.mine, position.card])
+    shares_a_rank = ((in_hand[:, :, None] == view.cards[:, 1, None]) & (in_hand[:, :, None] >= 0)).any(axis=(1, 2))
+    midway = (view.turn >= 2) & (view.closer < 0) & ~shares_a_rank
     staying = ~position.closing_slot.any(axis=1)
     if position.drawing:
         takes = (action == Action.TAKE) & staying
@@ -79,26 +82,29 @@ def _cases(card: Card, position: GridFacts, reasons: Reasons) -> Iterator[tuple[
         yield (1, 1), swaps
         yield (1, 2), action == Action.DISCARD
     if view.phase in closing_phases(card.rules) and (chance := chance_in(position)):
-        by_sums = reasons.score <= numbers.share * reasons.theirs + numbers.offset
+        by_sums = reasons.doubled_score / 2 <= numbers.share * reasons.theirs + numbers.offset
         closes = chance.games & (action == chance.close) & by_sums
         is_sure = chance.known <= (-np.inf if numbers.sure_at is None else numbers.sure_at)
-        yield (2, 0), closes & midway & ~is_sure & (chance.known > 0) & (reasons.theirs % 2 == 0)
+        yield (
+            (2, 0),
+            closes & midway & ~is_sure & (chance.known > 0) & ((reasons.theirs | reasons.doubled_score) % 2 == 0),
+        )
         yield (2, 1), closes
 
 
 def _example(card: Card, player: CardPlayer, game: View) -> Example:
-    action, saving, score, theirs = (int(part[0]) for part in player.reasons(game))
+    action, saving, doubled_score, theirs = (int(part[0]) for part in player.reasons(game))
     position, numbers, slot = GridFacts(game, np.array([action])), card.numbers, action - Action.SLOT
     rank = game.ranks[position.card[0]]
     chance = chance_in(position) if game.phase in closing_phases(card.rules) else None
     if chance and chance.games[0] and chance.close[0] == action:
-        turn = f"Turn {game.turn[0] + 1}: " * bool(numbers.per_turn)
-        words = f"{turn}you count {score}{f', they count {theirs}' * bool(numbers.share)}. {verb(card.rules)}."
-        words = ". ".join(sentence[0].upper() + sentence[1:] for sentence in words.split(". "))
+        start = f"Turn {game.turn[0] + 1}: you" if numbers.per_turn else "You"
+        their_count = f", they count {theirs}" * bool(numbers.share)
+        words = f"{start} count {doubled_score / 2:g}{their_count}. {verb(card.rules).capitalize()}."
     elif action == Action.TAKE:
         words = f"Take the {rank}: it {'matches, and ' * bool(position.pairs[0])}saves {saving}."
     elif action >= Action.SLOT:
-        words = f"The marked place saves most: {saving}."
+        words = f"The marked place is best: it saves {saving}."
     else:
         words = f"Leave the {rank}, and draw." if position.drawing else f"Discard the {rank}."
     pile = "Drawn" if position.placing and not game.taken[0] else "Taken" if position.placing else "Discard"

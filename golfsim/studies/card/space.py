@@ -14,8 +14,8 @@ Point = dict[str, float]
 """A card's numbers, with the share in halves, and in place of the offset the score that closes at a usual table."""
 
 _USUAL_SPREAD = 3.6  # the standard deviation of a card of the usual pack
-_PATIENCE = 4  # turns for each card of the grid
-_SWITCHES = ("open_together", "spots_pairs")
+_PATIENCE = 6  # turns for each card of the grid
+_SWITCHES = ("open_together", "spots_pairs", "counts_saving")
 _CARD_VALUES = ("take_up_to", "take_to_go_out", "settled_up_to")
 _LIMITS = {
     **dict.fromkeys(_SWITCHES, (0, 1)),
@@ -38,6 +38,7 @@ LINES = {
     "per_turn": "Adding for the turn before closing",
     "per_face_down": "Adding for the opponents' face-down cards before closing",
     "per_feed": "Adding for a discard that matches for the next player before closing",
+    "counts_saving": "Allowing for what a swap saves before going out with it",
     "spots_pairs": "Taking a high card beside a peeked one for a pair",
     "sure_at": "Always closing on a very low grid",
 }
@@ -81,7 +82,7 @@ class Space:
         start |= dict.fromkeys(("two_alike", "take_saving", "per_face_down", "per_feed"), 3 * unit)
         start |= {"settled_up_to": mean - 5 * unit, "feeding": 14 * unit / self.players, "settled": 4 * unit}
         start |= {"take_up_to": mean - 3 * unit, "peeked_card": mean / 2, "flip_saving": unit, "sure_at": 0}
-        start |= {"open_together": 0.4, "spots_pairs": 0.5, "share": 1, "per_turn": 0.6 * knocks}
+        start |= {"open_together": 0.4, "spots_pairs": 0.6, "counts_saving": 0.8, "share": 1, "per_turn": 0.6 * knocks}
         start["offset"] = self.usual_score * (0.6 if knocks else 1)
         return {key: start[key] for key in self.keys}
 
@@ -98,6 +99,7 @@ class Space:
         theirs = self.usual_score + numbers.unknown_card + numbers.peeked_card * peeked
         theirs -= numbers.spots_pairs * 3 * self.unit
         mine = numbers.per_turn * (rules.slots - 1) + numbers.own_card * 0.5 * (rules.knock != "never")
+        mine -= numbers.counts_saving * (rules.knock == "never") * 3 * self.unit
         return numbers.share * theirs - mine - numbers.per_face_down * 0.7 - numbers.per_feed * 0.2
 
     def card_at(self, point: Mapping[str, float]) -> Numbers:
@@ -154,9 +156,18 @@ class Space:
             for move in steps:
                 moves.setdefault(other := self.moved(numbers, {key: move}), {key: move})
                 if key != "offset" and other.offset != numbers.offset:
-                    same_offset = {key: move, "offset": numbers.offset - other.offset}
+                    same_offset: Point = {key: move, "offset": numbers.offset - other.offset}
                     moves.setdefault(self.moved(numbers, same_offset), same_offset)
         return list(moves.values())[1:]
+
+    def in_order(self, numbers: Numbers) -> list[Numbers]:
+        """If the table of unknown cards goes up and down, the nearest two that do not, which are easier to learn."""
+        keys = [key for key in UNKNOWN_COUNTS[1:] if key in self.keys]
+        counts = [getattr(numbers, key) for key in keys]
+        if counts == sorted(counts):
+            return []
+        orderly = np.maximum.accumulate(counts), np.minimum.accumulate(counts[::-1])[::-1]
+        return [numbers.changed(**dict(zip(keys, each.tolist(), strict=True))) for each in orderly]
 
     def lines_of(self, numbers: Numbers) -> dict[str, list[Numbers]]:
         """For each line on a card, some cards without it, of which the best shows what it is worth."""
@@ -169,7 +180,7 @@ class Space:
             elif getattr(numbers, key) != Numbers.model_fields[key].default:
                 gone = ("unknown_card", "peeked_card", "spots_pairs") if key == "unknown_card" else (key,)
                 others = [{name: value for name, value in point.items() if name not in gone}]
-                if key in ("share", "unknown_card", "per_turn", "per_face_down", "per_feed", "spots_pairs"):
+                if key in ("share", "unknown_card", "per_turn", "per_face_down", "per_feed", *_SWITCHES):
                     others = [others[0] | {"offset": point["offset"] + move * step} for move in (-3, -1, 0, 1, 3)]
             else:
                 others = []

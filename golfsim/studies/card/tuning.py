@@ -84,6 +84,9 @@ class Tuner:
         numbers = self._climb(self._search(), self._sparring, (), sweeps=2)
         numbers, dropped = self._prune(numbers)
         numbers = self._climb(numbers, self._real, dropped, sweeps=5 if self._lab.suits_one_game else 2)
+        if orderly := self.space.in_order(numbers):
+            tidier, loss = self.best_of_each(numbers, {"table": orderly})["table"]
+            numbers = tidier if loss < WORTH_A_LINE * self.space.unit else numbers
         return self._prune(numbers)[0] if is_too_long(self.player(numbers).card) else numbers
 
     def beats(self, numbers: Numbers, other: Numbers) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from golfsim.agents.card.wording import verb
 from golfsim.engine.features.margins import Floats
 from golfsim.figures import GAIN_COLOURS, styled
 from golfsim.rules.cards import card_name, join_grid
@@ -17,7 +18,6 @@ from golfsim.solver.closing import chances_to_close
 from golfsim.solver.grids import Grids
 from golfsim.solver.policy import TIE
 from golfsim.solver.solution import Solution
-from golfsim.studies.closing import verb
 from golfsim.studies.report import Findings, Section
 
 _ROWS_SHOWN, _CASES_TOLD = 16, 4
