@@ -1,7 +1,5 @@
 """`learned` as an agent: finding its weights, and packing them for its kernels."""
 
-import math
-
 import numpy as np
 
 from golfsim.agents.base import CompiledAgent
@@ -32,9 +30,8 @@ from golfsim.rules.wording import title
 
 V1_HOLES = 40_000  # a few seconds' worth
 _DEFAULT_HOLES = (320_000, 120_000)  # the same, by ply
-# In units of a card's spread.
-_DOUBT = 0.0
-_HOPELESS, _HOPELESS_IN_FORMAT_1 = 0.7, 0.5
+_HOLES_TO_LEARN_DRAWS = 10_000
+_HOPELESS, _HOPELESS_IN_FORMAT_1 = 0.7, 0.5  # in units of a card's spread
 
 
 class Learned(CompiledAgent):
@@ -55,16 +52,18 @@ class Learned(CompiledAgent):
         game = f"{title(rules)}, at {players} players"
         advice = f"Train some, then give that file as the agent:\n  {training_command(rules, players)}"
         if not weights:
-            unusual = self.folder == SHIPPED and beyond_cover(rules)
-            raise GolfError(
-                f"{self.name} has no weights for {game}{f', which has {unusual}' * bool(unusual)}. {advice}"
-            )
+            reason = f": it has {beyond_cover(rules)}" if self.folder == SHIPPED else ""
+            raise GolfError(f"{self.name} has no weights for {game}{reason}. {advice}")
         if not weights.suit(rules, players):
             raise GolfError(f"{self.name} has weights for {weights.trained_for}, and none for {game}. {advice}")
         if self.ply == 0 and "traits" not in weights.tensors:
             raise GolfError(f"{self.name} has format 1 weights, which lack ply=0. Give them to golfsim train --start.")
         network = PackedNetwork(weights.tensors, rules, players)
-        return network.instinct if self.ply == 0 else network.judgement(self.thorough)
+        if self.ply == 0:
+            return network.instinct
+        # The output for a draw is learnt last, and least well by one network for every table.
+        is_brief = isinstance(holes := weights.recipe.get("holes"), int) and holes < _HOLES_TO_LEARN_DRAWS
+        return network.judgement(self.thorough or weights.house_rules or is_brief)
 
 
 class LearnedV1(Learned):
@@ -93,27 +92,25 @@ class PackedNetwork:
         describe_geometry(rules, params["geometry"])
         params["in_couples"] = 2 * len(links) <= rules.slots
         params["last_table_number"] = inputs.SURPLUS + len(rules.ranks) * ("tokens" in tensors)
-        # Format 1 had no output for a draw, and a short training from it has hardly learnt one.
-        params["doubt"] = math.inf if "tokens" in tensors else _DOUBT * unit
         if "traits" in tensors:
             first = inputs.STAKES if rules.penalises or rules.closer_bonus else inputs.ODDS
             pack_policy_head(tensors, first, params["policy_head"])
             params["reads_odds"], params["hopeless"] = True, _HOPELESS * unit
-            params["first_move_number"] = first
-            params["first_table_number"] = inputs.RIVALS
+            params["first_move_number"], params["first_table_number"] = first, inputs.RIVALS
         else:
-            params["hopeless"] = _HOPELESS_IN_FORMAT_1 * unit
+            params["thorough"], params["hopeless"] = True, _HOPELESS_IN_FORMAT_1 * unit  # it has no output for a draw
             params["first_move_number"], params["first_table_number"] = inputs.SCORES, inputs.TABLE
         self._effort = 100 + 1.5 * layer_widths(tensors)[0] + 20 * len(links) / rules.slots
+        ending = 1 + 0.8 * rules.penalises + 0.6 * (rules.knock == "after-turn")
+        self._effort_at_ply_0 = (12 + 5 * players) * ending * (0.9 + 0.2 * len(links) / rules.slots)
 
     @property
     def instinct(self) -> Policy:
-        return Policy(instinct.decide, self._memory, OTHERS | CONTEXT, effort=self._effort / 4, appraises=True)
+        return Policy(instinct.decide, self._memory, OTHERS | CONTEXT, effort=self._effort_at_ply_0, appraises=True)
 
     def judgement(self, thorough: bool) -> Policy:
         memory = Memory(LearnedParams)
         memory.bytes[:] = self._memory.bytes
-        if thorough:
-            memory.array["doubt"] = math.inf
-        effort = self._effort / (1 if memory.array["doubt"][0] == math.inf else 2.2)
+        memory.array["thorough"] |= thorough
+        effort = self._effort / (1 if memory.array["thorough"][0] else 2.5)
         return Policy(judgement.decide, memory, OTHERS | CONTEXT, effort=effort, appraises=True, holds=self._rows)
