@@ -136,14 +136,14 @@ def cut_off_table(rows: list[dict[str, Any]], choices: dict[str, str]) -> list[d
     ]
 
 
-def cut_off_section(rows: list[dict[str, Any]], agent: str, figure: str | None = None) -> Section:
+def _cut_off_section(rows: list[dict[str, Any]], agent: str) -> Section:
     method = (
         f"These are scores of cards that make no match, with {agent} playing on. Each is an average over the grids "
         "that come up, and no rule for a single one: with a high card to replace, take more. A lone figure is known to "
         f"within 1, and a range makes no difference if under {_SLIGHT} strokes hang on it. Swaps that would go out are "
         "left aside."
     )
-    return Section("The average cut-offs, turn by turn", [method], figure, cut_off_table(rows, CHOICES))
+    return Section("The average cut-offs, turn by turn", [method], "cut_offs", cut_off_table(rows, CHOICES))
 
 
 def _add_cut_offs(findings: Findings, lab: Lab, ledger: Ledger) -> None:
@@ -161,7 +161,7 @@ def _add_cut_offs(findings: Findings, lab: Lab, ledger: Ledger) -> None:
         ]
         cases[1:] = [case.replace("a score of ", "") for case in cases[1:]]
         findings.answer.append(f"{words} {listed(cases)}." if cases else no_cut_off(rules, ledger, choice))
-    findings.sections.append(cut_off_section(rows, lab.spec.name, "cut_offs"))
+    findings.sections.append(_cut_off_section(rows, lab.spec.name))
 
     def draw(note: str) -> Figure:
         first = next((row for row in rows if row["choice"] == "take"), None)

@@ -22,7 +22,9 @@ def edited(old, new, encoding="utf-8"):
 def test_format_1_opens_and_plays_as_it_did():
     card = read_card(SAMPLE)
     assert (card.rules, card.players, card.numbers.share, card.cost.against) == (FAMILY, 4, 0.5, "expert")
-    assert compare(SAMPLE, "greedy", rules=FAMILY, players=4, holes=2000, seed=1).margin == pytest.approx(PIN)
+    assert compare(SAMPLE, "greedy", rules=FAMILY, players=4, holes=2000, seed=1).margin == pytest.approx(
+        4.4187, abs=1e-4
+    )
 
 
 @pytest.mark.parametrize("path", [SAMPLE, *sorted(SHIPPED.glob("*.toml"))], ids=lambda path: path.stem)

@@ -122,3 +122,18 @@ def test_the_readme_and_the_findings_give_the_cards_rule():
     rule = " ".join(closing_rule(card.numbers, card.rules))
     for page in ("README.md", "results/README.md", "results/knock/six-card-knock/rule_of_thumb.csv"):
         assert rule in " ".join((ROOT / page).read_text(encoding="utf-8").replace("\n> ", " ").split()), page
+
+
+@pytest.mark.parametrize("preset", ["six-card", "six-card-knock"])
+def test_in_real_play_no_move_is_far_worse_than_learneds(preset):
+    """Absurd moves, such as a hopeless knock or a pair thrown away, show as the largest losses."""
+    basic, judge = load_agent("basic"), load_agent("learned-v1")
+    game, losses = dealt(Rules.load(preset), 2, 500), []
+    for decision in game.decisions():
+        view = decision.view
+        values, actions = judge.values(view), basic.act(view)
+        if decision.seat == 0:
+            losses += (values.max(axis=1) - values[np.arange(view.n), actions]).tolist()
+        game.move(decision.games, values.argmax(axis=1) if decision.seat else actions)
+    assert max(losses) < 13
+    assert np.mean(np.array(losses) > 5) < 0.002

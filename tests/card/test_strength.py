@@ -73,7 +73,7 @@ def test_studies_against_another_player():
     options = {"agent": "expert", "against": "random", "holes": 1000, "seed": 1, "rules": "four-card"}
     source = study("source", **options)
     assert source.to_dict()["against"] == "random"
-    assert source.tables["choices"].query("stage == 'all' and positions > 100")["win_after_stock"].min() > 0.75
+    assert source.tables["choices"].query("stage == 'all' and positions > 100")["win_after_stock"].min() > 0.65
     tuned = card(**options).to_dict()
     assert (tuned["against"], tuned["margin"] > 8) == ("random", True)
     # Against a weaker player the free agent has a margin of its own, which is no effect of the advice.

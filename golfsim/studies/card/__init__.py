@@ -42,9 +42,8 @@ def run(lab: Lab) -> Findings:
         add_rule(closing, lab, card)
         findings.tables |= closing.tables
         findings.sections += closing.sections
+    # No part of the card, but a table that it has always had. `study source` measures it more closely.
     findings.tables["cut_offs"] = source.cut_offs(rules, source.watch_choices(lab, lab.holes / 4))
-    if findings.tables["cut_offs"]:
-        findings.sections.append(source.cut_off_section(findings.tables["cut_offs"], lab.spec.name))
     return findings
 
 

@@ -77,7 +77,8 @@ def _cases(card: Card, position: GridFacts, reasons: Reasons) -> Iterator[tuple[
     if position.placing:
         swaps = (action >= Action.SLOT) & staying & ~view.taken
         on_unknown = (position.usual_slot & position.unknown).any(axis=1) & ~position.pairs
-        has_worse = (position.slot_value > position.card_value[:, None]).any(axis=1)
+        on_known = np.where(position.unknown, -np.inf, position.gains).max(axis=1)
+        has_worse = (on_known > 0) & (on_known < reasons.saving)
         yield (1, 0), swaps & midway & on_unknown & has_worse & (position.card_value > numbers.take_up_to)
         yield (1, 1), swaps
         yield (1, 2), action == Action.DISCARD

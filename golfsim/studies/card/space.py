@@ -1,5 +1,6 @@
 """The cards that a tuner chooses among: where it starts, each card's neighbours, and the lines that it may drop."""
 
+import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,6 +17,8 @@ Point = dict[str, float]
 _USUAL_SPREAD = 3.6  # the standard deviation of a card of the usual pack
 _PATIENCE = 6  # turns for each card of the grid
 _SWITCHES = ("open_together", "spots_pairs", "counts_saving")
+# The other numbers must be set to suit this line before its worth shows, so it stays on the card until they are.
+JUDGED_LAST = ("spots_pairs",)
 _CARD_VALUES = ("take_up_to", "take_to_go_out", "settled_up_to")
 _LIMITS = {
     **dict.fromkeys(_SWITCHES, (0, 1)),
@@ -69,11 +72,19 @@ class Space:
         return max(float(self._pack.std()) / _USUAL_SPREAD, 0.25)
 
     @cached_property
-    def must_close_on_zero(self) -> bool:
-        """Where 0 cannot be beaten, no player would trust a card that plays on with it."""
+    def floors(self) -> dict[str, int]:
+        """The least that some numbers of a knocking game may be. Their lines are never dropped.
+
+        They are worth little, but bar moves that no player would trust: playing on with a perfect 0, and knocking
+        in the hope that several unknown cards are low.
+        """
         rules = self.rules
+        if rules.knock == "never":
+            return {}
         bonuses = [rules.match_score, rules.square_bonus, *rules.match_values.values(), *rules.multi_match.values()]
-        return rules.knock != "never" and min(self._pack.min(), *bonuses) >= 0 and not rules.penalty_on_tie
+        zero_is_perfect = min(self._pack.min(), *bonuses) >= 0 and not rules.penalty_on_tie
+        floors = {"own_card": math.floor(self._pack.mean())}
+        return floors | ({"sure_at": 0} if zero_is_perfect else {})
 
     def start(self) -> Point:
         mean, unit, knocks = float(self._pack.mean()), self.unit, self.rules.knock != "never"
@@ -82,14 +93,14 @@ class Space:
         start |= dict.fromkeys(("two_alike", "take_saving", "per_face_down", "per_feed"), 3 * unit)
         start |= {"settled_up_to": mean - 5 * unit, "feeding": 14 * unit / self.players, "settled": 4 * unit}
         start |= {"take_up_to": mean - 3 * unit, "peeked_card": mean / 2, "flip_saving": unit, "sure_at": 0}
-        start |= {"open_together": 0.4, "spots_pairs": 0.6, "counts_saving": 0.8, "share": 1, "per_turn": 0.6 * knocks}
+        start |= {"open_together": 0.4, "spots_pairs": 1, "counts_saving": 0.8, "share": 1, "per_turn": 0.6 * knocks}
         start["offset"] = self.usual_score * (0.6 if knocks else 1)
         return {key: start[key] for key in self.keys}
 
     def stride(self, key: str) -> float:
         """How far a search first looks."""
         if key in (*_SWITCHES, "share", "per_turn"):
-            return 0.5
+            return 0.5 * (key not in JUDGED_LAST)
         return self.unit * {"offset": self.rules.slots / 2, "feeding": 2.5, "per_face_down": 2.5}.get(key, 1.6)
 
     def _added_to_offset(self, numbers: Numbers) -> float:
@@ -123,7 +134,7 @@ class Space:
         if key in ("feeding", "two_alike"):
             return min(max(round(value), 0), max(self._card_values[-1], 0))
         low, high = _LIMITS.get(key, (-MOST_STROKES, MOST_STROKES))
-        return min(max(round(value), 0 if key == "sure_at" and self.must_close_on_zero else low), high)
+        return min(max(round(value), self.floors.get(key, low)), high)
 
     def counts_on(self, numbers: Numbers) -> list[str]:
         """The keys of the numbers of strokes that a card's page shows."""
@@ -151,7 +162,7 @@ class Space:
             step = 1 if key in (*_SWITCHES, "share", "per_turn") else max(round(self.unit), 1)
             steps = [-step, step]
             if key in _CARD_VALUES:
-                place = self._card_values.index(value := getattr(numbers, key))
+                place = self._card_values.index(value := self.within(key, getattr(numbers, key)))
                 steps = [near - value for near in self._card_values[max(place - 1, 0) : place + 2]]
             for move in steps:
                 moves.setdefault(other := self.moved(numbers, {key: move}), {key: move})

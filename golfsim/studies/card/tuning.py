@@ -17,7 +17,7 @@ from golfsim.agents.card.numbers import UNKNOWN_COUNTS, Card, Numbers
 from golfsim.agents.loader import load_agent
 from golfsim.stats.jackknife import Batched
 from golfsim.studies.card.page import is_too_long
-from golfsim.studies.card.space import Space
+from golfsim.studies.card.space import JUDGED_LAST, Space
 from golfsim.studies.lab import Lab, Sizes
 
 with warnings.catch_warnings():
@@ -81,12 +81,18 @@ class Tuner:
         return [margins[index] for index in range(len(cards))]
 
     def tune(self) -> Numbers:
-        numbers = self._climb(self._search(), self._sparring, (), sweeps=2)
+        numbers = self._climb(self._search(), self._sparring, JUDGED_LAST, sweeps=2)
         numbers, dropped = self._prune(numbers)
-        numbers = self._climb(numbers, self._real, dropped, sweeps=5 if self._lab.suits_one_game else 2)
+        sweeps = 5 if self._lab.suits_one_game else 2
+        numbers = self._climb(numbers, self._real, [*dropped, *JUDGED_LAST], sweeps=sweeps)
+        least = WORTH_A_LINE * self.space.unit
+        for key in JUDGED_LAST:
+            if line := self.space.lines_of(numbers).get(key):
+                without, worth = self._best_of_each(numbers, {key: line}, self._real, 2)[key]
+                numbers = without if worth < least else numbers
         if orderly := self.space.in_order(numbers):
             tidier, loss = self.best_of_each(numbers, {"table": orderly})["table"]
-            numbers = tidier if loss < WORTH_A_LINE * self.space.unit else numbers
+            numbers = tidier if loss < least else numbers
         return self._prune(numbers)[0] if is_too_long(self.player(numbers).card) else numbers
 
     def beats(self, numbers: Numbers, other: Numbers) -> bool:
@@ -96,8 +102,13 @@ class Tuner:
 
     def best_of_each(self, numbers: Numbers, groups: dict[str, list[Numbers]]) -> dict[str, tuple[Numbers, float]]:
         """Each group's best card, and how far it falls short of `numbers`."""
+        return self._best_of_each(numbers, groups, self._sparring, 0.6)
+
+    def _best_of_each(
+        self, numbers: Numbers, groups: dict[str, list[Numbers]], opposition: _Opposition, share: float
+    ) -> dict[str, tuple[Numbers, float]]:
         cards = [numbers, *(other for group in groups.values() for other in group)]
-        means = dict(zip(cards, (each.mean for each in self._margins(cards, self._sparring, 0.6)), strict=True))
+        means = dict(zip(cards, (each.mean for each in self._margins(cards, opposition, share)), strict=True))
         best = {name: max(group, key=means.__getitem__) for name, group in groups.items()}
         return {name: (other, means[numbers] - means[other]) for name, other in best.items()}
 
@@ -149,8 +160,8 @@ class Tuner:
         least = WORTH_A_LINE * self.space.unit
         while True:
             too_long, lines = is_too_long(self.player(numbers).card), self.space.lines_of(numbers)
-            if self.space.must_close_on_zero:
-                lines.pop("sure_at", None)
+            kept = [*self.space.floors, *JUDGED_LAST * (not too_long)]
+            lines = {key: group for key, group in lines.items() if key not in kept}
             lines = {key: group for key, group in lines.items() if too_long or doubtful is None or key in doubtful}
             if not lines:
                 return numbers, dropped

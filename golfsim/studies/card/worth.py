@@ -43,7 +43,8 @@ def add_lines(findings: Findings, lab: Lab, tuner: Tuner, numbers: Numbers) -> N
         f"The card was played without each line, against {lab.opponent.name}, for {holes:,} holes. Where a line is "
         "part of the rule for closing, the rule's limit was set again without it.",
         f"A line is dropped if it is worth under {WORTH_A_LINE * tuner.space.unit:.2g} strokes a hole in tuning, or if "
-        f"the page has no room. {f'Not on this card: {listed(dropped)}.' if dropped else 'None was.'}",
+        f"the page has no room, unless it bars a move that would look absurd. "
+        f"{f'Not on this card: {listed(dropped)}.' if dropped else 'None was.'}",
     ]
     table = [{"Line": row["line"], "Worth (strokes a hole)": shown(row, "worth")} for row in rows]
     findings.sections.append(Section("What each line is worth", method, rows=table))
