@@ -22,8 +22,8 @@ from golfsim.rules.model import PRESETS
 from golfsim.runs.config import RunConfig
 from golfsim.runs.folder import save_file
 from golfsim.runs.runner import Runner
-from golfsim.studies.card.page import page_of
 from golfsim.studies.card.tuning import TUNING_HOLES, Tuner
+from golfsim.studies.card_page import page_of
 from golfsim.studies.lab import Lab
 from golfsim.studies.request import checked_request
 
@@ -31,7 +31,7 @@ RESULTS = Path(__file__).parent.parent / "results" / "card"
 MARGINS = RESULTS / "basic.csv"
 SEED = 1
 WITH_REPORTS = [("six-card", 2), ("six-card-knock", 2)]
-HOLES = {"learned": 20_000, "expert": 200_000, "learned-v1": 100_000}
+HOLES = {"learned": 12_000, "expert": 100_000, "learned-v1": 60_000}
 
 
 def tune(preset: str, players: int) -> None:

@@ -30,14 +30,14 @@ FAMILY = golfsim.Rules.load("six-card-knock", jokers=2, values={"X": -5}, penalt
 
 # Each folder is a study, with these options.
 STUDIES = {
-    "knock/six-card-knock": {"rules": "six-card-knock", "holes": 40_000},
-    "knock/four-card": {"rules": "four-card", "holes": 20_000},
-    "knock/six-card": {"rules": "six-card", "holes": 20_000},
-    "source/six-card": {"rules": "six-card", "holes": 160_000},
-    "source/six-card-knock": {"rules": "six-card-knock", "holes": 160_000},
-    "table/six-card": {"rules": "six-card", "holes": 120_000},
-    "table/six-card-knock": {"rules": "six-card-knock", "holes": 120_000},
-    "claims": {"holes": 100_000},
+    "knock/six-card-knock": {"rules": "six-card-knock", "holes": 30_000},
+    "knock/four-card": {"rules": "four-card", "holes": 12_000},
+    "knock/six-card": {"rules": "six-card", "holes": 12_000},
+    "source/six-card": {"rules": "six-card", "holes": 130_000},
+    "source/six-card-knock": {"rules": "six-card-knock", "holes": 130_000},
+    "table/six-card": {"rules": "six-card", "holes": 60_000},
+    "table/six-card-knock": {"rules": "six-card-knock", "holes": 60_000},
+    "claims": {"holes": 64_000},
     "card/family": {"rules": FAMILY, "players": 4, "agent": "expert"},
     "card/against-casual": {"rules": "six-card-knock", "agent": "expert", "against": "casual"},
 }

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any, get_args
 from pydantic import ValidationError
 
 from golfsim.errors import GolfError, check_format, quoted, unknown
-from golfsim.files import StrPath, open_text
+from golfsim.files import StrPath
 from golfsim.frames import frame
 from golfsim.rules.cards import JOKER, rule_rank
 from golfsim.rules.fields import MatchKind, table, tidy_word
 from golfsim.rules.keys import RuleKeys
 from golfsim.rules.limits import MAX_STROKES
-from golfsim.rules.syntax import parse_toml
+from golfsim.rules.syntax import parse_toml, read_toml
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,7 +35,6 @@ PRESETS = (
     "four-card-open",
 )
 _PRESET_FOLDER = Path(__file__).with_name("presets")
-_LONGEST_FILE = 100_000
 _TABLES = ("deck", "values", "match_values", "multi_match")
 
 
@@ -78,7 +77,7 @@ def _read(source: RulesLike) -> Rules:
         raise GolfError(f"rules must be a preset's name, a file, a dict or a Rules object, not {quoted(source)}.")
     if isinstance(source, str) and not re.search(r"[./\\]", source) and not os.path.exists(source):
         raise unknown("preset", source, PRESETS)
-    return _read_file(source)
+    return read_toml(source, "rule", _from_file)
 
 
 def with_changes(rules: Rules, settings: Iterable[tuple[str, Any]]) -> Rules:
@@ -132,17 +131,10 @@ def _preset_text(name: str) -> str:
     return (_PRESET_FOLDER / f"{name}.toml").read_text(encoding="utf-8")
 
 
-def _read_file(path: StrPath) -> Rules:
-    with open_text(path) as file:
-        text = file.read(_LONGEST_FILE + 1)
-    try:
-        if len(text) > _LONGEST_FILE:
-            raise GolfError(f"A rule file has at most {_LONGEST_FILE:,} characters.")
-        if not (keys := parse_toml(text)):
-            raise GolfError("It holds no rules. For a file to start from, run: golfsim rules six-card")
-        return from_keys(keys)
-    except GolfError as error:
-        raise GolfError(f"{path}: {error}") from None
+def _from_file(keys: Mapping[str, Any]) -> Rules:
+    if not keys:
+        raise GolfError("It holds no rules. For a file to start from, run: golfsim rules six-card")
+    return from_keys(keys)
 
 
 def from_keys(typed: Mapping[str, Any]) -> Rules:

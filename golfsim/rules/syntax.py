@@ -2,11 +2,16 @@
 
 import re
 import tomllib
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from golfsim.errors import GolfError, quoted
+from golfsim.files import StrPath, open_text
 from golfsim.rules.cards import plain_text
 
+T = TypeVar("T")
+
+_LONGEST_FILE = 100_000
 # A string, a comment, or a bare word in a value's place (after = [ or , and not itself a key).
 _TOKEN = re.compile(r""""[^"\n]*"|'[^'\n]*'|#.*|(?<=[=\[,])(?P<space>\s*)(?P<word>\w[\w -]*?)(?=\s*(?:[,\]}#]|$))""")
 
@@ -26,6 +31,18 @@ def parse_toml(text: str) -> dict[str, Any]:
         line = text.split("\n")[int(place[1]) - 1] if place else text.rstrip().rpartition("\n")[2]
         reason = str(error).replace("Cannot overwrite a value", "A key is given twice")
         raise GolfError(f"{reason}: {quoted(line.strip())}. Write each rule once, as key = value.") from None
+
+
+def read_toml(path: StrPath, kind: str, build: Callable[[dict[str, Any]], T]) -> T:
+    """What `build` makes of a file's keys. Any complaint names the file."""
+    with open_text(path) as file:
+        text = file.read(_LONGEST_FILE + 1)
+    try:
+        if len(text) > _LONGEST_FILE:
+            raise GolfError(f"A {kind} file has at most {_LONGEST_FILE:,} characters.")
+        return build(parse_toml(text))
+    except GolfError as error:
+        raise GolfError(f"{path}: {error}") from None
 
 
 def _quote_words(line: str) -> str:

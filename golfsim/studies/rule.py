@@ -32,6 +32,8 @@ def add_rule(findings: Findings, lab: Lab, card: Card) -> None:
         f"When {name} keeps to that rule in place of its own {closing}, it {'loses' if cost.mean >= 0 else 'gains'} "
         f"{said(replace(cost, mean=abs(cost.mean)))} strokes a hole."
     )
+    if card.numbers.counts_saving and rules.knock == "never":
+        outcome = f"The strategy card for these rules says what a swap saves. {outcome}"
     findings.answer += [rule, outcome]
     findings.tables["rule_of_thumb"] = [
         {"rule": rule, **{term: getattr(card.numbers, term) for term in _TERMS}}

@@ -6,7 +6,7 @@ from golfsim.agents.card.file import shipped_card
 from golfsim.errors import GolfError
 from golfsim.rules.model import Rules
 from golfsim.rules.wording import nearest_preset, title
-from golfsim.studies.card.page import page_of, stylesheet
+from golfsim.studies.card_page import page_of, stylesheet
 
 __all__ = ["card_address", "card_page", "stylesheet"]
 

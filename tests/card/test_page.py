@@ -13,7 +13,7 @@ from golfsim.agents.card.file import SHIPPED_SIZES, shipped_card
 from golfsim.agents.card.numbers import Card, Numbers, keys_for
 from golfsim.agents.card.wording import closing_rule
 from golfsim.rules.model import PRESETS
-from golfsim.studies.card.page import MOST_WORDS, page_of
+from golfsim.studies.card_page import MOST_WORDS, page_of
 from tests.card.reader import Reader, words_of
 from tests.support import ROOT, dealt, wander
 

@@ -10,18 +10,17 @@ from pydantic import TypeAdapter, ValidationError
 
 from golfsim.agents.card.numbers import UNKNOWN_COUNTS, Card, Cost, Numbers, keys_for, misfits
 from golfsim.errors import GolfError, check_format, quoted, unknown, whole_number
-from golfsim.files import StrPath, open_text
+from golfsim.files import StrPath
 from golfsim.rules.fields import table, tidy_word
 from golfsim.rules.limits import MAX_PLAYERS, MIN_PLAYERS
 from golfsim.rules.model import PRESETS, Rules, from_keys, preset
-from golfsim.rules.syntax import parse_toml
+from golfsim.rules.syntax import read_toml
 from golfsim.rules.wording import as_options, changes_as_toml, listed, nearest_preset, title
 from golfsim.shell import command_line
 
 CARD_FORMAT = 1
 SHIPPED = Path(__file__).with_name("shipped")
 SHIPPED_SIZES = (2, 4)
-_LONGEST_FILE = 100_000
 _OTHER_KEYS = ("format", "players", "rules", "cost")
 
 T = TypeVar("T")
@@ -46,14 +45,7 @@ def to_toml(card: Card) -> str:
 
 
 def read_card(path: StrPath) -> Card:
-    with open_text(path) as file:
-        text = file.read(_LONGEST_FILE + 1)
-    try:
-        if len(text) > _LONGEST_FILE:
-            raise GolfError(f"A card file has at most {_LONGEST_FILE:,} characters.")
-        return _from_keys(parse_toml(text))
-    except GolfError as error:
-        raise GolfError(f"{path}: {error}") from None
+    return read_toml(path, "card", _from_keys)
 
 
 def _tidy(key: object) -> str:

@@ -8,9 +8,9 @@ from golfsim.agents.card.wording import steps
 from golfsim.rules.wording import listed, title, why_holes_cannot_end
 from golfsim.stats.estimates import shown
 from golfsim.studies import source
-from golfsim.studies.card.page import page_of
 from golfsim.studies.card.tuning import DEPENDS_ON, ROUNDS, TUNING_HOLES, Tuner, shipped_for
 from golfsim.studies.card.worth import add_lines, add_numbers
+from golfsim.studies.card_page import page_of
 from golfsim.studies.lab import Lab
 from golfsim.studies.report import Findings, Section
 from golfsim.studies.request import CARD_FILE, CARD_PAGE, why_no_choice_of_closing

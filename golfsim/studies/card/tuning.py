@@ -16,8 +16,8 @@ from golfsim.agents.card.file import shipped_card
 from golfsim.agents.card.numbers import UNKNOWN_COUNTS, Card, Numbers
 from golfsim.agents.loader import load_agent
 from golfsim.stats.jackknife import Batched
-from golfsim.studies.card.page import is_too_long
 from golfsim.studies.card.space import JUDGED_LAST, Space
+from golfsim.studies.card_page import is_too_long
 from golfsim.studies.lab import Lab, Sizes
 
 with warnings.catch_warnings():
