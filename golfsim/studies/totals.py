@@ -89,7 +89,8 @@ def add_totals(findings: Findings, bands: Bands, ledger: Ledger, agent: str) -> 
         f"Start with your own total. To {act} on {bands.total(lowest)} {_outcome(totals[lowest])} strokes on average, "
         f"and on {bands.total(highest)} it {_outcome(totals[highest])}."
     )
-    close = min(totals, key=lambda level: abs(totals[level].mean))
+    # The rest matters most where the total alone first says to play on.
+    close = next((level for level, gain in totals.items() if gain.mean < 0), highest)
     showings = _with_enough([gains[:, close, level].pooled() for level in range(_SHOWINGS)])
     if len(showings) > 1:
         least, most = min(showings), max(showings)
