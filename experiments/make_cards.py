@@ -31,6 +31,7 @@ RESULTS = Path(__file__).parent.parent / "results" / "card"
 MARGINS = RESULTS / "basic.csv"
 SEED = 1
 WITH_REPORTS = [("six-card", 2), ("six-card-knock", 2)]
+OPPONENTS = ["learned", "expert"]  # a card's page gives its cost against the first
 HOLES = {"learned": 12_000, "expert": 100_000, "learned-v1": 60_000}
 
 
@@ -52,7 +53,7 @@ def margins_of(preset: str, players: int) -> list[dict]:
     """Where a card has a report, its figures are not measured twice."""
     has_report = (preset, players) in WITH_REPORTS
     rows = pd.read_csv(RESULTS / preset / "margins.csv").to_dict("records") if has_report else []
-    for against in ["learned-v1"] if has_report else ["learned", "expert"]:
+    for against in ["learned-v1"] if has_report else OPPONENTS:
         result = golfsim.compare(
             shipped_path(preset, players), against, rules=preset, players=players, holes=HOLES[against], seed=SEED
         ).to_dict()

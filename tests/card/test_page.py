@@ -90,7 +90,7 @@ def test_a_page_is_short_and_has_three_examples_and_its_cost(preset, players):
     words = words_of(page)
     assert len(words) <= MOST_WORDS
     assert page.count("<figure>") == 3
-    assert re.search(r"Against learned, this card (loses|comes out)", " ".join(words))
+    assert re.search(r"Against (learned|expert), this card (loses|gains|comes out)", " ".join(words))
     assert "±" not in page
 
 

@@ -17,6 +17,7 @@ from golfsim.agents.card.numbers import UNKNOWN_COUNTS, Card, Numbers
 from golfsim.agents.loader import load_agent
 from golfsim.stats.jackknife import Batched
 from golfsim.studies.card.space import JUDGED_LAST, Space
+from golfsim.studies.card.stalling import unstalled
 from golfsim.studies.card_page import is_too_long
 from golfsim.studies.lab import Lab, Sizes
 
@@ -93,6 +94,7 @@ class Tuner:
         if orderly := self.space.in_order(numbers):
             tidier, loss = self.best_of_each(numbers, {"table": orderly})["table"]
             numbers = tidier if loss < least else numbers
+        numbers = unstalled(self.space, numbers)
         return self._prune(numbers)[0] if is_too_long(self.player(numbers).card) else numbers
 
     def beats(self, numbers: Numbers, other: Numbers) -> bool:
