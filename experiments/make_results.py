@@ -92,7 +92,8 @@ played to the letter at a table of `learned`, or of `expert`. [basic.csv](card/b
 
 Take it if it makes a pair: that gains {pair} strokes in `six-card`, and {knock_pair} in `six-card-knock`. Otherwise
 take only a low card. These are the highest scores worth taking, and worth putting on an unknown card sooner than throw
-them away. They are averages over grids, so for a single move use the strategy card. A lone figure is known to within 1.
+them away. They are averages over grids, so for a single move use the strategy card: late in a knocking hole, most grids
+have nothing left to replace, but one that has should still take a King. A lone figure is known to within 1.
 
 {cut_offs}
 

@@ -190,7 +190,7 @@ def _add_cut_offs(findings: Findings, lab: Lab, ledger: Ledger) -> None:
                 ylim=(min(rules.values[rank] for rank in rules.ranks), None),
             )
             axes.yaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
-            axes.legend(loc="lower left")
+            axes.legend(loc="center left")
         return figure
 
     findings.drawings["cut_offs"] = draw
