@@ -38,8 +38,7 @@ STUDIES = {
     "table/six-card": {"rules": "six-card", "holes": 60_000},
     "table/six-card-knock": {"rules": "six-card-knock", "holes": 60_000},
     "claims": {"holes": 64_000},
-    "card/family": {"rules": FAMILY, "players": 4, "agent": "expert"},
-    "card/against-casual": {"rules": "six-card-knock", "agent": "expert", "against": "casual"},
+    "card/family": {"rules": FAMILY, "players": 4, "agent": "expert", "holes": 30_000},
 }
 
 FINDINGS = """\
@@ -84,9 +83,6 @@ played to the letter at a table of `learned`, or of `expert`. [basic.csv](card/b
   [`six-card-knock`](card/six-card-knock/report.html).
 - [A card for a family's table](card/family/card.html) of four, with two jokers at -5 and a beaten knocker doubled,
   has a margin of {family} against `expert`. [The report](card/family/report.html).
-- If the other player knocks early, as `casual` does, [a card made for that](card/against-casual/card.html) wins by
-  {casual}. `casual` is a model made from published guides, and is not fitted to people.
-  [The report](card/against-casual/report.html).
 
 ## Should I take the discard?
 
@@ -350,13 +346,7 @@ def cards() -> dict[str, str]:
         for game in PRESETS
     ]
     v1 = " and ".join(f"{margins[game, 2, 'learned-v1']} in `{game}`" for game in GAMES)
-    family, casual = manifest("card/family"), manifest("card/against-casual")
-    return {
-        "cards": as_markdown(rows),
-        "v1": v1,
-        "family": shown(family, "margin", True),
-        "casual": shown(casual, "margin"),
-    }
+    return {"cards": as_markdown(rows), "v1": v1, "family": shown(manifest("card/family"), "margin", signed=True)}
 
 
 def cut_offs() -> str:
