@@ -33,7 +33,8 @@ class Afterstates(NamedTuple):
     margin: Singles  # (n): what it turned out to be worth
 
     def only(self, rows: Any) -> "Afterstates":
-        return self._make(column[rows] for column in self)
+        columns: list[Any] = [column[rows] for column in self]
+        return Afterstates(*columns)
 
 
 class Choices(NamedTuple):
