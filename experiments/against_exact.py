@@ -21,24 +21,18 @@ from golfsim.studies.lab import Moment
 
 FOLDER = Path(__file__).parent.parent / "results" / "exact"
 OPTIONS = {"rules": "four-card-open", "seed": 1, "threads": 1}
-TRAINED, TRAINING_HOLES = FOLDER / "trained.safetensors", 2_000_000
+TRAINED = FOLDER / "trained.safetensors"  # by release 0.2.0, so that exploit has a known weakness to find
 MONTECARLO_HOLES = 600
-PLAYERS = ("expert", "learned", "optimal")  # of the studies and the playouts
+PLAYERS = ("expert", "learned", "optimal")  # of the playouts
 EXPLOIT_MINUTES = 8
 ADVISED_HOLES, ADVICE_SECONDS = 40, 0.1
 
 
-def trained() -> str:
-    if not TRAINED.exists():
-        golfsim.train(**OPTIONS, holes=TRAINING_HOLES, out=TRAINED)
-    return str(TRAINED)
-
-
 def grades() -> None:
     golfsim.solve(["greedy", "expert", "learned"], **OPTIONS, out=FOLDER / "solve", overwrite=True)
-    others = [golfsim.solve(trained(), **OPTIONS), golfsim.solve("montecarlo", **OPTIONS, holes=MONTECARLO_HOLES)]
+    others = [golfsim.solve(str(TRAINED), **OPTIONS), golfsim.solve("montecarlo", **OPTIONS, holes=MONTECARLO_HOLES)]
     rows = pd.concat([pd.read_csv(FOLDER / "solve" / "agents.csv"), *(solved.agents for solved in others)])
-    save_file(FOLDER / "losses.csv", rows.replace({trained(): TRAINED.name}).sort_values("loss"))
+    save_file(FOLDER / "losses.csv", rows.replace({str(TRAINED): TRAINED.name}).sort_values("loss"))
 
 
 def exact_results(moment: Moment, games: np.ndarray, *moves: np.ndarray) -> list[np.ndarray]:
@@ -53,7 +47,7 @@ def exact_results(moment: Moment, games: np.ndarray, *moves: np.ndarray) -> list
 def studies() -> None:
     """The exact answer is the same study of optimal's positions, with the solution's values in place of playouts."""
     for name, tables in {"source": ["cut_offs"], "knock": ["leads", "rule_of_thumb"]}.items():
-        reports = {agent: golfsim.study(name, agent=agent, **OPTIONS) for agent in PLAYERS}
+        reports = {agent: golfsim.study(name, agent=agent, **OPTIONS) for agent in ("expert", "optimal")}
         with mock.patch.object(Moment, "play_out", exact_results):
             reports["exact"] = golfsim.study(name, agent="optimal", **OPTIONS)
         for table in tables:
@@ -101,7 +95,7 @@ def summed_up(errors: pd.DataFrame) -> dict[str, float]:
 
 
 def exploit() -> None:
-    found = golfsim.exploit(trained(), **OPTIONS, minutes=EXPLOIT_MINUTES).to_dict()
+    found = golfsim.exploit(str(TRAINED), **OPTIONS, minutes=EXPLOIT_MINUTES).to_dict()
     kept = {key: value for key, value in found.items() if "margin" in key or key in ("holes", "seed", "search")}
     training = {"minutes": EXPLOIT_MINUTES, "holes_trained": found["training"]["holes"]}
     save_file(FOLDER / "exploit.json", to_json(kept | training) + "\n")

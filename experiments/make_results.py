@@ -128,11 +128,11 @@ The reports have these last three answers in full, and go up to 8 players: [`six
 LEADERBOARD = """\
 ## Leaderboard
 
-Margins in strokes a hole, on duplicate deals at seed 1. [The tables](leaderboard) have each match's size: 1,000,000
-holes, or 200,000 with `learned`, or 600 with `montecarlo` (12,000 and 3,000 between those two). Speed is against
-itself, on one core. A best response is `golfsim exploit` on one thread, for 20 minutes against `learned` and 5
-against the others, and is then measured on 200,000 fresh holes. It is a lower bound on how far the agent can be
-beaten. Only the one against `learned` at `six-card` also searches. The others may miss nearly all of a weakness of
+Margins in strokes a hole, on duplicate deals at seed 1. [The tables](leaderboard) have each match's size: from 600
+holes with `montecarlo` to 1,000,000. Speed is against itself, on one core of a shared machine, and is rough.
+A best response is `golfsim exploit` on one thread, for 20 minutes against `learned-v1` and 5 against the others, and
+is then measured on 200,000 fresh holes. A blank was not measured. It is a lower bound on how far the agent can be
+beaten. Only the one against `learned-v1` at `six-card` also searches. The others may miss nearly all of a weakness of
 0.2 strokes, as they do [where the truth is known](#how-much-exploit-finds). `python experiments/leaderboard.py`
 measures all this.
 
@@ -178,7 +178,8 @@ when to knock. `python experiments/against_exact.py` measures this section, at s
 
 ### How far from perfect
 
-Strokes given up in a hole, against `optimal`. `trained.safetensors` is `golfsim train --holes 2M`, from nothing.
+Strokes given up in a hole, against `optimal`. `trained.safetensors` is from 0.2.0's `golfsim train --holes 2M`.
+`learned`'s weights here are 10 minutes of today's, on one thread, from nothing.
 
 {losses}
 
@@ -255,7 +256,7 @@ def exact_studies() -> str:
         ("The highest discard worth taking", cut_offs.query("choice == 'take'"), "value", (1, 2, 4)),
         ("The highest card to put on an unknown one", cut_offs.query("choice == 'place'"), "value", (1, 2, 3, 4)),
     ]
-    players = ("exact", "optimal", "learned", "expert")
+    players = ("exact", "optimal", "expert")
     rows = [
         [f"{label}, turn {turn}", *(ranged(table[table["by"] == by], name, turn) for by in players)]
         for label, table, name, turns in questions

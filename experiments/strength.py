@@ -9,9 +9,9 @@ import golfsim
 from golfsim.stats.estimates import shown
 
 SEED = 1
-EXPERTS_HOLES, LEARNEDS_HOLES, SELF_PLAY_HOLES = 1_000_000, 24_000, 4000
-EDITIONS_HOLES = 48_000
-CLOSE_CONTESTS = {"four-card-blind": 120_000}  # where the margin is small, and needs more holes
+EXPERTS_HOLES, LEARNEDS_HOLES, SELF_PLAY_HOLES = 1_000_000, 12_000, 4000
+EDITIONS_HOLES = 24_000
+CLOSE_CONTESTS = {"four-card-blind": 60_000}  # where the margin is small, and needs more holes
 
 
 def margin(first: str, second: str, rules: str, players: int, holes: int) -> str:

@@ -175,6 +175,8 @@ def test_agents_as_people_type_them():
         "random",
         "greedy",
         "expert",
+        "basic",
+        "casual",
         "learned",
         "learned-v1",
         "optimal",
