@@ -318,7 +318,7 @@ class Lab:
                     if stop.is_set():
                         raise AbandonedError
                     position = GridFacts(decision.view, seated[decision.seat].act(decision.view))
-                    if not self.against or (decision.seat == own_seat) != of_opponents:
+                    if rotations == 1 or (decision.seat == own_seat) != of_opponents:
                         batches = (span.start + decision.games) % size
                         observer(Moment(position, batch, decision, seated, batches, size, ledger, salts))
                     batch.move(decision.games, position.usual)

@@ -30,7 +30,10 @@ def decisions(rules, players):
     game, generator = dealt(rules, players, 70), np.random.default_rng(1)
     for decision in game.decisions():
         actions = wander(decision.view, generator)
-        chosen = (actions != Action.TAKE) & (decision.view.turn < 20)
+        # A slot may take the value of a like one before it, so only the first with each card is compared.
+        grids, slots = decision.view.cards[:, 0], np.maximum(actions - Action.SLOT, 0)
+        is_first = (grids == np.take_along_axis(grids, slots[:, None], 1)).argmax(axis=1) == slots
+        chosen = (actions != Action.TAKE) & (decision.view.turn < 20) & is_first
         if chosen.any():
             yield snapshot_of(decision.view[chosen]), actions[chosen]
         game.move(decision.games, actions)
@@ -53,9 +56,7 @@ def test_the_network_without_torch_equals_torch(rules, players):
         asked = (examples.stage >= 0) & (actions != Action.STOCK)
         errors += abs(worth - values)[asked].tolist()
     assert len(errors) > 400
-    # A slot takes the value of a like one before it, which tied cards can make a little different.
-    assert np.quantile(errors, 0.98) < 0.002
-    assert max(errors) < 0.3
+    assert max(errors) < 0.002
 
 
 @pytest.mark.parametrize(("rules", "players"), TABLES)

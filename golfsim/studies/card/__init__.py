@@ -19,6 +19,7 @@ from golfsim.studies.rule import add_rule
 __all__ = ["DEFAULT_HOLES", "DEPENDS_ON", "run"]
 
 DEFAULT_HOLES = TUNING_HOLES
+_FEWEST_WATCHED = 3000  # holes, or no cut-off would have enough positions
 _MEASURING = 3  # times the holes of one experiment
 
 
@@ -43,7 +44,8 @@ def run(lab: Lab) -> Findings:
         findings.tables |= closing.tables
         findings.sections += closing.sections
     # No part of the card, but a table that it has always had. `study source` measures it more closely.
-    findings.tables["cut_offs"] = source.cut_offs(rules, source.watch_choices(lab, lab.holes / 4))
+    holes = max(lab.holes / 4, min(lab.holes, _FEWEST_WATCHED))
+    findings.tables["cut_offs"] = source.cut_offs(rules, source.watch_choices(lab, holes))
     return findings
 
 
