@@ -8,6 +8,7 @@ import golfsim
 from golfsim import Action, Hole, Rules, load_agent
 from golfsim.advice.loading import view_of
 from golfsim.advice.question import read_position
+from golfsim.agents.learned.agent import Learned
 from golfsim.interactive.hindsight import verdicts
 from golfsim.interactive.hints import SECONDS, quick_hint, refined_hint
 from golfsim.interactive.session import NEXT_HOLE, Session
@@ -51,7 +52,7 @@ def test_the_losses_are_those_of_review(folder):
 def test_a_hint_is_the_judges_move_and_then_the_advisers():
     hole = Hole(deal={"grids": ["4 5 6 / K Q 7", "9 9 9 / 8 8 8"], "discard": "Q"}, seed=1)
     hole.play("open a2", "open b2", "open a2", "open b2", "stock K")
-    view, learned = hole.view(), load_agent("learned")
+    view, learned = hole.view(), Learned(thorough=True)
     quick, config = quick_hint(view), RunConfig(view.rules, 2, seed=1)
     assert quick.moves == [move_name(int(learned.act(view)[0]), view.phase, 3)]
     second, first = np.unique(learned.values(view))[-2:]
