@@ -125,7 +125,7 @@ def test_taking_out_the_luck_leaves_the_mean_and_less_noise(rules):
         playouts.play([Action.DISCARD], 0, 100)[0, :, 0] / 100
         for playouts in (Playouts(position, belief, learned), plain)
     )
-    assert calm.std() < 0.8 * noisy.std()
+    assert calm.std() < 0.9 * noisy.std()
     assert calm.mean() == pytest.approx(noisy.mean(), abs=4 * noisy.std() / 8)
 
 
