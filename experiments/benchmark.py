@@ -367,9 +367,7 @@ def one_target() -> None:
     instructions = re.findall(r"^\t[a-z].*", advance.inspect_asm(advance.signatures[0]), re.MULTILINE)
     share = sum(bool(re.search(r"[xyz]mm|\bv\d+\.", line)) for line in instructions) / len(instructions)
     widest = next((kind for kind in ("zmm", "ymm", "xmm") if any(kind in line for line in instructions)), "vector")
-    runs = {"greedy": 100_000, "learned": 2000, "learned:ply=0": 2000, "learned:ply=2": 10}
-    means = [golfsim.simulate(name, holes=holes, seed=1).summary["strokes"].mean() for name, holes in runs.items()]
-    strokes = sum(means)
+    strokes = golfsim.simulate(holes=100_000, seed=1).summary["strokes"].mean()
     print(
         f"{rate / c:.2f} times the baseline; {share:.0%} of instructions on vectors ({widest}); {strokes:.6f} strokes"
     )
