@@ -148,6 +148,7 @@ CALIBRATION = """\
 ![The share of holes won, against the chance that the adviser gave](calibration/calibration.png)
 
 `python experiments/calibration.py`, which describes the method. [The table](calibration/bins.csv).
+It was measured with the weights of `learned-v1`.
 """
 
 BENCHMARK = """\
