@@ -21,7 +21,7 @@ WIDE, NARROW = (128, 64), (64, 64)
 # By name, which is the preset and the table sizes: the layers, the weights to start from, and each stage's minutes.
 # A later stage starts from the one before it.
 RECIPES = {
-    f"{HOUSE_RULES}.2-8": (WIDE, None, [65]),
+    f"{HOUSE_RULES}.2-8": (WIDE, None, [65, 50]),
     "six-card-knock.2": (NARROW, None, [22]),
     "six-card.2": (NARROW, None, [14]),
     "four-card-open.2": (NARROW, None, [10]),

@@ -48,7 +48,7 @@ class Learner:
         """Where the table changes, it remembers more rounds and less of each, or it would forget the other tables."""
         self.network, self.optimiser = network, Soap(network.parameters())
         self._thinning = 2 if recipe.has_many_tables else 1
-        remembered = _REMEMBERED * (16 if recipe.house_rules else self._thinning)
+        remembered = _REMEMBERED * (16 if recipe.house_rules else 4 if recipe.has_many_tables else 1)
         start = recipe.start.tensors if recipe.start else {}
         self._rate = _TUNING_RATE if start else _LEARNING_RATE
         self._policy_rate = _TUNING_RATE if "traits" in start else _LEARNING_RATE

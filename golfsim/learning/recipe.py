@@ -37,7 +37,7 @@ DEFAULT_LAYERS = (64, 64)
 _MOST_MINUTES = 100_000
 _FEWEST_ROUNDS = 4  # even in the shortest training
 _ROUND_CARDS = 16_384  # in the grids of a round's holes
-_SHORT_ROUND_CARDS = 3072  # where the table changes, so that more are met
+_SHORT_ROUND_CARDS = 3072  # where the rules change, so that more are met
 _FEWEST_HOLES = 128  # in a round, so that the lanes are well filled
 
 
@@ -111,7 +111,7 @@ class Recipe:
         return self.config.rules, int(generator.choice(self.players, p=shares / shares.sum()))
 
     def round_holes(self, rules: Rules, players: int) -> int:
-        cards = _SHORT_ROUND_CARDS if self.has_many_tables else _ROUND_CARDS
+        cards = _SHORT_ROUND_CARDS if self.house_rules else _ROUND_CARDS
         usual = max(cards // (players * rules.slots), _FEWEST_HOLES)
         return min(usual, -(-(self.holes or MAX_COUNT) // _FEWEST_ROUNDS))
 
