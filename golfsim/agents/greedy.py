@@ -5,18 +5,19 @@ from fractions import Fraction
 
 from golfsim.agents.base import CompiledAgent
 from golfsim.engine.features.estimate import deck_mean, scaled_estimate, scaled_limit
-from golfsim.engine.features.gains import Gains, Geometry, describe_geometry, find_gains
-from golfsim.engine.jit import inline
+from golfsim.engine.features.gains import Gains, Geometry, describe_geometry, find_gains, in_lone_line
+from golfsim.engine.jit import inline, kernel
 from golfsim.engine.legality import face_down, may_discard, may_knock, may_open, may_skip_flip
 from golfsim.engine.policy import Policy
 from golfsim.engine.rulebook import KNOCK_INSTEAD, Rulebook
 from golfsim.engine.sight import Sight
-from golfsim.engine.simd import I8, I16, Memory, Struct, any_lane, at, i8, i16, local, maximum, where
+from golfsim.engine.simd import I8, I16, Memory, Struct, any_lane, at, i8, i16, local, lookup, maximum, overlay, sized, where
 from golfsim.engine.state import DISCARD, DRAW, FLIP, KNOCK, KNOCKING, OPEN, PASS, PLACE, SLOT, STOCK, TAKE
 from golfsim.rules.cards import HIDDEN, REMOVED
+from golfsim.rules.limits import MAX_SLOTS
 from golfsim.rules.model import Rules
 
-_NO_GAIN = -(2**15)
+_NO_GAIN, _LEAST_BYTE = -(2**15), -(2**7)
 
 
 class _Settings(Struct):
@@ -26,7 +27,15 @@ class _Settings(Struct):
     doubled_take_at: int
     scaled_knock_at: int
     patience: int
+    in_bytes: bool  # whether lines do not cross, and even a doubled gain fits in a byte
     geometry: Geometry
+
+
+class _Slots(Struct):
+    """What holds for a whole turn, where gains are in bytes."""
+
+    doubled_strokes: list[I8] = sized(MAX_SLOTS)
+    wanted: list[I8] = sized(MAX_SLOTS)
 
 
 class Greedy(CompiledAgent):
@@ -46,6 +55,8 @@ class Greedy(CompiledAgent):
         settings["scaled_knock_at"] = scaled_limit(self.parameters["knock_at"], rules, players)
         settings["patience"] = self.parameters["patience"]
         describe_geometry(rules, settings["geometry"])
+        widest = max(map(abs, rules.values.values())) + max(map(abs, settings["geometry"]["saving"].tolist()))
+        settings["in_bytes"] = settings["geometry"]["by_lone_lines"] and 4 * widest < -_LEAST_BYTE
         return Policy(decide, memory)
 
 
@@ -55,7 +66,11 @@ def decide(rules_address: int, sight_address: int, settings_address: int) -> Non
     impatient = sight.turns[0] >= settings.patience
     action = i8(PASS)
     if phase == DRAW or phase == PLACE:
-        gain, swap = _best_swap(rules, sight, settings, sight.top if phase == DRAW else sight.held)
+        card = sight.top if phase == DRAW else sight.held
+        if settings.in_bytes:
+            gain, swap = _best_swap_in_bytes(rules, sight, settings, card)
+        else:
+            gain, swap = _best_swap(rules, sight, settings, card)
         if phase == DRAW:
             action = where((gain >= settings.doubled_take_at) & ~impatient, TAKE, i8(STOCK))
         else:
@@ -73,7 +88,7 @@ def decide(rules_address: int, sight_address: int, settings_address: int) -> Non
     sight.action = action
 
 
-@inline
+@kernel
 def _best_swap(rules: Rulebook, sight: Sight, settings: _Settings, card: I8) -> tuple[I16, I8]:
     """The doubled gain of the card's best slot, and the action that swaps it there."""
     gains, grid = local(Gains), sight.cards[0]
@@ -86,6 +101,22 @@ def _best_swap(rules: Rulebook, sight: Sight, settings: _Settings, card: I8) -> 
         swap = where(gain > best, SLOT + slot, swap)
         best = maximum(gain, best)
     return best, swap
+
+
+@inline
+def _best_swap_in_bytes(rules: Rulebook, sight: Sight, settings: _Settings, card: I8) -> tuple[I16, I8]:
+    """The same, at under half the cost."""
+    slots, grid = overlay(_Slots, sight.notes), sight.cards[0]
+    for slot in range(0 if sight.follows_draw else rules.slots):
+        strokes, slots.wanted[slot] = in_lone_line(rules, settings.geometry, grid, slot)
+        doubled = where(grid[slot] == HIDDEN, settings.doubled_mean, strokes + strokes)
+        slots.doubled_strokes[slot] = where(grid[slot] == REMOVED, _LEAST_BYTE, doubled)
+    saving, best, swap = lookup(settings.geometry.saving, card) * 2, i8(_LEAST_BYTE), i8(SLOT)
+    for slot in range(rules.slots):
+        gain = slots.doubled_strokes[slot] + where(slots.wanted[slot] == card, saving, 0)
+        swap = where(gain > best, SLOT + slot, swap)
+        best = maximum(gain, best)
+    return i16(best) - i16(lookup(rules.value, card) * 2), swap
 
 
 @inline

@@ -14,10 +14,9 @@ from golfsim.agents.loader import load_agent
 from golfsim.agents.spec import Spec
 from golfsim.arena import outputs
 from golfsim.engine.batch import BatchState
+from golfsim.engine.census import Census
 from golfsim.engine.features.bounds import strokes_bound
-from golfsim.engine.queue import Outcome
 from golfsim.engine.rows import Ints
-from golfsim.engine.simd import Memory
 from golfsim.errors import Interrupted
 from golfsim.files import Spool, StrPath
 from golfsim.frames import frame
@@ -29,10 +28,9 @@ from golfsim.runs.config import (
 )
 from golfsim.runs.match import Match, Score
 from golfsim.runs.runner import Runner, request_for, runner_for
-from golfsim.stats.census import Counts, tally_of
+from golfsim.stats.census import sums_of, tallies_of_games, tally_of
 from golfsim.stats.moments import Measure
 from golfsim.stats.sums import Chunk
-from golfsim.stats.tally import Tally
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -148,7 +146,7 @@ def run(
         if runner.checkpoint and parquet:
             spools[_ROWS] = Spool(runner.checkpoint.folder / "rows.arrows")
         seated = [load_agent(spec) for spec in specs]
-        match = Match(runner.config, seated, whole_games, _RECORD in spools, rows=whole_games or bool(spools))
+        match = Match(runner.config, seated, whole_games, _RECORD in spools, rows=bool(spools))
         count = count or min(_STREAMED_DEFAULT if record else MAX_COUNT, *(agent.default_holes for agent in seated))
         result = run_simulation(runner, match, count, progress, spools)
         if out is not None:
@@ -170,16 +168,18 @@ def run_simulation(
     config, names, streamed = match.config, [agent.name for agent in match.agents], set(spools)
 
     def work(span: range, stop: threading.Event) -> Chunk:
-        counts, streams = Counts(config.rules, config.players), {}
-        played = match.play(span, stop, counts.memory)
+        census, streams = Census(config.rules, config.players, len(span) * match.whole_games), {}
+        played = match.play(span, stop, census)
         if _RECORD in streamed:
             streams[_RECORD] = record_lines(played.transcripts, config.rules, names)
         if _ROWS in streamed:
             from golfsim.arena.parquet import spooled_rows  # PyArrow is slow to import
 
             streams[_ROWS] = spooled_rows(played, names)
-        by_game = Score.of(config, [played], range(config.players)).sums() if match.whole_games else {}
-        return Chunk(len(span), counts.sums() | by_game, streams)
+        if not match.whole_games:
+            return Chunk(len(span), sums_of(census), streams)
+        by_game = Score(*tallies_of_games(census, config.rules)).sums()
+        return Chunk(len(span), by_game | {"strokes": census.strokes}, streams)
 
     _warm_up(match)
     interrupted = False
@@ -199,6 +199,5 @@ def _warm_up(match: Match) -> None:
     config = match.config
     batch = BatchState(config.rules, config.players, 1, config.seed)
     batch.seat(match.agents)
+    batch.collect(0, Census(config.rules, config.players, int(match.whole_games)))
     batch.advance()
-    if match.whole_games:
-        Tally.of([Memory(Outcome).array], range(config.players))

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from golfsim.engine import exchange, rows
+from golfsim.engine.census import Census
 from golfsim.engine.chance import stream_seed
 from golfsim.engine.determinization import even_belief, load_worlds, renew
 from golfsim.engine.exchange import ANY_SEAT
@@ -38,7 +39,7 @@ Cards = tuple[list[list[int]], int, list[int]]
 """A chosen deal: the grids, the discard and the first cards of the stock."""
 
 BYTES_FOR_A_GAME = Block.dtype.itemsize // LANES + 200  # with what its drivers keep
-_REFILL_ROUNDS = 2  # what a refill costs, in rounds of the simplest policies
+_REFILL_ROUNDS = 4  # what a refill costs, in rounds of the simplest policies
 _PYTHON_EFFORT = 10
 _MOVING_ROUNDS = 80  # what it costs to take a lane to another batch and back, in the same rounds
 _FEWEST_TO_PACK = 16 * LANES
@@ -198,10 +199,10 @@ class BatchState:
         queue = self._config["queue"]
         queue["games"], queue["started"], queue["first"] = len(numbers), 0, numbers.start
 
-    def collect(self, games: int, census: Memory | None = None) -> None:
+    def collect(self, games: int, census: Census | None = None) -> None:
         """Keeps an `Outcome` for each hole of that many games, which may be none, and counts every hole in a census."""
         self._census = census
-        self._config["queue"]["census"] = census.address if census else 0
+        self._config["census"] = (address_of(census.count), census.memory.address) if census else (0, 0)
         if games:
             self._make_room(games * (self.rules.game_holes if self.whole_games and not self.rules.target else 1))
 

@@ -152,6 +152,7 @@ def survey(config_address: int, rows: int) -> None:
 @inline
 def _legal_bits(rules: Rulebook, block: Block, sight: Sight, legal: _Legal) -> I32:
     legal.bits[0] = legal.bits[1] = legal.bits[2] = u8(0)
+    sight.follows_draw = False
     for seat in range(rules.players):
         for phase in range(KNOCKING + 1):
             asked = _asked(block, seat, seat, phase)

@@ -8,7 +8,7 @@ MAX_HOOKS = 3
 
 
 class Hook(Struct):
-    function: int  # the address of a function of (rulebook, block, move), called before each move and after it
+    function: int  # the address of a function of (rulebook, block, move)
     memory: int  # an address
 
 
@@ -20,7 +20,7 @@ class Move(Struct):
     action: I8
     seat: int
     phase: int
-    made: bool
+    made: bool  # a hook on moves is called before each, and after it
     memory: int  # the hook's own
     first_lane: int  # of this block, among all the batch's lanes
     all_lanes: int

@@ -10,9 +10,9 @@ import numba
 from numba.core import event
 from numba.core.ccallback import CFunc
 from numba.core.compiler_lock import global_compiler_lock
-from numba.core.registry import CPUDispatcher
 
 from golfsim.engine.cache import KernelCache
+from golfsim.engine.compiler import InnerKernel, OuterCompiler
 from golfsim.errors import GolfError
 
 if numba.config.DISABLE_JIT:
@@ -20,34 +20,23 @@ if numba.config.DISABLE_JIT:
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_OPTIONS = {"error_model": "numpy", "_nrt": False}
+_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_rewrites": True}
 _log = logging.getLogger("golfsim")
-
-
-class _Inner(CPUDispatcher):  # type: ignore[misc]
-    def get_call_template(self, arguments: Any, keywords: Any) -> Any:
-        # Numba would compile a copy for each constant that a caller passes.
-        return super().get_call_template(tuple(map(numba.types.unliteral, arguments)), keywords)
-
-
-def _inner(function: F, **options: bool) -> F:
-    options |= {"nopython": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(F, _Inner(function, locals={}, targetoptions=_OPTIONS | options))
 
 
 def kernel(function: F) -> F:
     """A step that only other kernels call."""
-    return _inner(function)
+    return cast(F, InnerKernel(function, _OPTIONS))
 
 
 def inline(function: F) -> F:
     """A small kernel that is copied into its callers, so that its vectors stay in registers."""
-    return _inner(function, forceinline=True)
+    return cast(F, InnerKernel(function, _OPTIONS | {"forceinline": True}))
 
 
 def entry(function: F) -> F:
     """A kernel that Python calls. It is cached, and runs without the GIL."""
-    dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+    dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, pipeline_class=OuterCompiler, **_OPTIONS)(function)
     dispatcher._cache = KernelCache(function)
     return cast(F, dispatcher)
 
@@ -61,7 +50,7 @@ def address_of(function: Callable[[int, int, int], None]) -> int:
 
 @functools.cache
 def _c_function(function: Callable[[int, int, int], None]) -> Any:
-    compiled = CFunc(function, ((numba.int64,) * 3, numba.void), locals={}, options=dict(_OPTIONS))
+    compiled = CFunc(function, ((numba.int64,) * 3, numba.void), {}, dict(_OPTIONS), OuterCompiler)
     compiled._cache = KernelCache(function)
     compiled.compile()
     return compiled

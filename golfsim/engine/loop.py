@@ -7,7 +7,7 @@ from golfsim.engine.hooks import MAX_HOOKS, Hook, Move
 from golfsim.engine.jit import entry, inline, kernel
 from golfsim.engine.moves import make_move
 from golfsim.engine.policy import Settings
-from golfsim.engine.queue import Queue, admit, count, report
+from golfsim.engine.queue import Queue, admit, report
 from golfsim.engine.rulebook import Rulebook
 from golfsim.engine.scoring import score_hole
 from golfsim.engine.sight import CONTEXT, look
@@ -55,6 +55,7 @@ class LoopConfig(Struct):
     pauses: bool  # after each hole of a whole game
     seat: list[Seat] = sized(MAX_PLAYERS)
     queue: Queue
+    census: Hook  # if it has a function, that is called for the holes just scored
     hooks: int
     hook: list[Hook] = sized(MAX_HOOKS)
     refill_cost: int  # of scoring and dealing a block, however few lanes need it, in rounds of one lane
@@ -80,7 +81,7 @@ def advance(config_address: int) -> bool:
             if idle and (worth_refilling or not moved):
                 if queue.outcomes and queue.reported + LANES > queue.room:
                     return False
-                moved |= _refill(rules, config, block)
+                moved |= _refill(rules, config, block, move)
                 idled = 0
             if not moved:
                 break
@@ -89,13 +90,15 @@ def advance(config_address: int) -> bool:
 
 
 @inline
-def _refill(rules: Rulebook, config: LoopConfig, block: Block) -> bool:
+def _refill(rules: Rulebook, config: LoopConfig, block: Block, move: Move) -> bool:
     """Scores the holes that are over, and deals new ones. Says whether it dealt any."""
     over, whole_games = block.phase == OVER, config.whole_games != 0
     if any_lane(over):
         score_hole(rules, block)
         report(rules, config.queue, block, over, whole_games)
-        count(rules, config.queue, block, over)
+        if config.census.function:
+            move.lanes, move.memory = over, config.census.memory
+            call(config.census.function, rules, block, move)
         block.phase = where(over, SCORED, block.phase)
         if whole_games and not config.pauses:
             continue_games(rules, block)

@@ -1,8 +1,5 @@
 """Games that wait for a free lane, and what their holes leave behind."""
 
-import numpy as np
-
-from golfsim.engine.features.margins import scaled_margin
 from golfsim.engine.jit import kernel
 from golfsim.engine.rulebook import Rulebook
 from golfsim.engine.simd import Byte, Int16, Int32, Mask, Struct, at, first_lane, lane_bits, lane_of, sized
@@ -22,23 +19,6 @@ class Outcome(Struct):
     winners: Byte  # a bit for each seat
 
 
-class Census(Struct):
-    """Counts of how holes ended. Keeping only these is much faster than keeping a row for each."""
-
-    strokes: int  # the address of a `Count` for each number of strokes from `lowest` up, with the seat changing fastest
-    lowest: int
-    rows: int  # after which one more catches any strokes that the bound failed to foresee
-    turns: int
-    turns_squared: int
-    lead_squared: list[int] = sized(MAX_PLAYERS)  # a seat's margin times its number of opponents
-    winners: list[int] = sized(2**MAX_PLAYERS)
-    closer: list[list[int]] = sized(MAX_PLAYERS + 1, 2)  # from NONE up, and by whether they were penalised
-
-
-class Count(Struct):
-    holes: int
-
-
 class Queue(Struct):
     games: int  # or single holes
     started: int
@@ -46,7 +26,6 @@ class Queue(Struct):
     outcomes: int  # an address, or 0
     reported: int
     room: int  # in the outcomes
-    census: int  # an address, or 0
 
 
 @kernel
@@ -77,22 +56,3 @@ def report(rules: Rulebook, queue: Queue, block: Block, scored: Mask, whole_game
             outcome.strokes[seat] = hole.strokes[seat]
             outcome.takes[seat], outcome.turns[seat] = hole.takes[seat], hole.turns[seat]
         bits &= bits - 1
-
-
-@kernel
-def count(rules: Rulebook, queue: Queue, block: Block, scored: Mask) -> None:
-    """Adds each scored lane to the census."""
-    census, bits, players = at(Census, queue.census, 0), lane_bits(scored) if queue.census else 0, rules.players
-    while bits:
-        hole, bits, strokes, turns = lane_of(block, first_lane(bits)), bits & (bits - 1), 0, 0
-        for seat in range(players):
-            strokes, turns = strokes + hole.strokes[seat], turns + hole.turns[seat]
-        for seat in range(players):
-            lead = scaled_margin(hole.strokes[seat], strokes, players)
-            row = min(np.uint64(hole.strokes[seat] - census.lowest), np.uint64(census.rows))
-            census.lead_squared[seat] += lead * lead
-            at(Count, census.strokes, int(np.int64(row)) * players + seat).holes += 1
-        census.turns += turns
-        census.turns_squared += turns * turns
-        census.winners[hole.winners] += 1
-        census.closer[hole.closer + 1][hole.penalised & 1] += 1

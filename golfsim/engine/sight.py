@@ -86,11 +86,12 @@ def look(rules: Rulebook, block: Block, seat: int, phase: int, asked: Mask, part
     sight.knock_barred = sight.wants_values = False
     holding = asked & (block.phase == PLACE) & (block.mover == seat)
     sight.top, sight.held, sight.taken = block.top, where(holding, block.held, NONE), holding & block.taken
-    sight.closer = _counted_from(rules, seat, block.closer)
-    sight.looks, sight.turns[0] = block.looks, block.turns[seat]
-    for slot in range(rules.slots):
-        status = sight.status[0][slot] = block.status[seat][slot]
-        sight.cards[0][slot] = where((status & REMEMBERED) != 0, block.card[seat][slot], HIDDEN)
+    if not sight.follows_draw:
+        sight.closer = _counted_from(rules, seat, block.closer)
+        sight.looks, sight.turns[0] = block.looks, block.turns[seat]
+        for slot in range(rules.slots):
+            status = sight.status[0][slot] = block.status[seat][slot]
+            sight.cards[0][slot] = where((status & REMEMBERED) != 0, block.card[seat][slot], HIDDEN)
     if parts & OTHERS and not sight.follows_draw:
         _look_at_others(rules, block, seat, sight)
         if not parts & UNCOUNTED:

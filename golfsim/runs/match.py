@@ -9,6 +9,7 @@ import numpy as np
 
 from golfsim.agents.base import Agent
 from golfsim.engine.batch import BatchState
+from golfsim.engine.census import Census
 from golfsim.engine.games import is_won
 from golfsim.engine.queue import Outcome
 from golfsim.engine.rows import Ints
@@ -59,13 +60,13 @@ class Match:
         rules, fixed = self.config.rules, any(agent.fixed_batch for agent in self.agents)
         first = 64 if fixed else min(agent.default_holes for agent in self.agents) // 5000
         largest = min(agent.fixed_batch or LARGEST_CHUNK for agent in self.agents) // (16 if self.transcribed else 1)
-        largest *= 1 if self.rows or fixed else _ROWLESS_CHUNKS
+        largest *= 1 if self.rows or fixed or self.whole_games else _ROWLESS_CHUNKS
         if self.whole_games:
             holes = _USUAL_GAME_TO_TARGET if rules.target else rules.game_holes
             first, largest = first // holes, 4 * largest // max(holes, 4)
         return Pace(max(min(first, largest), 1), max(largest, 1), fixed)
 
-    def play(self, span: range, stop: threading.Event, census: Memory | None = None) -> Played:
+    def play(self, span: range, stop: threading.Event, census: Census | None = None) -> Played:
         rules, players = self.config.rules, self.config.players
         seated = [self.agents[(seat - self.rotation) % players] for seat in range(players)]
         compiled = all((policy := agent.policy(rules, players)) and not policy.leaves for agent in seated)
@@ -87,7 +88,7 @@ class Match:
             batch.queue(span)
             batch.play(unless_abandoned)
         unless_abandoned()
-        return _in_order(span, batch.outcomes, written) if self.whole_games else Played(span, batch.outcomes, written)
+        return (_in_order if self.whole_games and self.rows else Played)(span, batch.outcomes, written)
 
     def play_from_every_seat(self, span: range, stop: threading.Event) -> list[Played]:
         """The same deals, once for each rotation of the seats."""

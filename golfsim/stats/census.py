@@ -1,40 +1,25 @@
-"""The engine's counts of how holes ended, and the tally that follows from them for single holes in fixed seats."""
+"""The tallies that follow from a census, for agents in fixed seats. Takes, and each seat's own turns, are not counted."""
 
 import numpy as np
 
-from golfsim.engine.features.bounds import strokes_bound
-from golfsim.engine.features.margins import scaled_margin
-from golfsim.engine.queue import Census
-from golfsim.engine.simd import Memory
+from golfsim.engine.census import Census
+from golfsim.engine.features.margins import WHOLE_WIN, scaled_margin
+from golfsim.engine.games import is_won
+from golfsim.engine.rows import Ints
 from golfsim.rules.model import Rules
-from golfsim.stats.moments import MEASURES, WHOLE_WIN, Measure
+from golfsim.stats.moments import MEASURES, Measure
 from golfsim.stats.sums import Sums
 from golfsim.stats.tally import Tally, whole
 
 
-class Counts:
-    def __init__(self, rules: Rules, players: int) -> None:
-        bound, self.memory = strokes_bound(rules), Memory(Census)
-        self._strokes = np.zeros((2 * bound + 2, players), np.int64)
-        self.memory.array["strokes"], self.memory.array["lowest"] = self._strokes.ctypes.data, -bound
-        self.memory.array["rows"] = len(self._strokes) - 1
-
-    def sums(self) -> Sums:
-        """`strokes` has how often each seat took each number of them, from minus `strokes_bound` up."""
-        if self._strokes[-1].any():
-            raise OverflowError("A score lay beyond strokes_bound, which must allow for every rule.")
-        census = self.memory.array[0]
-        squares = whole(np.array([census["turns"], census["turns_squared"], *census["lead_squared"]]))
-        return {
-            "strokes": self._strokes[:-1].T,
-            "winners": census["winners"],
-            "closer": census["closer"],
-            "squares": squares,
-        }
+def sums_of(census: Census) -> Sums:
+    """Of single holes."""
+    counts = census.counts
+    squares = whole(np.array([counts["turns"], counts["turns_squared"], *counts["lead_squared"]]))
+    return {"strokes": census.strokes, "winners": counts["winners"], "closer": counts["closer"], "squares": squares}
 
 
 def tally_of(sums: Sums) -> Tally:
-    """Takes, and each seat's own turns, are not counted."""
     counts, winners, closer = (whole(sums[name]) for name in ("strokes", "winners", "closer"))
     players, holes, (turns, turns_squared, *leads_squared) = len(counts), winners.sum(), sums["squares"]
     values = whole(np.arange(counts.shape[1]) - counts.shape[1] // 2)
@@ -53,3 +38,34 @@ def tally_of(sums: Sums) -> Tally:
         for measure, (total, squares) in measures.items():
             moments[seat, :, measure] = total, squares, total
     return Tally(players, holes, moments, np.zeros((players, players), object))
+
+
+def tallies_of_games(census: Census, rules: Rules) -> tuple[Tally, Tally]:
+    """By the hole, and by the game. In the second, seat 0 closes each game that was not cut off."""
+    totals, (players, games) = census.totals, census.totals.shape
+    by_hole = {
+        Measure.HOLES: census.holes[None],
+        Measure.STROKES: totals,
+        Measure.MARGIN: scaled_margin(totals, totals.sum(axis=0), players),
+        Measure.WIN: census.wins,
+        Measure.CLOSES: census.closes,
+        Measure.PENALISED: census.penalties,
+        Measure.TABLE_TURNS: census.turns[None],
+    }
+    lowest = totals == totals.min(axis=0)
+    by_game = {
+        Measure.HOLES: np.ones((1, games), np.int64),
+        Measure.STROKES: totals,
+        Measure.WIN: lowest * (WHOLE_WIN // lowest.sum(axis=0)),
+        Measure.CLOSES: np.outer(np.arange(players) == 0, is_won(rules, census.holes, totals.T)).astype(np.int64),
+    }
+    return _tally(by_hole, players), _tally(by_game, players)
+
+
+def _tally(measures: dict[Measure, Ints], players: int) -> Tally:
+    """Each measure has a row of samples for each seat, or one for them all."""
+    moments, (holes,) = np.zeros((players, 3, MEASURES), np.int64), measures[Measure.HOLES]
+    for measure, samples in measures.items():
+        sums = samples.sum(axis=1), np.einsum("ij,ij->i", samples, samples), np.einsum("ij,j->i", samples, holes)
+        moments[..., measure] = np.column_stack(sums)
+    return Tally(players, len(holes), whole(moments), np.zeros((players, players), object))

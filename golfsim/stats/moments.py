@@ -3,10 +3,9 @@
 Floats hold a chunk's whole numbers exactly, so the order of adding changes nothing.
 """
 
-import math
 from enum import IntEnum
 
-from golfsim.engine.features.margins import scaled_margin
+from golfsim.engine.features.margins import WHOLE_WIN, scaled_margin
 from golfsim.engine.jit import entry, inline, kernel
 from golfsim.engine.queue import Outcome
 from golfsim.engine.rows import Ints
@@ -30,7 +29,6 @@ class Measure(IntEnum):
 
 MEASURES = len(Measure)
 SUM, SQUARE, BY_BASE = range(3)  # the base is what a measure is a mean over: turns for takes, or else holes
-WHOLE_WIN = math.lcm(*range(1, MAX_PLAYERS + 1))  # so that any tie shares it exactly
 
 
 class Moments(Struct):

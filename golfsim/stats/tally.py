@@ -11,12 +11,13 @@ from typing import Any
 
 import numpy as np
 
+from golfsim.engine.features.margins import WHOLE_WIN
 from golfsim.engine.rows import Ints
 from golfsim.engine.simd import Memory
 from golfsim.rules.model import Rules
 from golfsim.rules.wording import why_holes_cannot_end
 from golfsim.stats.estimates import Estimate
-from golfsim.stats.moments import SQUARE, SUM, WHOLE_WIN, Measure, Moments, sum_samples
+from golfsim.stats.moments import SQUARE, SUM, Measure, Moments, sum_samples
 
 _SHARES = (Measure.WIN, Measure.CLOSES, Measure.PENALISED, Measure.TAKES)
 

@@ -35,6 +35,7 @@ class Line(Struct):
 
 class Geometry(Struct):
     by_lines: bool
+    by_lone_lines: bool  # as well
     by_pairs: bool
     crossing: bool  # whether a card can be in two lines
     saving: list[Byte] = sized(MAX_RANKS)  # what a match of each rank saves, where none overlap
@@ -75,6 +76,7 @@ def describe_geometry(rules: Rules, geometry: Any) -> None:
     geometry["by_lines"] = only_lines and may_hurry
     geometry["by_pairs"] = only_pairs and may_hurry
     geometry["crossing"] = geometry["lines"].max() > 1
+    geometry["by_lone_lines"] = geometry["by_lines"] and not (geometry["crossing"] or any(bonuses))
     for index, rank in enumerate(rules.ranks if geometry["by_lines"] or geometry["by_pairs"] else ()):
         cancels = 0 if rank in rules.match_keeps else rules.values[rank]
         geometry["saving"][index] = most_cards * cancels - rules.match_score
@@ -82,14 +84,14 @@ def describe_geometry(rules: Rules, geometry: Any) -> None:
 
 @inline
 def find_gains(rules: Rulebook, geometry: Geometry, grid: Grid, card: I8, gains: Gains) -> None:
-    if geometry.by_pairs:
+    if geometry.by_lone_lines:
+        _by_lone_lines(rules, geometry, grid, card, gains)
+    elif geometry.by_pairs:
         _by_pairs(rules, geometry, grid, card, gains)
-    elif not geometry.by_lines:
-        _by_scoring(rules, grid, card, gains)
-    elif geometry.crossing or rules.has_multi_match:
+    elif geometry.by_lines:
         _by_lines(rules, geometry, grid, card, gains)
     else:
-        _by_lone_lines(rules, geometry, grid, card, gains)
+        _by_scoring(rules, grid, card, gains)
 
 
 @kernel
@@ -129,17 +131,21 @@ def wanted_rank(line: Line, grid: Grid) -> I8:
 
 
 @inline
+def in_lone_line(rules: Rulebook, geometry: Geometry, grid: Grid, slot: int) -> tuple[I8, I8]:
+    """The strokes that a slot's card accounts for, and the rank that would match there. No lines may cross."""
+    card, wanted = grid[slot], i8(-1)
+    if geometry.lines[slot]:
+        wanted = wanted_rank(geometry.line[slot][0], grid)
+    return lookup(rules.value, card) - where(wanted == card, lookup(geometry.saving, card), 0), wanted
+
+
+@inline
 def _by_lone_lines(rules: Rulebook, geometry: Geometry, grid: Grid, card: I8, gains: Gains) -> None:
     """A card is in one line at most, so making or breaking it is worth the same everywhere."""
-    value = lookup(rules.value, card)
+    value, saving = lookup(rules.value, card), lookup(geometry.saving, card)
     for slot in range(rules.slots):
-        gain = lookup(rules.value, grid[slot]) - value
-        if geometry.lines[slot]:
-            line = geometry.line[slot][0]
-            wanted = wanted_rank(line, grid)
-            saving = lookup(geometry.saving, wanted)
-            gain += where(wanted == card, saving, 0) - where(wanted == grid[slot], saving, 0)
-        gains.slot[slot] = i16(gain)
+        strokes, wanted = in_lone_line(rules, geometry, grid, slot)
+        gains.slot[slot] = i16(strokes - value + where(wanted == card, saving, 0))
 
 
 @kernel

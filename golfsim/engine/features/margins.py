@@ -1,12 +1,16 @@
 """The margin, and the share of a win, from each player's strokes."""
 
+import math
 from typing import Any
 
 import numpy as np
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
+from golfsim.rules.limits import MAX_PLAYERS
+
 Floats = NDArray[np.float64]
+WHOLE_WIN = math.lcm(*range(1, MAX_PLAYERS + 1))  # so that any tie shares it exactly
 
 
 @register_jitable(_nrt=False, forceinline=True)  # type: ignore[untyped-decorator]

@@ -11,6 +11,7 @@ from llvmlite import ir
 from numba import types
 from numba.core.cgutils import get_or_insert_function
 
+from golfsim.engine.simd.processor import instruction_set
 from golfsim.engine.simd.structs import Reference, pointer_of, primitive
 from golfsim.engine.simd.vectors import (
     LANES,
@@ -25,12 +26,19 @@ from golfsim.engine.simd.vectors import (
 
 _BYTES = Vector(np.int8)
 _TABLE = ir.VectorType(ir.IntType(8), 16)
-_AVX2_WIDTH = 32
 _WORDS = Vector(np.int32)
-_PAIR_INSTRUCTIONS = {  # by the feature that has each, with its lanes
-    "+avx512bw": ("llvm.x86.avx512.pmaddw.d.512", 16),
-    "+avx2": ("llvm.x86.avx2.pmadd.wd", 8),
-    "+sse2": ("llvm.x86.sse2.pmadd.wd", 4),
+# Each with its lanes.
+_SHUFFLE_INSTRUCTIONS = {
+    "avx512": ("llvm.x86.avx512.pshuf.b.512", 64),
+    "avx2": ("llvm.x86.avx2.pshuf.b", 32),
+    "ssse3": ("llvm.x86.ssse3.pshuf.b.128", 16),
+    "neon": ("llvm.aarch64.neon.tbl1.v16i8", 16),
+}
+_PAIR_INSTRUCTIONS = {
+    "avx512": ("llvm.x86.avx512.pmaddw.d.512", 16),
+    "avx2": ("llvm.x86.avx2.pmadd.wd", 8),
+    "ssse3": ("llvm.x86.sse2.pmadd.wd", 4),
+    "sse2": ("llvm.x86.sse2.pmadd.wd", 4),
 }
 
 
@@ -40,6 +48,8 @@ def where(context: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
     vector = common_type(chosen, otherwise)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        if instruction_set() == "avx512":
+            return builder.select(to_bits(builder, values[0]), *values[1:])
         # By bits, as LLVM turns a select into masked stores, which are slow on AMD.
         bits = ir.VectorType(ir.IntType(8 * signature.return_type.dtype.itemsize), LANES)
         wide = builder.sext(values[0], bits)
@@ -154,23 +164,15 @@ def lookup(context: Any, table: Any, index: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         entries = builder.load(pointer_of(builder, values[0], _TABLE), align=1)
-        _, _, features = context.codegen().magic_tuple()
-        return (_lookup_by_shuffle if "+avx2" in features else _lookup_by_compare)(builder, entries, values[1])
+        if instruction_set() not in _SHUFFLE_INSTRUCTIONS:
+            return _lookup_by_compare(builder, entries, values[1])
+        name, width = _SHUFFLE_INSTRUCTIONS[instruction_set()]
+        table = shuffle(builder, entries, entries, [*range(_TABLE.count)] * (width // _TABLE.count))
+        indices = _split(builder, values[1], width)
+        return _joined(builder, [_instruction(builder, name, table.type, table, index) for index in indices])
 
     is_table = isinstance(table, Reference) and table.dtype == np.dtype((np.int8, _TABLE.count))
     return (_BYTES(table, _BYTES), emit) if is_table else None
-
-
-def _lookup_by_shuffle(builder: Any, entries: Any, index: Any) -> Any:
-    table = shuffle(builder, entries, entries, [*range(_TABLE.count)] * 2)
-    pshufb = get_or_insert_function(
-        builder.module, ir.FunctionType(table.type, [table.type] * 2), "llvm.x86.avx2.pshuf.b"
-    )
-    halves = [
-        builder.call(pshufb, [table, shuffle(builder, index, index, [*range(start, start + _AVX2_WIDTH)])])
-        for start in range(0, LANES, _AVX2_WIDTH)
-    ]
-    return shuffle(builder, halves[0], halves[-1], [*range(LANES)])
 
 
 def _lookup_by_compare(builder: Any, entries: Any, index: Any) -> Any:
@@ -186,10 +188,8 @@ def pair_products(context: Any, left: Any, right: Any) -> Any:
     """Each lane holds two 16-bit numbers. Gives the product of the low ones plus that of the high ones."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        _, _, features = context.codegen().magic_tuple()
-        for feature, (name, width) in _PAIR_INSTRUCTIONS.items():
-            if feature in features:
-                return _pairs_by_instruction(builder, name, width, values)
+        if instruction_set() in _PAIR_INSTRUCTIONS:
+            return _pairs_by_instruction(builder, *_PAIR_INSTRUCTIONS[instruction_set()], values)
         half = _WORDS.llvm([16] * LANES)
         lows = (builder.ashr(builder.shl(value, half), half) for value in values)
         return builder.add(builder.mul(*lows), builder.mul(*(builder.ashr(value, half) for value in values)))
@@ -198,12 +198,21 @@ def pair_products(context: Any, left: Any, right: Any) -> Any:
 
 
 def _pairs_by_instruction(builder: Any, name: str, width: int, values: Any) -> Any:
-    halves = ir.VectorType(ir.IntType(16), 2 * width)
-    kind = ir.FunctionType(ir.VectorType(ir.IntType(32), width), [halves] * 2)
-    instruction, parts = get_or_insert_function(builder.module, kind, name), []
-    for start in range(0, LANES, width):
-        pieces = (shuffle(builder, value, value, [*range(start, start + width)]) for value in values)
-        parts.append(builder.call(instruction, [builder.bitcast(piece, halves) for piece in pieces]))
+    halves, words = ir.VectorType(ir.IntType(16), 2 * LANES), ir.VectorType(ir.IntType(32), width)
+    lefts, rights = (_split(builder, builder.bitcast(value, halves), 2 * width) for value in values)
+    return _joined(builder, [_instruction(builder, name, words, *pair) for pair in zip(lefts, rights, strict=True)])
+
+
+def _instruction(builder: Any, name: str, result: Any, *operands: Any) -> Any:
+    kind = ir.FunctionType(result, [operand.type for operand in operands])
+    return builder.call(get_or_insert_function(builder.module, kind, name), operands)
+
+
+def _split(builder: Any, vector: Any, width: int) -> list[Any]:
+    return [shuffle(builder, vector, vector, [*range(at, at + width)]) for at in range(0, vector.type.count, width)]
+
+
+def _joined(builder: Any, parts: list[Any]) -> Any:
     while len(parts) > 1:
         order = [*range(2 * parts[0].type.count)]
         parts = [shuffle(builder, low, high, order) for low, high in zip(parts[::2], parts[1::2], strict=True)]

@@ -23,7 +23,8 @@ from numba.extending import (
     typeof_impl,
 )
 
-from golfsim.engine.simd.vectors import LANES, Vector
+from golfsim.engine.simd.processor import instruction_set
+from golfsim.engine.simd.vectors import LANES, Vector, fenced
 
 Byte = Annotated[int, np.dtype(np.int8)]
 Int16 = Annotated[int, np.dtype(np.int16)]
@@ -154,6 +155,8 @@ def _access(context: Any, builder: Any, base: Any, offset: Any, part: Any, value
     alignment = min(_CACHE_LINE, dtype.itemsize) if isinstance(reads_as, Vector) else dtype.base.itemsize
     if value is None:
         return context.cast(builder, builder.load(pointer, align=alignment), stored_as, reads_as)
+    if isinstance(reads_as, Vector) and instruction_set() == "avx512":
+        value = fenced(builder, value, dtype.itemsize)  # or it may become a masked store, which the next load waits for
     builder.store(context.cast(builder, value, reads_as, stored_as), pointer, align=alignment)
     return context.get_dummy_value()
 

@@ -15,6 +15,8 @@ from numba.core.typeconv import Conversion
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin, lower_cast, models, register_model
 
+from golfsim.engine.simd.processor import instruction_set
+
 LANES = 64
 
 # Numba checks the arithmetic when it compiles. To mypy these are only labels.
@@ -58,16 +60,19 @@ class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
         super().__init__(manager, vector, vector.llvm)
 
 
-def from_bits(builder: Any, bits: Any) -> Any:
-    """A mask, behind a fence that costs nothing and hides where it came from.
-
-    Otherwise LLVM keeps it as 64 single bits, which it moves one by one without AVX-512.
-    """
-    floats = ir.VectorType(ir.FloatType(), LANES // 4)
+def fenced(builder: Any, vector: Any, size: int) -> Any:
+    """The same vector of `size` bytes, behind a fence that costs nothing and hides from LLVM where it came from."""
+    floats = ir.VectorType(ir.FloatType(), size // 4)
     fence = get_or_insert_function(
         builder.module, ir.FunctionType(floats, [floats]), f"llvm.arithmetic.fence.v{floats.count}f32"
     )
-    return builder.bitcast(builder.call(fence, [builder.bitcast(builder.sext(bits, MASK.llvm), floats)]), MASK.llvm)
+    return builder.bitcast(builder.call(fence, [builder.bitcast(vector, floats)]), vector.type)
+
+
+def from_bits(builder: Any, bits: Any) -> Any:
+    """A mask. Unfenced, LLVM keeps it as 64 single bits, which it moves one by one without AVX-512."""
+    mask = builder.sext(bits, MASK.llvm)
+    return mask if instruction_set() == "avx512" else fenced(builder, mask, LANES)
 
 
 def to_bits(builder: Any, mask: Any) -> Any:
