@@ -5,6 +5,8 @@ import itertools
 from collections.abc import Sequence
 from typing import get_args
 
+import numpy as np
+
 from golfsim.engine.simd import Byte, Memory, Struct, sized
 from golfsim.rules.limits import MAX_COLUMNS, MAX_PLAYERS, MAX_RANKS, MAX_SLOTS
 from golfsim.rules.model import Rules
@@ -40,6 +42,7 @@ class Rulebook(Struct):
     points: int  # the strokes of all the cards together
     count: list[int] = sized(MAX_RANKS)
     value: list[Byte] = sized(MAX_RANKS)
+    tally_mark: list[list[Byte]] = sized(MAX_RANKS // 2, MAX_RANKS)  # for two ranks: 1, 16, and 0 for any other
     cancels: list[Byte] = sized(MAX_RANKS)  # what a card sheds by being in a match
 
     opens_face_up: bool
@@ -155,6 +158,7 @@ def rulebook(rules: Rules, players: int) -> Memory:
     lists = {
         "count": counts,
         "value": values,
+        "tally_mark": np.kron(np.eye(MAX_RANKS // 2), [1, 16]),
         "cancels": [0 if rank in rules.match_keeps else rules.values[rank] for rank in rules.ranks],
         "match_extra": [rules.match_values.get(rank, rules.match_score) - rules.match_score for rank in rules.ranks],
         "openable": [slot in rules.openable for slot in range(rules.slots)],

@@ -3,7 +3,7 @@
 from golfsim.engine.chance import noise, stock_size
 from golfsim.engine.jit import inline, kernel
 from golfsim.engine.rulebook import Rulebook
-from golfsim.engine.simd import I8, I16, I32, U8, U32, Mask, Struct, any_lane, i8, local, sized, u8, u32, where
+from golfsim.engine.simd import I8, I16, I32, U8, U32, Mask, Struct, any_lane, i8, local, lookup, sized, u8, u32, where
 from golfsim.engine.state import NONE, PLACE, PUBLIC, REMEMBERED, RESHUFFLED, SLOT, Block, Grid
 from golfsim.rules.cards import HIDDEN
 from golfsim.rules.limits import MAX_PLAYERS, MAX_RANKS, MAX_SLOTS
@@ -12,6 +12,8 @@ from golfsim.rules.limits import MAX_PLAYERS, MAX_RANKS, MAX_SLOTS
 OTHERS, NOISE, CONTEXT = 1, 2, 4
 EVERYTHING = OTHERS | NOISE | CONTEXT
 UNCOUNTED = 8  # leaves `unseen` out of OTHERS
+
+_HALF_BYTE = 15  # the most that one holds
 
 
 class Sight(Struct):
@@ -130,10 +132,15 @@ def _count_unknown(rules: Rulebook, block: Block, seat: int, sight: Sight, marks
             cards += any_lane(counted & sight.asked)
     lower = u8(0)
     for rank in range(rules.ranks):
-        count, lower = block.stock[rank] - lower, block.stock[rank]
-        for index in range(0 if rules.endless else cards):
-            count += u8(unknown.card[index] == rank)
-        counts[rank] = where(sight.asked, count, 0)
+        counts[rank], lower = where(sight.asked, block.stock[rank] - lower, 0), block.stock[rank]
+    # Two ranks at a time, each counted in half of a byte.
+    for first in range(0, 0 if rules.endless else cards, _HALF_BYTE):
+        for pair in range((rules.ranks + 1) // 2):
+            both = i8(0)
+            for index in range(first, min(first + _HALF_BYTE, cards)):
+                both += lookup(rules.tally_mark[pair], unknown.card[index])
+            counts[2 * pair] += u8(where(sight.asked, both, 0)) & _HALF_BYTE
+            counts[2 * pair + 1] += u8(where(sight.asked, both, 0)) >> 4
 
 
 @kernel

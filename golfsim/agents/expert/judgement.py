@@ -27,6 +27,7 @@ from golfsim.engine.simd import (
     minimum,
     no_lanes,
     overlay,
+    pick,
     sized,
     u8,
     where,
@@ -35,7 +36,7 @@ from golfsim.engine.state import DISCARD, DRAW, FLIP, KNOCK, KNOCKING, NONE, OPE
 from golfsim.rules.cards import HIDDEN, REMOVED
 from golfsim.rules.limits import MAX_SLOTS
 
-_NEVER = -24_000
+_NEVER, _LEAST = -24_000, -(2**15)
 _NEXT_PLAYER = 1
 _HOPE_SHIFT = 3  # a hope's weight is small, so it is kept this many bits finer
 _MOST_COUNTED = 30
@@ -47,6 +48,7 @@ class _Plan(Struct):
     reading: Reading
     give_up: list[I16] = sized(MAX_SLOTS)  # each slot's card
     closes: list[Mask] = sized(MAX_SLOTS)  # whether a swap there would go out
+    closing_mean: I16  # the mean of the unseen cards, if the one in that slot is unknown
     discard: I16
     hope: I16  # for each unseen card that would complete a line, and each stroke that it would save
     spite: I16  # for each stroke that the next player would gain
@@ -114,7 +116,7 @@ def _make_plan(rules: Rulebook, sight: Sight, params: ExpertParams, reading: Rea
     plan.hope = future * i16(reading.per_card * (params.pair_hope * (params.unit << _HOPE_SHIFT)))
     plan.spite = where(sight.closer != _NEXT_PLAYER, i16(in_units(params, params.spite)), 0)
     for slot in range(rules.slots):
-        plan.more_of[slot] = _unseen_of(rules, reading, grid[slot])
+        plan.more_of[slot] = _unseen_of(reading, grid[slot])
         plan.value[slot] = where(grid[slot] == HIDDEN, reading.mean_strokes, lookup(rules.cancels, grid[slot]))
         plan.their_wish[slot] = NONE
         if params.geometry.lines[slot]:
@@ -125,26 +127,25 @@ def _make_plan(rules: Rulebook, sight: Sight, params: ExpertParams, reading: Rea
     tempo = share(reading.theirs - reading.mine, params.hurry) + in_units(params, params.tempo) + reading.overdue
     tempo = where((sight.closer == NONE) & ~on_last & reading.has_time, tempo, 0)
     unknown = reading.mean + future * in_units(params, params.curiosity)
+    closes_unknown = no_lanes()
     for slot in range(rules.slots):
         card, turns_up = grid[slot], face_down(sight, 0, slot) & (rules.places_face_up != 0)
         merit = where(card == HIDDEN, unknown, 0) + where(turns_up, tempo, 0) - _gift(rules, reading, plan, card)
         plan.give_up[slot] = merit - _hope(params, plan, grid, slot, card, plan.value[slot], plan.more_of[slot])
         plan.closes[slot] = turns_up & on_last
+        closes_unknown |= turns_up & (card == HIDDEN)
         if rules.remove_matches:
             plan.give_up[slot] = where(card == REMOVED, _NEVER, plan.give_up[slot])
 
-    plan.discard = i16(0)
+    plan.closing_mean, plan.discard = where(closes_unknown & on_last, reading.mean, 0), i16(0)
     if rules.flip != NEVER_FLIP:
         going_out = _going_out(rules, params, reading, i16(0))
         plan.discard = where(on_last, going_out if rules.flip == MUST_FLIP else maximum(going_out, 0), tempo)
 
 
 @inline
-def _unseen_of(rules: Rulebook, reading: Reading, card: I8) -> I8:
-    count = u8(0)
-    for rank in range(rules.ranks):
-        count |= where(card == rank, reading.unseen[rank], 0)
-    return i8(minimum(count, _MOST_COUNTED))
+def _unseen_of(reading: Reading, card: I8) -> I8:
+    return i8(minimum(pick(reading.unseen, card), _MOST_COUNTED))
 
 
 @inline
@@ -179,28 +180,27 @@ def _best_swap(
 ) -> tuple[I16, I8]:
     grid, gains = sight.cards[0], local(Gains)
     find_gains(rules, params.geometry, grid, card, gains)
-    going_out = _going_out(rules, params, reading, _closing_gain(rules, sight, params, reading, plan, gains))
+    going_out = _going_out(rules, params, reading, _closing_gain(rules, params, plan, gains))
     value, just_drawn = lookup(rules.cancels, card), (sight.held == card) & ~sight.taken & (not rules.endless)
-    more = _unseen_of(rules, reading, card) - i8(just_drawn)
-    best, swap = i16(-(2**15)), i8(NONE)
+    more = _unseen_of(reading, card) - i8(just_drawn)
+    best, swap = i16(_LEAST), i8(SLOT)
     for slot in range(rules.slots):
         merit = plan.give_up[slot] + gains.slot[slot] * params.unit + where(plan.closes[slot], going_out, 0)
         merit += _hope(params, plan, grid, slot, card, value, more)
-        better = ((merit > best) | (swap == NONE)) & (grid[slot] != REMOVED)
-        best, swap = where(better, merit, best), where(better, SLOT + slot, swap)
+        if rules.remove_matches:
+            merit = where(grid[slot] == REMOVED, _LEAST, maximum(merit, _LEAST + 1))
+        swap = where(merit > best, SLOT + slot, swap)
+        best = maximum(merit, best)
     return best, swap
 
 
 @inline
-def _closing_gain(
-    rules: Rulebook, sight: Sight, params: ExpertParams, reading: Reading, plan: _Plan, gains: Gains
-) -> I16:
+def _closing_gain(rules: Rulebook, params: ExpertParams, plan: _Plan, gains: Gains) -> I16:
     """The gain in the one slot where a swap would go out."""
-    gain, unknown = i16(0), no_lanes()
+    gain = i16(0)
     for slot in range(rules.slots):
         gain |= where(plan.closes[slot], gains.slot[slot], 0)
-        unknown |= plan.closes[slot] & (sight.cards[0][slot] == HIDDEN)
-    return gain * params.unit + where(unknown, reading.mean, 0)
+    return gain * params.unit + plan.closing_mean
 
 
 @kernel
@@ -230,7 +230,7 @@ def _average_draw(rules: Rulebook, sight: Sight, params: ExpertParams, reading: 
             wanted = wanted_rank(line, grid)
             outs = where((wanted >= 0) & (wanted != grid[slot]), plan.more_of[line.other[0]], 0)
             matches += i16(u8(outs)) * i16(u8(maximum(plan.value[line.other[0]] + plan.value[slot], 0)))
-    closing += _going_out(rules, params, reading, _closing_gain(rules, sight, params, reading, plan, gains))
+    closing += _going_out(rules, params, reading, _closing_gain(rules, params, plan, gains))
 
     over_discarding = i16(0)
     for rank in range(rules.ranks):

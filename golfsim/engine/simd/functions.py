@@ -46,17 +46,17 @@ _PAIR_INSTRUCTIONS = {
 def where(context: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
     """`chosen` in the lanes of `mask`, and `otherwise` in the rest. One may be a scalar."""
     vector = common_type(chosen, otherwise)
+    return vector and (vector(MASK, vector, vector), lambda _, builder, __, values: _blend(builder, vector, *values))
 
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        if instruction_set() == "avx512":
-            return builder.select(to_bits(builder, values[0]), *values[1:])
-        # By bits, as LLVM turns a select into masked stores, which are slow on AMD.
-        bits = ir.VectorType(ir.IntType(8 * signature.return_type.dtype.itemsize), LANES)
-        wide = builder.sext(values[0], bits)
-        first, second = (builder.bitcast(value, bits) for value in values[1:])
-        return builder.bitcast(builder.xor(second, builder.and_(wide, builder.xor(first, second))), values[1].type)
 
-    return vector and (vector(MASK, vector, vector), emit)
+def _blend(builder: Any, vector: Vector, mask: Any, chosen: Any, otherwise: Any) -> Any:
+    if instruction_set() == "avx512":
+        return builder.select(to_bits(builder, mask), chosen, otherwise)
+    # By bits, as LLVM turns a select into masked stores, which are slow on AMD.
+    bits = ir.VectorType(ir.IntType(8 * vector.dtype.itemsize), LANES)
+    first, second = builder.bitcast(chosen, bits), builder.bitcast(otherwise, bits)
+    changes = builder.and_(builder.sext(mask, bits), builder.xor(first, second))
+    return builder.bitcast(builder.xor(second, changes), vector.llvm)
 
 
 def _extreme(symbol: str) -> Callable[..., Any]:
@@ -181,6 +181,23 @@ def _lookup_by_compare(builder: Any, entries: Any, index: Any) -> Any:
         here = from_bits(builder, builder.icmp_signed("==", index, _BYTES.llvm([entry] * LANES)))
         found = builder.or_(found, builder.and_(here, shuffle(builder, entries, entries, [entry] * LANES)))
     return found
+
+
+@primitive
+def pick(context: Any, items: Any, index: Any) -> Any:
+    """From a list of 16 vectors, each lane's own item, or 0 where its index is negative."""
+    item = items.part()[1]
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        first, index = pointer_of(builder, values[0], item.llvm), values[1]
+        left = [builder.load(builder.gep(first, [ir.IntType(32)(place)])) for place in range(_TABLE.count)]
+        for bit in range(4):
+            is_odd = builder.icmp_signed("!=", builder.and_(index, _BYTES.llvm([1 << bit] * LANES)), _BYTES.llvm(None))
+            mask = from_bits(builder, is_odd)
+            left = [_blend(builder, item, mask, odd, even) for even, odd in zip(left[::2], left[1::2], strict=True)]
+        return _blend(builder, item, from_bits(builder, to_bits(builder, index)), item.llvm(None), *left)
+
+    return (item(items, _BYTES), emit) if items.dtype.shape == (_TABLE.count, LANES) else None
 
 
 @primitive
