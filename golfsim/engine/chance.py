@@ -14,7 +14,7 @@ from golfsim.engine.state import NONE, Block
 
 GOLDEN = 0x9E3779B9  # the step between counters: 2**32 over the golden ratio
 _GOLDEN_64 = 0x9E3779B97F4A7C15 - 2**64
-_NO_PICK = 255  # no stock has a card at this place
+_NO_PICK = 254  # only a full deck could have a card at this place, and its lane is being dealt
 
 Bits = TypeVar("Bits", int, I64)
 
@@ -89,16 +89,24 @@ def draw(rules: Rulebook, block: Block, lanes: Mask) -> I8:
     return remove_from_stock(rules, block, where(lanes, pick, _NO_PICK))
 
 
+@kernel
+def nth_card(rules: Rulebook, block: Block, lanes: Mask, dealt: int) -> I8:
+    """What `draw` gives after so many cards of a full deck. It is quicker, and leaves the counter to the caller."""
+    bits = random_bits(block.stock_key[0] + dealt * GOLDEN, block.stock_key[1])
+    pick = below(bits, u8(rules.cards - (0 if rules.endless else dealt)))
+    return remove_from_stock(rules, block, where(lanes, pick, _NO_PICK))
+
+
 @inline
 def remove_from_stock(rules: Rulebook, block: Block, pick: U8) -> I8:
     """Removes the card at a place in the sorted stock, and gives its rank. An endless stock keeps it."""
-    card = i8(rules.ranks)
+    card, needed = i8(rules.ranks), pick + 1  # as x86 is quicker to compare with >= than with >
     if rules.endless:
         for rank in range(rules.ranks):
-            card -= i8(block.stock[rank] > pick)
+            card -= i8(block.stock[rank] >= needed)
         return card
     for rank in range(rules.ranks):
-        reached = block.stock[rank] > pick
+        reached = block.stock[rank] >= needed
         block.stock[rank] -= u8(reached)
         card -= i8(reached)
     return card

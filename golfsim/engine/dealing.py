@@ -1,9 +1,9 @@
 """Starting a hole, and remaking the stock."""
 
-from golfsim.engine.chance import Seeds, draw, key_lanes
+from golfsim.engine.chance import GOLDEN, Seeds, key_lanes, nth_card
 from golfsim.engine.jit import kernel
 from golfsim.engine.rulebook import Rulebook
-from golfsim.engine.simd import Mask, any_lane, i16, lookup, u8, where
+from golfsim.engine.simd import Mask, any_lane, i16, lookup, u8, u32, where
 from golfsim.engine.state import DRAW, FACE_UP, HIGHEST_STARTS, NONE, OPEN, RESHUFFLED, Block
 
 
@@ -14,9 +14,12 @@ def deal(rules: Rulebook, block: Block, lanes: Mask, seeds: Seeds) -> None:
     _clear(rules, block, lanes)
     for seat in range(rules.players):
         for slot in range(rules.slots):
-            block.card[seat][slot] = where(lanes, draw(rules, block, lanes), block.card[seat][slot])
+            card = nth_card(rules, block, lanes, seat * rules.slots + slot)
+            block.card[seat][slot] = where(lanes, card, block.card[seat][slot])
             block.status[seat][slot] = where(lanes, 0, block.status[seat][slot])
-    block.top = where(lanes, draw(rules, block, lanes), block.top)
+    in_grids = rules.players * rules.slots
+    block.top = where(lanes, nth_card(rules, block, lanes, in_grids), block.top)
+    block.stock_key[0] += where(lanes, u32((in_grids + 1) * GOLDEN), 0)
     if any_lane(lanes & (block.first_seat != 0)):
         _pass_grids_on(rules, block, lanes)
     block.mover = where(lanes, block.first_seat, block.mover)
