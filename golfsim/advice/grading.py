@@ -1,5 +1,6 @@
 """What each decision of a batch lost, against the best move for what its player knew."""
 
+import functools
 import heapq
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from golfsim.agents.base import Agent
+from golfsim.agents.learned.agent import Learned
 from golfsim.agents.learned.weights import shipped_weights
 from golfsim.agents.loader import shared_agent
 from golfsim.engine.batch import Decision
@@ -33,7 +35,15 @@ _FRESH_BLOCKS = 2**20  # where the worlds start that no search has met
 def judge_for(rules: Rules, players: int) -> Agent:
     if solves_readily(rules, players):
         return shared_agent("optimal")
-    return shared_agent("learned" if shipped_weights(rules, players) else "expert")
+    return _thorough_learned() if shipped_weights(rules, players) else shared_agent("expert")
+
+
+@functools.cache
+def _thorough_learned() -> Agent:
+    """It tries every card of a draw, as people reach odd positions, in which the network's own value of one is poor."""
+    agent = Learned(thorough=True)
+    agent.name = "learned"
+    return agent
 
 
 def losses(view: View, actions: Ints, judge: Agent) -> Floats:

@@ -11,7 +11,22 @@ from golfsim.engine.legality import face_down, may_discard, may_knock, may_open,
 from golfsim.engine.policy import Policy
 from golfsim.engine.rulebook import KNOCK_INSTEAD, Rulebook
 from golfsim.engine.sight import Sight
-from golfsim.engine.simd import I8, I16, Memory, Struct, any_lane, at, i8, i16, local, lookup, maximum, overlay, sized, where
+from golfsim.engine.simd import (
+    I8,
+    I16,
+    Memory,
+    Struct,
+    any_lane,
+    at,
+    i8,
+    i16,
+    local,
+    lookup,
+    maximum,
+    overlay,
+    sized,
+    where,
+)
 from golfsim.engine.state import DISCARD, DRAW, FLIP, KNOCK, KNOCKING, OPEN, PASS, PLACE, SLOT, STOCK, TAKE
 from golfsim.rules.cards import HIDDEN, REMOVED
 from golfsim.rules.limits import MAX_SLOTS

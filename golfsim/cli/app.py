@@ -6,12 +6,15 @@ import errno
 import functools
 import gc
 import io
+import itertools
 import os
 import sys
 import warnings
-from typing import Annotated, NoReturn
+from collections.abc import Callable
+from typing import Annotated, Any, NoReturn
 
 import typer
+from typer.core import TyperGroup
 
 from golfsim.cli import (
     advise,
@@ -43,7 +46,35 @@ _MISTAKE, _FAILURE = 2, 1
 _DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
+_SECTIONS: dict[str, list[Callable[..., None]]] = {
+    "Play better": [serve.serve, advise.advise, card.card, play.play, review.review, score.score, rules.rules],
+    "Compare strategies": [
+        simulate.simulate,
+        compare.compare,
+        tournament.tournament,
+        sweep.sweep,
+        study.study,
+        agents.agents,
+        check.check,
+        replay.replay,
+    ],
+    "Train agents, and measure them": [train.train, train.exploit, solve.solve, benchmark.benchmark, collect.collect],
+}
+# A grid may start with a minus sign, which is not an option.
+_WITH_A_GRID = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+
+
+class _InSections(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, self.commands))
+        for heading, functions in _SECTIONS.items():
+            names = [function.__name__ for function in functions]
+            with formatter.section(heading):
+                formatter.write_dl([(name.ljust(width), self.commands[name].get_short_help_str(200)) for name in names])
+
+
 app = typer.Typer(
+    cls=_InSections,
     help="Play millions of holes of the card game Golf: benchmark strategies, and learn when to knock.",
     no_args_is_help=True,
     add_completion=False,
@@ -51,27 +82,8 @@ app = typer.Typer(
     rich_markup_mode=None,  # Rich's help pages would double the wait
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for _command in (simulate.simulate, compare.compare, tournament.tournament, sweep.sweep, study.study, card.card):
-    app.command(cls=StrictCommand)(_command)
-# A grid may start with a minus sign, which is not an option.
-_WITH_A_GRID = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
-app.command(cls=StrictCommand, context_settings=_WITH_A_GRID)(score.score)
-for _other in (
-    advise.advise,
-    play.play,
-    serve.serve,
-    review.review,
-    train.train,
-    train.exploit,
-    solve.solve,
-    benchmark.benchmark,
-    collect.collect,
-    rules.rules,
-    agents.agents,
-    check.check,
-    replay.replay,
-):
-    app.command(cls=StrictCommand)(_other)
+for _command in itertools.chain(*_SECTIONS.values()):
+    app.command(cls=StrictCommand, context_settings=_WITH_A_GRID if _command is score.score else None)(_command)
 
 
 def _show_version(wanted: bool) -> None:

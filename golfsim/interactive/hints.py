@@ -1,6 +1,5 @@
 """What to do now, for a person in the middle of a game: at once, and then from playouts."""
 
-import functools
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,7 +10,6 @@ from golfsim.advice.grading import judge_for
 from golfsim.advice.question import DEFAULT_SECONDS, Question, Standing
 from golfsim.advice.wording import Facts, chance, gap_words, phrase
 from golfsim.agents.base import Agent
-from golfsim.agents.learned.agent import Learned
 from golfsim.engine.batch import BatchState
 from golfsim.engine.view import View
 from golfsim.rules.cards import HIDDEN
@@ -48,22 +46,9 @@ def advice_facts(view: View, config: RunConfig, seconds: float = DEFAULT_SECONDS
     return advice_on(view, config, Question(seconds=seconds)).to_dict()
 
 
-def _judge(view: View) -> Agent:
-    judge = judge_for(view.rules, view.players)
-    return _careful_learned() if judge.name == "learned" else judge
-
-
-@functools.cache
-def _careful_learned() -> Agent:
-    """It tries every card of a draw, as the network's own value of one can be far out in an odd position."""
-    agent = Learned(thorough=True)
-    agent.name = "learned"
-    return agent
-
-
 def quick_hint(view: View) -> Hint:
     """The choice of the strongest agent for these rules, with no search."""
-    judge = _judge(view)
+    judge = judge_for(view.rules, view.players)
     best = int(judge.act(view)[0])
     actions = [best]
     facts: dict[str, Any] = {"closer": view.closer[0] > 0}
@@ -82,7 +67,7 @@ def quick_hint(view: View) -> Hint:
 
 def refined_hint(view: View, config: RunConfig) -> Hint:
     """The quick hint's move, unless the adviser finds one that is clearly better."""
-    judge, facts = _judge(view), advice_facts(view, config, SECONDS)
+    judge, facts = judge_for(view.rules, view.players), advice_facts(view, config, SECONDS)
     best = _steady_choice(view, facts, judge)
     twin = best["same_as"] or best["move"]
     rival = next((move for move in facts["moves"] if not move["same_as"] and move["move"] != twin), None)

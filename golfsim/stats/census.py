@@ -1,4 +1,4 @@
-"""The tallies that follow from a census, for agents in fixed seats. Takes, and each seat's own turns, are not counted."""
+"""The tallies that follow from a census, for agents in fixed seats. They lack takes, and the turns of each seat."""
 
 import numpy as np
 

@@ -248,6 +248,17 @@ def test_a_mistake_gets_status_2_and_a_sentence(run, words, cause):
     assert cause in run(*words, status=2)
 
 
+def test_help_groups_the_commands_and_cuts_none_short(run):
+    sections = [section.splitlines() for section in run("--help").split("\n\n")[3:]]
+    assert [lines[0] for lines in sections] == [
+        "Play better:",
+        "Compare strategies:",
+        "Train agents, and measure them:",
+    ]
+    assert sections[0][1].split()[0] == "serve"
+    assert not any(line.endswith("...") for lines in sections for line in lines)
+
+
 def test_help_rules_and_mistakes_load_nothing_slow(folder):
     script = f"""
 import contextlib, sys
