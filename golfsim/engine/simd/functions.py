@@ -3,6 +3,7 @@
 Each is a Numba intrinsic: given its arguments' types, it returns a signature and an emitter.
 """
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -118,13 +119,32 @@ def no_lanes(context: Any) -> Any:
 
 
 def _packed(builder: Any, mask: Any) -> Any:
+    if instruction_set() == "neon":
+        return _packed_by_pairs(builder, mask)
     return builder.zext(builder.bitcast(to_bits(builder, mask), ir.IntType(LANES)), ir.IntType(64))
+
+
+def _packed_by_pairs(builder: Any, mask: Any) -> Any:
+    """NEON cannot gather sign bits. So each lane keeps its own bit of a byte, and neighbours are added three times."""
+
+    def add_pairs(low: Any, high: Any) -> Any:
+        return _instruction(builder, "llvm.aarch64.neon.addp.v16i8", _TABLE, low, high)
+
+    parts = _split(builder, builder.and_(mask, mask.type([1 << lane % 8 for lane in range(LANES)])), _TABLE.count)
+    fours = add_pairs(add_pairs(*parts[:2]), add_pairs(*parts[2:]))
+    words = builder.bitcast(add_pairs(fours, fours), ir.VectorType(ir.IntType(64), 2))
+    return builder.extract_element(words, ir.IntType(32)(0))
 
 
 @primitive
 def any_lane(context: Any, mask: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.icmp_signed("!=", _packed(builder, values[0]), ir.IntType(64)(0))
+        if instruction_set() != "neon":
+            return builder.icmp_signed("!=", _packed(builder, values[0]), ir.IntType(64)(0))
+        merged = functools.reduce(builder.or_, _split(builder, values[0], _TABLE.count))
+        pairs = _instruction(builder, "llvm.aarch64.neon.umaxp.v16i8", _TABLE, merged, merged)
+        word = builder.extract_element(builder.bitcast(pairs, ir.VectorType(ir.IntType(64), 2)), ir.IntType(32)(0))
+        return builder.icmp_signed("!=", word, word.type(0))
 
     return types.boolean(MASK), emit
 
