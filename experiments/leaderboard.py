@@ -6,7 +6,6 @@ With RULES alone it plays the matches, and with AGENT too it runs that exploit. 
 which takes about two hours. Each part uses one thread, so that parts can run side by side.
 """
 
-import json
 import sys
 from pathlib import Path
 
@@ -14,7 +13,6 @@ import pandas as pd
 
 import golfsim
 from golfsim.runs.folder import save_file, to_json
-from golfsim.stats.estimates import shown
 
 FOLDER = Path(__file__).parent.parent / "results" / "leaderboard"
 SEED = 1
@@ -55,30 +53,6 @@ def exploit(rules: str, agent: str) -> None:
     training = {"minutes": EXPLOIT_MINUTES[agent], "holes_trained": found["training"]["holes"]}
     save_file(FOLDER / f"{rules}.exploit-{agent}.json", to_json(kept | training) + "\n")
     print(rules, found["verdict"], flush=True)
-
-
-def table(rules: str) -> list[str]:
-    """One game's stored figures, as Markdown."""
-    margins = pd.read_csv(FOLDER / f"{rules}.margins.csv").set_index(["agent", "opponent"])
-    speeds = pd.read_csv(FOLDER / f"{rules}.speeds.csv").set_index("agent")["holes_per_second"]
-
-    def over(agent: str, opponent: str) -> str:
-        if (agent, opponent) in margins.index:
-            return shown(margins.loc[agent, opponent], "margin", signed=True)
-        return "" if agent == opponent else over(opponent, agent).translate(str.maketrans("+-", "-+"))
-
-    def exploited(agent: str) -> str:
-        path = FOLDER / f"{rules}.exploit-{agent}.json"
-        return shown(json.loads(path.read_text()), "margin", signed=True) if path.exists() else ""
-
-    def speed(agent: str) -> str:
-        return f"{float(f'{speeds[agent]:.2g}'):,.10g}"  # to two figures
-
-    headings = [f"`{rules}`", *(f"Over `{name}`" for name in YARDSTICKS), "A best response gains", "Holes a second"]
-    rows = [
-        [f"`{agent}`", *(over(agent, name) for name in YARDSTICKS), exploited(agent), speed(agent)] for agent in AGENTS
-    ]
-    return [f"| {' | '.join(cells)} |" for cells in (headings, ["---"] * len(headings), *rows)]
 
 
 if __name__ == "__main__":

@@ -59,7 +59,7 @@ def test_every_rule_and_observation_field_is_described():
 
 
 @pytest.mark.parametrize(
-    "page", [*PAGES, ROOT / "results" / "README.md"], ids=lambda page: f"{page.parent.name}/{page.name}"
+    "page", [*PAGES, *sorted((ROOT / "results").glob("*.md"))], ids=lambda page: f"{page.parent.name}/{page.name}"
 )
 def test_links_lead_somewhere(page):
     links = re.findall(r"\]\(([^)#]+)", page.read_text(encoding="utf-8"))

@@ -1,0 +1,213 @@
+"""Writes results/agents.md from what leaderboard.py, baselines.py, against_exact.py and calibration.py have stored."""
+
+import json
+
+import pandas as pd
+from account import RESULTS, markdown
+from leaderboard import AGENTS, FOLDER, GAMES, YARDSTICKS
+
+from golfsim.files import write_text
+from golfsim.stats.estimates import shown
+
+INTRODUCTION = """\
+# The agents, measured
+
+± is the 95% interval. The answers for card players are in [the findings](README.md).
+"""
+
+LEADERBOARD = """\
+## Leaderboard
+
+Margins in strokes a hole, on duplicate deals at seed 1. [The tables](leaderboard) have each match's size: from 600
+holes with `montecarlo` to 1,000,000. Speed is against itself, on one core of a shared machine, and is rough.
+A best response is `golfsim exploit` on one thread, for 20 minutes against `learned-v1` and 5 against the others, and
+is then measured on 200,000 fresh holes. A blank was not measured. It is a lower bound on how far the agent can be
+beaten. Only the one against `learned-v1` at `six-card` also searches. The others may miss nearly all of a weakness of
+0.2 strokes, as they do [where the truth is known](#how-much-exploit-finds). `python experiments/leaderboard.py`
+measures all this.
+
+{}
+
+A margin over a weak agent does not rank strong ones. In `six-card-knock`, `expert` gains most from `greedy` because
+it waits for `greedy` to knock into the penalty. A good opponent punishes that wait.
+"""
+
+CALIBRATION = """\
+## Is the advice calibrated?
+
+![The share of holes won, against the chance that the adviser gave](calibration/calibration.png)
+
+`python experiments/calibration.py`, which describes the method. [The table](calibration/bins.csv).
+It was measured with the weights of `learned-v1`.
+"""
+
+BENCHMARK = """\
+## The benchmark
+
+Scores in [suite v1](../docs/benchmark.md), in strokes a hole. A game is left blank where the agent does not play it,
+and only whole rows have a score. `montecarlo` played the first {slow_holes} holes of each match, and the rest all
+40,000. `python experiments/baselines.py` measures this section, and [matches.csv](benchmark/matches.csv) has each
+match.
+
+{scores}
+
+![Learning curves of self-play PPO and a DQN, over three seeds](benchmark/curves.png)
+
+After 4 million steps, which is one to three minutes of one core:
+
+{baselines}
+"""
+
+EXACT = """\
+## Against the exact solution
+
+`four-card-open` is [solved](../docs/solving.md), so there our agents and tools can be held against the truth. With
+perfect play the first seat wins by {value:.3f} strokes a hole. [The report](exact/solve/report.html) says exactly
+when to knock. `python experiments/against_exact.py` measures this section, at seed 1.
+
+![Exactly when to knock in four-card-open](exact/solve/map.png)
+
+### How far from perfect
+
+Strokes given up in a hole, against `optimal`. `trained.safetensors` is from 0.2.0's `golfsim train --holes 2M`.
+`learned`'s weights here are 10 minutes of today's, on one thread, from nothing.
+
+{losses}
+
+### The studies
+
+The exact answer is the same study of `optimal`'s positions, with true values in place of playouts. Playouts by
+`optimal` agree with it. `expert` keeps cards that are one or two strokes too high, as its own later play is weaker.
+So in a solved game the studies use `optimal`. A dash is where the study could give no figure.
+
+{studies}
+
+### Advice from playouts
+
+Every decision of {advised} holes was put to the adviser for a tenth of a second, with each agent playing on. Sampling
+alone loses next to nothing, and it is the agent's own play that costs. So in a solved game the adviser uses the exact
+values.
+
+{advice}
+
+### How much `exploit` finds
+
+`optimal` beats `trained.safetensors` by {loss}, and a perfect best response would gain at least that. In {minutes}
+minutes `exploit`'s network finds {network}, as it starts from the same weights and shares their blind spots. With
+search on top it finds {found}, which is {share:.0%} of that loss. The network was measured on {holes:,} holes, and
+what search adds on {searched:,}.
+"""
+
+
+def leaderboard(rules: str) -> str:
+    margins = pd.read_csv(FOLDER / f"{rules}.margins.csv").set_index(["agent", "opponent"])
+    speeds = pd.read_csv(FOLDER / f"{rules}.speeds.csv").set_index("agent")["holes_per_second"]
+
+    def over(agent: str, opponent: str) -> str:
+        if (agent, opponent) in margins.index:
+            return shown(margins.loc[agent, opponent], "margin", signed=True)
+        return "" if agent == opponent else over(opponent, agent).translate(str.maketrans("+-", "-+"))
+
+    def exploited(agent: str) -> str:
+        path = FOLDER / f"{rules}.exploit-{agent}.json"
+        return shown(json.loads(path.read_text()), "margin", signed=True) if path.exists() else ""
+
+    def speed(agent: str) -> str:
+        return f"{float(f'{speeds[agent]:.2g}'):,.10g}"  # to two figures
+
+    headings = [f"`{rules}`", *(f"Over `{name}`" for name in YARDSTICKS), "A best response gains", "Holes a second"]
+    rows = [
+        [f"`{agent}`", *(over(agent, name) for name in YARDSTICKS), exploited(agent), speed(agent)] for agent in AGENTS
+    ]
+    return markdown(headings, rows)
+
+
+def ranged(table: pd.DataFrame, name: str, turn: int | str) -> str:
+    row = table[table["turn"].astype(str) == str(turn)].iloc[0]
+    low, high = row[f"{name}_low"], row[f"{name}_high"]
+    if row[[name, f"{name}_low", f"{name}_high"]].isna().any():
+        return "-"
+    return f"{row[name]:g} ({low:g} to {high:g})" if low < high else f"{low:g}"
+
+
+def benchmark() -> str:
+    scores, games, curves = (
+        pd.read_csv(RESULTS / "benchmark" / f"{name}.csv") for name in ("scores", "games", "curves")
+    )
+    names, rows = list(games["game"].unique()), []
+    by_game = {(row["agent"], row["game"]): shown(row, "score", signed=True) for _, row in games.iterrows()}
+    for _, row in scores.sort_values("score", ascending=False).iterrows():
+        cells = [by_game.get((row["agent"], game), "") for game in names]
+        rows.append([f"`{row['agent']}`", shown(row, "score", signed=True) * all(cells), *cells])
+    ends = curves[curves["steps"] == curves["steps"].max()].groupby(["trainer", "rules", "measure"], sort=False)
+    seeds = [
+        [trainer, f"{measure}, `{rules}`", *(shown(row, "strokes") for _, row in runs.iterrows())]
+        for (trainer, rules, measure), runs in ends
+    ]
+    return BENCHMARK.format(
+        slow_holes=pd.read_csv(RESULTS / "benchmark" / "matches.csv")["holes"].min(),
+        scores=markdown(["Agent", "Score", *(f"`{game}`" for game in names)], sorted(rows, key=lambda row: not row[1])),
+        baselines=markdown(["Baseline", "Measure", "Seed 1", "Seed 2", "Seed 3"], seeds),
+    )
+
+
+def exact_studies() -> str:
+    leads, cut_offs = (pd.read_csv(RESULTS / "exact" / f"{name}.csv") for name in ("knock-leads", "source-cut_offs"))
+    questions = [
+        ("The lead needed to knock", leads, "lead", (1, 2, 3)),
+        ("The highest discard worth taking", cut_offs.query("choice == 'take'"), "value", (1, 2, 4)),
+        ("The highest card to put on an unknown one", cut_offs.query("choice == 'place'"), "value", (1, 2, 3, 4)),
+    ]
+    players = ("exact", "optimal", "expert")
+    rows = [
+        [f"{label}, turn {turn}", *(ranged(table[table["by"] == by], name, turn) for by in players)]
+        for label, table, name, turns in questions
+        for turn in turns
+    ]
+    return markdown(["Finding", "Exact", *(f"By `{by}`" for by in players[1:])], rows)
+
+
+def exact() -> str:
+    losses, advice = (pd.read_csv(RESULTS / "exact" / f"{name}.csv") for name in ("losses", "advice"))
+    solved, found = (
+        json.loads((RESULTS / "exact" / name).read_text()) for name in ("solve/manifest.json", "exploit.json")
+    )
+    kinds, trained = (
+        ["loss", "opening", "draw", "placing", "closing"],
+        losses.set_index("agent").loc["trained.safetensors"],
+    )
+    graded = [
+        [f"`{row['agent']}`", *(shown(row, kind) for kind in kinds), f"{row['holes']:,}"]
+        for _, row in losses.iterrows()
+    ]
+    advised = [
+        [
+            f"`{row['by']}`",
+            shown(row, "loss"),
+            shown(row, "knock_bias", signed=True),
+            shown(row, "covered", percent=True),
+        ]
+        for _, row in advice.iterrows()
+    ]
+    return EXACT.format(
+        value=solved["value"],
+        losses=markdown(["Agent", *map(str.capitalize, kinds), "Holes"], graded),
+        studies=exact_studies(),
+        advised=advice["holes"].max(),
+        advice=markdown(
+            ["Played on by", "The advice's loss in a hole", "Error on a knock's gain", "Intervals that hold the truth"],
+            advised,
+        ),
+        loss=shown(trained, "loss"),
+        minutes=found["minutes"],
+        network=shown(found, "network_margin", signed=True),
+        found=shown(found, "margin", signed=True),
+        share=found["margin"] / trained["loss"],
+        holes=found["holes"],
+        searched=found["search"]["holes"],
+    )
+
+
+if __name__ == "__main__":
+    boards = LEADERBOARD.format("\n\n".join(map(leaderboard, GAMES)))
+    write_text(RESULTS / "agents.md", "\n".join([INTRODUCTION, boards, benchmark(), exact(), CALIBRATION]))
