@@ -355,6 +355,7 @@ def targets() -> None:
     choices = {"This processor": {}, "`generic`": {"NUMBA_CPU_NAME": "generic"}}
     if platform.machine() == "x86_64":
         choices["AVX2 (`haswell`)"] = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2"}
+        choices["SSE4 (`nehalem`)"] = {"NUMBA_CPU_NAME": "nehalem", "NUMBA_CPU_FEATURES": ""}
     for number, (name, environment) in enumerate(choices.items()):
         cache = str(Path(SCRATCH.name, f"target{number}"))
         report(name, command(sys.executable, __file__, "one_target", GOLFSIM_CACHE_DIR=cache, **environment)[2].strip())

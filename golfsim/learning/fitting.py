@@ -21,6 +21,7 @@ from golfsim.runs.chunks import uninterrupted
 from golfsim.runs.config import MAX_COUNT, Progress
 
 TRACE_DECAY = 0.4  # λ. From nothing it starts near 1, as guesses that feed on guesses teach it never to close
+_LONG_TRACE_DECAY = 0.2  # less noise, where there is time for guesses to correct each other
 _HOLES_TO_SETTLE = 30_000  # over which λ falls
 _MEASURED_CARDS = 48_000  # in the learner's grids, for each point of the curve
 _WARM_UP = 0.02
@@ -47,7 +48,8 @@ def fit(
         holes = min(recipe.round_holes(rules, players), most_holes)
         deals = range(run.dealt, run.dealt + holes)
         run.dealt = deals.stop
-        decay = TRACE_DECAY if recipe.start else max(TRACE_DECAY, 0.95 - run.holes / (2 * _HOLES_TO_SETTLE))
+        settled = _LONG_TRACE_DECAY if recipe.is_long else TRACE_DECAY
+        decay = settled if recipe.start else max(settled, 0.95 - run.holes / (2 * _HOLES_TO_SETTLE))
         network = PackedNetwork(run.learner.network.export(), rules, players)
         # No run that a user asks for has this seed, so none meets the deals trained on.
         games = SelfPlay(rules, players, network, opponent, recipe.config.seed + MAX_SEED + 1, decay)

@@ -11,6 +11,7 @@ from golfsim.learning.soap import Soap
 from golfsim.rules.model import Rules
 
 _LEARNING_RATE, _TUNING_RATE = 4e-3, 1e-3  # from nothing, and from weights that are trained already
+_LONG_TUNING_RATE = 2.5e-3
 BATCH = 1024
 REUSE = 1.5  # times that each example is learnt from, on average
 QUIET = 0.001  # the cost of a unit's activity. The agent skips silent units, so this buys speed
@@ -50,8 +51,9 @@ class Learner:
         self._thinning = 2 if recipe.has_many_tables else 1
         remembered = _REMEMBERED * (16 if recipe.house_rules else 4 if recipe.has_many_tables else 1)
         start = recipe.start.tensors if recipe.start else {}
-        self._rate = _TUNING_RATE if start else _LEARNING_RATE
-        self._policy_rate = _TUNING_RATE if "traits" in start else _LEARNING_RATE
+        tuning_rate = _LONG_TUNING_RATE if recipe.is_long else _TUNING_RATE
+        self._rate = tuning_rate if start else _LEARNING_RATE
+        self._policy_rate = tuning_rate if "traits" in start else _LEARNING_RATE
         self._afterstates, self._choices = (_Replay(remembered, network.traits.device) for _ in range(2))
 
     def learn(self, afterstates: Afterstates, choices: Choices, rules: Rules, players: int, pace: float) -> float:
@@ -92,7 +94,7 @@ class Learner:
 
 
 def _steps_for(examples: int) -> int:
-    return max(round(REUSE * examples / BATCH), 1)
+    return max(round(REUSE * examples / BATCH), 1) if examples else 0
 
 
 def _trust(stage: Tensor, errors: Tensor) -> Tensor:

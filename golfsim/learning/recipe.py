@@ -52,6 +52,7 @@ class Recipe:
     opponent: Spec | None = None
     house_rules: bool = False  # whether each round is at a table of its own, drawn by chance
     resumes: bool = False  # from the checkpoint beside its output
+    is_long: bool = False  # whether there is time to move trained weights far, and to let them settle again
     _opponents_print: str | None = field(init=False)
 
     @classmethod

@@ -108,7 +108,7 @@ class SelfPlay:
 
     def _note_what_was_not_played(self, batch: BatchState, decision: Decision, worth: Floats, actions: Ints) -> None:
         snapshot = decision.snapshot
-        if snapshot.phase == Phase.DRAW:
+        if snapshot.phase == Phase.DRAW and not self.network.reads_ranks:  # which always tries every card
             draws = describe(snapshot, self._policy, np.full(len(worth), Action.STOCK))
             draws.margin[:] = worth[:, Action.STOCK]
             self._afterstates.append(draws)

@@ -95,7 +95,8 @@ class PackedNetwork:
         params["links"], params["link"][: len(links)] = len(links), links
         describe_geometry(rules, params["geometry"])
         params["in_couples"] = 2 * len(links) <= rules.slots
-        params["last_table_number"] = inputs.SURPLUS + len(rules.ranks) * ("tokens" in tensors)
+        self.reads_ranks = "tokens" in tensors  # by name, in a first layer of format 1
+        params["last_table_number"] = inputs.SURPLUS + len(rules.ranks) * self.reads_ranks
         if "traits" in tensors:
             first = inputs.STAKES if rules.penalises or rules.closer_bonus else inputs.ODDS
             pack_policy_head(tensors, first, params["policy_head"])
