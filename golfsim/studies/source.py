@@ -1,5 +1,7 @@
 """Discard or stock: what taking really gains, and the highest cards worth keeping."""
 
+from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -29,12 +31,15 @@ _STAGES = {
 _TOLD = ("1", "4", "last")  # the turns that the answer gives. The table has them all
 _ENOUGH = 100
 _SLIGHT = 0.5  # strokes, in the one position
+_RARE = 0.2  # of the positions of the commonest turn
+_SECOND_LOOK = 8  # times the holes
 
 
 def run(lab: Lab) -> Findings:
     findings = Findings("Discard or stock?")
     lab.plan(1)
     ledger = watch_choices(lab, lab.holes)
+    findings.tables["cut_offs"] = _with_second_look(lab, cut_offs(lab.config.rules, ledger))
     _add_cut_offs(findings, lab, ledger)
     _add_gains(findings, lab, ledger)
     return findings
@@ -44,7 +49,20 @@ def watch_choices(lab: Lab, holes: float, config: RunConfig | None = None) -> Le
     return lab.watch(_value_choices, (Phase.DRAW, Phase.PLACE), holes, config)
 
 
-def _value_choices(moment: Moment) -> None:
+def _with_second_look(lab: Lab, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Few unknown cards last until late in a hole. More holes are cheap if only those turns are played out."""
+    placing = [row for row in rows if row["choice"] == "place"]
+    rare = _RARE * max((row["positions"] for row in placing), default=0)
+    turns = [TURNS.index(row["turn"]) for row in placing if row["positions"] < rare and _lacks_data(row)]
+    if not turns:
+        return rows
+    lab.plan(1)
+    ledger = lab.watch(partial(_value_choices, placing_turns=turns), (Phase.PLACE,), _SECOND_LOOK * lab.holes)
+    by_case = {(row["choice"], row["turn"]): row for row in [*rows, *cut_offs(lab.config.rules, ledger)]}
+    return list(by_case.values())
+
+
+def _value_choices(moment: Moment, placing_turns: Sequence[int] = range(len(TURNS))) -> None:
     position, view = moment.position, moment.position.view
     turn = np.where(view.closer >= 0, len(TURNS) - 1, np.minimum(view.turn, len(TURNS) - 2))
     cells, shape = (position.pairs.astype(int), position.card, turn), (2, len(view.ranks), len(TURNS))
@@ -63,7 +81,7 @@ def _value_choices(moment: Moment) -> None:
     else:
         # Going out is a question of its own.
         unknown = position.unknown & ~position.closing_slot
-        games = ~view.taken & unknown.any(axis=1) & ~position.pairs
+        games = ~view.taken & unknown.any(axis=1) & ~position.pairs & np.isin(turn, placing_turns)
         placing, discarding = moment.play_out(games, position.best_swap(unknown), Action.DISCARD)
         note("place", games, (placing - discarding)[:, MARGIN])
 
@@ -116,14 +134,23 @@ def what_scores(rules: Rules) -> str:
     return listed(["a match"] * bool(rules.matches) + ["a square"] * bool(rules.square_bonus), "or")
 
 
+def _is_within_1(row: dict[str, Any]) -> bool:
+    value, low, high = (row[key] for key in ("value", "value_low", "value_high"))
+    return bool(np.isnan([low, high]).all() or max(value - low, high - value) <= 1)
+
+
+def _lacks_data(row: dict[str, Any]) -> bool:
+    return not _is_within_1(row) and row["at_stake"] > _SLIGHT
+
+
 def cut_off_words(row: dict[str, Any]) -> str:
     """The value alone, if it is known to within 1."""
     value, low, high = (
         "none" if np.isnan(row[key]) else f"{row[key]:g}" for key in ("value", "value_low", "value_high")
     )
-    if low == high or max(row["value"] - row["value_low"], row["value_high"] - row["value"]) <= 1:
+    if _is_within_1(row):
         return value
-    return f"{low} to {high}: {'no difference' if row['at_stake'] <= _SLIGHT else 'too little data'}"
+    return f"{low} to {high}: {'too little data' if _lacks_data(row) else 'no difference'}"
 
 
 def cut_off_table(rows: list[dict[str, Any]], choices: dict[str, str]) -> list[dict[str, object]]:
@@ -141,14 +168,13 @@ def _cut_off_section(rows: list[dict[str, Any]], agent: str) -> Section:
         f"These are scores of cards that make no match, with {agent} playing on. Each is an average over the grids "
         "that come up, and no rule for a single one: with a high card to replace, take more. A lone figure is known to "
         f"within 1, and a range makes no difference if under {_SLIGHT} strokes hang on it. Swaps that would go out are "
-        "left aside."
+        f"left aside. A rare turn that was in doubt is measured again, on {_SECOND_LOOK} times the holes."
     )
     return Section("The average cut-offs, turn by turn", [method], "cut_offs", cut_off_table(rows, CHOICES))
 
 
 def _add_cut_offs(findings: Findings, lab: Lab, ledger: Ledger) -> None:
-    rules = lab.config.rules
-    rows = findings.tables["cut_offs"] = cut_offs(rules, ledger)
+    rules, rows = lab.config.rules, findings.tables["cut_offs"]
     advice = {
         "take": "A discard that makes no match is worth taking, on average,",
         "place": "A drawn card is better put on an unknown one than thrown away",
