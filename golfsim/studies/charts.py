@@ -37,7 +37,7 @@ def dots(axes: Axes, rows: Rows, labels: Sequence[str], y: str) -> None:
     reach = [(table[y] - table[f"{y}_low"]).clip(lower=0), (table[f"{y}_high"] - table[y]).clip(lower=0)]
     axes.errorbar(table[y], range(len(table)), xerr=reach, fmt="o", markersize=4, capsize=2.5)
     axes.set_yticks(range(len(table)), labels)
-    axes.set_ylim(len(table) - 0.5, -0.5)
+    axes.set_ylim(max(len(table), 1) - 0.5, -0.5)
 
 
 def zero_line(axes: Axes) -> None:

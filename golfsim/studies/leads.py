@@ -181,7 +181,7 @@ def _add_variations(findings: Findings, lab: Lab, own: Ledger) -> None:
         player = lab.for_other_rules if varied == "penalty" else lab
         try:
             config = player.under(*choice)
-        except GolfError:  # too few cards for so large a table, or no weights
+        except GolfError:  # too few cards for so large a table, or an agent that does not play these rules
             continue
         holes, ledger = player.holes * max(players / config.players, 1 / 3), own
         if (config, player) != (lab.config, lab):
@@ -231,7 +231,7 @@ def _add_variations(findings: Findings, lab: Lab, own: Ledger) -> None:
                     for varied in ("players", "penalty")
                 }
                 charts.band(by_players, chosen["players"], "value", "lead", label=label)
-                charts.dots(by_penalty, chosen["penalty"], list(PENALTIES), "lead")
+                charts.dots(by_penalty, chosen["penalty"], [row["value"] for row in chosen["penalty"]], "lead")
             by_players.set(xlabel="Players", ylabel="Apparent lead needed (strokes)", ylim=0)
             by_players.legend()
             by_penalty.set(xlabel="Apparent lead needed (strokes)", ylabel="Penalty", xlim=0)

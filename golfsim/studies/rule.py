@@ -37,7 +37,7 @@ def add_rule(findings: Findings, lab: Lab, card: Card) -> None:
     findings.answer += [rule, outcome]
     findings.tables["rule_of_thumb"] = [
         {"rule": rule, **{term: getattr(card.numbers, term) for term in _TERMS}}
-        | {"against": name, "holes": ruled["margin"].size}
+        | {"against": lab.opponent.name, "holes": ruled["margin"].size}
         | cost.columns("cost")
         | ruled["margin"].estimate().columns("margin")
         | (best if lab.against else best.as_exact()).columns("best_margin")

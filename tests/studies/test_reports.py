@@ -159,6 +159,19 @@ def test_the_variation_with_no_penalty_has_none():
     assert penalty_words(varied["+10"]) == "adds 10"
 
 
+def test_a_penalty_that_an_agent_cannot_play_under_is_left_out_of_the_chart():
+    report = study("knock", rules="four-card", against="basic", **SMALL)
+    tried = report.tables["variations"].query("varied == 'penalty'")["value"].unique().tolist()
+    assert len(tried) < len(PENALTIES)
+    _, by_penalty = report.figures["variations"].axes
+    assert [label.get_text() for label in by_penalty.get_yticklabels()] == tried
+
+
+def test_the_rule_for_closing_names_the_opponent_that_it_met():
+    report = study("knock", rules="four-card", against="expert", **SMALL)
+    assert report.tables["rule_of_thumb"]["against"].item() == "expert"
+
+
 def test_a_card_and_a_users_name_as_text(folder):
     agent = load_agent("greedy")
     agent.name = "=<script>$a^{$"
