@@ -135,8 +135,6 @@ def advise(
         "knock": knock,
         "flip": flip,
         "opening": opening,
-    }
-    moment |= {
         "peeked": peeked,
         "last_turn": last_turn,
         "closer": closer,

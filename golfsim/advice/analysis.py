@@ -1,23 +1,25 @@
 """Valuing every move of one game for a person: who plays on, and where each card would go."""
 
-import functools
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from golfsim.advice.question import Question
+from golfsim.advice.question import Question, Standing
 from golfsim.agents.base import Agent, check_plays_out
 from golfsim.agents.learned.weights import shipped_weights
 from golfsim.agents.loader import load_agent, shared_agent
+from golfsim.agents.spec import Spec
 from golfsim.engine.batch import BatchState
 from golfsim.engine.determinization import belief_of_cards
 from golfsim.engine.exchange import ANY_SEAT
 from golfsim.engine.features.margins import Floats
 from golfsim.engine.rows import Ints
+from golfsim.engine.simd import Memory
 from golfsim.engine.state import NONE
 from golfsim.engine.view import View
 from golfsim.rules.cards import HIDDEN
+from golfsim.rules.model import Rules
 from golfsim.rules.moves import Action, Phase
 from golfsim.runs.config import RunConfig
 from golfsim.search.evaluation import ONLY_IF_EXACT, Budget, Evaluator, evaluate
@@ -44,44 +46,89 @@ class Analysis:
     solved: bool = False  # whether the margins and gaps are exact all the same
 
 
-def analyse(game: View, config: RunConfig, question: Question) -> Analysis:
-    """Unless the question names an agent, the one that gives the least error in the time plays on."""
-    expert, twins, standing, seconds = shared_agent("expert"), stand_ins(game), question.standing, question.seconds
-    agent, opponent = (load_agent(spec) if spec else None for spec in (question.agent, question.against))
-    for named in filter(None, (agent, opponent)):
-        check_plays_out(named, game.rules, game.players)
-    scoreboard = scoreboard_for(game.rules, standing.totals, standing.holes_left, expert) if standing else NO_GAME
-    quickest = shared_agent("learned:ply=0") if shipped_weights(game.rules, game.players) else expert
-    quickly = Evaluator(quickest, opponent or quickest, question.aim, scoreboard, seed=config.seed, opponent=opponent)
-    actions = sorted(set(twins.values()))
-    first_look = evaluate(game, quickly, ONLY_IF_EXACT)
-    if first_look.playouts is None:
-        return Analysis(first_look.moves, twins, None, 0, _plan(game, quickest, quickly))
+@dataclass(frozen=True)
+class _Search:
+    """What stays the same whoever plays on."""
 
-    plan_by = functools.cache(lambda planner: _plan(game, planner, quickly))
+    game: View
+    twins: dict[int, int]
+    quickly: Evaluator
+    threads: int
 
-    def played_on_by(player: Agent, planner: Agent, budget: float, finalists: int = 2) -> Analysis:
-        plan = plan_by(planner)
-        with ThreadPoolExecutor(config.threads, thread_name_prefix="golfsim") as pool:
-            evaluator = replace(quickly, player=player, plan=plan, spread=pool.map if config.threads > 1 else map)
-            found = evaluate(game, evaluator, Budget(seconds=budget, finalists=finalists), actions)
+    @property
+    def actions(self) -> list[int]:
+        """One of each set of like moves."""
+        return sorted(set(self.twins.values()))
+
+    def plan_by(self, planner: Agent) -> Ints | None:
+        return _plan(self.game, planner, self.quickly)
+
+    def played_on_by(self, player: Agent, plan: Ints | None, seconds: float, finalists: int = 2) -> Analysis:
+        with ThreadPoolExecutor(self.threads, thread_name_prefix="golfsim") as pool:
+            evaluator = replace(self.quickly, player=player, plan=plan, spread=pool.map if self.threads > 1 else map)
+            found = evaluate(self.game, evaluator, Budget(seconds=seconds, finalists=finalists), self.actions)
+        twins = self.twins
         moves = [replace(value, action=twin) for value in found.moves for twin in twins if twins[twin] == value.action]
         return Analysis(moves, twins, player.name, found.playouts.played if found.playouts else 0, plan)
 
-    if (not agent or agent.name == "optimal") and solves_readily(game.rules, game.players):
-        solution, optimal = solution_of(game.rules, config.threads), shared_agent("optimal")
-        if opponent or question.aim != "margin" or not solution.has_values_for(game):
-            return played_on_by(optimal, optimal, seconds)
-        return _with_exact_margins(played_on_by(optimal, optimal, seconds, len(actions)), optimal.values(game)[0])
-    if agent or quickest is expert:
-        return played_on_by(agent or expert, agent or expert, seconds)
-    # ply=0 plays on a little worse, so the default depth takes over if it has time to be precise.
+
+def analyse(game: View, config: RunConfig, question: Question) -> Analysis:
+    """Counts every case if it can. Otherwise the question's agent plays on, or the one with the least error."""
+    rules, players = game.rules, game.players
+    agent = _named_agent(question.agent, game)
+    opponent = _named_agent(question.against, game)
+    has_weights = shipped_weights(rules, players) is not None
+    quickest = shared_agent("learned:ply=0" if has_weights else "expert")
+    scoreboard = _scoreboard(rules, question.standing)
+    quickly = Evaluator(quickest, opponent or quickest, question.aim, scoreboard, seed=config.seed, opponent=opponent)
+    search = _Search(game, stand_ins(game), quickly, config.threads)
+
+    counted = evaluate(game, quickly, ONLY_IF_EXACT)
+    if counted.playouts is None:
+        return Analysis(counted.moves, search.twins, None, 0, search.plan_by(quickest))
+    if (agent is None or agent.name == "optimal") and solves_readily(rules, players):
+        return _by_optimal(search, question)
+    if agent is None and has_weights:
+        return _by_learned(search, quickest, question.seconds)
+    player = agent or shared_agent("expert")
+    return search.played_on_by(player, search.plan_by(player), question.seconds)
+
+
+def _named_agent(spec: Spec | None, game: View) -> Agent | None:
+    if not spec:
+        return None
+    agent = load_agent(spec)
+    check_plays_out(agent, game.rules, game.players)
+    return agent
+
+
+def _scoreboard(rules: Rules, standing: Standing | None) -> Memory:
+    if standing is None:
+        return NO_GAME
+    return scoreboard_for(rules, standing.totals, standing.holes_left, shared_agent("expert"))
+
+
+def _by_optimal(search: _Search, question: Question) -> Analysis:
+    """The margins are exact if the solution has them: it holds only margins, and only against perfect play."""
+    game = search.game
+    solution = solution_of(game.rules, search.threads)
+    optimal = shared_agent("optimal")
+    plan = search.plan_by(optimal)
+    if question.against or question.aim != "margin" or not solution.has_values_for(game):
+        return search.played_on_by(optimal, plan, question.seconds)
+    sampled = search.played_on_by(optimal, plan, question.seconds, finalists=len(search.actions))
+    return _with_exact_margins(sampled, optimal.values(game)[0])
+
+
+def _by_learned(search: _Search, at_ply_0: Agent, seconds: float) -> Analysis:
+    """ply=0 plays on a little worse, so the default depth takes over if a trial shows it has time to be precise."""
     learned = shared_agent("learned")
-    trial = played_on_by(quickest, learned, seconds * _TRIAL_SHARE)
-    slower = _effort(learned, game) / _effort(quickest, game)
-    ply = int(_error_on_the_gap(trial) * (_TRIAL_SHARE * slower) ** 0.5 <= _PRECISE_ENOUGH)
-    found = played_on_by(learned if ply else quickest, learned, seconds * (1 - _TRIAL_SHARE))
-    return replace(found, agent=learned.name, ply=ply)
+    plan = search.plan_by(learned)
+    trial = search.played_on_by(at_ply_0, plan, seconds * _TRIAL_SHARE)
+    slower = _effort(learned, search.game) / _effort(at_ply_0, search.game)
+    has_time = _error_on_the_gap(trial) * (_TRIAL_SHARE * slower) ** 0.5 <= _PRECISE_ENOUGH
+    found = search.played_on_by(learned if has_time else at_ply_0, plan, seconds * (1 - _TRIAL_SHARE))
+    return replace(found, agent=learned.name, ply=int(has_time))
 
 
 def _effort(agent: Agent, game: View) -> float:
@@ -91,7 +138,7 @@ def _effort(agent: Agent, game: View) -> float:
 
 
 def _with_exact_margins(sampled: Analysis, margins: Floats) -> Analysis:
-    """The solution holds only margins, so the strokes and chances stay as the playouts found them."""
+    """The strokes and chances stay as the playouts found them."""
     is_margin = np.arange(RESULTS) == MARGIN
     moves = [
         replace(

@@ -78,17 +78,14 @@ def read_position(
     }
     if len(questions := [option for option, given in asked.items() if given]) > 1:
         raise GolfError(f"{listed(questions)} ask about different moments. Give one of them.")
-    phase = (
-        Phase.OPEN
-        if opening
-        else Phase.FLIP
-        if flip
-        else Phase.DRAW
-        if drawn is None and taken is None
-        else Phase.PLACE
-    )
     if knock and rules.knock != "instead-of-turn":
         phase = Phase.KNOCK
+    elif opening:
+        phase = Phase.OPEN
+    elif flip:
+        phase = Phase.FLIP
+    else:
+        phase = Phase.DRAW if drawn is None and taken is None else Phase.PLACE
     held = parse_card("taken" if drawn is None else "drawn", taken if drawn is None else drawn, rules)
     on_top = parse_card("top", top, rules)
     if on_top == HIDDEN and phase != Phase.PLACE:
