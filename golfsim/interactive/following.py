@@ -37,7 +37,7 @@ class FollowedGame(Session):
         self._unseen = Unseen(self._batch)
         self._wanted = [TOP]  # places to name before anything else happens
         self._before_pass: BatchState | None = None
-        self.pending: int | None = None  # the action that waits for those places
+        self._pending: int | None = None  # the action that waits for those places
 
     # How things stand
 
@@ -125,12 +125,12 @@ class FollowedGame(Session):
         self._wanted = self._wanted[1:]
         if place == HAND and self.mover == self.me:
             self.events[-1] = replace(self.events[-1], came=rank)
-        if self.pending is not None and not self._wanted:
-            self._make(self.pending)
+        if self._pending is not None and not self._wanted:
+            self._make(self._pending)
 
     def _begin(self, action: int) -> None:
         self._wanted = self._places_shown_by(action)
-        self.pending = action
+        self._pending = action
         if not self._wanted:
             self._make(action)
 
@@ -158,7 +158,7 @@ class FollowedGame(Session):
         super()._make(int(action))
         event = self.events[-1]
         self._unseen.follow(action, event.phase, place, event.reshuffled)
-        self.pending = None
+        self._pending = None
         if action == Action.STOCK and event.seat == self.me:
             # A draw is named once it is made, as it may come from a reshuffle.
             self.events[-1] = replace(event, came=NONE)

@@ -2,7 +2,7 @@
 
 import importlib
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from golfsim.agents.spec import AgentLike
 from golfsim.files import StrPath
@@ -95,7 +95,7 @@ def _run(config: RunConfig, asked: Request, threads: int | None, progress: Progr
     from golfsim.runs.runner import Runner, runner_for
     from golfsim.studies.cast import seated_in
     from golfsim.studies.lab import Lab
-    from golfsim.studies.report import Report
+    from golfsim.studies.report import Report, contents_of
 
     module = importlib.import_module(f"golfsim.studies.{asked.name}")
     # These labs play nothing, and only say who would.
@@ -117,8 +117,5 @@ def _run(config: RunConfig, asked: Request, threads: int | None, progress: Progr
         )
         report = Report(findings, facts, method)
         if config.out is not None:
-            contents: dict[str, Any] = {f"{name}.csv": table for name, table in report.tables.items()}
-            contents |= {f"{name}.png": figure for name, figure in report.figures.items()}
-            contents |= report.files
-            runner.save({"command": "study", **facts, "answer": findings.answer}, contents)
+            runner.save({"command": "study", **facts, "answer": findings.answer}, contents_of(report))
     return report

@@ -9,7 +9,7 @@ from golfsim.rules.limits import MAX_PLAYERS, MIN_PLAYERS
 from golfsim.rules.model import Rules
 from golfsim.runs.config import RunConfig
 from golfsim.studies.claims.folklore import GAMES, OTHER_RULES
-from golfsim.studies.lab import Lab
+from golfsim.studies.lab import Lab, weaker_than
 from golfsim.studies.leads import PENALTIES
 from golfsim.studies.ranks import WITH_JOKERS
 
@@ -23,7 +23,7 @@ def seated_in(study: str, lab: Lab) -> Seated:
 
 def _without_opponents(study: str, lab: Lab) -> Seated:
     config, agent, stand_in = lab.config, lab.spec, lab.for_other_rules.spec
-    weaker = parse_agent("random" if agent.name == "greedy" else "greedy")
+    weaker = weaker_than(agent)
     if study == "claims":
         games = [config] if lab.chosen_rules else [config.under(game) for game in GAMES.values()]
         varied = [seat for game in games for changes in OTHER_RULES for seat in _at([stand_in, weaker], game, changes)]

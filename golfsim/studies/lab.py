@@ -1,8 +1,8 @@
-"""The two experiments that every study is made of.
+"""The experiments that every study is made of.
 
 A **duel** plays a changed agent among its opponents, on duplicate deals, and a **contest** is many duels at once. A
-**watch** follows an agent's play, and can fork any position to play out two moves on the same cards. The opponents are
-unchanged copies of the agent, unless the study is against another.
+**watch** follows an agent's play, and can fork any position to play out two moves on the same cards. **Games** are
+played whole. The opponents are unchanged copies of the agent, unless the study is against another.
 """
 
 import copy
@@ -86,6 +86,11 @@ def unchanged(agent: Agent) -> Agent:
     return agent
 
 
+def weaker_than(spec: Spec) -> Spec:
+    """The opponent against which an agent's skill is measured."""
+    return parse_agent("random" if spec.name == "greedy" else "greedy")
+
+
 def _is_trained(agent: Agent) -> bool:
     return isinstance(getattr(agent, "inner", agent), Learned)
 
@@ -153,7 +158,7 @@ class Lab:
         self.account, self._asked_holes, self._sizes = _Account(progress), request.holes, sizes
         self.against, self.chosen_agent = request.against, request.agent is not None
         self._use(request.agent or parse_agent(self._strongest(request.name)))
-        self.under()
+        self.under()  # which refuses an agent that cannot play here
 
     def _strongest(self, study: str) -> str:
         """Of those that fit the time. Noise is a study's largest error, so `learned` plays at its fastest depth."""
@@ -227,7 +232,7 @@ class Lab:
         holes: float,
         config: RunConfig | None = None,
         fresh: bool = False,
-        opponent: Any = None,
+        opponent: Spec | None = None,
         of_closer: bool = False,
     ) -> Ledger:
         """The changed agent's margin, win, strokes and more, by the hole.

@@ -91,6 +91,13 @@ class Report:
         return f"{self.title}\n{self.answer}\n({self.method})"
 
 
+def contents_of(report: Report) -> dict[str, Any]:
+    """All that goes in its folder, by file name."""
+    tables = {f"{name}.csv": table for name, table in report.tables.items()}
+    figures = {f"{name}.png": figure for name, figure in report.figures.items()}
+    return {**tables, **figures, **report.files}
+
+
 def said(estimate: Estimate, signed: bool = False) -> str:
     """An estimate with its interval, for a sentence or a table."""
     if estimate.samples < 2:

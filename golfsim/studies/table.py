@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from golfsim.agents.loader import load_agent
-from golfsim.agents.spec import Spec, parse_agent
+from golfsim.agents.spec import Spec
 from golfsim.arena.comparison import run_comparison
 from golfsim.arena.simulation import run_simulation
 from golfsim.engine.rows import Ints
@@ -24,7 +24,7 @@ from golfsim.stats.jackknife import estimate_of
 from golfsim.studies import charts
 from golfsim.studies.comebacks import add_comebacks
 from golfsim.studies.facts import GridFacts
-from golfsim.studies.lab import Change, Lab, Sizes, overruled, unchanged
+from golfsim.studies.lab import Change, Lab, Sizes, overruled, unchanged, weaker_than
 from golfsim.studies.ranks import add_ranks
 from golfsim.studies.report import Findings, Section
 
@@ -97,7 +97,7 @@ def _measure(lab: Lab, config: RunConfig, weaker: Spec) -> dict[str, Any]:
 
 def run(lab: Lab) -> Findings:
     findings, name = Findings("Seats, openings and luck"), lab.spec.name
-    weaker = lab.against or parse_agent("random" if name == "greedy" else "greedy")
+    weaker = lab.against or weaker_than(lab.spec)
     no_choice = why_no_opening_choice(lab.config.rules)
     lab.plan((MAX_PLAYERS - 1) * (3 if no_choice else 5) + 3)
     rows = findings.tables["by_players"] = []
@@ -156,7 +156,7 @@ def run(lab: Lab) -> Findings:
         "seats": lambda note: _draw_seats(rows, note),
         "luck": lambda note: _draw_luck(rows, own, note),
     }
-    # These come last, so that a checkpoint from before they were added still fits.
+    # These come last, so that a checkpoint without their stages still fits.
     add_comebacks(findings, lab)
     add_ranks(findings, lab)
     return findings

@@ -43,7 +43,7 @@ def run(lab: Lab) -> Findings:
         add_rule(closing, lab, card)
         findings.tables |= closing.tables
         findings.sections += closing.sections
-    # No part of the card, but a table that it has always had. `study source` measures it more closely.
+    # No part of the card, but a promised field of its JSON. `study source` measures it more closely.
     holes = max(lab.holes / 4, min(lab.holes, _FEWEST_WATCHED))
     findings.tables["cut_offs"] = source.cut_offs(rules, source.watch_choices(lab, holes))
     return findings

@@ -71,6 +71,11 @@ class Space:
         """What stands for one stroke of the usual pack."""
         return max(float(self._pack.std()) / _USUAL_SPREAD, 0.25)
 
+    @property
+    def step(self) -> int:
+        """The unit in whole strokes, by which a number is moved."""
+        return max(round(self.unit), 1)
+
     @cached_property
     def floors(self) -> dict[str, int]:
         """The least that some numbers of a knocking game may be. Their lines are never dropped.
@@ -159,7 +164,7 @@ class Space:
         """A step each way in each number, where that gives another card."""
         moves: dict[Numbers, Point] = {numbers: {}}
         for key in (key for key in self.point_of(numbers) if key not in fixed):
-            step = 1 if key in (*_SWITCHES, "share", "per_turn") else max(round(self.unit), 1)
+            step = 1 if key in (*_SWITCHES, "share", "per_turn") else self.step
             steps = [-step, step]
             if key in _CARD_VALUES:
                 place = self._card_values.index(value := self.within(key, getattr(numbers, key)))
@@ -182,7 +187,7 @@ class Space:
 
     def lines_of(self, numbers: Numbers) -> dict[str, list[Numbers]]:
         """For each line on a card, some cards without it, of which the best shows what it is worth."""
-        point, step, lines = self.point_of(numbers), max(round(self.unit), 1), {}
+        point, lines = self.point_of(numbers), {}
         for key in LINES:
             if key == "unknown_at_1":
                 counts = {name: point[name] for name in UNKNOWN_COUNTS[1:] if name in point}
@@ -192,7 +197,7 @@ class Space:
                 gone = ("unknown_card", "peeked_card", "spots_pairs") if key == "unknown_card" else (key,)
                 others = [{name: value for name, value in point.items() if name not in gone}]
                 if key in ("share", "unknown_card", "per_turn", "per_face_down", "per_feed", *_SWITCHES):
-                    others = [others[0] | {"offset": point["offset"] + move * step} for move in (-3, -1, 0, 1, 3)]
+                    others = [others[0] | {"offset": point["offset"] + move * self.step} for move in (-3, -1, 0, 1, 3)]
             else:
                 others = []
             if others:

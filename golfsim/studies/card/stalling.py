@@ -18,7 +18,7 @@ def unstalled(space: Space, numbers: Numbers) -> Numbers:
     for _ in range(_MOST_RAISES * bool(keys)):
         if _capped(space, raised) <= _MOST_CAPPED:
             return raised
-        least = min(getattr(raised, key) for key in keys) + max(round(space.unit), 1)
+        least = min(getattr(raised, key) for key in keys) + space.step
         raised = raised.changed(**{key: space.within(key, max(getattr(raised, key), least)) for key in keys})
     return numbers
 

@@ -52,7 +52,7 @@ def add_lines(findings: Findings, lab: Lab, tuner: Tuner, numbers: Numbers) -> N
 
 def add_numbers(findings: Findings, lab: Lab, tuner: Tuner, numbers: Numbers) -> None:
     space = tuner.space
-    step, zone = max(round(space.unit), 1), _NO_DIFFERENCE * space.unit
+    step, zone = space.step, _NO_DIFFERENCE * space.unit
     tried = {
         (key, side): numbers.changed(**{key: value})
         for key in space.counts_on(numbers)

@@ -56,7 +56,7 @@ def worked_examples(card: Card) -> list[Example]:
             if kind not in found and games.any():
                 found[kind] = _example(card, player, view[int(games.argmax())])
         batch.move(decision.games, reasons.action)
-    best = {topic: kind for kind in sorted(found, reverse=True) for topic in kind[:1]}
+    best = {kind[0]: kind for kind in sorted(found, reverse=True)}
     return [found[best[topic]] for topic in sorted(best)[:3]]
 
 

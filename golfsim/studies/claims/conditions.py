@@ -121,7 +121,7 @@ def thrown_low_card(position: GridFacts) -> Flags:
     return np.asarray(holding(1, LOW)(position) & (position.usual == Action.DISCARD))
 
 
-def grid_trials(rules: Rules) -> list[Trial]:
+def grid_trials() -> list[Trial]:
     four, six, nine = ({"rows": rows, "columns": columns} for rows, columns in ((2, 2), (2, 3), (3, 3)))
     return [
         Trial("that four cards are more luck", more_skill(six, four)),

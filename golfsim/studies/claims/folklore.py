@@ -354,7 +354,7 @@ CLAIMS = [
         "Four-card is more luck than six-card, nine-card is more skill, and with no peeking it is pure luck",
         "Skill is the agent's margin over a weaker one, with two games scaled to the same spread of results. With no "
         "cards opened, pure luck would make that margin 0.",
-        grid_trials,
+        grid_trials(),
     ),
     Claim(
         "Jokers and house rules",

@@ -13,7 +13,7 @@ from golfsim.rules.moves import Phase
 from golfsim.runs.config import RunConfig
 from golfsim.stats.estimates import Estimate
 from golfsim.stats.jackknife import estimate_of
-from golfsim.studies.lab import Change, Lab, Ledger, Moment, unchanged
+from golfsim.studies.lab import Change, Lab, Ledger, Moment, unchanged, weaker_than
 from golfsim.studies.ranks import margins_by_rank
 
 NO_DIFFERENCE = 0.05
@@ -101,7 +101,8 @@ def _under(lab: Lab, config: RunConfig, changes: dict[str, Any]) -> RunConfig:
 
 def _edge(lab: Lab, config: RunConfig, changes: dict[str, Any]) -> Ledger:
     lab = lab.for_other_rules
-    config, weaker = _under(lab, config, changes), lab.against or ("random" if lab.spec.name == "greedy" else "greedy")
+    config = _under(lab, config, changes)
+    weaker = lab.against or weaker_than(lab.spec)
     return lab.remembered("edge", config, lambda: lab.duel(unchanged, lab.holes, config, opponent=weaker))
 
 

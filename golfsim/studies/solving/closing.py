@@ -21,7 +21,6 @@ from golfsim.solver.solution import Solution
 from golfsim.studies.report import Findings, Section
 
 _ROWS_SHOWN, _CASES_TOLD = 16, 4
-_POSITIONS, _CLOSES, _GAIN = range(3)
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,7 @@ class _Scale:
 
     def thresholds(self, tally: Floats) -> dict[str, Any]:
         """The opponent's scores from which closing is sometimes best, gains most as a rule, and is always best."""
-        scores = self.lowest + np.flatnonzero(tally[_POSITIONS])
+        scores = self.lowest + np.flatnonzero(tally[0])
         positions, closes, gain = tally[:, scores - self.lowest]
         gain_from_here = gain[::-1].cumsum()[::-1]
         always_from_here = np.logical_and.accumulate((closes == positions)[::-1])[::-1]

@@ -146,11 +146,11 @@ def run(config: RunConfig, specs: Sequence[Spec], holes: int | None, progress: P
         ]
         solved = Solved(runner.config, solution, facts | {"seconds": time.perf_counter() - started})
         if config.out is not None:
+            from golfsim.studies.report import contents_of  # only now, as it loads pandas and Matplotlib
+
             report = solved.report
-            contents: dict[str, Any] = {f"{name}.csv": table for name, table in report.tables.items()}
-            contents |= {f"{name}.png": figure for name, figure in report.figures.items()}
             manifest = {"command": "solve", **facts, "answer": report.answer.splitlines()}
-            runner.save(manifest, contents | {"report.html": report.html()})
+            runner.save(manifest, contents_of(report))
     return solved
 
 

@@ -30,7 +30,7 @@ export function loadGame(id) {
   return stored.game;
 }
 
-/** `about` is for the list of games: a `label`, and how many `holes` are finished. */
+/** `about` is for the list of games: a `label`, its `progress` in words, and how many `holes` are finished. */
 export function keepGame(game, about) {
   write(GAME + game.id, { game, ...about, time: Date.now() });
 }
