@@ -24,6 +24,7 @@ from golfsim.engine.simd import (
     lookup,
     maximum,
     minimum,
+    pick,
     sized,
     u8,
     where,
@@ -103,14 +104,6 @@ def drawn_card(sight: Sight) -> I8:
     return where(~sight.taken & (sight.phase == PLACE), sight.held, NONE)
 
 
-@inline
-def outs_of(rules: Rulebook, reading: Reading, card: I8) -> U8:
-    outs = u8(0)
-    for rank in range(rules.ranks):
-        outs |= where(card == rank, reading.draws[rank], 0)
-    return outs
-
-
 @kernel
 def read_table(rules: Rulebook, sight: Sight, params: LearnedParams, reading: Reading) -> None:
     _count_cards(rules, sight, reading)
@@ -123,7 +116,7 @@ def read_table(rules: Rulebook, sight: Sight, params: LearnedParams, reading: Re
                 unknown = where((status & PLACED) != 0, LAID, where((status & LOOKED_AT) != 0, SECRET, unknown))
             mark = where((status & FACE_UP) != 0, card, card + KNOWN)
             hand.mark[slot] = where(card == HIDDEN, unknown, where(card == REMOVED, GONE, mark))
-            hand.card[slot], hand.outs[slot] = card, outs_of(rules, reading, card)
+            hand.card[slot], hand.outs[slot] = card, pick(reading.draws, card)
     _weigh_gifts(rules, sight, params, reading)
 
 

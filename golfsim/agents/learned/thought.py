@@ -11,7 +11,6 @@ from golfsim.agents.learned.reading import (
     Reading,
     drawn_card,
     look_ahead,
-    outs_of,
     read_table,
 )
 from golfsim.engine.features.gains import Gains, find_gains
@@ -20,7 +19,7 @@ from golfsim.engine.legality import count_face_down, face_down, find_legal
 from golfsim.engine.luck import ActionValues
 from golfsim.engine.rulebook import Rulebook
 from golfsim.engine.sight import Sight
-from golfsim.engine.simd import F32, I8, I16, Mask, Struct, any_lane, f32, i8, i16, local, sized, where
+from golfsim.engine.simd import F32, I8, I16, Mask, Struct, any_lane, f32, i8, i16, local, pick, sized, where
 from golfsim.engine.state import DRAW, NONE, OPEN, PLACE, SLOT, STOCK, TAKE
 from golfsim.rules.cards import HIDDEN, REMOVED
 from golfsim.rules.limits import MAX_SLOTS
@@ -134,7 +133,7 @@ def suppose_drawn(rules: Rulebook, sight: Sight, params: LearnedParams, thought:
 
 @inline
 def hold(rules: Rulebook, thought: Thought, card: I8) -> None:
-    thought.held.rank, thought.held.outs = card, outs_of(rules, thought.reading, card)
+    thought.held.rank, thought.held.outs = card, pick(thought.reading.draws, card)
 
 
 @kernel

@@ -4,6 +4,8 @@ Reading `table.top` in a kernel loads a vector, and assigning to it stores one. 
 a list is a reference to the same memory. Indices are not checked.
 """
 
+import functools
+import hashlib
 import inspect
 import operator
 from collections.abc import Callable
@@ -99,9 +101,9 @@ class Memory:
 class Reference(types.Type):  # type: ignore[misc]
     """Numba's type for a struct or a list in memory. With `one_lane`, its vectors read as scalars."""
 
-    def __init__(self, dtype: np.dtype[Any], label: str, one_lane: bool = False) -> None:
-        self.dtype, self.label, self.one_lane = dtype, label, one_lane
-        super().__init__(f"{'lane_of_' * one_lane}{label}")
+    def __init__(self, dtype: np.dtype[Any], one_lane: bool = False) -> None:
+        self.dtype, self.one_lane = dtype, one_lane
+        super().__init__(f"{'lane_of_' * one_lane}{_label(dtype)}")
 
     def part(self, field: str | None = None) -> tuple[np.dtype[Any], Any]:
         """The dtype of a field, or of an item of this list, and the Numba type that it reads as."""
@@ -110,8 +112,13 @@ class Reference(types.Type):  # type: ignore[misc]
             return dtype, Vector(dtype.base.type)
         if dtype.shape in ((), (LANES,)) and dtype.base.names is None:
             return dtype, types.float64 if dtype.base.kind == "f" else types.int64
-        owner = f"{self.label}_{field or 'item'}" if dtype.base.names else dtype.base.name
-        return dtype, Reference(dtype, f"{owner}{list(dtype.shape)}", self.one_lane)
+        return dtype, Reference(dtype, self.one_lane)
+
+
+@functools.cache
+def _label(dtype: np.dtype[Any]) -> str:
+    """By layout alone, so that a kernel is compiled once wherever its struct is held."""
+    return f"{'_'.join(dtype.names or ())[:30]}_{hashlib.sha256(str(dtype).encode()).hexdigest()[:12]}"
 
 
 @register_model(Reference)
@@ -122,7 +129,7 @@ class _ReferenceModel(models.StructModel):  # type: ignore[misc]
 
 class _LayoutType(types.Dummy):  # type: ignore[misc]
     def __init__(self, layout: _Layout) -> None:
-        self.reference = Reference(layout.dtype, f"{layout.__module__}.{layout.__qualname__}")
+        self.reference = Reference(layout.dtype)
         super().__init__(f"layout_{self.reference.name}")
 
 
@@ -226,7 +233,7 @@ def _overlay(context: Any, layout: Any, room: Any) -> Any:
 
 
 def _lane_of(context: Any, struct: Any, lane: Any) -> Any:
-    one_lane = Reference(struct.dtype, struct.label, one_lane=True)
+    one_lane = Reference(struct.dtype, one_lane=True)
     return one_lane(struct, types.int64), lambda _, builder, __, values: builder.insert_value(*values, 1)
 
 
