@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from golfsim.agents.base import Agent
+from golfsim.agents.habits import WithHabits
 from golfsim.agents.loader import load_agent
 from golfsim.agents.spec import Spec
 from golfsim.engine.batch import BatchState, Decision
@@ -100,7 +101,7 @@ class _Collector:
 
     def _judge(self, agent: Agent) -> Agent | None:
         """Habits such as `epsilon` change the moves, and leave the values as they are."""
-        inner: Agent = getattr(agent, "inner", agent)
+        inner = agent.inner if isinstance(agent, WithHabits) else agent
         return inner if inner.has_values(self._config.rules, self._config.players) else None
 
     def play(self, deals: range, stop: threading.Event) -> Chunk:

@@ -144,7 +144,7 @@ def run(
     with runner_for(config, specs, request) as runner:
         spools = {_RECORD: Spool(Path(record))} if record else {}
         if runner.checkpoint and parquet:
-            spools[_ROWS] = Spool(runner.checkpoint.folder / "rows.arrows")
+            spools[_ROWS] = Spool(runner.checkpoint.rows)
         seated = [load_agent(spec) for spec in specs]
         match = Match(runner.config, seated, whole_games, _RECORD in spools, rows=bool(spools))
         count = count or min(_STREAMED_DEFAULT if record else MAX_COUNT, *(agent.default_holes for agent in seated))

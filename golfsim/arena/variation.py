@@ -12,13 +12,13 @@ from golfsim.agents.spec import Spec, parse_value
 from golfsim.errors import GolfError, quoted
 from golfsim.rules.cards import JOKER
 from golfsim.rules.fields import tidy_word
+from golfsim.rules.keys import BETWEEN_HOLES
 from golfsim.rules.limits import MIN_PLAYERS
 from golfsim.rules.model import Rules, with_changes
 from golfsim.rules.syntax import parse_setting
 from golfsim.runs.config import RunConfig
 
 MAX_VALUES = 1000
-_RULES_OF_WHOLE_GAMES = ("game_holes", "target", "starter")
 _NUMBER = r"\s*([+-]?(?:\d{1,9}(?:\.\d{1,9})?|\.\d{1,9}))\s*"
 
 
@@ -60,7 +60,7 @@ def points(config: RunConfig, agent: Spec, key: str, values: Iterable[Any]) -> l
     if not 1 <= len(listed) <= MAX_VALUES:
         raise GolfError(f"A sweep takes 1 to {MAX_VALUES:,} values.")
     name = key.strip().replace("-", "_")
-    if name.lower() in _RULES_OF_WHOLE_GAMES:
+    if name.lower() in BETWEEN_HOLES:
         raise GolfError(f"A sweep plays single holes, on which {key} has no effect. Use compare with --games.")
     if name.lower() == "players":
         if config.players not in (MIN_PLAYERS, *listed):

@@ -11,7 +11,7 @@ from golfsim.engine.rows import Ints
 from golfsim.engine.rulebook import most_moves
 from golfsim.engine.view import Flags
 from golfsim.errors import GolfError, quoted, unknown
-from golfsim.memory import check_memory
+from golfsim.machine import check_memory
 from golfsim.rules.deal import Deal
 from golfsim.rules.model import Rules
 

@@ -266,7 +266,7 @@ class Games:
 
     def _player(self, spec: Spec, seat: int) -> Agent:
         """A file is run, and a class is made, once for each seat."""
-        if spec.built_in:
+        if spec.built_in and not any(isinstance(value, Spec) for value in spec.parameters.values()):
             return shared_agent(spec.name)
         if isinstance(spec.source, Agent) and not spec.parameters:
             return spec.source

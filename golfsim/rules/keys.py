@@ -21,6 +21,7 @@ from golfsim.rules.fields import (
     Word,
 )
 
+BETWEEN_HOLES = {"game_holes", "target", "starter"}  # the keys that change no hole
 _PLAYERS_FOR_TWO_PACKS = 5
 
 

@@ -54,6 +54,7 @@ class Checkpoint:
     def __init__(self, out: Path) -> None:
         self.out = out
         self.folder = out / CHECKPOINT
+        self.rows = self.folder / _ROWS
         self._run: dict[str, Any] = {}
         self._replaceable: set[str] = set()  # the files in `out` that this run wrote, or was told to overwrite
         self._saved: dict[int, Total] = {}
@@ -61,7 +62,7 @@ class Checkpoint:
         self._due = time.monotonic() + _SECONDS_BETWEEN
 
     def check_names_are_free(self) -> None:
-        taken = [path for path in (self.folder / CHECKPOINT_RUN, self.folder / _ROWS) if os.path.lexists(path)]
+        taken = [path for path in (self.folder / CHECKPOINT_RUN, self.rows) if os.path.lexists(path)]
         if taken and not is_unfinished(self.out):
             raise GolfError(f"{taken[0]} is no checkpoint of golfsim's. Move it, or choose another --out.")
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from golfsim.errors import GolfError, checked_flag, checked_seed, quoted, whole_number
 from golfsim.files import StrPath
+from golfsim.machine import usable_cores
 from golfsim.rules.model import Rules, RulesLike, checked_table
 from golfsim.rules.wording import title
 from golfsim.runs.folder import check_folder
@@ -85,7 +86,7 @@ def checked_threads(threads: int | None) -> int:
     """All the cores, unless a number is given."""
     if threads is not None:
         return whole_number("threads", threads, 1, MAX_THREADS)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return usable_cores()
 
 
 def check_count(holes: int | None, games: int | None = None) -> int | None:

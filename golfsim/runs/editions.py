@@ -8,6 +8,7 @@ from golfsim.agents.base import Agent
 from golfsim.agents.learned.weights import SHIPPED, shipped_weights
 from golfsim.agents.loader import load_agent
 from golfsim.agents.spec import Spec
+from golfsim.rules.keys import BETWEEN_HOLES
 from golfsim.rules.model import DEFAULT_PRESET, PRESETS, Rules, preset
 from golfsim.rules.wording import differences
 from golfsim.runs.config import RunConfig
@@ -30,9 +31,8 @@ class Change:
 
 def _is_far_from_every_preset(rules: Rules) -> bool:
     """Whether a hole differs from every preset's, by more than a joker or two in the default game."""
-    between_holes = {"game_holes", "target", "starter"}
     harmless = {DEFAULT_PRESET: {"jokers"} if rules.jokers <= 2 else set()}
-    return all(differences(rules, preset(name)).keys() - between_holes - harmless.get(name, set()) for name in PRESETS)
+    return all(differences(rules, preset(name)).keys() - BETWEEN_HOLES - harmless.get(name, set()) for name in PRESETS)
 
 
 # Every change of play since 0.2.0, oldest first. Only add to it: tests/runs/test_editions.py says when.

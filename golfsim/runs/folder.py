@@ -34,7 +34,7 @@ def is_unfinished(folder: StrPath | None) -> bool:
         return has_stages or bool(re.match(rb'{\s*"format":[^,]*,\s*"edition', file.read(100)))
 
 
-def check_folder(folder: StrPath, overwrite: bool, names: Iterable[str] = ()) -> None:
+def check_folder(folder: StrPath, overwrite: bool, names: Iterable[str]) -> None:
     """Refuses a folder that cannot be written, or in which these files would replace others.
 
     The files of an unfinished run are left to its checkpoint, which refuses any other run.
@@ -72,7 +72,8 @@ def _listed_files(folder: Path) -> list[str]:
     try:
         manifest = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
         check_format(manifest["format"], FOLDER_FORMAT)
-        listed = list(manifest["files"]) if {"command", "version", "rules"} <= manifest.keys() else []
+        is_ours = {"command", "version"} <= manifest.keys() and {"rules", "suite"} & manifest.keys()
+        listed = list(manifest["files"]) if is_ours else []
         results = [path for path in folder.iterdir() if path.name in listed and path.suffix in _RESULT_SUFFIXES]
         return [path.name for path in results if path.is_file() and not path.is_symlink()]
     except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):

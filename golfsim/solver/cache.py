@@ -11,6 +11,7 @@ import numpy as np
 
 from golfsim.engine.cache import cache_root
 from golfsim.files import atomic
+from golfsim.rules.keys import BETWEEN_HOLES
 from golfsim.rules.model import Rules
 from golfsim.solver.induction import Sweeps
 from golfsim.solver.size import Size
@@ -18,7 +19,6 @@ from golfsim.solver.tables import empty_turns
 
 FORMAT = 1  # raise it whenever the same rules would give other tables
 _MOST_BYTES = 2**32  # beyond this, the tables that have lain unused the longest are dropped
-_OF_WHOLE_GAMES = {"game_holes", "target", "starter"}  # which do not change a hole
 
 _log = logging.getLogger("golfsim")
 
@@ -62,7 +62,7 @@ def save(rules: Rules, sweeps: Sweeps) -> None:
 
 
 def _label(rules: Rules) -> str:
-    return json.dumps({"format": FORMAT, "rules": rules.model_dump(exclude=_OF_WHOLE_GAMES)}, sort_keys=True)
+    return json.dumps({"format": FORMAT, "rules": rules.model_dump(exclude=BETWEEN_HOLES)}, sort_keys=True)
 
 
 def _read(archive: zipfile.ZipFile, rules: Rules) -> Sweeps:

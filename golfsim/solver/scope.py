@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from golfsim.errors import GolfError
-from golfsim.memory import check_memory
+from golfsim.machine import check_memory
 from golfsim.rules.cards import JOKER
 from golfsim.rules.model import Rules
 from golfsim.rules.wording import as_options, listed

@@ -1,7 +1,6 @@
 """A solved game: its value, how far that can be trusted, and the policy that plays it."""
 
 import logging
-import os
 import threading
 from dataclasses import dataclass
 
@@ -12,6 +11,7 @@ from golfsim.engine.policy import Policy
 from golfsim.engine.sight import OTHERS
 from golfsim.engine.view import View, snapshot_of
 from golfsim.errors import GolfError
+from golfsim.machine import usable_cores
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Phase
 from golfsim.solver import cache
@@ -75,7 +75,7 @@ def solution_of(rules: Rules, threads: int | None = None, progress: Progress | N
         if rules not in _latest:
             _latest.clear()
             check_solvable(rules, PLAYERS)
-            _latest[rules] = _solve(rules, threads or os.cpu_count() or 1, progress)
+            _latest[rules] = _solve(rules, threads or usable_cores(), progress)
         return _latest[rules]
 
 

@@ -1,7 +1,7 @@
 """The solver's tables as kernels see them, and reading a different entry in each lane."""
 
 import math
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
 from llvmlite import ir
@@ -17,6 +17,7 @@ from golfsim.engine.simd import (
     Int32,
     Mask,
     Memory,
+    Single,
     Struct,
     at,
     first_lane,
@@ -29,7 +30,6 @@ from golfsim.engine.simd.structs import primitive
 from golfsim.rules.limits import MAX_RANKS, MAX_SLOTS
 
 Singles = NDArray[np.float32]
-Float32 = Annotated[float, np.dtype(np.float32)]
 
 AT_THE_CAP = -1  # in place of a stage: no turn is left
 
@@ -43,7 +43,7 @@ class Tables(Struct):
     opened: int  # the first grids, which have no more cards face up than the opening turns
     turn_bytes: int  # from one `_StoredTurn` to the next
     read_ahead: int  # in a sweep, how many entries to ask for before they are needed. In play, 0
-    chance: list[Float32] = sized(MAX_RANKS)
+    chance: list[Single] = sized(MAX_RANKS)
     place_value: list[Int32] = sized(MAX_SLOTS)
 
     grid_of_code: int  # (layouts)
@@ -94,12 +94,12 @@ class Turn(Struct):
 class _StoredTurn(Struct):
     """One lane of a `Turn`. In a table it is cut short after the ranks in play."""
 
-    stock: Float32
-    take: list[Float32] = sized(MAX_RANKS)
+    stock: Single
+    take: list[Single] = sized(MAX_RANKS)
 
 
 class _Value(Struct):
-    value: Float32
+    value: Single
 
 
 class _Index(Struct):

@@ -77,9 +77,9 @@ class Estimate:
         return {name: self.mean, f"{name}_se": self.se, f"{name}_low": low, f"{name}_high": high}
 
 
-def with_interval(mean: float, half_width: float, signed: bool = False, percent: bool = False) -> str:
+def with_interval(mean: float, half_width: float, signed: bool = False) -> str:
     """`7.82 ± 0.01`, to as many places as the interval supports. An exact figure has no ±."""
-    return _written(mean, mean - half_width, mean + half_width, signed, percent)
+    return _written(mean, mean - half_width, mean + half_width, signed, percent=False)
 
 
 def shown(row: Any, name: str, signed: bool = False, percent: bool = False) -> str:

@@ -41,9 +41,9 @@ class Batched:
     def __getitem__(self, cells: Any) -> "Batched":
         return Batched(self.sums[cells], self.counts[cells])
 
-    def pooled(self, *axes: int) -> "Batched":
-        """With the cells along some axes, or along all of them, added together."""
-        axes = axes or tuple(range(self.sums.ndim - 1))
+    def pooled(self) -> "Batched":
+        """With all the cells added together."""
+        axes = tuple(range(self.sums.ndim - 1))
         return Batched(self.sums.sum(axes), self.counts.sum(axes))
 
     @property

@@ -35,4 +35,4 @@ class Total:
     samples: int = 0
     seconds: float = 0
     sums: Sums = field(default_factory=dict)
-    spooled: dict[str, int] = field(default_factory=dict)  # bytes
+    spooled: dict[str, int] = field(default_factory=dict)  # each spool's length and checksum

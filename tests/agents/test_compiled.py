@@ -71,6 +71,21 @@ def test_it_sees_just_what_a_view_holds(table):
     assert compiled.tolist() == plain.tolist()
 
 
+@golfsim.compiled
+def of_counts(game):
+    total = stirred(game.stock_size, game.unseen) % game.legal.sum()
+    for action in range(len(game.legal)):
+        total -= game.legal[action]
+        if total < 0:
+            return action
+    return -1
+
+
+def test_one_that_reads_only_the_counts_has_them_from_after_its_draw():
+    compiled, asked = (Games(70, seed=1).play_out(form) for form in (of_counts, load_agent(of_counts).act))
+    assert compiled.tolist() == asked.tolist()
+
+
 def test_no_move_changes_when_hidden_cards_are_redealt():
     games = Games(200, "four-card-blind", 3, seed=1)
     while not games.over.all():

@@ -44,6 +44,12 @@ def test_an_agent_sits_out_the_games_that_it_refuses():
             benchmark(agent, only=only)
 
 
+def test_its_files_go_when_its_folder_is_overwritten(folder):
+    benchmark("greedy", out="run", **KNOCKING)
+    compare("expert", "greedy", holes=10, out="run", overwrite=True)
+    assert not Path("run", "matches.csv").exists()
+
+
 def test_a_stopped_benchmark_carries_on(folder):
     def stop_halfway(done, total):
         if done > total / 2:

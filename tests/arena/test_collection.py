@@ -52,6 +52,12 @@ def test_the_rows_replay_their_hole(folder, observation):
     assert games.over.all()
 
 
+def test_a_searching_agents_values_are_its_own(folder):
+    collect("learned:ply=2", rules="four-card", holes=6, seed=1, out="s.parquet")
+    rows = pd.read_parquet("s.parquet")
+    assert rows["action_values"].map(np.nanargmax).tolist() == rows["action"].tolist()
+
+
 def test_threads_change_no_row_and_no_hole_is_split(folder, monkeypatch):
     monkeypatch.setattr(collection, "_MOST_HOLES_AT_ONCE", 100)
     monkeypatch.setattr(collection, "_ROW_GROUP_BYTES", 500_000)

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from golfsim.errors import GolfError
 from golfsim.rules.fields import Flag, Whole
+from golfsim.rules.keys import BETWEEN_HOLES
 from golfsim.rules.limits import MAX_TURN_CAP
 from golfsim.rules.model import Rules
 from golfsim.rules.wording import differences, why_holes_cannot_end
@@ -15,7 +16,6 @@ from golfsim.rules.wording import differences, why_holes_cannot_end
 # These keep every sum of a card within 16 bits.
 MOST_STROKES, MOST_IN_ALL, MOST_PER_TURN = 100, 1000, 10
 UNKNOWN_COUNTS = ("unknown_on_last_turn", "unknown_at_1", "unknown_at_2", "unknown_at_3", "unknown_at_4")
-_BETWEEN_HOLES = {"game_holes", "target", "starter"}
 
 
 def _read_share(value: Any) -> Any:
@@ -126,7 +126,7 @@ class Card:
 
 def misfits(card_rules: Rules, rules: Rules) -> list[str]:
     """The keys by which a hole under these rules differs from the card's."""
-    return sorted({*differences(rules, card_rules), *differences(card_rules, rules)} - _BETWEEN_HOLES)
+    return sorted({*differences(rules, card_rules), *differences(card_rules, rules)} - BETWEEN_HOLES)
 
 
 def can_close(rules: Rules) -> bool:

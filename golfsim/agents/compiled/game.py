@@ -79,7 +79,8 @@ _MARKS = 2 * max(OTHERS, NOISE, CONTEXT, UNCOUNTED)  # which come with OTHERS
 _COUNTS = 2 * _MARKS
 _GROUPS = dict.fromkeys(("cards", "face_up"), OTHERS) | {"noise": NOISE}
 _GROUPS |= dict.fromkeys(("peeked", "placed", "public"), OTHERS | _MARKS)
-_GROUPS |= dict.fromkeys(("unseen", "stock_size", "fees"), OTHERS | _COUNTS)
+_GROUPS |= dict.fromkeys(("unseen", "stock_size"), OTHERS | CONTEXT | _COUNTS)  # or they are from before the draw
+_GROUPS |= {"fees": OTHERS | _COUNTS}
 _GROUPS |= dict.fromkeys(("reshuffled", "last_take", "last_discard", "totals", "holes_left"), OTHERS | CONTEXT)
 
 

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
+from golfsim.rules.keys import BETWEEN_HOLES
 from golfsim.rules.model import DEFAULT_PRESET, PRESETS, Rules, preset
 from golfsim.rules.wording import differences
 
 Style = dict[str, float]
 
 TUNED_FILE = Path(__file__).with_name("tuned.toml")
-_BETWEEN_HOLES = {"game_holes", "target", "starter"}
 _IN_STROKES = ("curiosity", "tempo", "worth_pairing", "take_bias", "close_at", "threat", "impatience", "trust")
 # Fitted to drawn house rules under which a preset's style did not beat `greedy`, for cards like the default preset's.
 _ALL_ROUND: Style = {
@@ -57,7 +57,7 @@ def tuned_style(name: str, players: int) -> Style:
 
 def preset_played(rules: Rules) -> str | None:
     """The preset whose holes are played as these are, if any."""
-    return next((name for name in PRESETS if differences(rules, preset(name)).keys() <= _BETWEEN_HOLES), None)
+    return next((name for name in PRESETS if differences(rules, preset(name)).keys() <= BETWEEN_HOLES), None)
 
 
 def house_styles(rules: Rules, players: int) -> list[Style]:

@@ -61,13 +61,13 @@ class Learned(CompiledAgent):
         network = PackedNetwork(weights.tensors, rules, players)
         if self.ply == 0:
             return network.instinct
-        return network.judgement(self.thorough or not _values_draws_well(weights))
+        return network.judgement(self.thorough or network.reads_ranks or not _values_draws_well(weights))
 
 
 def _values_draws_well(weights: Weights) -> bool:
-    """That output is learnt last, and poorly beside a first layer of format 1 or by one network for every table."""
+    """That output is learnt last, and poorly by one network for every table."""
     is_brief = isinstance(holes := weights.recipe.get("holes"), int) and holes < _HOLES_TO_LEARN_DRAWS
-    return not (is_brief or weights.house_rules or "tokens" in weights.tensors)
+    return not (is_brief or weights.house_rules)
 
 
 class LearnedV1(Learned):
@@ -95,7 +95,7 @@ class PackedNetwork:
         params["links"], params["link"][: len(links)] = len(links), links
         describe_geometry(rules, params["geometry"])
         params["in_couples"] = 2 * len(links) <= rules.slots
-        self.reads_ranks = "tokens" in tensors  # by name, in a first layer of format 1
+        self.reads_ranks = "tokens" in tensors  # in a first layer of format 1, which values draws poorly
         params["last_table_number"] = inputs.SURPLUS + len(rules.ranks) * self.reads_ranks
         if "traits" in tensors:
             first = inputs.STAKES if rules.penalises or rules.closer_bonus else inputs.ODDS

@@ -19,6 +19,7 @@ from golfsim.agents.learned.coverage import UNREACHED_CAP, beyond_cover
 from golfsim.agents.learned.inputs import MOVE_INPUTS, NETWORK_INPUTS, POSITION_INPUTS
 from golfsim.errors import GolfError, check_format, quoted, whole_number
 from golfsim.files import StrPath, atomic
+from golfsim.rules.keys import BETWEEN_HOLES
 from golfsim.rules.limits import MAX_PLAYERS, MIN_PLAYERS
 from golfsim.rules.model import PRESETS, Rules, from_keys, preset
 from golfsim.rules.wording import as_options, listed, title
@@ -70,7 +71,7 @@ class Weights:
 def _hole_rules(rules: Rules, players: int) -> dict[str, Any]:
     """What matters to the play of one hole."""
     cards = [(rank, count, rules.values[rank]) for rank, count in zip(rules.ranks, rules.counts(players), strict=True)]
-    others = rules.model_dump(exclude={"deck", "decks", "jokers", "values", "game_holes", "target", "starter"})
+    others = rules.model_dump(exclude={"deck", "decks", "jokers", "values", *BETWEEN_HOLES})
     return others | {"cards": cards, "endless": rules.endless, "turn_cap": min(rules.turn_cap, UNREACHED_CAP)}
 
 

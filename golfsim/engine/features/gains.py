@@ -12,6 +12,7 @@ from golfsim.engine.rulebook import Rulebook, match_groups
 from golfsim.engine.scoring import Working, column_rank, grid_strokes
 from golfsim.engine.simd import I8, I16, Byte, Mask, Struct, i8, i16, local, lookup, no_lanes, sized, where
 from golfsim.engine.state import Grid
+from golfsim.rules.keys import BETWEEN_HOLES
 from golfsim.rules.limits import MAX_COLUMNS, MAX_RANKS, MAX_SLOTS
 from golfsim.rules.model import Rules
 
@@ -22,7 +23,7 @@ _UNDERSTOOD = {
     *("rows", "columns", "deck", "decks", "jokers", "values", "matches", "match_score", "match_keeps", "multi_match"),
     *("opening", "opening_cards", "opening_slots", "placed", "put_back", "flip_on_discard", "peek_cost", "knock"),
     *("last_lap", "remove_matches", "penalty", "penalty_extra", "closer_bonus", "penalty_on_tie", "turn_cap"),
-    *("game_holes", "target", "starter"),
+    *BETWEEN_HOLES,
 }
 
 

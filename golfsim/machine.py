@@ -1,4 +1,6 @@
-"""Refusing a job that would not fit in memory, before any of it is done."""
+"""What this computer has room for: its cores, and its memory."""
+
+import os
 
 import numpy as np
 import psutil
@@ -8,8 +10,12 @@ from golfsim.errors import GolfError
 _ALWAYS_FITS = 100_000_000  # bytes
 
 
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def check_memory(needed: int, job: str, advice: str) -> None:
-    """`job` starts a sentence, as in "4,096 games", and `advice` is the sentence that follows it."""
+    """Refuses at once. `job` starts a sentence, as in "4,096 games", and `advice` is the sentence after it."""
     if needed > _ALWAYS_FITS and (needed > psutil.virtual_memory().total or not _can_reserve(needed)):
         raise GolfError(
             f"{job} would need about {needed / 1e9:,.1f} GB of memory, which is more than there is. {advice}"
