@@ -3,7 +3,6 @@
 Each is a Numba intrinsic: given its arguments' types, it returns a signature and an emitter.
 """
 
-import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -139,12 +138,8 @@ def _packed_by_pairs(builder: Any, mask: Any) -> Any:
 @primitive
 def any_lane(context: Any, mask: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        if instruction_set() != "neon":
-            return builder.icmp_signed("!=", _packed(builder, values[0]), ir.IntType(64)(0))
-        merged = functools.reduce(builder.or_, _split(builder, values[0], _TABLE.count))
-        pairs = _instruction(builder, "llvm.aarch64.neon.umaxp.v16i8", _TABLE, merged, merged)
-        word = builder.extract_element(builder.bitcast(pairs, ir.VectorType(ir.IntType(64), 2)), ir.IntType(32)(0))
-        return builder.icmp_signed("!=", word, word.type(0))
+        bits = builder.bitcast(to_bits(builder, values[0]), ir.IntType(LANES))
+        return builder.icmp_signed("!=", bits, bits.type(0))
 
     return types.boolean(MASK), emit
 
