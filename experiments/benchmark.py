@@ -23,12 +23,15 @@ import gymnasium
 import numpy as np
 
 import golfsim
+from golfsim.figures import COLOURS, styled
+from golfsim.runs.folder import save_file
 
 ROOT = Path(__file__).parent.parent
 SCRATCH = tempfile.TemporaryDirectory()
 GOLFSIM = [sys.executable, "-m", "golfsim"]
 GOLF = "golfsim.envs:Golf-v0"
 ROUNDS = 15
+FIRST_TURN = ["--me", "5 ? ? / K ? ?", "--opponent", "9 3 ? / ? ? ?"]
 # A process inherits its parent's peak memory, so commands are started from a small one.
 LAUNCHER = """
 import resource, subprocess, sys, time
@@ -69,11 +72,37 @@ def simulation(
     return run
 
 
-def engine() -> None:
-    c, one, two = best_rates(baseline, simulation(), simulation(holes=4_000_000, threads=2))
-    report("C baseline", f"{c / 1e6:.2f}M holes/s")
-    report("Two `greedy`, `six-card`, one thread", f"{one / 1e6:.2f}M holes/s, {one / c:.2f} times the baseline")
-    report("Two threads", f"{two / 1e6:.2f}M holes/s, {two / one:.2f} times one thread")
+def in_whole_games() -> float:
+    started = time.perf_counter()
+    return golfsim.simulate(games=150_000, seed=1, threads=1).holes / (time.perf_counter() - started)
+
+
+def headline() -> None:
+    """It also draws docs/speed.png."""
+    c, one, whole, two = best_rates(baseline, simulation(), in_whole_games, simulation(holes=4_000_000, threads=2))
+    report("Two `greedy`, `six-card`", f"{one / 1e6:.2f}M holes/s, {one / c:.2f} times the baseline")
+    report("Holes in whole games", f"{whole / one:.2f} times the speed of single holes")
+    report("Two threads", f"{two / one:.2f} times one thread")
+    runs = [stepping(GOLF, 1024, 200, threads=1, observation=form) for form in ("flat", "compact")]
+    pole, flat, compact = best_rates(stepping("CartPole-v1", 1024, 200), *runs)
+    report("Vector environment, 1,024 games", f"{flat / 1e6:.2f}M steps/s, {flat / pole:.2f} times vector CartPole")
+    report("The same with `compact`", f"{compact / 1e6:.2f}M steps/s, {compact / pole:.2f} times vector CartPole")
+    panels = {
+        "Million holes a second": {"Hand-written C": c, "golfsim": one, "Whole games": whole, "Two threads": two},
+        "Million steps a second": {"CartPole": pole, "Golf-v0, flat": flat, "Golf-v0, compact": compact},
+    }
+    title = f"golfsim plays {one / c:.1f} times as fast as hand-written C on this processor"
+    note = f"One thread unless stated, and the best of {ROUNDS} interleaved runs. Grey is the yardstick."
+    with styled(title, note, 9, 3) as figure:
+        for axes, (label, rates) in zip(figure.subplots(1, 2), panels.items(), strict=True):
+            colours = [COLOURS[-1], *[COLOURS[0]] * (len(rates) - 1)]
+            bars = axes.barh(list(rates), [rate / 1e6 for rate in rates.values()], color=colours)
+            axes.bar_label(bars, fmt="%.1f", padding=3)
+            axes.invert_yaxis()
+            axes.margins(x=0.12)
+            axes.set(xlabel=label)
+            axes.grid(visible=False, axis="y")
+    save_file(ROOT / "docs" / "speed.png", figure)
 
 
 def presets() -> None:
@@ -83,13 +112,6 @@ def presets() -> None:
     costs = [1e9 / (rate * rules.slots) for rate, rules in zip(rates, rule_sets.values(), strict=True)]
     for name, cost in zip(rule_sets, costs, strict=True):
         report(f"A turn, for each card in a grid: `{name}`", f"{cost:.2f} ns, {cost / costs[0]:.2f} times `six-card`")
-
-    def in_whole_games() -> float:
-        started = time.perf_counter()
-        return golfsim.simulate(games=100_000, seed=1, threads=1).holes / (time.perf_counter() - started)
-
-    single, whole = best_rates(simulation(), in_whole_games)
-    report("Holes in whole games", f"{whole / single:.2f} times the speed of single holes")
 
 
 def seconds_for_a_decision(rules: str) -> float:
@@ -176,10 +198,6 @@ def single_stepping(name: str) -> Callable[[], float]:
 
 
 def environments() -> None:
-    runs = [stepping(GOLF, 1024, 200, threads=1, observation=form) for form in ("flat", "compact")]
-    golf, compact, pole = best_rates(*runs, stepping("CartPole-v1", 1024, 200))
-    report("Vector environment, 1,024 games", f"{golf / 1e6:.2f}M steps/s, {golf / pole:.2f} times vector CartPole")
-    report("The same with `compact`", f"{compact / 1e6:.2f}M steps/s, {compact / pole:.2f} times vector CartPole")
     _, megabytes, output = command(sys.executable, __file__, "a_million_games")
     report("1,000,000 games", f"{output.strip()}; {megabytes / 1000:.1f} GB at peak")
     golf, pole = best_rates(single_stepping(GOLF), single_stepping("CartPole-v1"))
@@ -280,18 +298,21 @@ def command(*words: str, **environment: str) -> tuple[float, float, str]:
 def start() -> None:
     cache = {"GOLFSIM_CACHE_DIR": str(Path(SCRATCH.name, "first"))}
     tiny = [*GOLFSIM, "simulate", "--holes", "1000"]
-    report("The first run, which compiles", f"{command(*tiny, **cache)[0]:.1f} s")
+    report("A first `simulate`, which compiles", f"{command(*tiny, **cache)[0]:.1f} s")
     report("A tiny run", f"{min(command(*tiny, **cache)[0] for _ in range(5)):.2f} s")
     report("A tiny run under new rules", f"{command(*tiny, '--rules', 'skyjo', '--players', '5', **cache)[0]:.2f} s")
     report("`--help`", f"{min(command(*GOLFSIM, '--help')[0] for _ in range(5)):.2f} s")
+    question = [*GOLFSIM, "advise", *FIRST_TURN, "--top", "4"]
+    seconds = command(*question, GOLFSIM_CACHE_DIR=str(Path(SCRATCH.name, "second")))[0]
+    report("A first `advise`, which compiles", f"{seconds:.1f} s")
 
 
 def advice() -> None:
     """Early in a hole, where playouts are longest and noisiest."""
     questions = {
-        "six-card": ["--me", "5 ? ? / K ? ?", "--opponent", "9 3 ? / ? ? ?"],
+        "six-card": FIRST_TURN,
         "six-card-knock": ["--me", "? ? ? / (5) (K) ?", "--opponent", "? ? ? / (?) (?) ?"],
-        "six-card --set jokers=2 --set last_lap=true": ["--me", "5 ? ? / K ? ?", "--opponent", "9 3 ? / ? ? ?"],
+        "six-card --set jokers=2 --set last_lap=true": FIRST_TURN,
     }
     for rules, position in questions.items():
         words = [*GOLFSIM, "advise", "--rules", *rules.split(), *position, "--top", "4", "--json"]
@@ -330,6 +351,12 @@ def growth() -> None:
     def searched(rollouts: int) -> None:
         golfsim.simulate([f"montecarlo:rollouts={rollouts}", "greedy"], holes=2, seed=1, threads=1)
 
+    def collected(holes: int) -> None:
+        golfsim.collect("greedy", holes=holes, out=record.with_suffix(".parquet"), seed=1, threads=1, overwrite=True)
+
+    def studied(holes: int) -> None:
+        golfsim.study("source", agent="greedy", holes=holes, seed=1, threads=1)
+
     def timed(job: Callable[[int], object]) -> Callable[[int], Callable[[], float]]:
         def run(size: int) -> float:
             started = time.perf_counter()
@@ -343,6 +370,10 @@ def growth() -> None:
         "records, written and read": (timed(recorded), 1000),
         "environments": (lambda size: stepping(GOLF, size, max(200_000 // size, 3), threads=1), 1000, 10_000, 100_000),
         "rollouts": (timed(searched), 10_000),
+        "games in `Games`": (lambda size: self_play(size, max(200_000 // size, 10)), 1000, 10_000),
+        "holes of `collect`": (timed(collected), 1000),
+        "holes of `learned`": (lambda size: simulation("learned", size), 2000),
+        "holes of a study": (timed(studied), 10_000),
     }
     for name, (rate_at, *sizes) in jobs.items():
         for size in sizes:
@@ -377,7 +408,7 @@ def one_target() -> None:
 SECTIONS = {
     part.__name__: part
     for part in (
-        engine,
+        headline,
         presets,
         agents,
         learned,

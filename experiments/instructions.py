@@ -51,6 +51,6 @@ if __name__ == "__main__":
     print(f"| Operation | {instruction_set()} | Portable |\n|---|---|---|")
     for name, function in {"lookup": looking_up, "lane_bits": packing, "any_lane": testing}.items():
         own = instructions(function) - instructions(nothing)
-        with mock.patch.object(functions, "instruction_set", lambda: "other"):
+        with mock.patch.object(functions, "instruction_set", return_value="other"):
             portable = instructions(function) - instructions(nothing)
         print(f"| `{name}` | {own} | {portable} |")

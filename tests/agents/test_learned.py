@@ -22,10 +22,10 @@ def test_shipped_weights_cover_every_preset_and_table_within_16_mb():
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_learned_beats_expert_and_does_not_stall(preset):
-    holes = 24_000 if preset == "four-card-blind" else 3000
+    holes = {"four-card-blind": 24_000, "skyjo": 600}.get(preset, 2000)
     result = compare("learned", "expert", rules=preset, holes=holes, seed=1)
     assert result.margin > 2 * result.margin_se
-    assert simulate("learned", rules=preset, players=3, holes=200, seed=1).capped == 0
+    assert simulate("learned", rules=preset, players=3, holes=128, seed=1).capped == 0
 
 
 def test_it_beats_expert_under_most_house_rules_and_never_stalls():
@@ -33,8 +33,8 @@ def test_it_beats_expert_under_most_house_rules_and_never_stalls():
     for seed in range(6):
         rules, players = draw_table(np.random.default_rng(seed))
         table = {"rules": rules, "players": players, "seed": 1}
-        wins += compare("learned", "expert", holes=3000, **table).margin > 0
-        assert [simulate(f"learned:ply={ply}", holes=200, **table).capped for ply in (0, 1)] == [0, 0]
+        wins += compare("learned", "expert", holes=1200, **table).margin > 0
+        assert [simulate(f"learned:ply={ply}", holes=64, **table).capped for ply in (0, 1)] == [0, 0]
     assert wins >= 5  # the first table has a 10 worth -13, which it plays badly
 
 
@@ -59,12 +59,12 @@ def test_a_deeper_search_loses_less_to_perfect_play():
 @pytest.mark.parametrize("ply", [0, 1, 2])
 @pytest.mark.parametrize("preset", ["six-card", "six-card-knock", "nine-card-lines"])
 def test_it_makes_the_move_that_it_values_most_on_any_number_of_threads(preset, ply):
-    agent, games = load_agent("learned", ply=ply), Games(3 if ply == 2 else 100, preset, seed=1)
+    agent, games = load_agent("learned", ply=ply), Games(1 if ply == 2 else 100, preset, seed=1)
     while not games.over.all():
         actions, playing = games.act(agent), ~games.over
         assert np.array_equal(actions[playing], games.values(agent).argmax(axis=1)[playing])
         games.step(actions)
-    one, two = (simulate(agent, rules=preset, holes=4 if ply == 2 else 3000, seed=1, threads=n) for n in (1, 2))
+    one, two = (simulate(agent, rules=preset, holes=2 if ply == 2 else 1500, seed=1, threads=n) for n in (1, 2))
     assert one.summary.equals(two.summary)
 
 

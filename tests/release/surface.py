@@ -6,6 +6,7 @@ import inspect
 import io
 import json
 import sys
+import tempfile
 from pathlib import Path
 from unittest import mock
 
@@ -16,6 +17,8 @@ import typer
 import golfsim
 import golfsim.envs
 from golfsim.cli.app import app, main
+from tests.solver.games import OPTIONS as SMALL_GAME_OPTIONS
+from tests.solver.games import SMALL as SMALL_GAME
 
 RELEASED_PRESETS = [
     "six-card",
@@ -56,6 +59,9 @@ COMMANDS = {
     "rules of one": [["rules", "skyjo"]],
     "agents": [["agents"]],
     "check": [["check", "greedy", "--rules", "four-card", "--players", "2"]],
+    "solve": [["solve", "greedy", *SMALL_GAME_OPTIONS, "--holes", "100", "--seed", "1"]],
+    "benchmark": [["benchmark", "greedy", "--only", "six-card", "--holes", "100"]],
+    "collect": [["collect", "greedy", "--holes", "2", "--out", "s.parquet", *_SMALL]],
 }
 
 
@@ -88,7 +94,8 @@ def python_names():
         for name in module.__all__:
             thing = getattr(module, name)
             names[f"{module.__name__}.{name}"] = arguments(thing) if inspect.isfunction(thing) else {}
-    for kind in (golfsim.Deal, golfsim.Hole, golfsim.Situation, golfsim.envs.GolfEnv, golfsim.envs.GolfVectorEnv):
+    classes = (golfsim.Deal, golfsim.Games, golfsim.Hole, golfsim.Situation)
+    for kind in (*classes, golfsim.envs.GolfEnv, golfsim.envs.GolfVectorEnv):
         names[f"{kind.__name__}()"] = arguments(kind)
     for kind in (golfsim.Action, golfsim.Phase):
         names[f"{kind.__name__} values"] = {member.name: member.value for member in kind}
@@ -109,6 +116,10 @@ def python_objects():
         "load_records": golfsim.load_records("r.jsonl"),
         "exploit": (found := golfsim.exploit("greedy", minutes=0.001, holes=4, **small)),
         "train": found.training,
+        "solve": golfsim.solve(rules=SMALL_GAME),
+        "benchmark": golfsim.benchmark("greedy", only="six-card", holes=100),
+        "collect": golfsim.collect("greedy", holes=2, out="s.parquet", **small),
+        "Games": golfsim.Games(1, seed=1),
         "Hole": hole,
         "View": hole.view(),
         "Situation": golfsim.Situation(hole.view(), 0),
@@ -202,3 +213,17 @@ def _played(options):
         *results, info = env.step((masks * preferences).argmax(axis=1))
         parts += [*results, *(info[key] for key in ("action_mask", "seat", "strokes", "capped"))]
     return _digest(np.ascontiguousarray(part).tobytes() for part in parts)
+
+
+def _in_a_new_folder(describe, *arguments):
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        return describe(*arguments)
+
+
+if __name__ == "__main__":
+    found = {"names": python_names(), "objects": _in_a_new_folder(python_objects), "flags": flags()}
+    found["fields"] = {command: _in_a_new_folder(json_fields, command) for command in COMMANDS}
+    (release := Path(__file__).with_name(golfsim.__version__)).mkdir()
+    for name, content in found.items():
+        lines = [f"{json.dumps(key)}: {json.dumps(entry)}" for key, entry in sorted(content.items())]
+        (release / f"{name}.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")

@@ -7,7 +7,10 @@ import pytest
 
 from tests.release import surface
 
-RELEASE = {path.stem: json.loads(path.read_text()) for path in Path(__file__).with_name("0.2.0").glob("*.json")}
+
+def stored(name):
+    """What each release gave, oldest first. Seeded results never change, so only the first has them."""
+    return [json.loads(path.read_text()) for path in sorted(Path(__file__).parent.glob(f"*/{name}.json"))]
 
 
 def breaks(released, current, path=""):
@@ -33,29 +36,28 @@ def test_a_break_is_noticed():
     assert len(breaks(released, {"f": {"a": [1, "required"], "c": [None, "required"]}})) == 3
 
 
-def test_names_and_arguments():
-    assert breaks(RELEASE["names"], surface.python_names()) == []
+@pytest.mark.parametrize(
+    ("name", "describe"),
+    [("names", surface.python_names), ("objects", surface.python_objects), ("flags", surface.flags)],
+)
+def test_names_arguments_attributes_and_flags(folder, name, describe):
+    current = describe()
+    assert [fault for released in stored(name) for fault in breaks(released, current)] == []
 
 
-def test_results_attributes_and_methods(folder):
-    assert breaks(RELEASE["objects"], surface.python_objects()) == []
-
-
-def test_commands_and_flags():
-    assert breaks(RELEASE["flags"], surface.flags()) == []
-
-
-@pytest.mark.parametrize("command", RELEASE["fields"])
+@pytest.mark.parametrize("command", surface.COMMANDS)
 def test_json_fields(folder, command):
-    assert set(RELEASE["fields"][command]) - set(surface.json_fields(command)) == set()
+    released = {field for fields in stored("fields") for field in fields.get(command, ())}
+    assert released
+    assert released - set(surface.json_fields(command)) == set()
 
 
 @pytest.mark.parametrize("preset", surface.RELEASED_PRESETS)
 @pytest.mark.parametrize("agent", ["greedy", "expert", "learned-v1"])
 def test_seeded_play(folder, agent, preset):
-    assert surface.seeded_play(agent, preset) == RELEASE["play"][agent][preset]
+    assert surface.seeded_play(agent, preset) == stored("play")[0][agent][preset]
 
 
 @pytest.mark.parametrize("preset", surface.RELEASED_PRESETS)
 def test_seeded_environment(preset):
-    assert surface.seeded_environment(preset) == RELEASE["environment"][preset]
+    assert surface.seeded_environment(preset) == stored("environment")[0][preset]
