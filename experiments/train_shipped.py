@@ -10,10 +10,8 @@ import sys
 from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
-
-from golfsim.agents.learned.weights import HOUSE_RULES, SHIPPED, Weights, layer_widths, load_weights
-from golfsim.learning.recipe import Recipe
+from golfsim.agents.learned.weights import HOUSE_RULES, SHIPPED, load_weights
+from golfsim.learning.recipe import Recipe, Tuning
 from golfsim.learning.training import trained
 from golfsim.rules.model import DEFAULT_PRESET
 
@@ -21,44 +19,41 @@ from golfsim.rules.model import DEFAULT_PRESET
 class Stage(NamedTuple):
     minutes: float
     start: str | None = None  # shipped weights. A later stage starts from the one before it
-    width: int = 64  # of the first layer
-    is_long: bool = False
+    width: int = 64  # of the first layer, where there is no start
+    tuning: Tuning = Tuning()
+
+
+BOLD = Tuning(rate=2.5e-3, trace_decay=0.2, trace_decay_with_secrets=0.2)  # where few cards are private
+BOLD_AT_ANY_TABLE = replace(BOLD, trace_decay_with_secrets=0.7)
+BLIND = Tuning(trace_decay_with_secrets=0.9)
 
 
 def from_v1(preset: str, minutes: float, more_minutes: float) -> dict[str, list[Stage]]:
     """A large game is slow to learn, so it adds to what learned-v1 knows."""
     return {
-        f"{preset}.2": [Stage(minutes, f"v1/{preset}.2-8", is_long=True)],
-        f"{preset}.3-8": [Stage(more_minutes, f"{preset}.2", is_long=True)],
+        f"{preset}.2": [Stage(minutes, f"v1/{preset}.2-8", tuning=BOLD)],
+        f"{preset}.3-8": [Stage(more_minutes, f"{preset}.2", tuning=BOLD)],
     }
 
 
 # By name, which is the preset and the table sizes.
 RECIPES = {
-    f"{HOUSE_RULES}.2-8": [Stage(65, width=128), Stage(42, width=128, is_long=True)],
-    "six-card-knock.2": [Stage(22), Stage(16, is_long=True)],
-    "six-card.2": [Stage(14), Stage(22, width=128, is_long=True)],
+    f"{HOUSE_RULES}.2-8": [Stage(65, width=128), Stage(42, tuning=BOLD_AT_ANY_TABLE)],
+    "six-card-knock.2": [Stage(22)],
+    "six-card.2": [Stage(14)],
     "four-card-open.2": [Stage(10)],
     "four-card-open.3-8": [Stage(2, "four-card-open.2")],
     "six-card-knock.3-8": [Stage(5, "six-card-knock.2")],
-    "six-card.3-8": [Stage(4, "six-card.2")],
+    "six-card.3-8": [Stage(4, "six-card.2"), Stage(8, tuning=BOLD)],
     "four-card.2-8": [Stage(4, "six-card-knock.3-8")],
-    **from_v1("four-card-blind", 3, 3),
+    "four-card.3-8": [Stage(5, "four-card.2-8", tuning=BOLD_AT_ANY_TABLE)],
+    "four-card-blind.2": [Stage(3.5, "v1/four-card-blind.2-8", tuning=BLIND)],
+    "four-card-blind.3-8": [Stage(4, "four-card-blind.2", tuning=BLIND)],
     **from_v1("nine-card", 5, 6),
     **from_v1("nine-card-lines", 7, 6),
     **from_v1("skyjo", 7, 6),
     **from_v1("play-nine", 6, 6),
 }
-
-
-def widened(weights: Weights, width: int) -> Weights:
-    """The same values from a wider first layer, as nothing listens to the new units yet."""
-    tensors, added = dict(weights.tensors), width - layer_widths(weights.tensors)[0]
-    fresh = np.random.default_rng(0).normal(0, tensors["traits"].std() / 2, (added, tensors["traits"].shape[1]))
-    tensors["traits"] = np.vstack([tensors["traits"], fresh.astype(np.float32)])
-    tensors["layers.0.bias"] = np.pad(tensors["layers.0.bias"], (0, added))
-    tensors["layers.1.weight"] = np.pad(tensors["layers.1.weight"], ((0, 0), (0, added)))
-    return replace(weights, tensors=tensors)
 
 
 def train_stage(name: str, index: int) -> None:
@@ -74,9 +69,7 @@ def train_stage(name: str, index: int) -> None:
         seed=1 + index,
         threads=1,
     )
-    if stage.width > recipe.layers[0]:
-        recipe = replace(recipe, start=widened(recipe.start, stage.width), layers=(stage.width, *recipe.layers[1:]))
-    recipe = replace(recipe, house_rules=preset == HOUSE_RULES, is_long=stage.is_long)
+    recipe = replace(recipe, house_rules=preset == HOUSE_RULES, tuning=stage.tuning)
 
     def watch(point: dict[str, float]) -> None:
         print(name, {key: round(value, 2) for key, value in point.items()}, flush=True)

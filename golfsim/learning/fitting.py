@@ -17,11 +17,10 @@ from golfsim.learning.checkpoint import Point, Run
 from golfsim.learning.examples import Afterstates, Choices
 from golfsim.learning.recipe import Recipe
 from golfsim.learning.selfplay import SelfPlay
+from golfsim.rules.model import Rules
 from golfsim.runs.chunks import uninterrupted
 from golfsim.runs.config import MAX_COUNT, Progress
 
-TRACE_DECAY = 0.4  # λ. From nothing it starts near 1, as guesses that feed on guesses teach it never to close
-_LONG_TRACE_DECAY = 0.2  # less noise, where there is time for guesses to correct each other
 _HOLES_TO_SETTLE = 30_000  # over which λ falls
 _MEASURED_CARDS = 48_000  # in the learner's grids, for each point of the curve
 _WARM_UP = 0.02
@@ -48,8 +47,7 @@ def fit(
         holes = min(recipe.round_holes(rules, players), most_holes)
         deals = range(run.dealt, run.dealt + holes)
         run.dealt = deals.stop
-        settled = _LONG_TRACE_DECAY if recipe.is_long else TRACE_DECAY
-        decay = settled if recipe.start else max(settled, 0.95 - run.holes / (2 * _HOLES_TO_SETTLE))
+        decay = _trace_decay(recipe, rules, run.holes)
         network = PackedNetwork(run.learner.network.export(), rules, players)
         # No run that a user asks for has this seed, so none meets the deals trained on.
         games = SelfPlay(rules, players, network, opponent, recipe.config.seed + MAX_SEED + 1, decay)
@@ -92,6 +90,12 @@ def fit(
         raise Interrupted(None) from None  # and not with the part of a measurement that it may have carried
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _trace_decay(recipe: Recipe, rules: Rules, holes: int) -> float:
+    """From nothing, λ starts near 1, as guesses that feed on guesses teach it never to close."""
+    settled = recipe.tuning.trace_decay_with_secrets if rules.has_secrets else recipe.tuning.trace_decay
+    return settled if recipe.start else max(settled, 0.95 - holes / (2 * _HOLES_TO_SETTLE))
 
 
 def _measure(run: Run, done: float, error: float) -> Point:

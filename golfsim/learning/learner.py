@@ -10,8 +10,7 @@ from golfsim.learning.recipe import Recipe
 from golfsim.learning.soap import Soap
 from golfsim.rules.model import Rules
 
-_LEARNING_RATE, _TUNING_RATE = 4e-3, 1e-3  # from nothing, and from weights that are trained already
-_LONG_TUNING_RATE = 2.5e-3
+_LEARNING_RATE = 4e-3  # from nothing
 BATCH = 1024
 REUSE = 1.5  # times that each example is learnt from, on average
 QUIET = 0.001  # the cost of a unit's activity. The agent skips silent units, so this buys speed
@@ -51,9 +50,8 @@ class Learner:
         self._thinning = 2 if recipe.has_many_tables else 1
         remembered = _REMEMBERED * (16 if recipe.house_rules else 4 if recipe.has_many_tables else 1)
         start = recipe.start.tensors if recipe.start else {}
-        tuning_rate = _LONG_TUNING_RATE if recipe.is_long else _TUNING_RATE
-        self._rate = tuning_rate if start else _LEARNING_RATE
-        self._policy_rate = tuning_rate if "traits" in start else _LEARNING_RATE
+        self._rate = recipe.tuning.rate if start else _LEARNING_RATE
+        self._policy_rate = recipe.tuning.rate if "traits" in start else _LEARNING_RATE
         self._afterstates, self._choices = (_Replay(remembered, network.traits.device) for _ in range(2))
 
     def learn(self, afterstates: Afterstates, choices: Choices, rules: Rules, players: int, pace: float) -> float:

@@ -42,6 +42,15 @@ _FEWEST_HOLES = 128  # in a round, so that the lanes are well filled
 
 
 @dataclass(frozen=True)
+class Tuning:
+    """The defaults suit any game. Some shipped weights gain from others."""
+
+    rate: float = 1e-3  # of learning, for weights that are trained already
+    trace_decay: float = 0.4  # λ. A low one has less noise
+    trace_decay_with_secrets: float = 0.4  # a low one is biased there, as a player's guesses leave out others' cards
+
+
+@dataclass(frozen=True)
 class Recipe:
     config: RunConfig  # its players are the fewest that are trained for
     players: tuple[int, ...]
@@ -52,7 +61,7 @@ class Recipe:
     opponent: Spec | None = None
     house_rules: bool = False  # whether each round is at a table of its own, drawn by chance
     resumes: bool = False  # from the checkpoint beside its output
-    is_long: bool = False  # whether there is time to move trained weights far, and to let them settle again
+    tuning: Tuning = field(default_factory=Tuning)
     _opponents_print: str | None = field(init=False)
 
     @classmethod
