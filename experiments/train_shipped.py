@@ -46,7 +46,6 @@ RECIPES = {
     "six-card-knock.3-8": [Stage(5, "six-card-knock.2")],
     "six-card.3-8": [Stage(4, "six-card.2"), Stage(8, tuning=BOLD)],
     "four-card.2-8": [Stage(4, "six-card-knock.3-8")],
-    "four-card.3-8": [Stage(5, "four-card.2-8", tuning=BOLD_AT_ANY_TABLE)],
     "four-card-blind.2": [Stage(3.5, "v1/four-card-blind.2-8", tuning=BLIND)],
     "four-card-blind.3-8": [Stage(4, "four-card-blind.2", tuning=BLIND)],
     **from_v1("nine-card", 5, 6),
