@@ -19,7 +19,7 @@ SEED = 1
 GAMES = ("six-card", "six-card-knock")
 AGENTS = ("learned", "learned-v1", "learned:ply=0", "montecarlo", "expert", "greedy", "random")
 YARDSTICKS = ("learned", "expert", "greedy")
-EXPLOIT_MINUTES = {"learned": 20, "learned-v1": 20, "expert": 5, "greedy": 5}
+EXPLOIT_MINUTES = {"learned": 4, "learned-v1": 20, "expert": 5, "greedy": 5}
 # The slower agent of a pair decides how many holes it plays.
 HOLES = dict.fromkeys(AGENTS, 1_000_000) | {"montecarlo": 600, "learned-v1": 40_000}
 HOLES |= {"learned": 100_000, "learned:ply=0": 100_000}

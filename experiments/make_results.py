@@ -16,7 +16,7 @@ FAMILY = golfsim.Rules.load("six-card-knock", jokers=2, values={"X": -5}, penalt
 STUDIES = {
     "knock/six-card-knock": {"rules": "six-card-knock", "holes": 30_000},
     "knock/four-card": {"rules": "four-card", "holes": 12_000},
-    "knock/six-card": {"rules": "six-card", "holes": 12_000},
+    "knock/six-card": {"rules": "six-card", "holes": 30_000},
     "source/six-card": {"rules": "six-card", "holes": 130_000},
     "source/six-card-knock": {"rules": "six-card-knock", "holes": 130_000},
     "table/six-card": {"rules": "six-card", "holes": 60_000},

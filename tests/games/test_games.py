@@ -138,7 +138,7 @@ def test_values_are_highest_for_the_agents_own_move():
 
 def test_a_file_that_a_built_in_agent_holds_is_read_again_for_new_games(folder):
     searcher = "montecarlo:agent=mine.py,rollouts=64"
-    (folder / "mine.py").write_text("def choose(view):\n    return view.legal.argmax(axis=-1)\n")
+    (folder / "mine.py").write_text((ROOT / "experiments" / "compiled_greedy.py").read_text())
     Games(1, "four-card", seed=1).act(searcher)
     (folder / "mine.py").write_text("raise ValueError('edited')\n")
     with pytest.raises(GolfError, match="edited"):
