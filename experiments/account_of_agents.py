@@ -20,9 +20,9 @@ LEADERBOARD = """\
 
 Margins in strokes a hole, on duplicate deals at seed 1. [The tables](leaderboard) have each match's size: from 600
 holes with `montecarlo` to 1,000,000. Speed is against itself, on one core of a shared machine, and is rough.
-A best response is `golfsim exploit` on one thread, for 20 minutes against `learned-v1` and 5 against the others, and
-is then measured on 200,000 fresh holes. A blank was not measured. It is a lower bound on how far the agent can be
-beaten. Only the one against `learned-v1` at `six-card` also searches. The others may miss nearly all of a weakness of
+A best response is `golfsim exploit` on one thread, for 20 minutes against `learned-v1` and 4 or 5 against the rest.
+It is then measured on 200,000 fresh holes. A blank was not measured. It is a lower bound on how far the agent can be
+beaten. Only those against the networks at `six-card` also search. The others may miss nearly all of a weakness of
 0.2 strokes, as they do [where the truth is known](#how-much-exploit-finds). `python experiments/leaderboard.py`
 measures all this.
 

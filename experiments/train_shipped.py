@@ -23,9 +23,8 @@ class Stage(NamedTuple):
     tuning: Tuning = Tuning()
 
 
-BOLD = Tuning(rate=2.5e-3, trace_decay=0.2, trace_decay_with_secrets=0.2)  # where few cards are private
-BOLD_AT_ANY_TABLE = replace(BOLD, trace_decay_with_secrets=0.7)
-BLIND = Tuning(trace_decay_with_secrets=0.9)
+BOLD = Tuning(rate=2.5e-3, trace_decay=0.2)  # where few cards are private, or none
+BLIND = Tuning(trace_decay=0.9)
 
 
 def from_v1(preset: str, minutes: float, more_minutes: float) -> dict[str, list[Stage]]:
@@ -38,7 +37,7 @@ def from_v1(preset: str, minutes: float, more_minutes: float) -> dict[str, list[
 
 # By name, which is the preset and the table sizes.
 RECIPES = {
-    f"{HOUSE_RULES}.2-8": [Stage(65, width=128), Stage(42, tuning=BOLD_AT_ANY_TABLE)],
+    f"{HOUSE_RULES}.2-8": [Stage(65, width=128)],
     "six-card-knock.2": [Stage(22)],
     "six-card.2": [Stage(14)],
     "four-card-open.2": [Stage(10)],

@@ -17,7 +17,6 @@ from golfsim.learning.checkpoint import Point, Run
 from golfsim.learning.examples import Afterstates, Choices
 from golfsim.learning.recipe import Recipe
 from golfsim.learning.selfplay import SelfPlay
-from golfsim.rules.model import Rules
 from golfsim.runs.chunks import uninterrupted
 from golfsim.runs.config import MAX_COUNT, Progress
 
@@ -47,7 +46,7 @@ def fit(
         holes = min(recipe.round_holes(rules, players), most_holes)
         deals = range(run.dealt, run.dealt + holes)
         run.dealt = deals.stop
-        decay = _trace_decay(recipe, rules, run.holes)
+        decay = _trace_decay(recipe, run.holes)
         network = PackedNetwork(run.learner.network.export(), rules, players)
         # No run that a user asks for has this seed, so none meets the deals trained on.
         games = SelfPlay(rules, players, network, opponent, recipe.config.seed + MAX_SEED + 1, decay)
@@ -92,9 +91,9 @@ def fit(
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def _trace_decay(recipe: Recipe, rules: Rules, holes: int) -> float:
+def _trace_decay(recipe: Recipe, holes: int) -> float:
     """From nothing, λ starts near 1, as guesses that feed on guesses teach it never to close."""
-    settled = recipe.tuning.trace_decay_with_secrets if rules.has_secrets else recipe.tuning.trace_decay
+    settled = recipe.tuning.trace_decay
     return settled if recipe.start else max(settled, 0.95 - holes / (2 * _HOLES_TO_SETTLE))
 
 

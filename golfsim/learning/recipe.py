@@ -46,8 +46,7 @@ class Tuning:
     """The defaults suit any game. Some shipped weights gain from others."""
 
     rate: float = 1e-3  # of learning, for weights that are trained already
-    trace_decay: float = 0.4  # λ. A low one has less noise
-    trace_decay_with_secrets: float = 0.4  # a low one is biased there, as a player's guesses leave out others' cards
+    trace_decay: float = 0.4  # λ. A low one has less noise, and more bias where cards are private
 
 
 @dataclass(frozen=True)
