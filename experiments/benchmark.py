@@ -1,4 +1,4 @@
-"""Every speed and memory figure in docs/performance.md.
+"""The speed and memory figures of docs/performance.md, and some finer ones.
 
     python experiments/benchmark.py [SECTION ...]
 
