@@ -139,10 +139,10 @@ def test_values_are_highest_for_the_agents_own_move():
 def test_a_file_that_a_built_in_agent_holds_is_read_again_for_new_games(folder):
     searcher = "montecarlo:agent=mine.py,rollouts=64"
     (folder / "mine.py").write_text((ROOT / "experiments" / "compiled_greedy.py").read_text())
-    Games(1, "four-card", seed=1).act(searcher)
+    Games(1, seed=1).act(searcher)
     (folder / "mine.py").write_text("raise ValueError('edited')\n")
     with pytest.raises(GolfError, match="edited"):
-        Games(1, "four-card", seed=1).act(searcher)
+        Games(1, seed=1).act(searcher)
 
 
 def test_an_agent_class_is_made_once_for_each_seat_and_sees_only_that_seat():
