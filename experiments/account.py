@@ -141,10 +141,7 @@ def cards() -> dict[str, str]:
             for players in SHIPPED_SIZES
             for label, cell in (
                 ("page", f"[print](card/pages/{game}.{players}.html)"),
-                *(
-                    (f"`{against}`", margins.get((game, players, against), "not measured"))
-                    for against in ("learned", "expert")
-                ),
+                *((f"`{against}`", margins[game, players, against]) for against in ("learned", "expert")),
             )
         }
         for game in PRESETS

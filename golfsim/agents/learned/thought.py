@@ -81,7 +81,7 @@ def survey(rules: Rulebook, sight: Sight, params: LearnedParams, thought: Though
         describe_rivals(rules, sight, params, thought.rivals, thought.terms)
     if sight.phase == PLACE:
         suppose_drawn(rules, sight, params, thought, drawn_card(sight))
-    hold(rules, thought, sight.top if sight.phase == DRAW else sight.held)
+    hold(thought, sight.top if sight.phase == DRAW else sight.held)
 
 
 @kernel
@@ -132,7 +132,7 @@ def suppose_drawn(rules: Rulebook, sight: Sight, params: LearnedParams, thought:
 
 
 @inline
-def hold(rules: Rulebook, thought: Thought, card: I8) -> None:
+def hold(thought: Thought, card: I8) -> None:
     thought.held.rank, thought.held.outs = card, pick(thought.reading.draws, card)
 
 
