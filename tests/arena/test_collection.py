@@ -1,6 +1,5 @@
 """`collect`: an offline data set."""
 
-import json
 import runpy
 import signal
 from pathlib import Path
@@ -13,7 +12,7 @@ import pytest
 from golfsim import Games, GolfError, Rules, collect, compare, simulate
 from golfsim.arena import collection
 from golfsim.envs import encode
-from tests.support import ROOT, SAMPLES
+from tests.support import ROOT
 
 
 @pytest.mark.parametrize(
@@ -83,15 +82,6 @@ def test_nothing_is_lost_or_left_half_written(folder):
     with pytest.raises(GolfError, match=r"end its name with \.parquet, not '\.csv'"):
         collect("greedy", out="other.csv")
     assert [(path.name, path.read_text()) for path in folder.iterdir()] == [("mine.parquet", "mine")]
-
-
-def test_format_1_is_still_what_is_written(folder):
-    collect(["learned-v1", "greedy"], rules="four-card", holes=2, seed=1, out="now.parquet")
-    stored, now = pq.read_table(SAMPLES / "data-set-format-1.parquet"), pq.read_table("now.parquet")
-    assert now.drop_columns("action_values").equals(stored.drop_columns("action_values"))
-    assert now.schema.equals(stored.schema)
-    about = json.loads(stored.schema.metadata[b"golfsim"])
-    assert (about["format"], Rules.load(about["rules"])) == (1, Rules.load("four-card"))
 
 
 def test_the_example_clones_learned(folder):

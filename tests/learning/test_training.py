@@ -1,4 +1,3 @@
-import shutil
 import signal
 from dataclasses import replace
 from unittest import mock
@@ -17,7 +16,7 @@ from golfsim.engine.view import snapshot_of
 from golfsim.learning.examples import describe, describe_choices
 from golfsim.learning.model import Network, choice_rows
 from golfsim.learning.selfplay import SelfPlay
-from tests.support import SAMPLES, dealt, wander
+from tests.support import dealt, wander
 
 TINY = {"rules": "four-card", "layers": [8], "holes": 600, "seed": 1, "threads": 1}
 
@@ -99,13 +98,6 @@ def test_the_luck_taken_out_of_the_targets_does_not_bias_them():
     played = [(rows.margin - truth, guess - truth, rows.stage == PLAYED) for rows, truth, guess in exact]
     target_error, network_error, is_played = map(np.concatenate, zip(*played, strict=True))
     assert np.polyfit(network_error[is_played], target_error[is_played], 1)[0] < 0.45
-
-
-def test_format_2_checkpoints_carry_on(folder):
-    shutil.copy(SAMPLES / "training-format-2.checkpoint.safetensors", "mine.checkpoint.safetensors")
-    shares = []
-    train(**TINY, out="mine.safetensors", progress=lambda done, total: shares.append(done / total))
-    assert shares[0] > 1 / 2
 
 
 def test_a_training_that_started_from_the_learned_of_0_2_carries_on(folder):

@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import pandas as pd
+import pyarrow.parquet as pq
 
 import golfsim
 from tests.support import SAMPLES, figures
@@ -23,6 +24,19 @@ UNFINISHED = {
     "study": lambda **options: golfsim.study("source", rules="four-card", agent="greedy", holes=500, **options),
     "stages": lambda **options: golfsim.study("table", agent="greedy", holes=400, **options),
 }
+# The same for tests/samples/unfinished-0.3.0.
+UNFINISHED_0_3 = {
+    "house": lambda **options: golfsim.compare("expert", "casual", rules={"jokers": 5}, holes=4000, **options),
+    "file": lambda **options: golfsim.simulate(["file/mine.py", "greedy:forget=0.1"], holes=4000, **options),
+    "weights": lambda **options: golfsim.compare(
+        "weights/mine.safetensors:ply=0", "greedy", rules="four-card", holes=2000, **options
+    ),
+    "suite": lambda **options: golfsim.benchmark("greedy", only="six-card", holes=4000, **_without_seed(options)),
+}
+
+
+def _without_seed(options):
+    return {name: value for name, value in options.items() if name != "seed"}
 
 
 def rule_file():
@@ -42,6 +56,27 @@ def records():
 def weights():
     result = golfsim.compare(SAMPLES / "weights-format-1.safetensors", "greedy", rules="four-card", holes=4000, seed=1)
     assert result.margin == 1.801
+
+
+def weights_of_format_2():
+    result = golfsim.compare(SAMPLES / "weights-format-2.safetensors", "greedy", rules="four-card", holes=4000, seed=1)
+    assert result.margin == 1.8345
+
+
+def card():
+    family = golfsim.Rules.load("six-card-knock", jokers=2, values={"X": -5}, penalty="double")
+    result = golfsim.compare(SAMPLES / "card" / "format-1.toml", "greedy", rules=family, players=4, holes=2000, seed=1)
+    assert round(result.margin, 4) == 4.4187
+
+
+def data_set():
+    """Its rules can be read from it, and they give the same rows again."""
+    stored = pq.read_table(SAMPLES / "data-set-format-1.parquet")
+    about = json.loads(stored.schema.metadata[b"golfsim"])
+    golfsim.collect(["learned-v1", "greedy"], rules=about["rules"], holes=2, seed=1, out="now.parquet")
+    now = pq.read_table("now.parquet")
+    assert (about["format"], now.schema.equals(stored.schema)) == (1, True)
+    assert now.drop_columns("action_values").equals(stored.drop_columns("action_values"))
 
 
 def run_folder():
@@ -70,13 +105,32 @@ def unfinished_runs():
     pd.testing.assert_frame_equal(*(pd.read_parquet(f"{name}/holes.parquet") for name in ("streams", "streams-whole")))
 
 
-def unfinished_training():
-    shutil.copy(SAMPLES / "training-format-1.checkpoint.safetensors", "mine.checkpoint.safetensors")
-    done = []
-    options = {"rules": "four-card", "layers": [8], "holes": 600, "threads": 1, "out": "mine.safetensors"}
-    training = golfsim.train(**options, progress=lambda step, steps: done.append(step / steps))
-    assert done[0] > 1 / 2
-    assert (training.to_dict()["seed"], training.curve["done"].iloc[-1]) == (1, 1)
+def unfinished_runs_of_0_3():
+    for name, run in UNFINISHED_0_3.items():
+        shutil.copytree(SAMPLES / "unfinished-0.3.0" / name, name)
+        assert figures(run(out=name)) == figures(run(seed=7)), name
 
 
-CHECKS = [rule_file, records, weights, run_folder, unfinished_holes, unfinished_runs, unfinished_training]
+def unfinished_trainings():
+    for number in (1, 2):
+        shutil.copy(SAMPLES / f"training-format-{number}.checkpoint.safetensors", f"{number}.checkpoint.safetensors")
+        done = []
+        options = {"rules": "four-card", "layers": [8], "holes": 600, "threads": 1, "out": f"{number}.safetensors"}
+        training = golfsim.train(**options, progress=lambda step, steps, done=done: done.append(step / steps))
+        assert done[0] > 1 / 2
+        assert (training.to_dict()["seed"], training.curve["done"].iloc[-1]) == (1, 1)
+
+
+CHECKS = [
+    rule_file,
+    records,
+    weights,
+    weights_of_format_2,
+    card,
+    data_set,
+    run_folder,
+    unfinished_holes,
+    unfinished_runs,
+    unfinished_runs_of_0_3,
+    unfinished_trainings,
+]

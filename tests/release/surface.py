@@ -19,17 +19,22 @@ import golfsim.envs
 from golfsim.cli.app import app, main
 from tests.solver.games import OPTIONS as SMALL_GAME_OPTIONS
 from tests.solver.games import SMALL as SMALL_GAME
+from tests.support import SAMPLES
 
 RELEASED_PRESETS = [
     "six-card",
     "six-card-knock",
     "four-card",
     "four-card-blind",
+    "four-card-open",
     "nine-card",
     "nine-card-lines",
     "skyjo",
     "play-nine",
 ]
+# Cards and weights that 0.3.0 shipped. Later releases may ship better ones, but a user's copy plays as it did.
+RELEASED_CARDS = sorted(path.name for path in (SAMPLES / "shipped-0.3.0").glob("*.toml"))
+RELEASED_WEIGHTS = sorted(path.name for path in (SAMPLES / "shipped-0.3.0").glob("*.safetensors"))
 _SMALL = ["--rules", "four-card", "--seed", "1"]
 _STUDY = ["--agent", "greedy", "--holes", "1500", "--seed", "1"]
 _POSITION = ["--me", "5 ? ? / K ? ?", "--opponent", "9 3 ? / ? ? ?", "--top", "4", "--seconds", "0.01", "--seed", "1"]
@@ -178,17 +183,29 @@ def _digest(parts):
 
 
 def seeded_play(agent, preset):
+    sizes = {2: {"holes": 300}, 3: {"games": 4}, 5: {"holes": 40}, 8: {"holes": 20}}
+    return {f"{players} players": _play(agent, preset, players, **size) for players, size in sizes.items()}
+
+
+def seeded_play_of_file(name, parameters=""):
+    """For a released card or weights file, whose name is its rules and then the table sizes that it is for."""
+    preset, table_sizes, _ = name.split(".")
+    rules = preset
+    if preset == "house-rules":
+        rules = golfsim.Rules.load("six-card-knock", jokers=2, penalty="double")
+    agent = f"{SAMPLES / 'shipped-0.3.0' / name}{parameters}"
+    return {f"{players} players": _play(agent, rules, int(players), holes=60) for players in table_sizes.split("-")}
+
+
+def _play(agent, rules, players, **size):
     """Strokes in compiled play, and a digest of every deal and move. It writes in the working folder."""
-    found = {}
-    for players, size in ((2, {"holes": 300}), (3, {"games": 4}), (5, {"holes": 40}), (8, {"holes": 20})):
-        options = {"rules": preset, "players": players, "seed": 2024, **size}
-        result = golfsim.simulate(agent, **options)
-        golfsim.simulate(agent, record="r.jsonl", overwrite=True, **options)
-        holes = [json.loads(line) for line in Path("r.jsonl").read_text().splitlines()]
-        kept = [[hole[key] for key in ("deal", "starter", "grids", "discard", "moves", "strokes")] for hole in holes]
-        strokes = (result.summary["strokes"] * result.holes).round().astype(int).tolist()
-        found[f"{players} players"] = {"strokes": strokes, "moves": _digest([json.dumps(kept).encode()])}
-    return found
+    options = {"rules": rules, "players": players, "seed": 2024, **size}
+    result = golfsim.simulate(agent, **options)
+    golfsim.simulate(agent, record="r.jsonl", overwrite=True, **options)
+    holes = [json.loads(line) for line in Path("r.jsonl").read_text().splitlines()]
+    kept = [[hole[key] for key in ("deal", "starter", "grids", "discard", "moves", "strokes")] for hole in holes]
+    strokes = (result.summary["strokes"] * result.holes).round().astype(int).tolist()
+    return {"strokes": strokes, "moves": _digest([json.dumps(kept).encode()])}
 
 
 def seeded_environment(preset):

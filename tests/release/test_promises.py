@@ -9,8 +9,13 @@ from tests.release import surface
 
 
 def stored(name):
-    """What each release gave, oldest first. Seeded results never change, so only the first has them."""
+    """What each release gave, oldest first."""
     return [json.loads(path.read_text()) for path in sorted(Path(__file__).parent.glob(f"*/{name}.json"))]
+
+
+def pinned(name):
+    """Seeded results never change, so each is stored only by the first release that had it."""
+    return {key: result for release in stored(name) for key, result in release.items()}
 
 
 def breaks(released, current, path=""):
@@ -52,12 +57,34 @@ def test_json_fields(folder, command):
     assert released - set(surface.json_fields(command)) == set()
 
 
-@pytest.mark.parametrize("preset", surface.RELEASED_PRESETS)
-@pytest.mark.parametrize("agent", ["greedy", "expert", "learned-v1"])
+PLAY = {
+    (agent, preset): result
+    for release in stored("play")
+    for agent, presets in release.items()
+    for preset, result in presets.items()
+}
+
+
+@pytest.mark.parametrize(("agent", "preset"), PLAY)
 def test_seeded_play(folder, agent, preset):
-    assert surface.seeded_play(agent, preset) == stored("play")[0][agent][preset]
+    assert surface.seeded_play(agent, preset) == PLAY[agent, preset]
+
+
+def test_greedy_and_expert_are_pinned_under_every_released_preset():
+    assert {(agent, preset) for agent in ("greedy", "expert") for preset in surface.RELEASED_PRESETS} <= PLAY.keys()
+
+
+@pytest.mark.parametrize("name", surface.RELEASED_CARDS)
+def test_a_released_card_plays_as_it_did(folder, name):
+    assert surface.seeded_play_of_file(name) == pinned("cards")[name]
+
+
+@pytest.mark.parametrize("ply", [0, 1])
+@pytest.mark.parametrize("name", surface.RELEASED_WEIGHTS)
+def test_released_weights_play_as_they_did(folder, name, ply):
+    assert surface.seeded_play_of_file(name, f":ply={ply}") == pinned("weights")[f"{name}:ply={ply}"]
 
 
 @pytest.mark.parametrize("preset", surface.RELEASED_PRESETS)
 def test_seeded_environment(preset):
-    assert surface.seeded_environment(preset) == stored("environment")[0][preset]
+    assert surface.seeded_environment(preset) == pinned("environment")[preset]

@@ -2,6 +2,7 @@ import asyncio
 import json
 import re
 import threading
+import urllib.parse
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
@@ -119,6 +120,17 @@ def test_the_first_formats_still_open(server):
     for name, scores in json.loads((SAMPLES / "page" / "scores.json").read_text()).items():
         stored = json.loads((SAMPLES / "page" / name).read_text())
         assert server.ask("game", game=stored["game"])["scores"] == scores
+
+
+def test_the_first_format_of_link_still_opens(server):
+    link = (SAMPLES / "page" / "link-format-1.txt").read_text().strip()
+    query = urllib.parse.parse_qs(link.removeprefix("#position/"))
+    position = {"settings": query.pop("set"), "grids": query.pop("grid")}
+    position |= {name: int(text) if name in ("format", "turn") else text for name, (text,) in query.items()}
+    screen = server.ask("position", **position)
+    assert screen["problem"] is None
+    assert screen["title"] == "six-card-knock with jokers = 2"
+    assert screen["hint"]["moves"][0] in ("knock", "pass")
 
 
 def test_damaged_games_and_links_are_refused_with_a_cause(server):

@@ -1,0 +1,2 @@
+def act(view):
+    return view.legal.argmax(axis=1)
