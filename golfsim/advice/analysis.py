@@ -134,7 +134,7 @@ def _by_learned(search: _Search, at_ply_0: Agent, seconds: float) -> Analysis:
 def _effort(agent: Agent, game: View) -> float:
     policy = agent.policy(game.rules, game.players)
     assert policy is not None
-    return policy.effort
+    return policy.cost
 
 
 def _with_exact_margins(sampled: Analysis, margins: Floats) -> Analysis:
@@ -185,6 +185,6 @@ def _holding(game: View, source: Action, rank: int) -> View:
 def _place(game: View, agent: Agent, quickly: Evaluator) -> int:
     """The agent's own choice, unless a count or a short search can better it."""
     usual, policy = int(agent.act(game)[0]), agent.policy(game.rules, game.players)
-    knows_best = quickly.aim == "margin" and policy and policy.appraises
+    knows_best = quickly.aim == "margin" and policy and policy.has_values
     found = evaluate(game, quickly, ONLY_IF_EXACT if knows_best else _PLANNING)
     return found.best_unless_close(usual, _PLANNING_DOUBT) if found.moves else usual

@@ -49,7 +49,7 @@ def _thorough_learned() -> Agent:
 def losses(view: View, actions: Ints, judge: Agent) -> Floats:
     """By the judge's own values if it has any, and otherwise by its playouts."""
     policy = judge.policy(view.rules, view.players)
-    if policy and policy.appraises:
+    if policy and policy.has_values:
         worth = judge.values(view)
         return np.asarray(worth.max(axis=1) - worth[np.arange(view.n), actions])
     return np.array([_by_playouts(view[index], action, judge) for index, action in enumerate(actions.tolist())])

@@ -35,13 +35,13 @@ class Agent(ABC):
 
     def has_values(self, rules: Rules, players: int) -> bool:
         policy = self.policy(rules, players)
-        return policy is not None and policy.appraises
+        return policy is not None and policy.has_values
 
     def values(self, view: View) -> Floats:
         """(n, actions): the expected margin after each action, and -inf where it is illegal."""
         snapshot = snapshot_of(view)
         policy = self.policy(snapshot.rules, snapshot.players)
-        if not (policy and policy.appraises):
+        if not (policy and policy.has_values):
             raise GolfError(f"{self.name} does not value its moves. Ask one that does, such as learned or montecarlo.")
         return np.where(View(snapshot).legal, snapshot.action_values(policy).action, -np.inf)
 
@@ -52,7 +52,7 @@ class Agent(ABC):
 def check_plays_out(agent: Agent, rules: Rules, players: int) -> None:
     """Playouts never leave the engine's loop."""
     policy = agent.policy(rules, players)
-    if policy is None or policy.leaves:
+    if policy is None or policy.python_phases:
         raise GolfError(
             f"{agent.name} is too slow for playouts. Choose learned, expert, greedy, a weights file, or a function "
             "with @golfsim.compiled."

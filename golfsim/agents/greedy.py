@@ -121,7 +121,7 @@ def _best_swap(rules: Rulebook, sight: Sight, settings: _Settings, card: I8) -> 
 @inline
 def _best_swap_in_bytes(rules: Rulebook, sight: Sight, settings: _Settings, card: I8) -> tuple[I16, I8]:
     """The same, at under half the cost."""
-    slots, grid = overlay(_Slots, sight.notes), sight.cards[0]
+    slots, grid = overlay(_Slots, sight.scratch), sight.cards[0]
     for slot in range(0 if sight.follows_draw else rules.slots):
         strokes, slots.wanted[slot] = in_lone_line(rules, settings.geometry, grid, slot)
         doubled = where(grid[slot] == HIDDEN, settings.doubled_mean, strokes + strokes)

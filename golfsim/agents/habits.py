@@ -58,10 +58,10 @@ class WithHabits(Agent):
             scaled_limit(self.knock_at or 0, rules, players),
             round(self.epsilon * CERTAIN),
         )
-        parts, effort = (inner.parts, inner.effort) if inner else (0, 1)
+        parts, cost = (inner.parts, inner.cost) if inner else (0, 1)
         blind = inner is not None and inner.opens_blind and not self.epsilon
         parts |= NOISE if self.epsilon else 0
-        return Policy(decide, habits, parts, blind, effort, may_fail=bool(inner and inner.may_fail), holds=inner)
+        return Policy(decide, habits, parts, blind, cost, may_fail=bool(inner and inner.may_fail), holds=inner)
 
 
 def decide(rules_address: int, sight_address: int, habits_address: int) -> None:

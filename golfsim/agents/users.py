@@ -13,11 +13,11 @@ from typing import Any
 import numpy as np
 
 from golfsim.agents.base import Agent
-from golfsim.agents.blame import blaming
 from golfsim.agents.compiled import is_compiled
-from golfsim.agents.neighbours import Neighbours
+from golfsim.agents.local_imports import LocalImports
 from golfsim.agents.situation import Situation
 from golfsim.agents.spec import Spec
+from golfsim.agents.user_errors import blaming
 from golfsim.engine.rows import Ints
 from golfsim.engine.view import View, checked_actions, snapshot_of
 from golfsim.errors import GolfError, quoted, unknown
@@ -73,18 +73,18 @@ def find(spec: Spec) -> tuple[Any, Scope]:
     """The function, class or object that a spec names. A file is run afresh, so seats share no memory."""
     if not isinstance(spec.source, str):
         return spec.source, nullcontext
-    neighbours = Neighbours(Path(spec.source).resolve())
-    return _agent_in(_run_file(spec.source, neighbours), spec), neighbours.visible
+    local_imports = LocalImports(Path(spec.source).resolve())
+    return _agent_in(_run_file(spec.source, local_imports), spec), local_imports.visible
 
 
-def _run_file(path: str, neighbours: Neighbours) -> types.ModuleType:
+def _run_file(path: str, local_imports: LocalImports) -> types.ModuleType:
     with open_text(path) as file:
         source = file.read()
     module = types.ModuleType(f"golfsim_agent_{next(_module_numbers)}")
     module.__file__ = str(Path(path).resolve())
     sys.modules[module.__name__] = module  # dataclasses look their module up
-    with neighbours.visible(), blaming(path, "could not be loaded"):
-        exec(neighbours.compiled(source, path), vars(module))
+    with local_imports.visible(), blaming(path, "could not be loaded"):
+        exec(local_imports.compiled(source, path), vars(module))
     return module
 
 

@@ -111,7 +111,7 @@ class BatchState:
     @property
     def _effort(self) -> float:
         """What a round costs with these players, in rounds of the simplest policies."""
-        return sum(policy.effort if policy else _PYTHON_EFFORT for policy in self._policies) / self.players
+        return sum(policy.cost if policy else _PYTHON_EFFORT for policy in self._policies) / self.players
 
     def _is_unplayed(self) -> bool:
         truth = self.truth()
@@ -119,7 +119,7 @@ class BatchState:
 
     def _is_compiled(self, seat: int, phase: Phase) -> bool:
         policy = self._policies[seat]
-        return policy is not None and phase not in policy.leaves and phase not in self._stops
+        return policy is not None and phase not in policy.python_phases and phase not in self._stops
 
     def _hook(self, function: Callable[[int, int, int], None], memory: Any) -> Any:
         self._hooks[function] = memory

@@ -11,7 +11,7 @@ from golfsim.rules.limits import MAX_RANKS, MAX_SLOTS
 
 
 class ActionValues(Struct):
-    """What a policy that `appraises` leaves in its notes, in strokes of the mover's margin."""
+    """What a policy that `has_values` leaves in the scratch of its sight, in strokes of the mover's margin."""
 
     action: list[F32] = sized(SLOT + MAX_SLOTS)
     card: list[F32] = sized(MAX_RANKS)  # if the card that the move brings to light is of each rank, up to a constant
@@ -31,11 +31,11 @@ def _never_seen(block: Block, seat: int, slot: int) -> Mask:
 
 
 def measure_luck(rules_address: int, block_address: int, move_address: int) -> None:
-    """A hook for batches in which every policy appraises. Its memory is a `Luck` for each block."""
+    """A hook for batches in which every policy has values. Its memory is a `Luck` for each block."""
     rules, block, move = at(Rulebook, rules_address, 0), at(Block, block_address, 0), at(Move, move_address, 0)
     luck = at(Luck, move.memory, move.first_lane // LANES)
     if move.made:
-        _add_luck(rules, block, move, overlay(ActionValues, move.sight.notes), luck)
+        _add_luck(rules, block, move, overlay(ActionValues, move.sight.scratch), luck)
     else:
         luck.shown = _coming_to_light(rules, block, move.seat, move.lanes, move.action)
 

@@ -28,9 +28,9 @@ class Policy:
     settings: Memory
     parts: int = 0  # of the sight
     opens_blind: bool = False  # whether it needs none of those parts to choose its opening
-    effort: float = 1  # roughly how long its turn takes, against the simplest policies
-    leaves: frozenset[Phase] = frozenset()  # the phases in which it waits for a move to be handed in
-    appraises: bool = False  # whether it leaves an `ActionValues` in its notes
+    cost: float = 1  # roughly how long its turn takes, against the simplest policies
+    python_phases: frozenset[Phase] = frozenset()  # the phases in which it waits for a move to be handed in
+    has_values: bool = False  # whether it leaves an `ActionValues` in the scratch of the sight
     may_fail: bool = False  # whether it may answer NONE. That game then waits, and the player's `act` says why
     holds: object = None  # whatever the settings point into, kept alive
 

@@ -46,7 +46,7 @@ def write(memory: Memory, field: str, lanes: Ints, rows: Any) -> None:
 @functools.lru_cache(maxsize=64)
 def parts_in_use(rules: Rules, players: int) -> Shapes:
     """The shapes to which the lists of a `Block` or a `Sight` can be cut."""
-    shapes: dict[str, tuple[int, ...]] = {"legal": (0,), "notes": (0,)}
+    shapes: dict[str, tuple[int, ...]] = {"legal": (0,), "scratch": (0,)}
     shapes |= dict.fromkeys(("last_take", "last_discard", "turns", "takes", "fees", "totals", "strokes"), (players,))
     shapes |= dict.fromkeys(("best_declined", "best_thrown"), (players * rules.has_secrets,))
     shapes |= dict.fromkeys(("card", "cards", "status"), (players, rules.slots))

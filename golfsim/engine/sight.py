@@ -22,10 +22,10 @@ class Sight(Struct):
     phase: int
     knock_barred: bool  # set by an agent that knocks on another's behalf
     # Set in the place phase if the policy has just chosen all these draws, and none reshuffled.
-    # Its notes are then as it left them, and the OTHERS part is still as it was before the draw.
+    # Its scratch is then as it left it, and the OTHERS part is still as it was before the draw.
     # It is never set with CONTEXT, which would then be of another moment.
     follows_draw: bool
-    wants_values: bool  # otherwise a policy that appraises may leave out the values of a move that it must make
+    wants_values: bool  # otherwise a policy with values may leave out the values of a move that it must make
     asked: Mask
     action: I8  # the policy's answer
     legal: list[Mask] = sized(SLOT + MAX_SLOTS)  # filled by `find_legal`
@@ -60,10 +60,10 @@ class Sight(Struct):
     holes_left: I16
     label: list[U32] = sized(2)
 
-    notes: list[I8] = sized(136)  # room for a struct of the policy's own
+    scratch: list[I8] = sized(136)  # room for a struct of the policy's own
 
 
-NOTES_OFFSET: int = Sight.dtype.fields["notes"][1]  # type: ignore[index]
+SCRATCH_OFFSET: int = Sight.dtype.fields["scratch"][1]  # type: ignore[index]
 
 
 class _Unknown(Struct):

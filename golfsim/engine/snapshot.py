@@ -16,7 +16,7 @@ from golfsim.engine.luck import ActionValues
 from golfsim.engine.policy import Policy, Settings
 from golfsim.engine.rows import Ints
 from golfsim.engine.rulebook import Rulebook, rulebook
-from golfsim.engine.sight import NOTES_OFFSET, Sight
+from golfsim.engine.sight import SCRATCH_OFFSET, Sight
 from golfsim.engine.simd import LANES, Memory, at, call, lane_of
 from golfsim.engine.state import NONE, SLOT
 from golfsim.rules.model import Rules
@@ -85,15 +85,16 @@ class Snapshot:
         return self.read("action")
 
     def action_values(self, policy: Policy) -> ValueRows:
-        """From a policy that appraises."""
+        """From a policy that has values."""
         self.sights.array["wants_values"] = True
         self.ask(policy)
         sights = self.sights.bytes.reshape(len(self.sights.array), -1)
-        notes = sights[:, NOTES_OFFSET : NOTES_OFFSET + ActionValues.dtype.itemsize].view(ActionValues.dtype)[:, 0]
+        scratch = sights[:, SCRATCH_OFFSET : SCRATCH_OFFSET + ActionValues.dtype.itemsize]
+        values = scratch.view(ActionValues.dtype)[:, 0]
         blocks, lanes = np.divmod(self.spots, LANES)
         return ValueRows(
-            notes["action"][blocks, : SLOT + self.rules.slots, lanes].astype(np.float64),
-            notes["card"][blocks, : len(self.rules.ranks), lanes].astype(np.float64),
+            values["action"][blocks, : SLOT + self.rules.slots, lanes].astype(np.float64),
+            values["card"][blocks, : len(self.rules.ranks), lanes].astype(np.float64),
         )
 
     def first_illegal(self, actions: Ints) -> int:

@@ -40,7 +40,7 @@ _GRACE = 0.25  # of the time, after which a search too slow to reach `FEWEST_DEA
 def can_search(opponent: Agent, config: RunConfig) -> bool:
     """Playouts are true only where nobody has a secret, and precise only with an opponent who values cards."""
     policy = opponent.policy(config.rules, config.players)
-    return not config.rules.has_secrets and policy is not None and policy.appraises and not policy.leaves
+    return not config.rules.has_secrets and policy is not None and policy.has_values and not policy.python_phases
 
 
 def search_gain(

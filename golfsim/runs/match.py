@@ -69,7 +69,7 @@ class Match:
     def play(self, span: range, stop: threading.Event, census: Census | None = None) -> Played:
         rules, players = self.config.rules, self.config.players
         seated = [self.agents[(seat - self.rotation) % players] for seat in range(players)]
-        compiled = all((policy := agent.policy(rules, players)) and not policy.leaves for agent in seated)
+        compiled = all((policy := agent.policy(rules, players)) and not policy.python_phases for agent in seated)
         size = len(span) if self.transcribed else min(len(span), LANES if compiled else _PYTHON_LANES)
         batch = BatchState(
             rules, players, size, self.config.seed, self.showing * players + self.rotation, self.whole_games

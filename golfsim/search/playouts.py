@@ -61,8 +61,8 @@ class Playouts:
         self._seated = [evaluator.player, *[evaluator.opponent or evaluator.player] * (game.players - 1)]
         policies = [policy for player in self._seated if (policy := player.policy(game.rules, game.players))]
         assert len(policies) == game.players
-        self._effort = statistics.mean(policy.effort for policy in policies)
-        self._appraises = all(policy.appraises for policy in policies)
+        self._effort = statistics.mean(policy.cost for policy in policies)
+        self._has_values = all(policy.has_values for policy in policies)
         self.played = self._turns = 0
         self._first_world = first_world(game, evaluator.seed)
         self._turns_before = int(snapshot_of(game).read("turns", game.players).sum())
@@ -89,7 +89,7 @@ class Playouts:
         first = self._first_world + piece.start * LANES
         batch = BatchState.from_view(game, worlds, None, self.belief, first, copies=len(actions))
         seated, moves = self._seated, np.repeat(actions, worlds)
-        luck = batch.measure_luck() if self._appraises else None
+        luck = batch.measure_luck() if self._has_values else None
         if evaluator.plan is not None:
             batch.seat(seated, stops=[Phase.PLACE])
             batch.move(batch.everyone, moves)
@@ -97,7 +97,7 @@ class Playouts:
         batch.seat(seated)
         batch.move(batch.everyone, moves)
 
-        redeals = _REDEALS * self._appraises
+        redeals = _REDEALS * self._has_values
         scores, results = batch.final_scores(redeals), Memory(_Results, len(actions))
         each = len(scores.array) // len(actions)
         future = (stream_seed(self._first_world, "futures") >> 24) + piece.start * max(redeals, 1) * LANES

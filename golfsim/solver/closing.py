@@ -59,7 +59,7 @@ def _find_gains(
     rules_address: int, policy: int, tables: int, phase: int, close: int, mine: Layouts, theirs: Layouts, gains: Singles
 ) -> None:
     rules, sight, gain = at(Rulebook, rules_address, 0), local(Sight), local(_Gain)
-    values = overlay(ActionValues, sight.notes)
+    values = overlay(ActionValues, sight.scratch)
     sight.phase = phase
     sight.knock_barred = False
     sight.closer = NONE

@@ -62,7 +62,7 @@ class _Position(Struct):
 
 def decide(rules_address: int, sight_address: int, tables_address: int) -> None:
     rules, sight, tables = at(Rulebook, rules_address, 0), at(Sight, sight_address, 0), at(Tables, tables_address, 0)
-    position, values = local(_Position), overlay(ActionValues, sight.notes)
+    position, values = local(_Position), overlay(ActionValues, sight.scratch)
     find_legal(rules, sight)
     _locate(rules, sight, tables, position)
     for action in range(SLOT + rules.slots):
@@ -125,7 +125,7 @@ def _value_with_top(rules: Rulebook, tables: Tables, position: _Position, grid: 
 def _offer(sight: Sight, position: _Position, action: int, value: F32, preference: F32) -> Mask:
     """Notes a move's value, and chooses it where it is the best so far. Gives those lanes."""
     lanes = sight.asked & sight.legal[action]
-    overlay(ActionValues, sight.notes).action[action] = where(lanes, value, ILLEGAL)
+    overlay(ActionValues, sight.scratch).action[action] = where(lanes, value, ILLEGAL)
     better = lanes & (value + preference > position.best)
     position.best = where(better, value + preference, position.best)
     sight.action = where(better, action, sight.action)
@@ -135,7 +135,7 @@ def _offer(sight: Sight, position: _Position, action: int, value: F32, preferenc
 @kernel
 def _offer_slot(rules: Rulebook, sight: Sight, position: _Position, slot: int, value: F32, by_shown: ByCard) -> None:
     """`by_shown` is its value by the slot's card, which is luck if that is face down."""
-    hidden, values = face_down(sight, 0, slot), overlay(ActionValues, sight.notes)
+    hidden, values = face_down(sight, 0, slot), overlay(ActionValues, sight.scratch)
     chosen = hidden & _offer(sight, position, SLOT + slot, value, where(hidden, f32(TIE), 0))
     for rank in range(rules.ranks if any_lane(chosen) else 0):
         values.card[rank] = where(chosen, by_shown.value[rank], values.card[rank])
@@ -160,7 +160,7 @@ def _open(rules: Rulebook, sight: Sight, tables: Tables, position: _Position) ->
 
 @kernel
 def _draw(rules: Rulebook, sight: Sight, tables: Tables, position: _Position) -> None:
-    turn, opponent, values = local(Turn), position.opponent, overlay(ActionValues, sight.notes)
+    turn, opponent, values = local(Turn), position.opponent, overlay(ActionValues, sight.scratch)
     tops = every_top(tables, local(Tops))
     usual, last = sight.asked & ~opponent.has_closed, sight.asked & opponent.has_closed
     load_turns(

@@ -109,7 +109,7 @@ def _solve(rules: Rules, threads: int, progress: Progress | None) -> Solution:
     opened = storage.fields["opened"] = count_opened(grids)
     storage["openings"] = value_openings(grids, _value_first_draws(grids, storage, slice(opened)))
     value = float(storage["openings"][BLANK, :, BLANK] @ grids.chances)
-    policy = Policy(decide, storage.memory, OTHERS, effort=_EFFORT, appraises=True, holds=storage)
+    policy = Policy(decide, storage.memory, OTHERS, cost=_EFFORT, has_values=True, holds=storage)
     return Solution(size, grids, value, sweeps.changes, policy)
 
 

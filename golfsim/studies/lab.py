@@ -71,7 +71,7 @@ class Overruled(Agent):
 
     def policy(self, rules: Rules, players: int) -> Policy | None:
         policy = self.inner.policy(rules, players)
-        return policy and replace(policy, leaves=frozenset(self.phases))
+        return policy and replace(policy, python_phases=frozenset(self.phases))
 
     def act(self, view: View) -> Ints:
         usual = self.inner.act(view)

@@ -120,7 +120,7 @@ def test_candidates_share_their_worlds_and_hopeless_ones_are_dropped():
 def test_taking_out_the_luck_leaves_the_mean_and_less_noise(rules):
     position, learned = holding_a_queen(rules), Evaluator(load_agent("learned"))
     belief, plain = belief_of(position, None), Playouts(position, belief_of(position, None), learned)
-    plain._appraises = False
+    plain._has_values = False
     calm, noisy = (
         playouts.play([Action.DISCARD], 0, 100)[0, :, 0] / 100
         for playouts in (Playouts(position, belief, learned), plain)

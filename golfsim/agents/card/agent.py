@@ -12,7 +12,7 @@ from golfsim.agents.card.numbers import UNKNOWN_COUNTS, Card, Numbers
 from golfsim.engine.features.gains import describe_geometry
 from golfsim.engine.policy import Policy
 from golfsim.engine.rows import Ints
-from golfsim.engine.sight import NOTES_OFFSET, OTHERS, UNCOUNTED
+from golfsim.engine.sight import OTHERS, SCRATCH_OFFSET, UNCOUNTED
 from golfsim.engine.simd import LANES, Memory
 from golfsim.engine.view import View, snapshot_of
 from golfsim.errors import GolfError
@@ -48,12 +48,12 @@ class _PlaysNumbers(CompiledAgent):
             range(rules.slots), key=lambda slot: slot % rules.columns if numbers.open_together else slot
         )
         describe_geometry(rules, settings["geometry"])
-        return Policy(moves.decide, memory, OTHERS | UNCOUNTED, opens_blind=True, effort=4)
+        return Policy(moves.decide, memory, OTHERS | UNCOUNTED, opens_blind=True, cost=4)
 
     def reasons(self, view: View) -> Reasons:
         action, snapshot = self.act(view), snapshot_of(view)
         sights = snapshot.sights.bytes.reshape(len(snapshot.sights.array), -1)
-        sums = sights[:, NOTES_OFFSET : NOTES_OFFSET + moves.Sums.dtype.itemsize].view(moves.Sums.dtype)[:, 0]
+        sums = sights[:, SCRATCH_OFFSET : SCRATCH_OFFSET + moves.Sums.dtype.itemsize].view(moves.Sums.dtype)[:, 0]
         places = np.divmod(snapshot.spots, LANES)
         return Reasons(action, *(sums[name][places].astype(np.int64) for name in Reasons._fields[1:]))
 

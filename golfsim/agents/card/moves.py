@@ -80,7 +80,7 @@ class Settings(Struct):
 
 
 class Sums(Struct):
-    """What a player would work out. It stays in the notes, where worked examples read it."""
+    """What a player would work out. It stays in the scratch, where worked examples read it."""
 
     saving: I16  # by the best place for the card
     doubled_score: I16  # one's own for closing, with all that is added
@@ -106,7 +106,7 @@ def decide(rules_address: int, sight_address: int, settings_address: int) -> Non
             slot = card.opening_order[place]
             sight.action = where(may_open(rules, sight, slot), SLOT + slot, sight.action)
         return
-    sums = overlay(Sums, sight.notes)
+    sums = overlay(Sums, sight.scratch)
     if not sight.follows_draw:
         _read_opponents(rules, sight, card, sums)
         _read_own(rules, sight, sums)

@@ -6,9 +6,9 @@ from types import FrameType
 from typing import Any, NoReturn
 
 from golfsim.agents.base import CompiledAgent
-from golfsim.agents.blame import blaming
 from golfsim.agents.compiled.game import Shown, Table, in_python, parts_for, show, table_for
 from golfsim.agents.compiled.jitting import lane_loop
+from golfsim.agents.user_errors import blaming
 from golfsim.engine.legality import find_legal
 from golfsim.engine.policy import Policy
 from golfsim.engine.rows import Ints
@@ -36,7 +36,7 @@ class CompiledFunction(CompiledAgent):
         except GolfError as error:
             raise GolfError(f"The agent {self.name} {error}") from error.__cause__
         table = table_for(rules, players, loop.function.address, loop.reads)
-        return Policy(decide, table, parts_for(loop.reads), effort=_EFFORT, may_fail=True, holds=loop)
+        return Policy(decide, table, parts_for(loop.reads), cost=_EFFORT, may_fail=True, holds=loop)
 
     def act(self, view: View) -> Ints:
         actions = super().act(view)

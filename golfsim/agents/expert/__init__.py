@@ -69,7 +69,7 @@ def _policy(style: Style, rules: Rules, players: int) -> Policy:
         range(rules.slots), key=lambda slot: slot % rules.columns if params["stack"] else slot
     )
     describe_geometry(rules, params["geometry"])
-    return Policy(decide, memory, OTHERS, opens_blind=True, effort=5)
+    return Policy(decide, memory, OTHERS, opens_blind=True, cost=5)
 
 
 def _unit(rules: Rules, players: int) -> int:

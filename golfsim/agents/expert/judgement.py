@@ -68,7 +68,7 @@ def decide(rules_address: int, sight_address: int, params_address: int) -> None:
             slot = params.opening_order[place]
             sight.action = where(may_open(rules, sight, slot), SLOT + slot, sight.action)
         return
-    plan = overlay(_Plan, sight.notes)
+    plan = overlay(_Plan, sight.scratch)
     reading = plan.reading
     if not sight.follows_draw:
         read_table(rules, sight, params, reading)

@@ -111,11 +111,11 @@ class PackedNetwork:
 
     @property
     def instinct(self) -> Policy:
-        return Policy(instinct.decide, self._memory, OTHERS | CONTEXT, effort=self._effort_at_ply_0, appraises=True)
+        return Policy(instinct.decide, self._memory, OTHERS | CONTEXT, cost=self._effort_at_ply_0, has_values=True)
 
     def judgement(self, thorough: bool) -> Policy:
         memory = Memory(LearnedParams)
         memory.bytes[:] = self._memory.bytes
         memory.array["thorough"] = thorough
         effort = self._effort / (1 if thorough else 2.5)
-        return Policy(judgement.decide, memory, OTHERS | CONTEXT, effort=effort, appraises=True, holds=self._rows)
+        return Policy(judgement.decide, memory, OTHERS | CONTEXT, cost=effort, has_values=True, holds=self._rows)

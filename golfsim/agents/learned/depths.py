@@ -79,7 +79,7 @@ class _UntilItsDraw(Agent):
     inner: Learned
 
     def policy(self, rules: Rules, players: int) -> Policy:
-        return replace(self.inner.policy(rules, players), leaves=frozenset([Phase.DRAW]))
+        return replace(self.inner.policy(rules, players), python_phases=frozenset([Phase.DRAW]))
 
     def act(self, view: View) -> Ints:
         return self.inner.act(view)

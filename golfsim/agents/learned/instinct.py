@@ -29,7 +29,7 @@ _ORDER = (*STILL_MOVES, TAKE, DISCARD)
 
 def decide(rules_address: int, sight_address: int, params_address: int) -> None:
     rules, sight = at(Rulebook, rules_address, 0), at(Sight, sight_address, 0)
-    params, worth = at(LearnedParams, params_address, 0), overlay(ActionValues, sight.notes)
+    params, worth = at(LearnedParams, params_address, 0), overlay(ActionValues, sight.scratch)
     thought, context = local(Thought), local(Context)
     after, numbers = thought.after, thought.terms.number
     if opens_at_once(rules, sight, params, worth):

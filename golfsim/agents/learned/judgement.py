@@ -62,7 +62,7 @@ class _Judging(Struct):
 
 def decide(rules_address: int, sight_address: int, params_address: int) -> None:
     rules, sight = at(Rulebook, rules_address, 0), at(Sight, sight_address, 0)
-    params, worth = at(LearnedParams, params_address, 0), overlay(ActionValues, sight.notes)
+    params, worth = at(LearnedParams, params_address, 0), overlay(ActionValues, sight.scratch)
     judging = local(_Judging)
     thought = judging.thought
     if opens_at_once(rules, sight, params, worth):

@@ -21,7 +21,7 @@ _INSTALLED = {"site-packages", "dist-packages"}
 _one_at_a_time = threading.RLock()  # as all threads share sys.modules
 
 
-class Neighbours:
+class LocalImports:
     """While they are `visible`, an import of one of their names gives this load's copy of that module."""
 
     def __init__(self, file: Path) -> None:
@@ -87,12 +87,12 @@ class Neighbours:
 class _FreshLoader(SourceFileLoader):
     """Never reads a .pyc file, which misses an edit of the same length within the same second."""
 
-    def __init__(self, spec: ModuleSpec, neighbours: Neighbours) -> None:
+    def __init__(self, spec: ModuleSpec, local_imports: LocalImports) -> None:
         super().__init__(spec.name, str(spec.origin))
-        self._package, self._neighbours = spec.parent or "", neighbours
+        self._package, self._local_imports = spec.parent or "", local_imports
 
     def get_code(self, fullname: str) -> CodeType:
-        return self._neighbours.compiled(self.get_data(self.path), self.path, self._package)
+        return self._local_imports.compiled(self.get_data(self.path), self.path, self._package)
 
 
 def _importable_from(folder: Path) -> set[str]:
