@@ -1,18 +1,91 @@
-"""The exceptions that users meet, and help with wording them."""
+"""The exceptions that users meet, and the wording of messages for the terminal, Python and the page."""
 
 import difflib
+import enum
 import re
 import secrets
+import shlex
 import warnings
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
 MAX_SEED = 2**64 - 1
 _LONGEST_QUOTE = 80
 
 
+class Face(enum.Enum):
+    """Where a user meets golfsim. Each has its own way to give an option."""
+
+    TERMINAL = enum.auto()
+    PYTHON = enum.auto()
+    PAGE = enum.auto()
+
+
+@dataclass(frozen=True)
+class Message:
+    """Text that may name options, which each face spells in its own way.
+
+    Build one with `+`, as in `"Pass " + option("overwrite", True) + "."`. An f-string would fix Python's spelling.
+    """
+
+    parts: tuple[str | dict[Face, str], ...]
+
+    @classmethod
+    def of(cls, text: object) -> "Message":
+        return text if isinstance(text, Message) else cls((str(text),))
+
+    @property
+    def names_an_option(self) -> bool:
+        return not all(isinstance(part, str) for part in self.parts)
+
+    def worded(self, face: Face) -> str:
+        return "".join(part if isinstance(part, str) else part[face] for part in self.parts)
+
+    def __add__(self, other: "str | Message") -> "Message":
+        return Message(self.parts + Message.of(other).parts)
+
+    def __radd__(self, other: str) -> "Message":
+        return Message.of(other) + self
+
+    def __str__(self) -> str:
+        return self.worded(Face.PYTHON)
+
+
+def option(name: str, value: object = None, *, terminal: str = "", python: str = "", page: str = "") -> Message:
+    """An option, by its Python name. The keywords replace a face's usual spelling.
+
+    | Call                        | Terminal         | Python           | Page       |
+    | `option("holes_left")`      | `--holes-left`   | `holes_left=`    | holes left |
+    | `option("holes_left", 0)`   | `--holes-left 0` | `holes_left=0`   | holes left |
+    | `option("overwrite", True)` | `--overwrite`    | `overwrite=True` | overwrite  |
+    """
+    flag = "--" + name.replace("_", "-")
+    spellings = {
+        Face.TERMINAL: terminal or (flag if value is None or value is True else f"{flag} {shlex.quote(str(value))}"),
+        Face.PYTHON: python or (f"{name}=" if value is None else f"{name}={value!r}"),
+        Face.PAGE: page or name.replace("_", " "),
+    }
+    return Message((spellings,))
+
+
 class GolfError(ValueError):
-    """Bad input. The message names the cause and the fix, and is fit to show as it is."""
+    """Bad input: what is wrong, and what to do about it. `str` gives both, in words for a Python caller."""
+
+    def __init__(self, cause: str | Message = "", remedy: str | Message = "") -> None:
+        self.cause = Message.of(cause)
+        self.remedy = Message.of(remedy)
+        super().__init__(self.worded(Face.PYTHON))
+
+    def worded(self, face: Face) -> str:
+        """The page has no options to give, so it leaves out a remedy that names one."""
+        cause = self.cause.worded(face)
+        remedy = "" if face == Face.PAGE and self.remedy.names_an_option else self.remedy.worded(face)
+        return f"{cause} {remedy}" if remedy else cause
+
+    def within(self, context: str | Message) -> "GolfError":
+        """The same error, after some words that say where it arose, such as `"line 3: "`."""
+        return GolfError(context + self.cause, self.remedy)
 
 
 class Interrupted(KeyboardInterrupt):
@@ -38,8 +111,8 @@ def unknown(kind: str, name: object, choices: Iterable[str]) -> GolfError:
     """The error for a name that is none of `choices`, with the nearest one suggested."""
     known = list(choices)
     nearest = difflib.get_close_matches(str(name).lower()[:_LONGEST_QUOTE], known, n=1, cutoff=0.5)
-    hint = f" Did you mean '{nearest[0]}'?" if nearest else ""
-    return GolfError(f"Unknown {kind} {quoted(name)}.{hint} Choose from: {', '.join(known)}.")
+    hint = f"Did you mean '{nearest[0]}'? " if nearest else ""
+    return GolfError(f"Unknown {kind} {quoted(name)}.", f"{hint}Choose from: {', '.join(known)}.")
 
 
 def whole_number(name: str, value: object, lowest: int, highest: int) -> int:
@@ -66,7 +139,7 @@ def check_format(found: object, newest: int) -> None:
     if not number:
         raise GolfError(f"It is damaged: its format is {quoted(found)}, and should be a number such as {newest}.")
     if int(number[1]) > newest:
-        raise GolfError(f"It has format {number[1]}, and this golfsim reads {newest}. Upgrade golfsim.")
+        raise GolfError(f"It has format {number[1]}, and this golfsim reads {newest}.", "Upgrade golfsim.")
 
 
 def checked_seed(seed: int | None) -> int:
