@@ -40,7 +40,7 @@ Cards = tuple[list[list[int]], int, list[int]]
 
 BYTES_FOR_A_GAME = Block.dtype.itemsize // LANES + 200  # with what its drivers keep
 _REFILL_ROUNDS = 4  # what a refill costs, in rounds of the simplest policies
-_PYTHON_EFFORT = 10
+_PYTHON_COST = 10  # as `Policy.cost`
 _MOVING_ROUNDS = 80  # what it costs to take a lane to another batch and back, in the same rounds
 _FEWEST_TO_PACK = 16 * LANES
 
@@ -88,7 +88,7 @@ class BatchState:
         self._config["rules"], self._config["blocks"] = self._rulebook.address, self._blocks.address
         self._config["count"], self._config["whole_games"] = len(self._blocks.array), whole_games
         self._config["seeds"] = stream_seed(seed, "cards"), stream_seed(seed, "noise")
-        self._config["refill_cost"] = _REFILL_ROUNDS * LANES / _PYTHON_EFFORT
+        self._config["refill_cost"] = _REFILL_ROUNDS * LANES / _PYTHON_COST
 
     # Setting up
 
@@ -106,12 +106,12 @@ class BatchState:
         self._uncompiled = [step for step in steps if seated[step[0]] and not self._is_compiled(*step)]
         fallible = [seat for seat, policy in enumerate(self._policies) if policy and policy.may_fail]
         self._fallible = [step for step in steps if step[0] in fallible and self._is_compiled(*step)]
-        self._config["refill_cost"] = _REFILL_ROUNDS * LANES / self._effort
+        self._config["refill_cost"] = _REFILL_ROUNDS * LANES / self._round_cost
 
     @property
-    def _effort(self) -> float:
+    def _round_cost(self) -> float:
         """What a round costs with these players, in rounds of the simplest policies."""
-        return sum(policy.cost if policy else _PYTHON_EFFORT for policy in self._policies) / self.players
+        return sum(policy.cost if policy else _PYTHON_COST for policy in self._policies) / self.players
 
     def _is_unplayed(self) -> bool:
         truth = self.truth()
@@ -195,7 +195,10 @@ class BatchState:
         return exchange.deal_next_holes(self._address)
 
     def queue(self, numbers: range) -> None:
-        """Lines up single holes or whole games, each to be dealt as soon as a place is free."""
+        """Lines up single holes or whole games, each to be dealt as soon as a lane is free.
+
+        Such games are known by their outcomes and not by their places, so they use every lane of the last block.
+        """
         queue = self._config["queue"]
         queue["games"], queue["started"], queue["first"] = len(numbers), 0, numbers.start
 
@@ -295,7 +298,7 @@ class BatchState:
 
     def _finish_packed(self, seated: Sequence[Player]) -> None:
         """A block takes as long as its longest hole, so the long holes are packed together in a batch of their own."""
-        self._config["moving_cost"] = math.ceil(_MOVING_ROUNDS / self._effort)
+        self._config["moving_cost"] = math.ceil(_MOVING_ROUNDS / self._round_cost)
         self.advance()
         if len(games := np.flatnonzero(self._blocks.array["phase"].ravel() != SCORED)):
             rest = self.clone(games)
@@ -431,7 +434,7 @@ class BatchState:
         sights, sources = snapshot.sights_of_worlds(worlds)
         belief = belief or even_belief(players, rules.slots)
         load_worlds(batch._address, sights.address, sources, belief.address, first)
-        batch._blocks.array["phase"][-1, batch.size - batch._lanes + LANES :] = SCORED
+        batch._retire_spare_lanes()
         repeated = batch._blocks.bytes.reshape(copies, -1)
         repeated[1:] = repeated[0]
         if whole_games:  # each world's later holes need deals of their own
@@ -456,6 +459,10 @@ class BatchState:
                 self._load_log(array)
             else:
                 self._hook(hook, array.copy())
+
+    def _retire_spare_lanes(self) -> None:
+        """Makes each lane past the last game a finished game with no hole to come, so that nothing ever moves in it."""
+        self._write(np.arange(self.size, self._lanes), phase=SCORED, holes_left=0)
 
     def _write(self, games: Ints, **fields: Any) -> None:
         for field, values in fields.items():
