@@ -1,6 +1,5 @@
 """Which games can be solved. Nothing here loads Numba, so a refusal comes at once."""
 
-import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,10 +7,13 @@ from golfsim.errors import GolfError
 from golfsim.machine import check_memory
 from golfsim.rules.cards import JOKER
 from golfsim.rules.model import Rules
+from golfsim.rules.understood import ORIGINAL_KEYS, as_setting, untaught_keys
 from golfsim.rules.wording import as_options, listed
 from golfsim.shell import command_line
 from golfsim.solver.size import PLAYERS, Size
 
+_UNDERSTOOD = ORIGINAL_KEYS  # `_faults` refuses some values of these
+_READY_BYTES = 3 * 10**9  # what a game may need, and still be solved without being asked for
 _MODEST_BYTES = 2 * 10**9  # what a game that is suggested may need
 _MOST_ENTRIES = 2**31  # of a table, as kernels index it in 32 bits
 
@@ -21,12 +23,20 @@ def is_solvable(rules: Rules, players: int) -> bool:
     return players == PLAYERS and not _faults(rules)
 
 
+def solves_readily(rules: Rules, players: int) -> bool:
+    """Whether a command that can do without the solution should use it.
+
+    It depends on the game alone, and never on the cache or the computer, so that a seed gives one answer everywhere.
+    """
+    return is_solvable(rules, players) and Size(rules).peak_bytes <= _READY_BYTES
+
+
 def check_solvable(rules: Rules, players: int) -> None:
     """Refuses a game that cannot be solved here, and names the nearest that can."""
     size = Size(rules)
     if not is_solvable(rules, players):
         reasons = [f"players is {players}, and it takes {PLAYERS}"] * (players != PLAYERS)
-        reasons += [f"{key} = {json.dumps(getattr(rules, key))} {why}" for key, _, why in _faults(rules)]
+        reasons += [f"{as_setting(rules, key)} {why}" for key, _, why in _faults(rules)]
         raise GolfError(f"This game cannot be solved: {'; '.join(reasons)}. {_suggestion(rules)}")
     try:
         check_memory(size.peak_bytes, _job(size), "")
@@ -48,7 +58,11 @@ def _faults(rules: Rules) -> list[tuple[str, Any, str]]:
         (rules.peek_cost > 0, "peek_cost", 0, "gives players private cards"),
         (rules.remove_matches, "remove_matches", False, "takes cards off the grid"),
     ]
-    return [(key, value, why) for at_fault, key, value, why in checks if at_fault]
+    faults = [(key, value, why) for at_fault, key, value, why in checks if at_fault]
+    for key in untaught_keys(rules, _UNDERSTOOD):
+        default = type(rules).model_fields[key].get_default(call_default_factory=True)
+        faults.append((key, default, "is a rule that the solver does not know"))
+    return faults
 
 
 def _job(size: Size) -> str:

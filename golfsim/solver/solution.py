@@ -10,7 +10,6 @@ from golfsim.engine.features.margins import Floats
 from golfsim.engine.policy import Policy
 from golfsim.engine.sight import OTHERS
 from golfsim.engine.view import View, snapshot_of
-from golfsim.errors import GolfError
 from golfsim.machine import usable_cores
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Phase
@@ -19,12 +18,12 @@ from golfsim.solver.grids import BLANK, Grids, number_grids, place_values
 from golfsim.solver.induction import TOLERANCE, Progress, value_last_turns, value_turns
 from golfsim.solver.opening import count_opened, value_openings
 from golfsim.solver.policy import decide
-from golfsim.solver.scope import check_solvable, is_solvable
+from golfsim.solver.scope import check_solvable
+from golfsim.solver.scope import solves_readily as solves_readily
 from golfsim.solver.size import PLAYERS, Size
 from golfsim.solver.tables import AT_THE_CAP, Singles, Storage
 
 _EFFORT = 10
-_READY_BYTES = 3 * 10**9
 _NEAR_ENOUGH = 0.02  # strokes, in the worst position that there is
 _WORTH_A_NOTICE = 10**7  # positions
 
@@ -79,18 +78,6 @@ def solution_of(rules: Rules, threads: int | None = None, progress: Progress | N
         return _latest[rules]
 
 
-def solves_readily(rules: Rules, players: int) -> bool:
-    """Whether a command that can do without the solution should use it: it is small, or has been found already."""
-    if not (is_solvable(rules, players) and (Size(rules).peak_bytes <= _READY_BYTES or cache.path_of(rules).exists())):
-        return False
-    try:
-        if rules not in _latest:
-            check_solvable(rules, players)
-    except GolfError:  # for want of memory
-        return False
-    return True
-
-
 def _solve(rules: Rules, threads: int, progress: Progress | None) -> Solution:
     size, grids = Size(rules), number_grids(rules)
     storage = _store_grids(grids, size)
@@ -99,7 +86,7 @@ def _solve(rules: Rules, threads: int, progress: Progress | None) -> Solution:
     sweeps = cache.load(rules)
     if sweeps is None:
         if not progress and size.positions >= _WORTH_A_NOTICE:
-            _log.warning("Solving these rules, and keeping the tables. To see the progress, run golfsim solve first.")
+            _log.warning("Solving these rules, which can take some minutes. The tables are kept for later runs.")
         sweeps = value_turns(grids, storage, threads, progress)
         cache.save(rules, sweeps)
     swept = np.minimum(np.arange(size.turns), len(sweeps.changes) - 1)

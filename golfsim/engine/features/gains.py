@@ -12,19 +12,14 @@ from golfsim.engine.rulebook import Rulebook, match_groups
 from golfsim.engine.scoring import Working, column_rank, grid_strokes
 from golfsim.engine.simd import I8, I16, Byte, Mask, Struct, i8, i16, local, lookup, no_lanes, sized, where
 from golfsim.engine.state import Grid
-from golfsim.rules.keys import BETWEEN_HOLES
 from golfsim.rules.limits import MAX_COLUMNS, MAX_RANKS, MAX_SLOTS
 from golfsim.rules.model import Rules
+from golfsim.rules.understood import ORIGINAL_KEYS, untaught_keys
 
 _MAX_LINES_AT_A_SLOT = 4
 _LINES = {"column", "row", "diagonal"}
 # The keys that the fast ways allow for, or that no grid's score depends on. Any other must be at its default.
-_UNDERSTOOD = {
-    *("rows", "columns", "deck", "decks", "jokers", "values", "matches", "match_score", "match_keeps", "multi_match"),
-    *("opening", "opening_cards", "opening_slots", "placed", "put_back", "flip_on_discard", "peek_cost", "knock"),
-    *("last_lap", "remove_matches", "penalty", "penalty_extra", "closer_bonus", "penalty_on_tie", "turn_cap"),
-    *BETWEEN_HOLES,
-}
+_UNDERSTOOD = ORIGINAL_KEYS - {"match_values", "square_bonus"}
 
 
 class Line(Struct):
@@ -73,7 +68,7 @@ def describe_geometry(rules: Rules, geometry: Any) -> None:
         + 2 * (max(bonuses) - min(bonuses))
     )
     only_lines = _LINES.issuperset(rules.matches) and ("column" in rules.matches or not rules.multi_match)
-    may_hurry = widest_gain < 2**7 and not rules.model_dump(exclude=_UNDERSTOOD, exclude_defaults=True)
+    may_hurry = widest_gain < 2**7 and not untaught_keys(rules, _UNDERSTOOD)
     geometry["by_lines"] = only_lines and may_hurry
     geometry["by_pairs"] = only_pairs and may_hurry
     geometry["crossing"] = geometry["lines"].max() > 1
