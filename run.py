@@ -32,15 +32,26 @@ def extra_for(words: list) -> str:
     return "[cluster]" if any(word.partition("=")[0] == "--cluster" for word in words) else ""
 
 
+def is_usable() -> bool:
+    """Whether .venv still works. It does not once the Python that made it has been removed, or upgraded in place."""
+    try:
+        check = "import importlib.util, sys; sys.exit(not importlib.util.find_spec('pip'))"
+        return subprocess.run([PYTHON, "-I", "-c", check], capture_output=True).returncode == 0
+    except OSError:
+        return False
+
+
 def set_up(extra: str) -> None:
     """Installs the project, unless this version of pyproject.toml has been installed from this folder."""
     wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()
     stamps = {path.name.removeprefix("installed"): path.read_text() for path in VENV.glob("installed*")}
     installed = {name for name, stamp in stamps.items() if stamp == wanted}
-    if PYTHON.exists() and any(extra in (name, "") or name == "[dev]" for name in installed):
+    if any(extra in (name, "") or name == "[dev]" for name in installed) and is_usable():
         return
     print(f"Installing golfsim{extra} in {VENV}. This happens once.", file=sys.stderr)
-    if not stamps or not PYTHON.exists():
+    if not stamps or not is_usable():
+        for stale in (*VENV.glob("installed*"), *VENV.glob("bin/python*")):
+            stale.unlink()
         venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
     install(extra)
     (VENV / f"installed{extra}").write_text(wanted)

@@ -20,7 +20,8 @@ from torch import nn
 
 import golfsim
 from golfsim.envs import encode
-from golfsim.files import atomic, check_writable
+from golfsim.files import atomic
+from golfsim.safekeeping import check_writable
 
 GAMES, REMEMBERED_STEPS = 256, 512  # the replay buffer holds that many steps of every game
 BATCH, LEARNING_RATE, TARGET_RATE = 512, 1e-3, 0.02

@@ -18,7 +18,8 @@ from torch import nn
 
 import golfsim
 from golfsim.envs import encode
-from golfsim.files import atomic, check_writable
+from golfsim.files import atomic
+from golfsim.safekeeping import check_writable
 
 HOLES = 1024  # in each round of play
 EPOCHS, MINIBATCH = 2, 2048

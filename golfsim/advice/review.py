@@ -11,13 +11,12 @@ import numpy as np
 from golfsim.advice.advise import advice_on
 from golfsim.advice.question import Question
 from golfsim.advice.wording import summary
-from golfsim.errors import GolfError, whole_number
-from golfsim.files import StrPath
+from golfsim.errors import whole_number
+from golfsim.files import StrPath, noting_inputs
 from golfsim.frames import frame
 from golfsim.records.format import HUMAN, RecordFile
 from golfsim.rules.moves import Phase
 from golfsim.runs.config import Progress, RunConfig
-from golfsim.runs.folder import is_unfinished, save_folder
 from golfsim.shell import command_line
 from golfsim.stats.estimates import Estimate
 
@@ -71,6 +70,7 @@ class Review:
         return f"<Review of seat {self._facts['seat']}: {self.loss:.2f} strokes lost a hole>"
 
 
+@noting_inputs()
 def review(
     path: StrPath,
     *,
@@ -97,11 +97,33 @@ def review(
     file, mistakes = RecordFile(path), whole_number("mistakes", mistakes, 0, _MOST_MISTAKES)
     first = next(iter(file))
     config = RunConfig.checked(first.rules, len(first.grids), seed, threads, out=out, overwrite=overwrite)
-    if is_unfinished(out):
-        raise GolfError(f"{out} holds an unfinished run. Choose another folder.")
     config.check_out(_FILES)
 
-    from golfsim.advice.grading import Grader  # only now, so that a mistake does not wait for Numba
+    from golfsim.runs.runner import runner_for  # only now, so that a mistake does not wait for Numba
+
+    with runner_for(config, [], {"command": "review"}) as runner:
+        result = _reviewed(file, path, first, seat, mistakes, config, progress)
+        if out is not None:
+            facts = {
+                key: value for key, value in result.to_dict().items() if key not in ("kinds", "mistakes", "by_hole")
+            }
+            runner.save(
+                {"command": "review", **facts},
+                dict(zip(_FILES, (result.holes, result.kinds, result.mistakes), strict=True)),
+            )
+    return result
+
+
+def _reviewed(
+    file: RecordFile,
+    path: StrPath,
+    first: Any,
+    seat: int | None,
+    mistakes: int,
+    config: RunConfig,
+    progress: Progress | None,
+) -> Review:
+    from golfsim.advice.grading import Grader
     from golfsim.engine.features.margins import margins
     from golfsim.records.replay import replay_file
 
@@ -140,9 +162,6 @@ def review(
         facts
         | {"kinds": kinds, "mistakes": _confirmed(grader.suspects, mistakes, config, path, index_of), "by_hole": rows}
     )
-    if out is not None:
-        contents = dict(zip(_FILES, (result.holes, result.kinds, result.mistakes), strict=True))
-        save_folder(out, {"command": "review", **facts}, contents, overwrite)
     return result
 
 

@@ -41,6 +41,7 @@ class Listing:
     maker: str  # what makes it, as `module:name` within this package
     summary: str
     parameters: dict[str, Parameter]
+    version: int = 1  # raise it whenever the agent plays differently, so that its unfinished runs are refused
 
 
 def _weight(meaning: str, lowest: float = -20, highest: float = 20, whole: bool = False) -> Parameter:

@@ -70,11 +70,11 @@ def _from_card(spec: Spec) -> tuple[Agent, dict[str, Any]]:
 def _from_user(spec: Spec) -> tuple[Agent, dict[str, Any]]:
     if isinstance(spec.source, Agent):
         return copy.copy(spec.source), spec.parameters
-    target, scope = users.find(spec)
+    target, local_imports = users.find(spec)
     names = users.parameter_names(target)
     habits = {key: value for key, value in spec.parameters.items() if key in HABITS and key not in (names or ())}
     own = {key: value for key, value in spec.parameters.items() if key not in habits}
     for key in own:
         if names is not None and key not in names:
             raise unknown(f"parameter of {Spec(spec.source, spec.member).name}:", key, dict.fromkeys([*names, *HABITS]))
-    return users.build(spec.name, target, own, scope), habits
+    return users.build(spec.name, target, own, local_imports), habits

@@ -15,22 +15,24 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from golfsim.errors import GolfError
+from golfsim.loaded_code import is_library
 
-_NEVER_NEIGHBOURS = {"golfsim", "__main__"}
-_INSTALLED = {"site-packages", "dist-packages"}
+_NEVER_LOCAL = {"golfsim", "__main__"}
 _one_at_a_time = threading.RLock()  # as all threads share sys.modules
 
 
 class LocalImports:
-    """While they are `visible`, an import of one of their names gives this load's copy of that module."""
+    """While they are `visible`, an import of one of their names, or of the agent's, gives this load's copy."""
 
-    def __init__(self, file: Path) -> None:
+    def __init__(self, agent: ModuleType) -> None:
         importlib.invalidate_caches()
+        file = Path(str(agent.__file__))
         self._folder = file.parent
-        beside = _importable_from(self._folder) - _NEVER_NEIGHBOURS
-        self._names = {name for name in beside if not _is_library(name)}
+        beside = _importable_from(self._folder) - _NEVER_LOCAL
+        self._names = {name for name in beside if not is_library(name)} | {agent.__name__}
         self._clashes = beside - self._names - {file.stem}
-        self._modules: dict[str, ModuleType] = {}
+        self._agent_name = agent.__name__
+        self._modules = {agent.__name__: agent}  # dataclasses look their module up
         self._mentioned: set[str] = set()  # in the import statements met so far, whether they have run or not
 
     @contextmanager
@@ -47,7 +49,7 @@ class LocalImports:
                 sys.modules.update(others)
 
     def _take_out(self) -> dict[str, ModuleType]:
-        """Removes every module with a neighbour's name, or within such a package, from those that Python has loaded."""
+        """Removes every module with a local name, or within such a package, from those that Python has loaded."""
         names = [name for name in self._names if name in sys.modules]
         if packages := tuple(f"{name}." for name in names if hasattr(sys.modules[name], "__path__")):
             names += [name for name in list(sys.modules) if name.startswith(packages)]
@@ -73,14 +75,19 @@ class LocalImports:
             spec.submodule_search_locations = list(spec.submodule_search_locations)
         return spec
 
-    def __getstate__(self) -> dict[str, Any]:
-        """A copy may go to a machine that lacks the folder, so it takes what a function would import later."""
+    def modules(self) -> list[ModuleType]:
+        """All those beside the agent's file that it imports, or that one of its functions would import later."""
         tried: set[str] = set()
         with self.visible():
             while untried := self._mentioned - tried:
                 tried.add(name := min(untried))
                 with suppress(Exception, SystemExit):  # it may not be a module, or may never be needed
                     importlib.import_module(name)
+        return [self._modules[name] for name in sorted(self._modules) if name != self._agent_name]
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy may go to a machine that lacks the folder, so it takes every module with it."""
+        self.modules()
         return vars(self)
 
 
@@ -99,14 +106,8 @@ def _importable_from(folder: Path) -> set[str]:
     """Modules and packages. As in Python, a folder with no __init__.py counts only if nothing else has its name."""
     names = {module.name for module in pkgutil.iter_modules([str(folder)])}
     bare = {path.name for path in folder.iterdir() if path.name.isidentifier() and os.path.isdir(path)}
-    taken = {name for name in bare if _is_library(name) or getattr(PathFinder.find_spec(name), "origin", None)}
+    taken = {name for name in bare if is_library(name) or getattr(PathFinder.find_spec(name), "origin", None)}
     return names | (bare - taken)
-
-
-def _is_library(name: str) -> bool:
-    """Whether other code counts on this name, so that a neighbour must not stand in for it."""
-    loaded_from = Path(getattr(sys.modules.get(name), "__file__", None) or "")
-    return name in sys.stdlib_module_names or not _INSTALLED.isdisjoint(loaded_from.parts)
 
 
 def _imports_in(tree: ast.AST, package: str) -> Iterator[str]:

@@ -17,7 +17,9 @@ def parse_agents(agents: AgentLike | Iterable[AgentLike]) -> list[Spec]:
 
 def seating(agents: AgentLike | Iterable[AgentLike], players: int | None) -> list[Spec]:
     """An agent for each seat. One agent fills them all."""
-    specs = parse_agents(agents) or [parse_agent("greedy")]
+    specs = parse_agents(agents)
+    if not specs:
+        raise GolfError("The list of agents is empty.", "Name one for each seat, or one for all.")
     if players is None:
         players = max(len(specs), MIN_PLAYERS)
     return filling(specs, whole_number("players", players, MIN_PLAYERS, MAX_PLAYERS))

@@ -10,6 +10,7 @@ from typing import Any
 from golfsim.agents.card.file import read_card
 from golfsim.agents.catalogue import BUILT_IN, HABITS, Parameter
 from golfsim.errors import GolfError, quoted, unknown
+from golfsim.files import note_input
 
 AgentLike = Any
 """A built-in name or a file, with parameters; or a function, class or object with `act` or `choose`."""
@@ -101,6 +102,7 @@ def parse_agent(agent: AgentLike) -> Spec:
         source, rest = file["source"], file["rest"] or ""
         if not os.path.isfile(source):
             raise GolfError(f"There is no agent file {quoted(source)}. Check the path.")
+        note_input(source)
         if source.lower().endswith(".toml"):
             read_card(source)  # so that a slip in it is told at once
     else:

@@ -2,8 +2,6 @@
 
 import functools
 import inspect
-import itertools
-import sys
 import types
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
@@ -26,7 +24,7 @@ from golfsim.rules.cards import HIDDEN
 from golfsim.rules.moves import parse_move
 
 _METHODS = ("act", "choose")
-_module_numbers = itertools.count()
+_AGENT_MODULE = "golfsim_agent"  # the name that an agent file runs under
 
 Scope = Callable[[], AbstractContextManager[None]]
 """What must be entered while a user's code runs."""
@@ -69,23 +67,18 @@ class _SimpleAgent(_BatchAgent):
         return actions
 
 
-def find(spec: Spec) -> tuple[Any, Scope]:
+def find(spec: Spec) -> tuple[Any, LocalImports | None]:
     """The function, class or object that a spec names. A file is run afresh, so seats share no memory."""
     if not isinstance(spec.source, str):
-        return spec.source, nullcontext
-    local_imports = LocalImports(Path(spec.source).resolve())
-    return _agent_in(_run_file(spec.source, local_imports), spec), local_imports.visible
-
-
-def _run_file(path: str, local_imports: LocalImports) -> types.ModuleType:
-    with open_text(path) as file:
+        return spec.source, None
+    with open_text(spec.source) as file:
         source = file.read()
-    module = types.ModuleType(f"golfsim_agent_{next(_module_numbers)}")
-    module.__file__ = str(Path(path).resolve())
-    sys.modules[module.__name__] = module  # dataclasses look their module up
-    with local_imports.visible(), blaming(path, "could not be loaded"):
-        exec(local_imports.compiled(source, path), vars(module))
-    return module
+    module = types.ModuleType(_AGENT_MODULE)
+    module.__file__ = str(Path(spec.source).resolve())
+    local_imports = LocalImports(module)
+    with local_imports.visible(), blaming(spec.source, "could not be loaded"):
+        exec(local_imports.compiled(source, spec.source), vars(module))
+    return _agent_in(module, spec), local_imports
 
 
 def _agent_in(module: types.ModuleType, spec: Spec) -> Any:
@@ -145,7 +138,8 @@ def _check_switches(target: Any, parameters: dict[str, Any]) -> None:
             raise GolfError(f"{key} must be true or false, not {quoted(value)}.")
 
 
-def build(name: str, target: Any, parameters: dict[str, Any], scope: Scope) -> Agent:
+def build(name: str, target: Any, parameters: dict[str, Any], local_imports: LocalImports | None) -> Agent:
+    scope: Scope = local_imports.visible if local_imports else nullcontext
     _check_switches(target, parameters)
     if inspect.isclass(target):
         with scope(), blaming(name, "could not be made"):

@@ -13,12 +13,13 @@ from golfsim.arena import outputs
 from golfsim.arena.suites import SUITES, checked_suite, fixtures_of
 from golfsim.arena.variation import parse_range, points
 from golfsim.errors import GolfError, checked_flag, quoted, unknown, whole_number
-from golfsim.files import StrPath, check_writable
+from golfsim.files import StrPath, noting_inputs
 from golfsim.rules.limits import MIN_PLAYERS
 from golfsim.rules.model import DEFAULT_PRESET, RulesLike
 from golfsim.runs.cautions import warn_before_play
 from golfsim.runs.config import ClusterLike, Progress, RunConfig, check_count
 from golfsim.runs.folder import CHECKPOINT, MANIFEST, is_unfinished
+from golfsim.safekeeping import check_writable
 
 if TYPE_CHECKING:
     from golfsim.arena.benchmarks import Benchmark
@@ -34,6 +35,7 @@ _FEWEST_FOR_A_MATCH = 20  # holes
 _COLLECTED_FORMS = ("flat", "compact")
 
 
+@noting_inputs()
 def simulate(
     agents: AgentLike | Sequence[AgentLike] = "greedy",
     *,
@@ -67,7 +69,7 @@ def simulate(
         overwrite: Whether earlier results may be replaced.
         progress: Called with the work done and the work in all.
     """
-    specs = seating(agents, players)
+    specs = seating(parse_agents(agents) or "greedy", players)
     config = RunConfig.checked(rules, len(specs), seed, threads, cluster, out, overwrite)
     count = check_count(holes, games)
     parquet = checked_flag("parquet", parquet)
@@ -94,6 +96,7 @@ def _check_outputs(config: RunConfig, parquet: bool, record: StrPath | None) -> 
             raise GolfError(f"--out needs the name {record} itself. Give --record another.")
 
 
+@noting_inputs()
 def compare(
     first: AgentLike,
     second: AgentLike,
@@ -143,6 +146,7 @@ def compare(
     return comparison.run(config, specs, count, games is not None, precision and float(precision), progress)
 
 
+@noting_inputs()
 def tournament(
     agents: Sequence[AgentLike],
     *,
@@ -188,6 +192,7 @@ def tournament(
     return tournaments.run(config, specs, count, progress)
 
 
+@noting_inputs()
 def sweep(
     key: str,
     values: Iterable[Any],
@@ -235,6 +240,7 @@ def sweep(
     return sweeps.run(config, specs, key, varied, count, progress)
 
 
+@noting_inputs()
 def benchmark(
     agent: AgentLike,
     *,
@@ -273,6 +279,7 @@ def benchmark(
     return benchmarks.run(config, spec, suite, fixtures, count, progress)
 
 
+@noting_inputs()
 def collect(
     agents: AgentLike | Sequence[AgentLike],
     *,

@@ -14,7 +14,6 @@ from golfsim.errors import GolfError, Interrupted
 from golfsim.frames import frame
 from golfsim.runs.config import Progress, RunConfig
 from golfsim.runs.duplicate import shifted
-from golfsim.runs.editions import Cast
 from golfsim.runs.runner import runner_for
 from golfsim.stats.estimates import Estimate, shown
 from golfsim.stats.moments import Measure
@@ -105,9 +104,9 @@ def run(
     }
     fixtures = chosen or _accepted(spec, tables)
     pairs = {fixture: [spec, parse_agent(fixture.opponent)] for fixture in fixtures}
-    cast = Cast([(agent, tables[fixture]) for fixture, pair in pairs.items() for agent in pair])
+
     request = {"command": "benchmark", "suite": suite, "games": games_of(fixtures), "holes": holes}
-    with runner_for(config, [spec], request, cast) as runner:
+    with runner_for(config, [spec], request) as runner:
         played = {}
         for part, (fixture, pair) in enumerate(pairs.items()):
             share = shifted(progress, part, len(pairs))

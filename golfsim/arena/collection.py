@@ -23,11 +23,12 @@ from golfsim.engine.features.observation import encode_flat, encoding_of
 from golfsim.engine.rows import Ints
 from golfsim.engine.rulebook import most_moves
 from golfsim.engine.state import NONE, SLOT
-from golfsim.files import atomic, check_writable, remove_leftovers
+from golfsim.files import atomic
 from golfsim.rules.moves import Phase
 from golfsim.runs.chunks import AbandonedError, run_chunks
 from golfsim.runs.config import Progress, RunConfig
 from golfsim.runs.match import Match
+from golfsim.safekeeping import check_writable, claimed
 from golfsim.stats.sums import Chunk
 
 FORMAT = 1
@@ -80,8 +81,7 @@ def run(
     pace = replace(match.pace, first=min(match.pace.first, largest), smallest=smallest, largest=largest)
     about = {"format": FORMAT, **config.to_dict(), "agents": names, "observation": observation}
 
-    remove_leftovers(path.parent, [path.name])
-    with atomic(path) as partial, _Writer(partial, about) as writer:
+    with claimed(path, config.overwrite), atomic(path) as partial, _Writer(partial, about) as writer:
 
         def fold(chunk: Chunk) -> None:
             writer.add(chunk)
@@ -89,7 +89,7 @@ def run(
                 progress(writer.holes, holes)
 
         run_chunks(collector.play, fold, range(holes), config.threads, pace)
-        check_writable(path, config.overwrite)  # another run may have taken the name since
+        check_writable(path, config.overwrite)  # another program may have taken the name since
     return Collection(config, names, path, holes, writer.steps, writer.capped, time.perf_counter() - started)
 
 

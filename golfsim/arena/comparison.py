@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from golfsim.agents.fingerprint import are_alike
 from golfsim.agents.spec import Spec
 from golfsim.arena import outputs
 from golfsim.errors import Interrupted
 from golfsim.frames import frame
 from golfsim.runs.config import MAX_COUNT, Progress, RunConfig
 from golfsim.runs.duplicate import Duplicate, deals_for
-from golfsim.runs.fingerprint import are_alike
 from golfsim.runs.match import Score
 from golfsim.runs.runner import Runner, request_for, runner_for
 from golfsim.stats.estimates import Estimate, with_interval
@@ -193,5 +193,7 @@ def _play_to_precision(
         growth = (margin.sampling_half_width / precision) ** 2
         if growth <= 1 and not (mirrored and margin.se == 0):
             growth = margin.unmet / (_LEFT_TO_THE_UNMET * precision)
+        if growth <= 1 and not mirrored:
+            growth = (margin.half_width / precision) ** 2
         if growth > 1:
             wanted = min(math.ceil(1.02 * played * growth), most_deals)

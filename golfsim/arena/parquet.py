@@ -30,7 +30,7 @@ def spooled_rows(played: Played, names: Sequence[str]) -> bytes:
     return bytes(sink.getvalue())
 
 
-def write_parquet(spool: Path, path: Path, config: RunConfig, names: Sequence[str]) -> None:
+def write_parquet(spool: Path, config: RunConfig, names: Sequence[str], path: Path) -> None:
     metadata = {"golfsim": to_json({"format": PARQUET_FORMAT, **config.to_dict(), "agents": list(names)})}
     with ExitStack() as stack:
         writer = None
@@ -42,7 +42,7 @@ def write_parquet(spool: Path, path: Path, config: RunConfig, names: Sequence[st
 
 def _row_groups(spool: Path) -> Iterator[pa.Table]:
     waiting: list[pa.Table] = []
-    with pa.OSFile(str(spool)) as file:
+    with pa.OSFile(str(spool.absolute())) as file:
         while file.tell() < file.size():
             waiting.append(pa.ipc.open_stream(file).read_all())
             if sum(map(len, waiting)) >= _ROW_GROUP or file.tell() == file.size():

@@ -3,8 +3,9 @@
 import os
 import threading
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +19,7 @@ from golfsim.engine.census import Census
 from golfsim.engine.features.bounds import strokes_bound
 from golfsim.engine.rows import Ints
 from golfsim.errors import Interrupted
-from golfsim.files import Spool, StrPath
+from golfsim.files import StrPath
 from golfsim.frames import frame
 from golfsim.records.format import record_lines
 from golfsim.runs.config import (
@@ -28,6 +29,8 @@ from golfsim.runs.config import (
 )
 from golfsim.runs.match import Match, Score
 from golfsim.runs.runner import Runner, request_for, runner_for
+from golfsim.runs.spool import Spool
+from golfsim.safekeeping import claimed
 from golfsim.stats.census import sums_of, tallies_of_games, tally_of
 from golfsim.stats.moments import Measure
 from golfsim.stats.sums import Chunk
@@ -141,21 +144,28 @@ def run(
     out = config.out
     request = request_for("simulate", count, whole_games) | {"parquet": parquet}
     request["record"] = out and record and os.path.relpath(record, out)
-    with runner_for(config, specs, request) as runner:
-        spools = {_RECORD: Spool(Path(record))} if record else {}
+    with ExitStack() as stack:
+        spools = {}
+        runner = stack.enter_context(runner_for(config, specs, request))
+        if record:
+            # Whether a file that is there is this run's own is for the spool to say.
+            stack.enter_context(claimed(Path(record), config.overwrite or out is not None))
+            spools[_RECORD] = Spool(Path(record), config.overwrite)
         if runner.checkpoint and parquet:
-            spools[_ROWS] = Spool(runner.checkpoint.rows)
+            spools[_ROWS] = Spool(runner.checkpoint.rows, may_replace=True)
         seated = [load_agent(spec) for spec in specs]
         match = Match(runner.config, seated, whole_games, _RECORD in spools, rows=bool(spools))
         count = count or min(_STREAMED_DEFAULT if record else MAX_COUNT, *(agent.default_holes for agent in seated))
         result = run_simulation(runner, match, count, progress, spools)
         if out is not None:
+            large = {}
             if parquet:
                 from golfsim.arena.parquet import write_parquet
 
-                write_parquet(spools[_ROWS].path, out / outputs.PARQUET, runner.config, result.agents)
-            contents = dict(zip(outputs.SIMULATION, (result.summary, result.distribution, result.plot()), strict=True))
-            runner.save({"command": "simulate", **result.to_dict()}, contents, [outputs.PARQUET] * parquet)  # type: ignore[arg-type]
+                large[outputs.PARQUET] = partial(write_parquet, spools[_ROWS].path, runner.config, result.agents)
+            files: list[Any] = [result.summary, result.distribution, result.plot()]
+            contents = dict(zip(outputs.SIMULATION, files, strict=True))
+            runner.save({"command": "simulate", **result.to_dict()}, contents, large)
         if result.interrupted:
             raise Interrupted(result)
     return result

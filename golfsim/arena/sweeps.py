@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from golfsim.agents.fingerprint import are_alike
 from golfsim.agents.loader import load_agent
 from golfsim.agents.spec import Spec
 from golfsim.arena import outputs
@@ -13,8 +14,6 @@ from golfsim.arena.variation import Point
 from golfsim.frames import frame
 from golfsim.runs.config import Progress, RunConfig
 from golfsim.runs.duplicate import Duplicate, deals_for, shifted
-from golfsim.runs.editions import Cast
-from golfsim.runs.fingerprint import are_alike
 from golfsim.runs.match import Match
 from golfsim.runs.runner import Runner, runner_for
 from golfsim.stats.moments import Measure
@@ -76,8 +75,8 @@ def run(
     progress: Progress | None,
 ) -> Sweep:
     request = {"command": "sweep", "key": key, "values": [point.value for point in varied], "holes": count}
-    cast = Cast([(agent, point.config) for point in varied for agent in (point.agent, specs[1])])
-    with runner_for(config, specs, request, cast) as runner:
+
+    with runner_for(config, specs, request) as runner:
         rows = _play(runner, varied, specs[1], count, progress)
         result = Sweep(runner.config, [spec.name for spec in specs], key, rows)
         if config.out is not None:

@@ -39,7 +39,9 @@ from golfsim.cli import (
 )
 from golfsim.cli.options import StrictCommand
 from golfsim.cli.output import PLAIN_SIGNS, OutputError, complain, write
-from golfsim.errors import GolfError
+from golfsim.cli.stopping import ending_on_second_press
+from golfsim.errors import Face, GolfError
+from golfsim.files import noting_inputs
 from golfsim.version import __version__
 
 _MISTAKE, _FAILURE = 2, 1
@@ -109,7 +111,7 @@ def main() -> None:
     atexit.register(gc.freeze)
     _prepare_streams()
     try:
-        with warnings.catch_warnings():
+        with ending_on_second_press(), noting_inputs(), warnings.catch_warnings():
             warnings.showwarning = _show_warning
             _complain_once.cache_clear()
             try:
@@ -117,7 +119,7 @@ def main() -> None:
             finally:
                 write()
     except GolfError as error:
-        _fail(str(error), _MISTAKE)
+        _fail(error.worded(Face.TERMINAL), _MISTAKE)
     except OutputError as error:
         sys.stdout = io.StringIO()  # or Python would try again as it exits
         _fail(f"The output could not be written: {error}.", _FAILURE)

@@ -6,77 +6,130 @@ import logging
 import os
 import pickle
 import sys
+import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
+from types import CodeType
 from typing import Any
 
+import llvmlite
 import numba
-import platformdirs
+import numpy as np
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.serialize import dumps
 
-from golfsim.files import atomic
+from golfsim.files import cache_root, remove_leftovers, write_bytes
+from golfsim.loaded_code import PLAIN_TYPES, CodeDigest
 
-_PACKAGE = Path(__file__).parent.parent
-_ALSO_DRAWS_ON = {"agents": ["solver"], "learning": ["agents"]}  # besides the engine
+_ENGINE = Path(__file__).parent
+# These teach Numba new types and passes, which no kernel names. So they are known by their text, read as they load.
+_COMPILER_SOURCES = [_ENGINE / "compiler.py", _ENGINE / "jit.py", *sorted((_ENGINE / "simd").glob("*.py"))]
+_COMPILER = (
+    sys.implementation.cache_tag,
+    numba.__version__,
+    llvmlite.__version__,
+    hashlib.sha256(b"".join(path.read_bytes() for path in _COMPILER_SOURCES)).digest(),
+)
 _SEAL_BYTES = hashlib.sha256().digest_size
+_UNUSED_SECONDS = 30 * 24 * 3600  # after which a kernel is dropped
 _log = logging.getLogger("golfsim")
 
 
-def cache_root() -> Path:
-    chosen = os.environ.get("GOLFSIM_CACHE_DIR") or os.environ.get("NUMBA_CACHE_DIR")
-    return Path(os.path.expanduser(chosen or platformdirs.user_cache_dir("golfsim"))).absolute()
+class _KernelDigest(CodeDigest):
+    def follows(self, module: str) -> bool:
+        if module.startswith("golfsim."):
+            return not module.startswith("golfsim.engine.simd")
+        return super().follows(module)
+
+    def persistent_id(self, part: Any) -> Any:
+        if type(part) in PLAIN_TYPES:
+            return None
+        if isinstance(part, np.dtype | CodeType):
+            return _in_brief(part)
+        # Numba numbers its types in the order in which a process meets them.
+        return part.name if isinstance(part, numba.types.Type) else super().persistent_id(part)
 
 
 @functools.cache
-def _folder_of(package: str) -> Path:
-    """A folder named for every source that a package's kernels can draw on.
+def _in_brief(part: "np.dtype[Any] | CodeType") -> bytes:
+    """Every command starts by working out its kernels' keys, and most kernels share their structs and helpers."""
+    if isinstance(part, CodeType):
+        constants = [_in_brief(each) if isinstance(each, CodeType) else each for each in part.co_consts]
+        return repr((part.co_code, part.co_names, constants)).encode()
+    fields = [(name, _in_brief(kind), offset) for name, (kind, offset, *_) in (part.base.fields or {}).items()]
+    return hashlib.sha256(repr((part.base.str, part.shape, fields)).encode()).digest()
 
-    Numba alone would miss an edit to a callee in another file.
+
+def key_of(function: Callable[..., Any]) -> str:
+    """A digest of a kernel, of those that it calls and of their constants and structs, as this process has them.
+
+    Numba's own key is one file's date, so it would miss an edit to a callee in another file.
     """
-    digest = hashlib.sha256(f"{numba.__version__} {sys.implementation.cache_tag}".encode())
-    packages = ["engine", package, *_ALSO_DRAWS_ON.get(package, [])]
-    sources = {path for name in packages for path in (_PACKAGE / name).rglob("*.py")}
-    sources |= {_PACKAGE / "rules" / name for name in ("cards.py", "limits.py", "moves.py")}
-    for path in sorted(sources):
-        digest.update(path.read_bytes())
-    return cache_root() / f"{package}-{digest.hexdigest()[:16]}"
+    digest = _KernelDigest()
+    digest.add((_COMPILER, function))
+    digest.add_all_that_is_used()
+    assert digest.is_complete, f"{function.__qualname__} uses a global that cannot be pickled"
+    return digest.hexdigest()
 
 
 class KernelCache(NullCache):  # type: ignore[misc]
-    """Stands in for Numba's cache, which has no checksum and would run machine code that had gone bad.
+    """Replaces Numba's cache, which has no checksum and would run machine code that had gone bad.
 
     Each signature, on each kind of processor, has one file: a seal, and then the pickled code.
     """
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        self._name = f"{function.__module__}.{function.__qualname__}"
-        self._closure = [cell.cell_contents for cell in function.__closure__ or ()]
-        self._folder = _folder_of(function.__module__.split(".")[1])
+        self._function = function
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         context.refresh()
         path = self._path(signature, context.codegen())
-        try:
+        with suppress(OSError):
             stored = path.read_bytes()
-        except OSError:
-            return None
-        seal, code = stored[:_SEAL_BYTES], stored[_SEAL_BYTES:]
-        return CompileResult._rebuild(context, *pickle.loads(code)) if seal == _seal(path, code) else None
+            seal, code = stored[:_SEAL_BYTES], stored[_SEAL_BYTES:]
+            if seal == _seal(path, code):
+                _note_use(path)
+                return CompileResult._rebuild(context, *pickle.loads(code))
+        _explain_the_wait()
+        return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         assert not compiled.library.has_dynamic_globals, "it holds an address that only this process has"
-        path, code = self._path(signature, compiled.codegen), dumps(compiled._reduce())
+        path = self._path(signature, compiled.codegen)
+        code = dumps(compiled._reduce())
         try:
-            with atomic(path) as partial:
-                partial.write_bytes(_seal(path, code) + code)
+            write_bytes(path, _seal(path, code) + code)
         except OSError as error:
-            _warn_once(self._folder.parent, error.strerror)
+            _warn_once(cache_root(), error.strerror)
 
     def _path(self, signature: Any, codegen: Any) -> Path:
-        variant = hashlib.sha256(repr((signature, codegen.magic_tuple())).encode() + dumps(self._closure))
-        return self._folder / f"{self._name}.{variant.hexdigest()[:16]}.nbc"
+        variant = repr((key_of(self._function), signature, codegen.magic_tuple()))
+        name = f"{self._function.__module__}.{self._function.__qualname__}"
+        return _tidied_folder(cache_root()) / f"{name}.{hashlib.sha256(variant.encode()).hexdigest()[:16]}.nbc"
+
+
+@functools.cache
+def _tidied_folder(root: Path) -> Path:
+    """The kernels' folder, less those that nothing has used for a month, whichever release made them."""
+    for path in root.glob("*/golfsim.*.nbc"):
+        with suppress(OSError):  # another process may be doing the same
+            if time.time() - path.stat().st_mtime > _UNUSED_SECONDS:
+                path.unlink()
+                path.parent.rmdir()  # which leaves a folder that holds anything else
+    remove_leftovers(root / "kernels")
+    return root / "kernels"
+
+
+def _note_use(path: Path) -> None:
+    with suppress(OSError):  # a cache that cannot be written can still be read
+        os.utime(path)
+
+
+@functools.cache
+def _explain_the_wait() -> None:
+    _log.warning("Compiling kernels for this job, and keeping them. It can take up to half a minute.")
 
 
 def _seal(path: Path, code: bytes) -> bytes:

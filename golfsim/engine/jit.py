@@ -1,13 +1,10 @@
 """How kernels are compiled."""
 
 import functools
-import logging
-import threading
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
 from numba.core.ccallback import CFunc
 from numba.core.compiler_lock import global_compiler_lock
 
@@ -21,7 +18,6 @@ if numba.config.DISABLE_JIT:
 F = TypeVar("F", bound=Callable[..., Any])
 
 _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_rewrites": True}
-_log = logging.getLogger("golfsim")
 
 
 def kernel(function: F) -> F:
@@ -54,21 +50,3 @@ def _c_function(function: Callable[[int, int, int], None]) -> Any:
     compiled._cache = KernelCache(function)
     compiled.compile()
     return compiled
-
-
-class _CompileNotice(event.Listener):  # type: ignore[misc]
-    """Explains the wait, once, when one of our kernels was not in the cache."""
-
-    def __init__(self) -> None:
-        self._unsaid = threading.Semaphore()
-
-    def on_start(self, started: Any) -> None:
-        ours = started.data["dispatcher"].py_func.__module__.startswith("golfsim.")
-        if ours and self._unsaid.acquire(blocking=False):
-            _log.warning("Compiling kernels for this job, and keeping them. It can take up to half a minute.")
-
-    def on_end(self, ended: Any) -> None:
-        pass
-
-
-event.register("numba:compile", _CompileNotice())

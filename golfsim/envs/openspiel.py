@@ -74,9 +74,15 @@ class GolfGame(pyspiel.Game):  # type: ignore[misc]
     def new_initial_state(self) -> "GolfState":
         return GolfState(self)
 
-    def make_py_observer(self, kind: Any = None, params: Any = None) -> "_Observer":
-        if params or (kind and not (kind.public_info and kind.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER)):
-            raise GolfError("golfsim's observers show one player's view, and take no parameters.")
+    def max_chance_nodes_in_history(self) -> int:
+        return int(self.max_game_length())
+
+    def make_py_observer(self, kind: Any = None, params: Any = None) -> "_Observer | None":
+        """None, as OpenSpiel expects, for any but one player's view."""
+        if params:
+            raise GolfError("golfsim's observers take no parameters.")
+        if kind and not (kind.public_info and kind.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER):
+            return None
         return _Observer(self.rules, self.num_players(), recalls=bool(kind and kind.perfect_recall))
 
 

@@ -21,7 +21,7 @@ _LARGEST_DEAL = 2**52  # which leaves room to number the holes of a whole game
 
 
 def one_of(kind: str, value: object, choices: Sequence[str]) -> str:
-    if value not in choices:
+    if not isinstance(value, str) or value not in choices:
         raise unknown(kind, value, choices)
     return str(value)
 

@@ -12,7 +12,7 @@ from golfsim.rules.cards import card_name, join_grid
 from golfsim.rules.limits import MAX_GAME_HOLES
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Action, Phase, move_name
-from golfsim.rules.wording import title
+from golfsim.rules.wording import standard_title
 
 
 def move_lists(history: History, rules: Rules) -> list[list[str]]:
@@ -45,7 +45,7 @@ def information_state(batch: BatchState, seat: int) -> str:
     """All that a seat has seen of a batch's one hole."""
     rules, truth, names = batch.rules, batch.truth(), batch.rules.ranks
     moves = np.array(batch.history(batch.everyone, np.array([seat]))[0][:-1])[:, 0].T.tolist()
-    lines = [f"{title(rules)}; seat {seat} of {batch.players}; seat {truth.starter[0]} starts"]
+    lines = [f"{standard_title(rules)}; seat {seat} of {batch.players}; seat {truth.starter[0]} starts"]
     lines.append(f"top {names[moves[0][TOP] if moves else truth.top[0]]}")
     for player, phase, action, _, came, went in moves:
         cards = [f"{way} {names[card]}" for way, card in (("in", came), ("out", went)) if card != NONE]

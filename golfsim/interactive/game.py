@@ -9,7 +9,6 @@ from golfsim.agents.base import Agent
 from golfsim.engine.state import NONE
 from golfsim.engine.view import View
 from golfsim.errors import GolfError
-from golfsim.files import Spool
 from golfsim.interactive import commands
 from golfsim.interactive.hints import advice_facts
 from golfsim.interactive.narration import YOU, numbered, tell_moves, tell_scoring, tell_winners
@@ -21,6 +20,7 @@ from golfsim.rules.moves import Phase, move_name
 from golfsim.rules.wording import counted, describe
 from golfsim.runs.chunks import uninterrupted
 from golfsim.runs.config import RunConfig
+from golfsim.runs.spool import Spool
 
 _LONGEST_NAME = 14
 _HINTED_MOVES = 4

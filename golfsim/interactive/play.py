@@ -1,24 +1,28 @@
 """`play`: seating a person among agents."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from golfsim.agents.seating import filling, parse_agents
 from golfsim.agents.spec import AgentLike
 from golfsim.errors import whole_number
-from golfsim.files import Spool, StrPath, check_writable
+from golfsim.files import StrPath, noting_inputs
 from golfsim.frames import frame
 from golfsim.rules.limits import MAX_GAME_HOLES, MIN_PLAYERS
 from golfsim.rules.model import DEFAULT_PRESET, Rules, RulesLike
 from golfsim.rules.wording import counted
 from golfsim.runs.config import RunConfig
+from golfsim.runs.spool import Spool
+from golfsim.safekeeping import check_writable, claimed
 from golfsim.shell import command_line
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
+@noting_inputs()
 def play(
     opponents: AgentLike | Sequence[AgentLike] = (),
     *,
@@ -65,12 +69,12 @@ def play(
 
     specs = specs or parse_agents(judge_for(rules, config.players).name) * others
     agents = [load_agent(spec) for spec in specs]
-    game = TerminalGame(
-        config, [*agents[:seat], None, *agents[seat:]], remember, Spool(Path(record)) if record else None, ask, show
-    )
+    spool = Spool(Path(record), overwrite) if record else None
+    game = TerminalGame(config, [*agents[:seat], None, *agents[seat:]], remember, spool, ask, show)
     try:
-        if not game.play():
-            show(f"\nThe game was left after {counted(len(game.scores), 'hole')}.")
+        with claimed(spool.path, overwrite) if spool else nullcontext():
+            if not game.play():
+                show(f"\nThe game was left after {counted(len(game.scores), 'hole')}.")
     finally:
         if record and game.scores:
             show(

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from golfsim.agents.fingerprint import fingerprint, what_plays
 from golfsim.agents.learned.weights import (
     HOUSE_RULES,
     MAX_LAYERS,
@@ -24,13 +25,12 @@ from golfsim.agents.learned.weights import (
 )
 from golfsim.agents.spec import Spec
 from golfsim.errors import GolfError, quoted, whole_number
-from golfsim.files import StrPath, check_writable
+from golfsim.files import StrPath
 from golfsim.learning.tables import draw_table
 from golfsim.rules.limits import MAX_PLAYERS
 from golfsim.rules.model import Rules, RulesLike, preset
 from golfsim.rules.wording import nearest_preset
 from golfsim.runs.config import MAX_COUNT, RunConfig
-from golfsim.runs.fingerprint import fingerprint
 
 DEFAULT_MINUTES = 5
 DEFAULT_LAYERS = (64, 64)
@@ -62,6 +62,7 @@ class Recipe:
     resumes: bool = False  # from the checkpoint beside its output
     tuning: Tuning = field(default_factory=Tuning)
     _opponents_print: str | None = field(init=False)
+    _opponents_code: str | None = field(init=False)
 
     @classmethod
     def checked(
@@ -96,6 +97,7 @@ class Recipe:
     def __post_init__(self) -> None:
         # Before it plays, as an agent with a memory would look like another afterwards.
         object.__setattr__(self, "_opponents_print", self.opponent and fingerprint(self.opponent))
+        object.__setattr__(self, "_opponents_code", self.opponent and what_plays(self.opponent).code)
 
     def as_in_release_0_2(self, start_digest: object) -> "Recipe":
         """For a checkpoint that started from `learned` when that was `learned-v1`."""
@@ -137,6 +139,7 @@ class Recipe:
             "seed": self.config.seed,
             "start": self.start and self.start.digest,
             "opponent": self._opponents_print,
+            "opponents_code": self._opponents_code,
         }
 
 
@@ -166,26 +169,17 @@ class Outputs:
     weights: Path
 
     @classmethod
-    def checked(cls, out: StrPath, overwrite: bool) -> "Outputs":
+    def checked(cls, out: StrPath) -> "Outputs":
         outputs = cls(Path(out))
         if outputs.weights.suffix.lower() != ".safetensors":
             raise GolfError(
                 f"The weights' name must end in .safetensors, such as mine.safetensors, not {quoted(str(out))}."
             )
-        # The curve of a training that stopped just short of its end is that training's to replace.
-        for path in (
-            [outputs.weights] if outputs.checkpoint.exists() else [outputs.weights, outputs.curve, outputs.plot]
-        ):
-            check_writable(path, overwrite)
         return outputs
 
     @property
     def checkpoint(self) -> Path:
         return self.weights.with_suffix(".checkpoint.safetensors")
-
-    @property
-    def lock(self) -> Path:
-        return self.weights.with_name(f".{self.weights.name}.lock")
 
     @property
     def curve(self) -> Path:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING, Any
 from golfsim.agents.learned.weights import Weights, load_weights, shipped_weights
 from golfsim.agents.spec import AgentLike, Spec, parse_agent
 from golfsim.errors import MAX_SEED, GolfError, Interrupted, quoted
-from golfsim.files import StrPath, exclusive
+from golfsim.files import StrPath, is_input, noting_inputs, remove_leftovers
 from golfsim.frames import frame
 from golfsim.learning.recipe import Outputs, Recipe
 from golfsim.rules.model import DEFAULT_PRESET, RulesLike
 from golfsim.runs.config import Progress, RunConfig, check_count
 from golfsim.runs.folder import save_file
+from golfsim.safekeeping import CARRY_ON, OVERWRITE, check_writable, claimed
 from golfsim.stats.estimates import Estimate, shown
 
 if TYPE_CHECKING:
@@ -112,6 +113,7 @@ class Exploit:
         return f"<Exploit: {self.verdict}>"
 
 
+@noting_inputs()
 def train(
     *,
     rules: RulesLike = DEFAULT_PRESET,
@@ -150,6 +152,7 @@ def train(
         return training
 
 
+@noting_inputs()
 def exploit(
     agent: AgentLike,
     *,
@@ -247,11 +250,24 @@ def trained(
     if out is None:
         yield _fit(recipe, device, None, progress, watch)
         return
-    outputs = Outputs.checked(out, overwrite)
-    with exclusive(outputs.lock, f"Another training is writing {out}. Choose another name."):
+    outputs = Outputs.checked(out)
+    if is_input(outputs.checkpoint):
+        cause = f"{outputs.checkpoint} is one of this run's inputs, and its checkpoint needs that name."
+        raise GolfError(cause, "Copy it to another name, and give that.")
+    with ExitStack() as stack:
+        stack.enter_context(claimed(outputs.weights, overwrite))
+        for path in (outputs.curve, outputs.plot):
+            # The curve of a training that stopped just short of its end is that training's to replace.
+            stack.enter_context(claimed(path, overwrite or outputs.checkpoint.exists()))
+        remove_leftovers(outputs.checkpoint.parent, [outputs.checkpoint.name])
         recipe = _carried_on(recipe, any_seed, outputs.checkpoint, overwrite)
-        training = _fit(recipe, device, outputs, progress, watch)
+        try:
+            training = _fit(recipe, device, outputs, progress, watch)
+        except OSError as error:
+            error.add_note(CARRY_ON)
+            raise
         yield training
+        check_writable(outputs.weights, overwrite)  # the user may have put a file there, or changed it, meanwhile
         save_file(outputs.curve, training.curve)
         save_file(outputs.plot, training.figure)
         training._weights.save(outputs.weights)
@@ -269,14 +285,14 @@ def _carried_on(recipe: Recipe, any_seed: bool, checkpoint: Path, overwrite: boo
             recipe, config=RunConfig.checked(recipe.config.rules, recipe.players[0], seed, recipe.config.threads)
         )
         same = same.as_in_release_0_2(saved.recipe.get("start"))
-        differing = [key for key, value in same.to_dict().items() if saved.recipe.get(key) != value]
+        differing = [key for key, value in same.to_dict().items() if saved.recipe.get(key, value) != value]
         differing += ["rules"] * ((saved.rules, saved.house_rules) != (recipe.config.rules, recipe.house_rules))
         differing += ["players"] * (saved.players != recipe.players)
         if differing:
             raise GolfError(f"{checkpoint} is from a training with other settings: {', '.join(differing)}.")
     except GolfError as error:
         if not overwrite:
-            raise GolfError(f"{error} To drop that checkpoint and start again, pass --overwrite.") from None
+            raise GolfError(str(error), "To drop that checkpoint and start again, pass " + OVERWRITE + ".") from None
         return recipe
     return replace(same, resumes=True)
 

@@ -1,5 +1,6 @@
 """Every key of a rule set, its limits, and the combinations that make no sense."""
 
+import statistics
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -115,6 +116,14 @@ class RuleKeys(BaseModel):
     def penalises(self) -> bool:
         """Whether a closer has anything to fear from being beaten."""
         return self.penalty != "none" or self.penalty_extra != 0
+
+    @property
+    def card_sd(self) -> float:
+        """The standard deviation of one card's value: the scale of a mistake, or of a stroke of luck."""
+        counts = self.counts(limits.MIN_PLAYERS)
+        return statistics.pstdev(
+            self.values[rank] for rank, n in zip(self.ranks, counts, strict=True) for _ in range(n)
+        )
 
     @property
     def openable(self) -> list[int]:

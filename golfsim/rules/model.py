@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 from pydantic import ValidationError
 
-from golfsim.errors import GolfError, check_format, quoted, unknown
+from golfsim.errors import GolfError, check_format, quoted, unknown, warn
 from golfsim.files import StrPath
 from golfsim.frames import frame
 from golfsim.rules.cards import JOKER, rule_rank
@@ -36,12 +36,29 @@ PRESETS = (
 )
 _PRESET_FOLDER = Path(__file__).with_name("presets")
 _TABLES = ("deck", "values", "match_values", "multi_match")
+# Variants that people play, by a word of the key that they would try.
+_UNSUPPORTED = {
+    **dict.fromkeys(("power", "powercard", "action"), "cards with powers, such as a peek or a swap"),
+    **dict.fromkeys(("wild", "wildcard"), "wild cards"),
+    **dict.fromkeys(("suit", "colour", "color", "red", "black"), "a part for suits"),
+    **dict.fromkeys(("shed", "shedding", "snap"), "shedding a card that matches the discard"),
+}
 
 
 class Rules(RuleKeys):
     """A complete, valid and unchangeable rule set. Make one with `Rules.load`."""
 
-    __slots__ = ("_hash",)  # which copies and pickles leave behind, as another process hashes text another way
+    # Copies and pickles leave these behind, and they play no part in equality. Another process hashes text another way.
+    __slots__ = ("_hash", "_origin")
+
+    @property
+    def origin(self) -> "tuple[str, Rules] | None":
+        """The name and the rules of the file or preset that a user started from, if it is known."""
+        return getattr(self, "_origin", None)
+
+    def _coming_from(self, origin: "tuple[str, Rules] | None") -> "Rules":
+        object.__setattr__(self, "_origin", origin)
+        return self
 
     def __hash__(self) -> int:
         """Kept, as every batch looks up its tables by its rules."""
@@ -77,7 +94,8 @@ def _read(source: RulesLike) -> Rules:
         raise GolfError(f"rules must be a preset's name, a file, a dict or a Rules object, not {quoted(source)}.")
     if isinstance(source, str) and not re.search(r"[./\\]", source) and not os.path.exists(source):
         raise unknown("preset", source, PRESETS)
-    return read_toml(source, "rule", _from_file)
+    rules = read_toml(source, "rule", _from_file)
+    return rules._coming_from((Path(source).name, rules))
 
 
 def with_changes(rules: Rules, settings: Iterable[tuple[str, Any]]) -> Rules:
@@ -110,7 +128,8 @@ def _note_once(given: dict[str, Any], path: str, value: Any) -> None:
 @functools.cache
 def preset(name: str) -> Rules:
     keys = parse_toml(_preset_text(name))
-    return _validated(keys) if name == DEFAULT_PRESET else from_keys(keys)
+    rules = _validated(keys) if name == DEFAULT_PRESET else from_keys(keys)
+    return rules._coming_from((name, rules))
 
 
 def preset_rows() -> list[dict[str, Any]]:
@@ -141,15 +160,20 @@ def from_keys(typed: Mapping[str, Any]) -> Rules:
     """The one way that stored rules are read, from a rule file, a record, weights or a checkpoint."""
     keys = table(typed, lambda key: _key_name(key, "format", "preset"))
     check_format(keys.pop("format", RULES_FORMAT), RULES_FORMAT)
+    names_a_preset = "preset" in keys
     name = tidy_word(keys.pop("preset", DEFAULT_PRESET))
     if name not in PRESETS:
         raise unknown("preset", name, PRESETS)
-    return _override(preset(name), keys)
+    rules = _override(preset(name), keys)
+    return rules if names_a_preset else rules._coming_from(None)
 
 
 def _key_name(key: object, *others: str) -> str:
     name = tidy_word(str(key)).replace("-", "_")
     if name not in (known := [*Rules.model_fields, *others]):
+        for word in name.split("_"):
+            if variant := _UNSUPPORTED.get(word.removesuffix("s")):
+                raise GolfError(f"The rule key {quoted(key)} asks for {variant}, which golfsim does not support.")
         raise unknown("rule key", key, known)
     return str(name)
 
@@ -178,7 +202,23 @@ def _override(base: Rules, overrides: Mapping[str, Any]) -> Rules:
         # Leftovers are dropped, but a new value that could never count is a slip.
         if rank not in in_play and value != inherited.get(rank):
             raise GolfError(f"values has the rank {rank}, but deck does not: its ranks are {' '.join(rules.ranks)}.")
-    return _validated(dict(rules) | {"values": in_play})
+    if "deck" in changes and base.deck.keys() - changes["deck"].keys():
+        _warn_of_inherited_values(rules, changes.get("values", {}))
+    return _validated(dict(rules) | {"values": in_play})._coming_from(base.origin)
+
+
+def _warn_of_inherited_values(rules: Rules, given: Mapping[str, Any]) -> None:
+    """Whoever writes a whole new deck expects a 2 to be worth 2, and not what it was worth in the old one."""
+    surprises = {
+        rank: rules.values[rank]
+        for rank in rules.deck
+        if not rank.isalpha() and rank not in given and rules.values[rank] != int(rank)
+    }
+    if surprises:
+        kept = " and ".join(f"the {rank} is still worth {value}" for rank, value in surprises.items())
+        mended = ", ".join(f"{rank} = {rank}" for rank in surprises)
+        remedy = f"If that is wrong, set values = {{{mended}}}."
+        warn(f"The deck is new, but {kept}, as in the rules that it changes. {remedy}")
 
 
 def _validated(keys: Any) -> Rules:

@@ -46,14 +46,30 @@ def nearest_preset(rules: Rules) -> str:
 
 
 def title(rules: Rules) -> str:
-    """A preset's name, followed by whatever differs from it."""
-    name, changes = nearest_preset(rules), changes_as_toml(rules)
+    """The name of the user's file or of the preset that they chose, followed by whatever differs from it."""
+    if rules.origin is None or (rules.origin[0] in PRESETS and rules in map(preset, PRESETS)):
+        return standard_title(rules)
+    return _changed_from(*rules.origin, rules)
+
+
+def standard_title(rules: Rules) -> str:
+    """The same by the nearest preset, for text that must be equal wherever the rules are."""
+    name = nearest_preset(rules)
+    return _changed_from(name, preset(name), rules)
+
+
+def _changed_from(name: str, start: Rules, rules: Rules) -> str:
+    changes = _as_lines(differences(rules, start))
     return f"{name} with {', '.join(changes)}" if changes else name
 
 
 def changes_as_toml(rules: Rules) -> list[str]:
     """The lines of a rule file that would turn the nearest preset into these rules."""
-    return [f"{key} = {_toml(value)}" for key, value in differences(rules, preset(nearest_preset(rules))).items()]
+    return _as_lines(differences(rules, preset(nearest_preset(rules))))
+
+
+def _as_lines(changes: dict[str, Any]) -> list[str]:
+    return [f"{key} = {_toml(value)}" for key, value in changes.items()]
 
 
 def as_options(rules: Rules) -> list[str]:
@@ -65,7 +81,9 @@ def as_options(rules: Rules) -> list[str]:
 
 def to_toml(rules: Rules) -> str:
     """A file with every key and its meaning, which loads back to the same rules."""
-    head = f"# Golf rules: {title(rules)}. Edit them, and play them with --rules FILE.\nformat = {RULES_FORMAT}\n"
+    head = (
+        f"# Golf rules: {standard_title(rules)}. Edit them, and play them with --rules FILE.\nformat = {RULES_FORMAT}\n"
+    )
     keys = [f"# {Rules.model_fields[key].description}\n{key} = {_toml(value)}\n" for key, value in rules]
     return "\n".join([head, *keys])
 

@@ -12,13 +12,15 @@ from typing import Any
 
 import numpy as np
 
-from golfsim.errors import GolfError, check_format
-from golfsim.files import exclusive, intended_name, remove_leftovers, sync_folder, write_text
+from golfsim.errors import GolfError, check_format, option
+from golfsim.files import remove_leftovers, sync_folder, write_text
 from golfsim.runs.folder import CHECKPOINT, CHECKPOINT_RUN, STAGE_FILE, check_names, is_unfinished
 from golfsim.runs.identity import Identity
+from golfsim.runs.migration import from_format_1
+from golfsim.safekeeping import CARRY_ON, OVERWRITE, exclusive
 from golfsim.stats.sums import Total
 
-CHECKPOINT_FORMAT = 1
+CHECKPOINT_FORMAT = 2
 _ROWS = "rows.arrows"  # the spool of a Parquet file
 _LOCK = "golfsim.lock"
 _SECONDS_BETWEEN = 1
@@ -27,15 +29,15 @@ _MOST_OF_THE_TIME = 0.05  # that saving may take
 
 @contextmanager
 def checkpoint_in(out: Path) -> Iterator["Checkpoint"]:
-    """It is kept only if the run stops short, for a reason that running it again might mend."""
+    """Locks a results folder. Its checkpoint is kept only if the run stops short, in a way that a rerun might mend."""
     checkpoint = Checkpoint(out)
     folder = checkpoint.folder
     if os.path.lexists(folder) and not folder.is_dir():
-        raise GolfError(f"golfsim needs the name {folder} for a folder. Move what is there, or choose another --out.")
+        raise _name_is_taken(f"golfsim needs the name {folder} for a folder.")
     was_there = is_unfinished(out)
     made = [place for place in (folder, out) if not place.exists() or (place == folder and was_there)]
     try:
-        with exclusive(folder / _LOCK, f"Another run is writing to {out}. Wait for it, or choose another folder."):
+        with exclusive(folder / _LOCK, out):
             checkpoint.check_names_are_free()
             try:
                 yield checkpoint
@@ -43,11 +45,18 @@ def checkpoint_in(out: Path) -> Iterator["Checkpoint"]:
                 if not (was_there or checkpoint.has_progress):
                     checkpoint.drop()
                 raise
+            except OSError as error:
+                error.add_note(CARRY_ON)
+                raise
             checkpoint.drop()
     finally:
         for place in made:
             with suppress(OSError):  # it stays if anything is in it
                 place.rmdir()
+
+
+def _name_is_taken(cause: str) -> GolfError:
+    return GolfError(cause, "Move what is there, or choose another " + option("out") + ".")
 
 
 class Checkpoint:
@@ -64,7 +73,7 @@ class Checkpoint:
     def check_names_are_free(self) -> None:
         taken = [path for path in (self.folder / CHECKPOINT_RUN, self.rows) if os.path.lexists(path)]
         if taken and not is_unfinished(self.out):
-            raise GolfError(f"{taken[0]} is no checkpoint of golfsim's. Move it, or choose another --out.")
+            raise _name_is_taken(f"{taken[0]} is no checkpoint of golfsim's.")
 
     def claim(self, identity: Identity, overwrite: bool) -> int:
         """Carries on from an earlier start of this run, or starts it. Gives the seed, which may be the earlier one."""
@@ -73,7 +82,8 @@ class Checkpoint:
                 return self._resume(identity)
             except GolfError as error:
                 if not overwrite:
-                    raise GolfError(f"{error} Choose another folder, or pass --overwrite to start again.") from None
+                    remedy = "Choose another folder, or pass " + OVERWRITE + " to start again."
+                    raise GolfError(str(error), remedy) from None
         self.drop()
         self._run = {"format": CHECKPOINT_FORMAT, **identity.to_dict()}
         self._replaceable = set(os.listdir(self.out) if overwrite else ())
@@ -82,16 +92,17 @@ class Checkpoint:
 
     def _resume(self, identity: Identity) -> int:
         try:
-            run = json.loads((self.folder / CHECKPOINT_RUN).read_text(encoding="utf-8"))
+            run = json.loads((self.folder / CHECKPOINT_RUN).read_bytes())
             check_format(run["format"], CHECKPOINT_FORMAT)
+            if float(run["format"]) == 1:
+                run = from_format_1(run, self.out) | {"format": CHECKPOINT_FORMAT}
             difference = identity.difference_from(run)
             seed = int(run["seed"])
-            files = (json.loads(path.read_text(encoding="utf-8")) for path in self._stage_files())
+            replaceable = set(run["own"])
+            files = (json.loads(path.read_bytes()) for path in self._stage_files())
             totals = [(int(stage), _decoded(total)) for stages in files for stage, total in stages.items()]
-            # 0.2.0 listed the files that were not the run's.
-            replaceable = set(os.listdir(self.out)) - set(run.pop("found")) if "found" in run else set(run["own"])
         except GolfError as error:
-            raise GolfError(f"{self.folder / CHECKPOINT_RUN}: {error}") from None
+            raise error.within(f"{self.folder / CHECKPOINT_RUN}: ") from None
         except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError, zlib.error):
             raise GolfError(f"The checkpoint in {self.folder} is damaged.") from None
         if difference:
@@ -108,9 +119,9 @@ class Checkpoint:
     def reserve(self, names: Collection[str], overwrite: bool) -> None:
         """Notes the results that are about to be written, so that a later start may replace these and no others."""
         check_names(self.out, overwrite, [name for name in names if name not in self._replaceable])
+        check_names(self.out, True, names)
         self._replaceable |= set(names)
         self._write_run()
-        remove_leftovers(self.out, names)
 
     def total(self, stage: int) -> Total:
         """A stage as it was last saved. Changes to it go into the next save."""
@@ -141,10 +152,7 @@ class Checkpoint:
         """Removes golfsim's own files, in an order that leaves a run that can be carried on if it is cut short."""
         for path in self._stage_files():
             path.unlink()
-        for path in self.folder.iterdir():
-            name = intended_name(path.name)
-            if name != path.name and (STAGE_FILE.fullmatch(name) or name in (_ROWS, CHECKPOINT_RUN)):
-                path.unlink()
+        remove_leftovers(self.folder, [_ROWS, CHECKPOINT_RUN, "stages-*-*.json"])
         for name in (_ROWS, CHECKPOINT_RUN):
             sync_folder(self.folder)
             (self.folder / name).unlink(missing_ok=True)

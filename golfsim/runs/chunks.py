@@ -65,7 +65,7 @@ def run_chunks(work: Work, fold: Callable[[Chunk], None], samples: range, thread
 
 
 def _on_threads(work: Callable[[range], Chunk], spans: Iterator[range], threads: int) -> Iterator[Chunk]:
-    pool = ThreadPoolExecutor(threads, thread_name_prefix="golfsim")
+    pool = ThreadPoolExecutor(threads, thread_name_prefix="golfsim chunks")
     pending: deque[Future[Chunk]] = deque()
     try:
         # The first chunk runs here, where Ctrl-C can stop it if it has to compile.

@@ -1,20 +1,17 @@
-"""Which run a checkpoint belongs to."""
+"""Which run a checkpoint belongs to, so that no result is half of one thing and half of another."""
 
 import json
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
+from golfsim.agents.fingerprint import fingerprint, what_plays
 from golfsim.agents.spec import Spec
 from golfsim.errors import quoted
 from golfsim.rules.model import from_keys
 from golfsim.rules.wording import listed
 from golfsim.runs.config import RunConfig
-from golfsim.runs.editions import Cast
-from golfsim.runs.fingerprint import fingerprint
-
-_LEARNED = re.compile(r"(?:^|(?<=agent=))learned(?=$|[:,])")  # in an agent's name
 
 
 @dataclass(frozen=True)
@@ -24,43 +21,39 @@ class Identity:
     config: RunConfig
     agents: Sequence[Spec]
     request: Mapping[str, Any]
-    cast: Cast
+    versions: Mapping[str, int]  # of whatever else of golfsim's plays a part, such as a study
+
+    @cached_property
+    def _fields(self) -> dict[str, Any]:
+        plays = [what_plays(agent) for agent in self.agents]
+        return {
+            **self.request,
+            **self.config.to_dict(),
+            "agents": [fingerprint(agent) for agent in self.agents],
+            "code": [each.code for each in plays],
+            "versions": {name: version for each in plays for name, version in each.versions.items()}
+            | {**self.versions},
+        }
 
     def to_dict(self) -> dict[str, Any]:
-        run = {"editions": self.cast.editions(), **self.request, **self.config.to_dict()}
-        run["agents"] = [fingerprint(agent) for agent in self.agents]
-        return dict(json.loads(json.dumps(run, default=repr)))
+        return dict(json.loads(json.dumps(self._fields, default=repr)))
 
     def difference_from(self, stored: Mapping[str, Any]) -> str | None:
         """Why this cannot carry on a stored run, to follow "an unfinished run,"."""
-        run, earlier = self.to_dict(), self._in_todays_terms(stored)
-        editions, earlier_editions = run.pop("editions"), earlier["editions"]
-        # Until it first changed, learned was learned-v1.
-        was_v1 = not any("learned" in part for part in earlier_editions)
-        if was_v1 and _frozen(earlier["agents"]) == _frozen(run["agents"]):
-            earlier["agents"] = run["agents"]
+        run = self.to_dict()
+        versions = run.pop("versions")
+        code = run.pop("code")
+        earlier = {**stored, "rules": from_keys(stored["rules"]).model_dump()}  # with any keys added since
+        changed = [name for name, version in versions.items() if stored["versions"].get(name, 1) != version]
+        if changed and earlier["command"] == run["command"]:
+            began = f"which golfsim {earlier['version']} began with {listed(earlier['agents']) or 'its own agents'}"
+            return f"{began}, and this one has changed {listed(changed)}. To finish it, install that release."
         may_differ = ["version", "seed"] if self.config.any_seed else ["version"]
         for key, value in run.items():
             if earlier.get(key) != value and key not in may_differ:
                 detail = "" if isinstance(value, dict | list) else f" ({quoted(earlier.get(key))})"
                 return f"which differs in its {key}{detail}."
-        changed = [part for part in editions | earlier_editions if editions.get(part) != earlier_editions.get(part)]
-        if not changed:
-            return None
-        only_learned = all("learned" in part for part in changed)
-        way_on = "give learned-v1 in place of learned" if was_v1 and only_learned else "install that release"
-        return (
-            f"which golfsim {earlier.get('version')} began, and this one has changed {listed(changed)}. "
-            f"To finish it, {way_on}."
-        )
-
-    def _in_todays_terms(self, stored: Mapping[str, Any]) -> dict[str, Any]:
-        """0.2.0 had fewer rules and no editions, and did not name a study's default agent."""
-        earlier = {"editions": {}, **stored, "rules": from_keys(stored["rules"]).model_dump()}
-        if not earlier["agents"] and self.cast.default_agent:
-            earlier["agents"] = [self.cast.default_agent.name]
-        return earlier
-
-
-def _frozen(names: Sequence[str]) -> list[str]:
-    return [_LEARNED.sub("learned-v1", name) for name in names]
+        for agent, before, now in zip(self.agents, stored.get("code", code), code, strict=True):
+            if before != now:
+                return f"which differs in its agents: a module or a value that {agent.name} uses has changed."
+        return None

@@ -2,19 +2,20 @@
 
 import itertools
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from golfsim.agents.spec import Spec
-from golfsim.files import Spool, remove_leftovers
+from golfsim.files import write_bytes
 from golfsim.runs.checkpoint import Checkpoint, checkpoint_in
 from golfsim.runs.chunks import Pace, Work, run_chunks, uninterrupted
 from golfsim.runs.config import Progress, RunConfig
-from golfsim.runs.editions import Cast
-from golfsim.runs.folder import MANIFEST, Contents, save_folder
+from golfsim.runs.folder import MANIFEST, Contents, as_bytes, clear_for, write_manifest
 from golfsim.runs.identity import Identity
+from golfsim.runs.spool import Spool
 from golfsim.stats.sums import Chunk, Sums, Total, added
 
 if TYPE_CHECKING:
@@ -37,9 +38,7 @@ class Runner:
         checkpoint = self.checkpoint
         total = self.total = checkpoint.total(next(self._stages)) if checkpoint else Total()
         for name, spool in spools.items():
-            is_private = checkpoint is not None and spool.path.parent == checkpoint.folder
-            length, checksum = total.spooled.get(name, 0), total.spooled.get(f"{name} checksum")
-            spool.carry_on(length, checksum, may_replace=self.config.overwrite or is_private)
+            spool.carry_on(total.spooled.get(name, 0), total.spooled.get(f"{name} checksum"))
         started = time.perf_counter() - total.seconds
 
         def save() -> None:
@@ -71,12 +70,21 @@ class Runner:
             raise
         return total.sums
 
-    def save(self, manifest: Mapping[str, Any], contents: Contents, already_written: Sequence[str] = ()) -> None:
-        """Writes the results to the run's folder."""
+    def save(
+        self, manifest: Mapping[str, Any], contents: Contents, large: Mapping[str, Callable[[Path], None]] = {}
+    ) -> None:
+        """Writes the results to the run's folder. Each that is too `large` to hold has a function that writes it."""
         assert self.checkpoint is not None
-        self.checkpoint.reserve([MANIFEST, *contents], self.config.overwrite)
-        remove_leftovers(self.checkpoint.out, already_written)
-        save_folder(self.checkpoint.out, manifest, contents, overwrite=True, already_written=already_written)
+        out = self.checkpoint.out
+        names = [*contents, *large]
+        rendered = {name: as_bytes(content) for name, content in contents.items()}
+        self.checkpoint.reserve([MANIFEST, *names], self.config.overwrite)
+        clear_for(out, names)
+        for name, write in large.items():
+            write(out / name)
+        for name, content in rendered.items():
+            write_bytes(out / name, content)
+        write_manifest(out, manifest, names)
 
 
 def request_for(command: str, count: int | None, whole_games: bool) -> dict[str, Any]:
@@ -85,16 +93,13 @@ def request_for(command: str, count: int | None, whole_games: bool) -> dict[str,
 
 @contextmanager
 def runner_for(
-    config: RunConfig, agents: Sequence[Spec], request: Mapping[str, Any], cast: Cast | None = None
+    config: RunConfig, agents: Sequence[Spec], request: Mapping[str, Any], versions: Mapping[str, int] = {}
 ) -> Iterator[Runner]:
-    """`request` has whatever the result depends on, besides the config and the agents.
-
-    `cast` is for a run in which others play too, or in which the rules or the players change.
-    """
+    """`request` and `versions` have whatever the result depends on, besides the config and the agents."""
     with ExitStack() as stack:
         runner = Runner(config)
         if config.out is not None:
-            identity = Identity(config, agents, request, cast or Cast([(agent, config) for agent in agents]))
+            identity = Identity(config, agents, request, versions)
             runner.checkpoint = stack.enter_context(checkpoint_in(config.out))
             runner.config = replace(config, seed=runner.checkpoint.claim(identity, config.overwrite))
         if config.cluster is not None:

@@ -9,8 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from golfsim.engine.cache import cache_root
-from golfsim.files import atomic
+from golfsim.files import atomic, cache_root, remove_leftovers
 from golfsim.rules.keys import BETWEEN_HOLES
 from golfsim.rules.model import Rules
 from golfsim.solver.induction import Sweeps
@@ -30,6 +29,7 @@ def path_of(rules: Rules) -> Path:
 def load(rules: Rules) -> Sweeps | None:
     """The tables for these rules, if they are there and whole. The zip format checks each member's CRC."""
     path = path_of(rules)
+    remove_leftovers(path.parent)
     if not path.is_file():
         return None
     try:

@@ -1,6 +1,7 @@
 """A measured figure with its standard error and interval."""
 
 import math
+import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -13,11 +14,24 @@ _MANY = 2000  # from here, Student's t is the normal curve to three figures
 
 @dataclass(frozen=True)
 class Estimate:
+    """A mean, with a 95% interval that also holds where the mean is made of rare, large terms.
+
+    Such a sample may have met few of those terms or none, and then its spread is too small as well as its mean. So
+    each limit is judged by the spread that there would be if it were the truth, which is Wilson's (1927) score method.
+    """
+
     mean: float
     se: float  # not a number, if there was only one sample
     samples: int
-    is_share: bool = False
-    unmet: float = 0  # how far cases too rare to have been met could move it, which the standard error cannot show
+    is_share: bool = False  # it lies from 0 to 1
+    unmet: float = 0  # how far cases too rare to have been met could move it, if none had been met
+    rarity: float = 1  # how much of that is left: 1 with no spread, and 0 once the spread is as large as such a case
+    is_loss: bool = False  # no term of it is below 0
+
+    @classmethod
+    def of(cls, values: Sequence[float]) -> "Estimate":
+        se = statistics.stdev(values) / math.sqrt(len(values)) if len(values) > 1 else math.nan
+        return cls(statistics.fmean(values), se, len(values))
 
     @classmethod
     def of_ratio(cls, n: int, x: int, d: int, xx: int, xd: int, dd: int) -> "Estimate":
@@ -33,11 +47,19 @@ class Estimate:
         se = math.sqrt(sum(part.se**2 for part in parts)) / len(parts)
         mean = sum(part.mean for part in parts) / len(parts)
         unmet = math.hypot(*(part.unmet for part in parts)) / len(parts)
-        return cls(mean, se, sum(part.samples for part in parts), parts[0].is_share, unmet)
+        left = math.hypot(*(part.unmet * part.rarity for part in parts)) / len(parts)
+        return cls(
+            mean, se, sum(part.samples for part in parts), parts[0].is_share, unmet, left / unmet if unmet else 1
+        )
 
     def allowing_for_unmet(self, size: float, cases: int) -> "Estimate":
         """With room for the largest share of `cases` that could have been missed, each off by `size`."""
-        return replace(self, unmet=size * _NORMAL_95**2 / (cases + _NORMAL_95**2))
+        rarity = max(1 - cases * (self.se / size) ** 2, 0) if size and self.se >= 0 else 1
+        return replace(self, unmet=size * _NORMAL_95**2 / (cases + _NORMAL_95**2), rarity=rarity)
+
+    def as_loss(self, size: float) -> "Estimate":
+        """For a mean of losses, which has more room above than below. A usual mistake costs `size`."""
+        return replace(self.allowing_for_unmet(size, self.samples), is_loss=True)
 
     def as_exact(self) -> "Estimate":
         """For a figure that the rules fix. A user's agent may still give it a spread, which then counts."""
@@ -46,7 +68,7 @@ class Estimate:
     @property
     def half_width(self) -> float:
         """Of the 95% interval."""
-        return max(self.sampling_half_width, self.unmet)
+        return _reach(self.sampling_half_width, self.unmet * self.rarity)
 
     @property
     def sampling_half_width(self) -> float:
@@ -61,20 +83,33 @@ class Estimate:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """For a share it is Wilson's, which stays within 0 and 1 and allows for what was never seen."""
-        if not self.is_share or math.isnan(self.se):
+        if math.isnan(self.se):
+            return math.nan, math.nan
+        if self.is_share:
+            return self.mean - self._reach_of_share(self.mean), self.mean + self._reach_of_share(1 - self.mean)
+        if not self.is_loss or self.mean < 0:
             return self.mean - self.half_width, self.mean + self.half_width
-        spread = self.mean * (1 - self.mean)
-        if spread and not self.se:
-            return self.mean * (1 - self.unmet), self.mean + (1 - self.mean) * self.unmet
-        slack = self.half_width**2 / spread if spread else _NORMAL_95**2 / self.samples
-        middle, reach = self.mean + slack / 2, math.sqrt(slack * spread + slack**2 / 4)
-        low, high = (middle - reach) / (1 + slack), (middle + reach) / (1 + slack)
-        return min(max(low, 0), self.mean), max(min(high, 1), self.mean)  # against rounding
+        seen = self.sampling_half_width
+        lean = seen**2 / self.mean if self.mean else 0  # as `unmet`, for terms like those that were met
+        return self.mean - _reach(seen, -lean), self.mean + _reach(seen, max(lean, self.unmet * self.rarity))
+
+    def _reach_of_share(self, room: float) -> float:
+        """Towards 0 or 1, whichever is `room` away. For samples that are each 0 or 1, it is Wilson's own interval."""
+        if room <= 0:
+            return 0
+        slack = self.unmet / (1 - self.unmet) if self.unmet else _NORMAL_95**2 / self.samples
+        seen = (self.sampling_half_width / room) ** 2
+        # The part `p` of the room solves p² = (1 - p)(seen + slack p).
+        return min(_reach(math.sqrt(seen / (1 + slack)), (slack - seen) / (1 + slack)), 1) * room
 
     def columns(self, name: str) -> dict[str, float]:
         low, high = self.interval
         return {name: self.mean, f"{name}_se": self.se, f"{name}_low": low, f"{name}_high": high}
+
+
+def _reach(seen: float, lean: float) -> float:
+    """The distance `d` to a limit, where the spread grows on the way there: d² = seen² + lean d."""
+    return lean / 2 + math.hypot(lean / 2, seen)
 
 
 def with_interval(mean: float, half_width: float, signed: bool = False) -> str:

@@ -1,11 +1,11 @@
 """`study` and `card`: running a study, and saving what it found."""
 
 import importlib
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from golfsim.agents.catalogue import BUILT_IN
 from golfsim.agents.spec import AgentLike
-from golfsim.files import StrPath
+from golfsim.files import StrPath, noting_inputs
 from golfsim.rules.model import DEFAULT_PRESET, RulesLike
 from golfsim.runs.cautions import warn_before_play
 from golfsim.runs.config import ClusterLike, Progress, RunConfig
@@ -14,7 +14,10 @@ from golfsim.studies.request import DEFAULT_RULES, Request, check_study, checked
 if TYPE_CHECKING:
     from golfsim.studies.report import Report
 
+_VERSION = 2  # raise it whenever a study's experiments change, so that its unfinished runs are refused
 
+
+@noting_inputs()
 def study(
     name: str,
     *,
@@ -53,6 +56,7 @@ def study(
     return _run(config, checked_request(name, config, agent, holes, rules is not None, against), threads, progress)
 
 
+@noting_inputs()
 def card(
     *,
     rules: RulesLike = DEFAULT_PRESET,
@@ -91,20 +95,16 @@ def _run(config: RunConfig, asked: Request, threads: int | None, progress: Progr
     tables = [config] if asked.chosen_rules or asked.name != "claims" else [config.under(DEFAULT_RULES["knock"])]
     warn_before_play(tables, [each for each in (asked.agent, asked.against) if each], threads)
 
-    from golfsim.runs.editions import Cast  # only now, so that a mistake does not wait for Numba
-    from golfsim.runs.runner import Runner, runner_for
-    from golfsim.studies.cast import seated_in
+    from golfsim.runs.runner import Runner, runner_for  # only now, so that a mistake does not wait for Numba
     from golfsim.studies.lab import Lab
     from golfsim.studies.report import Report, contents_of
 
     module = importlib.import_module(f"golfsim.studies.{asked.name}")
-    # These labs play nothing, and only say who would.
-    chosen = Lab(asked, Runner(config), module.DEFAULT_HOLES, None)
-    default = Lab(replace(asked, agent=None), Runner(config), module.DEFAULT_HOLES, None) if config.out else chosen
-    cast = Cast(seated_in(asked.name, chosen), asked.name, default.spec)
+    chosen = Lab(asked, Runner(config), module.DEFAULT_HOLES, None)  # which plays nothing, and only says who would
+    versions = {name: listing.version for name, listing in BUILT_IN.items()} | {f"study {asked.name}": _VERSION}
     run = {"command": f"study {asked.name}", "holes": asked.holes, "choice of rules": asked.chosen_rules}
     run |= getattr(module, "DEPENDS_ON", {})
-    with runner_for(config, [chosen.spec, *filter(None, [asked.against])], run, cast) as runner:
+    with runner_for(config, [chosen.spec, *filter(None, [asked.against])], run, versions) as runner:
         lab = Lab(asked, runner, module.DEFAULT_HOLES, progress)
         findings, account = module.run(lab), lab.account
         facts = {"study": asked.name, **lab.config.to_dict(), "agents": [lab.spec.name], "holes": lab.holes}

@@ -1,7 +1,6 @@
 """The routes. Each takes all that it needs in the request, and changes nothing on the server."""
 
 import asyncio
-import mimetypes
 from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,7 @@ from fastapi.responses import HTMLResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 from pydantic import Field
 
-from golfsim.errors import GolfError, quoted
+from golfsim.errors import Face, GolfError, quoted
 from golfsim.interactive.hints import refined_hint
 from golfsim.rules.limits import MAX_PLAYERS
 from golfsim.runs.config import RunConfig, checked_threads
@@ -24,26 +23,38 @@ from golfsim.web.inputs import Strict
 from golfsim.web.limits import LONGEST_WAIT, SEARCHES_AT_ONCE
 from golfsim.web.positions import position_screen, read_link, view_in
 from golfsim.web.saved import Keeper, SavedGame, Step, read_saved, stored_key
-from golfsim.web.warmth import is_compiling
+from golfsim.web.warmup import CompilerWatch, watching_the_compiler
 
 Json = dict[str, Any]
+
+_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 api = APIRouter(prefix="/api")
 
 
+class _PageFiles(StaticFiles):
+    """Python would ask the system for each type. Windows may give a wrong one, and browsers then refuse the file."""
+
+    def file_response(self, full_path: Any, *arguments: Any, **options: Any) -> Response:
+        response = super().file_response(full_path, *arguments, **options)
+        response.headers["content-type"] = f"{_TYPES[Path(full_path).suffix]}; charset=utf-8"
+        return response
+
+
 def make_app(hosts: Collection[str], token: str | None) -> FastAPI:
-    app = FastAPI(openapi_url=None, exception_handlers={GolfError: _refuse, RequestValidationError: _refuse_shape})
+    handlers: Any = {GolfError: _refuse, RequestValidationError: _refuse_shape}
+    app = FastAPI(openapi_url=None, exception_handlers=handlers, lifespan=watching_the_compiler)
+    app.state.compiler = CompilerWatch()
     app.state.keeper = Keeper(stored_key())
     app.state.searches = asyncio.Semaphore(SEARCHES_AT_ONCE)
     app.include_router(api)
-    mimetypes.add_type("text/javascript", ".js")  # Windows may say otherwise, and browsers then refuse a module
-    app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
+    app.mount("/", _PageFiles(directory=Path(__file__).with_name("static"), html=True))
     app.add_middleware(Guard, hosts=hosts, token=token)
     return app
 
 
 async def _refuse(_: Request, error: GolfError) -> Response:
-    return JSONResponse({"detail": str(error).encode(errors="replace").decode()}, 400)
+    return JSONResponse({"detail": error.worded(Face.PAGE).encode(errors="replace").decode()}, 400)
 
 
 async def _refuse_shape(request: Request, error: RequestValidationError) -> Response:
@@ -82,8 +93,8 @@ class Query(Strict):
 
 
 @api.get("/status")
-async def status() -> Json:
-    return {"compiling": is_compiling()}
+async def status(request: Request) -> Json:
+    return {"compiling": request.app.state.compiler.is_compiling}
 
 
 @api.get("/options")

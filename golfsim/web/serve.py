@@ -8,11 +8,16 @@ import socket
 import threading
 import webbrowser
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from typing import TYPE_CHECKING
 
 import psutil
 import segno
 
-from golfsim.errors import GolfError, checked_flag, whole_number
+from golfsim.errors import GolfError, checked_flag, option, whole_number
+
+if TYPE_CHECKING:
+    import uvicorn
 
 DEFAULT_PORT = 8018
 _LOOPBACK = "127.0.0.1"
@@ -38,7 +43,7 @@ def serve(
         import uvicorn  # only now, so that a mistake does not wait for Numba
 
         from golfsim.web.app import make_app
-        from golfsim.web.warmth import warm_up
+        from golfsim.web.warmup import warm_up
 
         app = make_app([_LOOPBACK, "localhost", *addresses], token)
         ending = f":{listener.getsockname()[1]}/" + (f"?token={token}" if token else "")
@@ -51,7 +56,19 @@ def serve(
         if open_browser:
             threading.Thread(target=webbrowser.open, args=[here], daemon=True).start()
         config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=_SECONDS_TO_STOP)
-        uvicorn.Server(config).run([listener])
+        _run_until_interrupted(uvicorn.Server(config), listener)
+
+
+def _run_until_interrupted(server: "uvicorn.Server", listener: socket.socket) -> None:
+    """On a thread of its own, since in a notebook this one already has an event loop."""
+    with ThreadPoolExecutor(1) as pool:
+        serving = pool.submit(server.run, [listener])
+        try:
+            while not wait([serving], timeout=0.2).done:  # Windows delivers Ctrl-C only between waits
+                pass
+            serving.result()
+        finally:
+            server.should_exit = True
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -59,7 +76,7 @@ def _listen(host: str, port: int) -> socket.socket:
         listener = socket.create_server((host, port))
     except OSError as error:
         cause = "is in use, perhaps by another golfsim serve" if error.errno == errno.EADDRINUSE else "cannot be used"
-        raise GolfError(f"Port {port} {cause}. Choose another with --port.") from None
+        raise GolfError(f"Port {port} {cause}.", "Choose another with " + option("port") + ".") from None
     # Connections inherit this. Without it, a reply's body waits 40 ms for its head to be acknowledged.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

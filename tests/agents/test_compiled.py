@@ -2,6 +2,7 @@
 
 import runpy
 from pathlib import Path
+from types import ModuleType
 
 import numpy as np
 import pytest
@@ -10,10 +11,11 @@ from hypothesis import given, settings
 import golfsim
 from golfsim import Games, GolfError, Rules, compare, load_agent, simulate
 from golfsim.agents.compiled.game import FIELDS
+from golfsim.agents.fingerprint import fingerprint
 from golfsim.agents.spec import parse_agent
-from golfsim.runs.fingerprint import fingerprint
 from tests.support import ROOT, SAMPLES, figures, tables
 
+SETTINGS = None
 EXAMPLE = str(ROOT / "agents" / "compiled_heuristic.py")
 ARRAYS = ("legal", "cards", "face_up", "peeked", "placed", "public", "unseen", "reshuffled")
 ARRAYS += ("last_take", "last_discard", "fees", "totals")
@@ -136,6 +138,13 @@ def test_parameters_and_edits_are_compiled_in(folder):
         ("    x = 1\n    return len(open('x').read())", "cannot be compiled by Numba, in mine.py, line 6: .*open"),
         ("    return game.stock", "line 5: Unknown attribute 'stock'. A game has: rules"),
         ("    game.legal[3] = True\n    return 3", "cannot be compiled by Numba, in mine.py, line 5"),
+        ("    return 1 // game.turn", "mine.py, line 5: .*divide by zero"),
+        ("    return int(game.turn / game.turn)", "mine.py, line 5: .*divide"),
+        ("    return down(0)\n\ndef down(n):\n    return 0 if n < 0 else down(n + 1) ** 2", "line 8: RecursionError"),
+        (
+            "    return far(game.cards)\n\nimport numba\n@numba.njit\ndef far(cards):\n    return cards[0, 10**12]",
+            "mine.py, line 10: IndexError",
+        ),
         ("    return 'take'", "an integer, on every path.*mine.py, line 3"),
         ("    if game.turn:\n        return 0", "an integer, on every path"),
     ],
@@ -143,6 +152,18 @@ def test_parameters_and_edits_are_compiled_in(folder):
 def test_a_fault_is_named_with_its_line(folder, body, cause):
     with pytest.raises(GolfError, match=cause):
         simulate([agent_file(body), "greedy"], holes=5000, seed=1, threads=2)
+
+
+def test_recursion_that_ends_is_allowed(folder):
+    file = agent_file("    return count(6)\n\ndef count(n):\n    return 0 if n == 0 else 1 + count(n - 1)")
+    assert Games(200, seed=1).act(file).tolist() == [6] * 200
+
+
+def test_a_changed_constant_of_another_module_is_compiled_in(monkeypatch):
+    settings = ModuleType("settings")
+    monkeypatch.setitem(globals(), "SETTINGS", settings)
+    for settings.SLOT in (5, 7):
+        assert Games(1, seed=1).act(golfsim.compiled(lambda game: SETTINGS.SLOT))[0] == settings.SLOT
 
 
 def test_a_fault_is_told_wherever_it_plays(folder):

@@ -4,8 +4,8 @@ import pytest
 
 from golfsim import GolfError, Rules, load_agent, simulate
 from golfsim.agents.card.file import SHIPPED, read_card, to_toml
+from golfsim.agents.fingerprint import fingerprint
 from golfsim.agents.spec import Spec
-from golfsim.runs.fingerprint import fingerprint
 from tests.support import SAMPLES
 
 SAMPLE = SAMPLES / "card" / "format-1.toml"

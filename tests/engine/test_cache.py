@@ -45,7 +45,7 @@ def compiles(use):
 
 @pytest.fixture
 def kept(tmp_path, monkeypatch):
-    monkeypatch.setattr(cache, "_folder_of", lambda package: tmp_path / "kernels")
+    monkeypatch.setenv("GOLFSIM_CACHE_DIR", str(tmp_path))
     return tmp_path / "kernels"
 
 
@@ -91,3 +91,34 @@ def test_numba_with_compiling_turned_off_is_named(arguments, start):
     done = subprocess.run([sys.executable, *arguments], env=environment, capture_output=True, text=True)
     assert done.stderr.startswith(start)
     assert "Error: NUMBA_DISABLE_JIT is set" in done.stderr.rpartition("golfsim.errors")[2]
+
+
+STEP = 1
+
+
+@jit.kernel
+def stepped(number):
+    return number + STEP
+
+
+def twice_stepped(number):
+    return stepped(stepped(number))
+
+
+def test_a_key_is_of_the_code_as_it_is_loaded_with_all_that_it_calls(monkeypatch):
+    before = cache.key_of(twice_stepped)
+    monkeypatch.setitem(globals(), "DAMAGE", None)
+    assert cache.key_of(twice_stepped) == before
+    monkeypatch.setitem(globals(), "STEP", 2)
+    assert cache.key_of(twice_stepped) != before
+
+
+def test_old_kernels_and_the_leftovers_of_a_kill_go(kept):
+    old, fresh = (kept.with_name("engine-0123") / "golfsim.old.nbc", kept / "golfsim.fresh.nbc")
+    partials = [kept / f".golfsim.a.{writer:08x}abcd.partial.nbc" for writer in (2**30, os.getpid())]
+    for path in (old, fresh, *partials):
+        path.parent.mkdir(exist_ok=True)
+        path.touch()
+    os.utime(old, (0, 0))
+    use_entry()
+    assert [path.exists() for path in (old.parent, fresh, *partials)] == [False, True, False, True]

@@ -37,3 +37,30 @@ def test_it_says_when_it_compiles_and_new_rules_need_no_compile(tmp_path):
     second = run("import golfsim; golfsim.score('5 K / 5 3', 'four-card')", GOLFSIM_CACHE_DIR=str(tmp_path))
     assert "Compiling" in first.stderr
     assert second.stderr == ""
+
+
+def test_other_code_in_the_process_is_left_as_it_was(tmp_path):
+    (tmp_path / "mine.py").write_text("import golfsim\n@golfsim.compiled\ndef act(game): return game.legal.argmax()")
+    run(f"""
+import mimetypes, os, signal, sys
+import numba, numpy as np
+from numba.core import event
+
+def state():
+    listeners = {{kind: len(found) for kind, found in event._registered.items() if found}}
+    handlers = signal.getsignal(signal.SIGINT), sys.excepthook
+    return listeners, handlers, dict(os.environ), sys.path[:], sys.meta_path[:], np.random.get_state()[2], np.geterr()
+
+before = state()
+import golfsim, golfsim.web.app
+golfsim.simulate([{str(tmp_path / "mine.py")!r}, "greedy"], holes=10)
+assert state() == before
+assert not [name for name in sys.modules if name.startswith("golfsim_agent")]
+
+@numba.experimental.jitclass([("count", numba.int64)])
+class Counter:
+    def __init__(self):
+        self.count = 1
+
+assert Counter().count == 1
+""")

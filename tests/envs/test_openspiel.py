@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from scipy import stats
 
+import golfsim.envs
 from golfsim import GolfError, Rules
 from golfsim.envs import openspiel_game
 from tests import oracle
@@ -94,3 +95,11 @@ def test_an_illegal_action_is_refused():
 def test_cfr_nears_an_equilibrium():
     found = list(runpy.run_path(ROOT / "experiments" / "cfr.py")["exploitabilities"](30))
     assert found[-1] < found[0] / 50
+
+
+def test_a_playthrough_can_be_written():
+    from open_spiel.python.algorithms import generate_playthrough
+
+    game = golfsim.envs.openspiel_game("four-card")
+    assert "Returns()" in generate_playthrough.playthrough("golfsim(rules=four-card)", None, seed=1)
+    assert game.max_history_length() >= game.max_chance_nodes_in_history() > 0

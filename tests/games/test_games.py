@@ -267,3 +267,9 @@ def test_the_search_agent_keeps_the_contract_and_beats_greedy():
     searcher = f"{ROOT / 'agents' / 'searcher.py'}:worlds=128"
     result = compare(searcher, "greedy", rules="four-card", holes=300, seed=1)
     assert result.margin > 2 * result.margin_se
+
+
+@pytest.mark.parametrize("use", [lambda: Games(4, episode=np.array([1, 2])), lambda: Games(4).play_out([])])
+def test_an_odd_argument_is_a_golf_error(use):
+    with pytest.raises(GolfError):
+        use()

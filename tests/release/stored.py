@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 import pyarrow.parquet as pq
+import pytest
 
 import golfsim
 from tests.support import SAMPLES, figures
@@ -21,6 +22,9 @@ UNFINISHED = {
     "learned": lambda **options: golfsim.compare("learned-v1", "greedy", rules="four-card", holes=1000, **options),
     "tournament": lambda **options: golfsim.tournament(["random", "greedy", "expert"], holes=4000, **options),
     "sweep": lambda **options: golfsim.sweep("jokers", [0, 1, 2], "expert", "greedy", holes=4000, **options),
+}
+# The studies have been redesigned since these began.
+UNFINISHED_STUDIES = {
     "study": lambda **options: golfsim.study("source", rules="four-card", agent="greedy", holes=500, **options),
     "stages": lambda **options: golfsim.study("table", agent="greedy", holes=400, **options),
 }
@@ -105,6 +109,18 @@ def unfinished_runs():
     pd.testing.assert_frame_equal(*(pd.read_parquet(f"{name}/holes.parquet") for name in ("streams", "streams-whole")))
 
 
+def unfinished_studies():
+    """They are refused with the reason, and nothing of them is lost."""
+    for name, run in UNFINISHED_STUDIES.items():
+        sample = SAMPLES / "unfinished-format-1" / name
+        shutil.copytree(sample, name)
+        with pytest.raises(golfsim.GolfError, match=r"golfsim 0\.2\.0 began .* has changed .*study"):
+            run(out=name)
+        assert all(
+            (name / file.relative_to(sample)).read_bytes() == file.read_bytes() for file in sample.rglob("*.json")
+        )
+
+
 def unfinished_runs_of_0_3():
     for name, run in UNFINISHED_0_3.items():
         shutil.copytree(SAMPLES / "unfinished-0.3.0" / name, name)
@@ -131,6 +147,7 @@ CHECKS = [
     run_folder,
     unfinished_holes,
     unfinished_runs,
+    unfinished_studies,
     unfinished_runs_of_0_3,
     unfinished_trainings,
 ]

@@ -155,3 +155,26 @@ def test_settings():
 def test_a_bad_file_names_its_fault(folder, text, cause):
     with pytest.raises(GolfError, match=f"mine.toml: .*{cause}"):
         from_text(folder, text)
+
+
+def test_a_new_deck_warns_of_each_value_that_is_not_its_number(recwarn):
+    deck = dict.fromkeys(map(str, range(6)), 8)
+    with pytest.warns(UserWarning, match="the 2 is still worth -2, as"):
+        assert Rules.load(deck=deck).values["2"] == -2
+    Rules.load(deck=deck, values={"2": 2})
+    Rules.load(deck=dict(Rules.load().deck) | {"K": 0, "11": 4})
+    assert not recwarn
+
+
+def test_rules_go_by_the_name_of_the_file_or_preset_that_they_came_from(folder):
+    changes = {"rows": 3, "columns": 4, "flip_on_discard": "forced", "remove_matches": True, "matches": ["column"]}
+    (folder / "family.toml").write_text('preset = "nine-card"\ncolumns = 4\n')
+    assert title(Rules.load(folder / "family.toml")) == "family.toml"
+    assert title(Rules.load("family.toml", jokers=1)) == "family.toml with jokers = 1"
+    assert title(Rules.load("nine-card", **changes, target=100, last_lap=True)).startswith("nine-card with")
+
+
+@pytest.mark.parametrize("key", ["powers", "wild", "wild_jokers", "suits", "Power cards"])
+def test_a_variant_that_is_not_supported_is_called_so(key):
+    with pytest.raises(GolfError, match="does not support"):
+        Rules.load({key: True})

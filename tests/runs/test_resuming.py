@@ -12,8 +12,8 @@ import pandas as pd
 import pytest
 
 from golfsim import GolfError, compare, load_agent, review, simulate, study, sweep, tournament
-from golfsim.files import Spool
 from golfsim.runs import checkpoint
+from golfsim.runs.spool import Spool
 from tests.support import SAMPLES, figures
 
 

@@ -30,3 +30,28 @@ def test_a_share_is_shown_within_0_and_100(ends, text):
 def test_a_narrow_interval_is_not_shown_as_none():
     assert with_interval(7, 2e-5) == "7.000000 ± 0.000020"
     assert with_interval(7, 1e-9) == "7.000000 ± 0.000001"
+
+
+def test_the_limits_of_a_share_rise_with_the_count():
+    """32 deals, each played from both seats, with ties. So a deal's wins come in quarters."""
+    limits = []
+    for quarters in ([], [1], [2], [2, 1], [2, 2, 1], [4, 2, 2], [2] * 8):
+        won, squares = sum(quarters), sum(part**2 for part in quarters)
+        share = Estimate.of_ratio(32, won, 4 * 32, squares, 4 * won, 16 * 32)
+        limits.append(replace(share, is_share=True).allowing_for_unmet(1, 32).interval)
+    assert (np.diff(limits, axis=0) > 0).all()
+
+
+@pytest.mark.parametrize("expected_terms", [0.5, 2, 5, 20, 200])
+@pytest.mark.parametrize("is_loss", [True, False])
+def test_an_interval_holds_a_mean_of_rare_large_terms(expected_terms, is_loss):
+    """Each term is a mistake of 4 strokes on average. In a margin, the luck of the cards comes with it."""
+    generator, samples = np.random.default_rng(1), 400
+    sizes = generator.exponential(4, (1000, samples)) + (0 if is_loss else generator.normal(0, 5, (1000, samples)))
+    terms = sizes * (generator.random(sizes.shape) < expected_terms / samples)
+    held = 0
+    for values in terms:
+        mean = Estimate(values.mean(), values.std(ddof=1) / samples**0.5, samples)
+        low, high = (mean.as_loss(4) if is_loss else mean.allowing_for_unmet(7, samples)).interval
+        held += low <= 4 * expected_terms / samples <= high
+    assert 930 <= held <= (1000 if expected_terms < 200 else 970)

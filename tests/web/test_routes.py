@@ -1,10 +1,15 @@
 import asyncio
 import json
+import mimetypes
+import os
 import re
+import subprocess
+import sys
 import threading
 import urllib.parse
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -14,10 +19,11 @@ from numba.core.compiler_lock import global_compiler_lock
 import golfsim
 from golfsim.interactive.hints import SECONDS
 from golfsim.web import app, form
+from golfsim.web.app import make_app
 from golfsim.web.limits import MOST_REQUEST_BYTES, SEARCHES_AT_ONCE
 from golfsim.web.offers import offer_in
 from golfsim.web.positions import position_screen, read_link, view_in
-from golfsim.web.warmth import is_compiling
+from golfsim.web.warmup import is_compiling
 from tests.interactive.reporting import Reporter, recorded
 from tests.support import SAMPLES
 from tests.web.server import Server
@@ -221,3 +227,28 @@ def test_the_local_network_needs_the_token(tmp_path):
         assert server.request("/api/status", Cookie=welcome.getheader("Set-Cookie").split(";")[0]).status == 200
     finally:
         server.stop()
+
+
+def test_each_type_that_is_served_is_fixed(monkeypatch, tmp_path):
+    monkeypatch.setenv("GOLFSIM_DATA_DIR", str(tmp_path))
+    mimetypes.init()
+    monkeypatch.setitem(mimetypes._db.types_map[True], ".css", "text/plain")
+    files = make_app(["localhost"], None).routes[-1].app
+    for path in filter(Path.is_file, Path(files.directory).rglob("*")):
+        kind = files.file_response(path, path.stat(), {"headers": []}).headers["content-type"]
+        assert path.suffix[1:] in kind.replace("javascript", "js")
+
+
+def test_it_serves_under_a_running_event_loop(tmp_path):
+    script = """
+import asyncio, golfsim, os, threading, urllib.request
+def ask(text):
+    if text.startswith("Golf is at"):
+        visit = lambda: os._exit(urllib.request.urlopen(text.split()[-1]).status - 190)
+        threading.Thread(target=visit, daemon=True).start()
+async def cell():
+    golfsim.serve(port=0, open_browser=False, show=ask)
+asyncio.run(cell())
+"""
+    environment = os.environ | {"GOLFSIM_DATA_DIR": str(tmp_path), "no_proxy": "*"}
+    assert subprocess.call([sys.executable, "-c", script], env=environment, timeout=120) == 10

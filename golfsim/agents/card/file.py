@@ -15,7 +15,7 @@ from golfsim.rules.fields import table, tidy_word
 from golfsim.rules.limits import MAX_PLAYERS, MIN_PLAYERS
 from golfsim.rules.model import PRESETS, Rules, from_keys, preset
 from golfsim.rules.syntax import read_toml
-from golfsim.rules.wording import as_options, changes_as_toml, listed, nearest_preset, title
+from golfsim.rules.wording import as_options, changes_as_toml, listed, nearest_preset, standard_title, title
 from golfsim.shell import command_line
 
 CARD_FORMAT = 1
@@ -29,7 +29,7 @@ T = TypeVar("T")
 def to_toml(card: Card) -> str:
     """A file with each number's meaning, which reads back as the same card."""
     lines = [
-        f"# A strategy card for {title(card.rules)}. To play it, give this file's path as an agent.",
+        f"# A strategy card for {standard_title(card.rules)}. To play it, give this file's path as an agent.",
         f"format = {CARD_FORMAT}",
         f"players = {card.players}",
     ]

@@ -5,9 +5,11 @@ import sys
 from types import FrameType
 from typing import Any, NoReturn
 
+import numpy as np
+
 from golfsim.agents.base import CompiledAgent
 from golfsim.agents.compiled.game import Shown, Table, in_python, parts_for, show, table_for
-from golfsim.agents.compiled.jitting import lane_loop
+from golfsim.agents.compiled.jitting import in_plain_python, lane_loop
 from golfsim.agents.user_errors import blaming
 from golfsim.engine.legality import find_legal
 from golfsim.engine.policy import Policy
@@ -20,7 +22,7 @@ from golfsim.engine.view import View, illegal_move, snapshot_of
 from golfsim.errors import GolfError
 from golfsim.rules.model import Rules
 
-_EFFORT = 3
+_COST = 3
 
 
 class CompiledFunction(CompiledAgent):
@@ -36,7 +38,7 @@ class CompiledFunction(CompiledAgent):
         except GolfError as error:
             raise GolfError(f"The agent {self.name} {error}") from error.__cause__
         table = table_for(rules, players, loop.function.address, loop.reads)
-        return Policy(decide, table, parts_for(loop.reads), cost=_EFFORT, may_fail=True, holds=loop)
+        return Policy(decide, table, parts_for(loop.reads), cost=_COST, may_fail=True, holds=loop)
 
     def act(self, view: View) -> Ints:
         actions = super().act(view)
@@ -46,16 +48,20 @@ class CompiledFunction(CompiledAgent):
 
     def _explain(self, view: View, index: int) -> NoReturn:
         """Compiled code keeps no lines, so the function is run again in plain Python, on the game that it failed in."""
-        code, lines, profiler = self._function.func.__code__, [], sys.getprofile()
+        function = in_plain_python(self._function)
+        code = function.func.__code__
+        profiler = sys.getprofile()
+        lines = []
 
         def note_return(frame: FrameType, event: str, _: Any) -> None:
             if event == "return" and frame.f_code is code:
                 lines.append(frame.f_lineno)
 
         try:
-            with blaming(self.name, "failed"):
+            # NumPy only warns of a division by 0, where compiled code raises.
+            with blaming(self.name, "failed"), np.errstate(divide="raise", invalid="raise"):
                 sys.setprofile(note_return)
-                action = int(self._function(in_python(view, index)))
+                action = int(function(in_python(view, index)))
         except GolfError as error:
             raise GolfError(f"{error}\n{view.describe(index)}") from error.__cause__
         finally:

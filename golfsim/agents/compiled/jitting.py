@@ -3,28 +3,29 @@
 import functools
 import inspect
 import operator
-import pickle
 import re
-from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
-from types import CellType, CodeType, FunctionType
+from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 import numba
 from numba.core import cgutils
 from numba.core.compiler import CompileResult
 from numba.core.compiler_lock import global_compiler_lock
-from numba.extending import overload
+from numba.extending import is_jitted, overload
 
 from golfsim.agents.compiled.game import FIELDS, Game, groups_of
+from golfsim.agents.compiled.recursion import with_limited_depth
 from golfsim.engine.sight import Sight
 from golfsim.engine.simd import at, first_lane, lane_bits, lane_of
 from golfsim.engine.simd.structs import primitive
 from golfsim.engine.state import NONE, SLOT
 from golfsim.errors import GolfError
+from golfsim.loaded_code import CodeDigest, is_library, names_in
 from golfsim.rules.limits import MAX_SLOTS
 
 _INNER = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_KEPT_OPTIONS = ("fastmath", "error_model")  # of a helper that the user has marked, as they change its results
 _STYLE_CODES = re.compile(r"\x1b\[[0-9;]*m")
 
 
@@ -37,14 +38,15 @@ def _index_by_enum(array: Any, index: Any) -> Any:
     return item if isinstance(array, numba.types.Array) and isinstance(index, numba.types.IntEnumMember) else None
 
 
-overload(operator.getitem)(_index_by_enum)
+if numba.version_info.short < (0, 68):
+    overload(operator.getitem)(_index_by_enum)
 
 
 @dataclass(frozen=True)
 class _Job:
     """Equal for equal code, so that a file which is run once for each seat is compiled only once."""
 
-    identity: Hashable
+    digest: object
     function: Any = field(compare=False)
     arguments: tuple[Any, ...] = field(compare=False)
 
@@ -63,14 +65,22 @@ def lane_loop(call: "functools.partial[int]") -> LaneLoop:
     bound.apply_defaults()
     arguments = tuple(bound.arguments.values())[1:]
     with global_compiler_lock:
-        return _compiled(_Job((_identity(call.func, call.func, set()), _frozen(arguments)), call.func, arguments))
+        return _compiled(_Job(_all_that_numba_freezes(call.func, arguments), call.func, arguments))
+
+
+def _all_that_numba_freezes(function: Any, arguments: tuple[Any, ...]) -> object:
+    digest = CodeDigest()
+    digest.add((function, function.__code__.co_filename, arguments))
+    digest.add_all_that_is_used()
+    return digest.hexdigest() if digest.is_complete else object()  # what cannot be compared is compiled afresh
 
 
 @functools.lru_cache(maxsize=64)
 def _compiled(job: _Job) -> LaneLoop:
     game, code = Game(), job.function.__code__
     try:
-        choose, kinds = _jitted(job.function, {}), (game, *map(numba.typeof, job.arguments))
+        choose = _Copier(job.function, jit=True).copy(job.function)
+        kinds = (game, *map(numba.typeof, job.arguments))
         choose.compile(kinds)
         returns = choose.overloads[kinds].signature.return_type
         if isinstance(returns, numba.types.Integer | numba.types.IntEnumMember):
@@ -122,54 +132,58 @@ def _explained(error: Exception, code: CodeType) -> str:
     return f"in {code.co_filename}, line {line[1] if line else code.co_firstlineno}: {reason.strip()}"
 
 
-def _is_helper(value: object, of: Any) -> bool:
-    return inspect.isfunction(value) and value.__code__.co_filename == of.__code__.co_filename
+def in_plain_python(call: "functools.partial[int]") -> "functools.partial[int]":
+    """The same call with no compiled helper in it, so that an error has its line."""
+    return functools.partial(_Copier(call.func, jit=False).copy(call.func), **call.keywords)
 
 
-def _names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for inner in filter(inspect.iscode, code.co_consts):
-        yield from _names(inner)
+class _Copier:
+    """Copies an agent's function and its helpers, so that each calls the copies. The user's own are left as they are.
 
+    A helper is a function of the same file, or one that the user has marked with `numba.njit`.
+    """
 
-def _globals_of(function: Any) -> dict[str, Any]:
-    return {name: function.__globals__[name] for name in _names(function.__code__) if name in function.__globals__}
+    def __init__(self, agent: Any, jit: bool) -> None:
+        self._file = agent.__code__.co_filename
+        self._jit = jit
+        self._copies: dict[Any, Any] = {}
+        self._unfinished: set[Any] = set()
 
-
-def _jitted(function: Any, done: dict[Callable[..., Any], Any]) -> Any:
-    """A copy that Numba will compile, as it will each plain function of the same file that it calls."""
-    if function not in done:
-        names, cells = dict(function.__globals__), tuple(CellType() for _ in function.__closure__ or ())
-        copy = FunctionType(function.__code__, names, function.__name__, function.__defaults__, cells)
-        copy.__kwdefaults__ = function.__kwdefaults__
+    def copy(self, function: Any, **options: Any) -> Any:
+        if function in self._unfinished and self._jit:
+            return with_limited_depth(self._copies[function])
+        if function in self._copies:
+            return self._copies[function]
+        names = dict(function.__globals__)
+        cells = tuple(CellType() for _ in function.__closure__ or ())
+        plain = FunctionType(function.__code__, names, function.__name__, function.__defaults__, cells)
+        plain.__kwdefaults__ = function.__kwdefaults__
         # A checked index cannot reach another game's cards.
-        done[function] = numba.njit(boundscheck=True, **_INNER)(copy)
-
-        def usable(value: Any) -> Any:
-            return _jitted(value, done) if _is_helper(value, function) else value
-
-        names |= {name: usable(value) for name, value in _globals_of(function).items()}
+        self._copies[function] = numba.njit(boundscheck=True, **_INNER, **options)(plain) if self._jit else plain
+        self._unfinished.add(function)
+        used = names_in(function.__code__)
+        names |= {name: self._usable(names[name], used) for name in used if name in names}
         for cell, original in zip(cells, function.__closure__ or (), strict=True):
-            cell.cell_contents = usable(original.cell_contents)
-    return done[function]
+            cell.cell_contents = self._usable(original.cell_contents, used)
+        self._unfinished.remove(function)
+        return self._copies[function]
 
+    def _usable(self, value: Any, used: list[str]) -> Any:
+        if inspect.isfunction(value) and value.__code__.co_filename == self._file:
+            return self.copy(value)
+        if is_jitted(value) and not is_library(value.py_func.__module__):
+            return self._unmarked(value)
+        if inspect.ismodule(value) and not is_library(value.__name__) and not value.__name__.startswith("golfsim"):
+            module = ModuleType(value.__name__)
+            for name, member in vars(value).items():
+                is_used = name in used and not name.startswith("__")
+                setattr(module, name, self._usable(member, [n for n in used if n != name]) if is_used else member)
+            return module
+        return value
 
-def _identity(value: Any, within: Any, met: set[Any]) -> Hashable:
-    """All that Numba would freeze into the code."""
-    if not _is_helper(value, within):
-        return _frozen(value)
-    if value in met:
-        return str(value.__qualname__)
-    met.add(value)
-    used = [*_globals_of(value).values(), *(cell.cell_contents for cell in value.__closure__ or ())]
-    used += [value.__defaults__, value.__kwdefaults__]
-    return value.__code__, *(_identity(part, within, met) for part in used)
-
-
-def _frozen(value: Any) -> Hashable:
-    if inspect.ismodule(value) or callable(value):
-        return value if isinstance(value, Hashable) else object()
-    try:
-        return pickle.dumps(value)
-    except Exception:  # pickling runs users' code. What cannot be compared is compiled afresh
-        return object()
+    def _unmarked(self, helper: Any) -> Any:
+        """One that was given its signatures is kept, since they may convert what it takes and returns."""
+        if not helper._can_compile:
+            return helper
+        options = {name: value for name, value in helper.targetoptions.items() if name in _KEPT_OPTIONS}
+        return self.copy(helper.py_func, locals=helper.locals, **options)

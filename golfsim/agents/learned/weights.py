@@ -18,7 +18,7 @@ from golfsim.agents.learned import inputs
 from golfsim.agents.learned.coverage import UNREACHED_CAP, beyond_cover
 from golfsim.agents.learned.inputs import MOVE_INPUTS, NETWORK_INPUTS, POSITION_INPUTS
 from golfsim.errors import GolfError, check_format, quoted, whole_number
-from golfsim.files import StrPath, atomic
+from golfsim.files import StrPath, note_input, write_bytes
 from golfsim.rules.keys import BETWEEN_HOLES
 from golfsim.rules.limits import MAX_PLAYERS, MIN_PLAYERS
 from golfsim.rules.model import PRESETS, Rules, from_keys, preset
@@ -63,9 +63,7 @@ class Weights:
     def save(self, path: Path) -> None:
         about = {"format": WEIGHTS_FORMAT, "rules": self.rules.model_dump(), "players": self.players}
         about |= {"recipe": self.recipe, "house_rules": self.house_rules}
-        content = safetensors.numpy.save(dict(self.tensors), {_KEY: json.dumps(about)})
-        with atomic(path) as partial:
-            partial.write_bytes(content)
+        write_bytes(path, safetensors.numpy.save(dict(self.tensors), {_KEY: json.dumps(about)}))
 
 
 def _hole_rules(rules: Rules, players: int) -> dict[str, Any]:
@@ -91,6 +89,7 @@ def load_weights(path: StrPath) -> Weights:
             raise GolfError("There is no such file. Check the path.")
         if Path(path).stat().st_size > _LARGEST_FILE:
             raise GolfError(f"Weights have at most {_LARGEST_FILE:,} bytes.")
+        note_input(path)
         with safetensors.safe_open(path, "numpy") as file:
             about = _read_about(file.metadata() or {})
             weights = Weights({name: file.get_tensor(name) for name in file.keys()}, *about)  # noqa: SIM118

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from golfsim.agents.seating import MAX_AGENTS, parse_agents
 from golfsim.agents.spec import AgentLike
 from golfsim.errors import GolfError
-from golfsim.files import StrPath
+from golfsim.files import StrPath, noting_inputs
 from golfsim.rules.model import RulesLike
 from golfsim.runs.config import ClusterLike, Progress, RunConfig, check_count
 from golfsim.solver.scope import check_solvable
@@ -18,6 +18,7 @@ DEFAULT_RULES = "four-card-open"
 _FILES = ("report.html", "map.png", "map.csv", "thresholds.csv", "grids.csv", "agents.csv", "worst.csv")
 
 
+@noting_inputs()
 def solve(
     agents: AgentLike | Sequence[AgentLike] = (),
     *,

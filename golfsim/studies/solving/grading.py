@@ -101,7 +101,8 @@ def grade(runner: Runner, spec: Spec, holes: int | None, progress: Progress | No
     row = {"agent": spec.name, "holes": PLAYERS * deals, "capped": int(sums["capped"][0])}
     for name, total, squares in zip(("loss", *KINDS), sums["losses"], sums["squares"], strict=True):
         base = PLAYERS * _GRAIN
-        row |= Estimate.of_ratio(deals, total, deals * base, squares, total * base, deals * base**2).columns(name)
+        loss = Estimate.of_ratio(deals, total, deals * base, squares, total * base, deals * base**2)
+        row |= (loss.as_exact() if spec.name == "optimal" else loss.as_loss(config.rules.card_sd)).columns(name)
     return row | {"worst": _worst_of(sums)}
 
 

@@ -1,5 +1,9 @@
 """Compiling before the first tap, and knowing when it is going on."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from fastapi import FastAPI
 from numba.core import event
 
 from golfsim.advice.advise import advice_on
@@ -11,25 +15,28 @@ from golfsim.rules.model import Rules
 from golfsim.runs.config import RunConfig
 
 
-class _Compiler(event.Listener):  # type: ignore[misc]
+class CompilerWatch(event.Listener):  # type: ignore[misc]
     """Numba holds one lock both to compile and to load what it compiled before."""
 
     def __init__(self) -> None:
-        self.holders: list[None] = []
+        self._holders: list[None] = []
+
+    @property
+    def is_compiling(self) -> bool:
+        return bool(self._holders)
 
     def on_start(self, _: event.Event) -> None:
-        self.holders.append(None)
+        self._holders.append(None)
 
     def on_end(self, _: event.Event) -> None:
-        del self.holders[-1:]
+        del self._holders[-1:]
 
 
-_compiler = _Compiler()
-event.register("numba:compiler_lock", _compiler)
-
-
-def is_compiling() -> bool:
-    return bool(_compiler.holders)
+@asynccontextmanager
+async def watching_the_compiler(app: FastAPI) -> AsyncIterator[None]:
+    """For as long as the app is served, and no longer."""
+    with event.install_listener("numba:compiler_lock", app.state.compiler):
+        yield
 
 
 def warm_up() -> None:
