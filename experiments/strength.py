@@ -32,7 +32,7 @@ def margin_without_luck(first: str, second: str, rules: str, players: int, holes
 
     def play(first_deal: int, first_seat: int) -> np.ndarray:
         batch = BatchState(golfsim.Rules.load(rules), players, AT_ONCE, SEED)
-        luck = batch.measure_luck()
+        luck = batch.measure_luck(0)
         batch.seat(seated)
         batch.start(batch.everyone, first_deal + batch.everyone, first_seats=first_seat)
         batch.advance()

@@ -69,6 +69,11 @@ def option(name: str, value: object = None, *, terminal: str = "", python: str =
     return Message((spellings,))
 
 
+def typing_tip(text: str | Message) -> Message:
+    """Words that help only someone who types their input. The page leaves them out."""
+    return Message(({face: "" if face == Face.PAGE else Message.of(text).worded(face) for face in Face},))
+
+
 class GolfError(ValueError):
     """Bad input: what is wrong, and what to do about it. `str` gives both, in words for a Python caller."""
 

@@ -1,10 +1,12 @@
 """Reading text as people save it, and writing a file whole or not at all."""
 
+import functools
 import io
 import json
 import os
 import re
 import secrets
+import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -19,6 +21,7 @@ StrPath = str | os.PathLike[str]
 
 # The first eight digits are the number of the process that is writing it.
 _PARTIAL = re.compile(r"\.(?P<stem>.+)\.(?P<writer>[0-9a-f]{8})(?:[0-9a-f]{4})?\.partial(?P<suffix>(?:\.[^.]+)?)")
+_UNUSED_SECONDS = 30 * 24 * 3600
 
 _inputs: ContextVar[set[str] | None] = ContextVar("inputs", default=None)
 
@@ -135,3 +138,14 @@ def _is_running(process: int) -> bool:
     import psutil  # only where there are leftovers, as it is slow to import
 
     return process in psutil.pids()
+
+
+@functools.cache
+def tidied(folder: Path) -> Path:
+    """A folder of the cache, less the leftovers of kills and those of golfsim's files that have lain unused a month."""
+    remove_leftovers(folder)
+    for path in folder.glob("golfsim.*"):
+        with suppress(OSError):  # another process may be doing the same
+            if time.time() - path.stat().st_mtime > _UNUSED_SECONDS:
+                path.unlink()
+    return folder

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from golfsim import GolfError, Rules, load_agent
 from golfsim.engine import rows
 from golfsim.engine.batch import BatchState
-from golfsim.engine.state import RESHUFFLED
+from golfsim.engine.state import EARLIER, EARLIER_MARKS, RESHUFFLED
 from golfsim.runs.folder import to_json
 from tests import oracle
 
@@ -160,8 +160,9 @@ def redeal(batch, decision, generator):
         pool = generator.permutation(np.concatenate([cards[game][with_stock], stock]))
         cards[game][with_stock] = pool[: with_stock.sum()]
         stocks[game] = np.bincount(pool[with_stock.sum() :], minlength=len(rules.ranks))
-        apart = hidden[game] & ~with_stock
-        cards[game][apart] = generator.permutation(cards[game][apart])
+        for mark in (0, *EARLIER_MARKS):
+            apart = hidden[game] & ~with_stock & (status[game] & EARLIER == mark)
+            cards[game][apart] = generator.permutation(cards[game][apart])
     moved = bool((cards != truth.cards).any())
     rows.write(truth.blocks, "card", decision.games, cards)
     rows.write(truth.blocks, "stock", decision.games, stocks.cumsum(axis=1))

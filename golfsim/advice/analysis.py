@@ -1,190 +1,273 @@
-"""Valuing every move of one game for a person: who plays on, and where each card would go."""
+"""Valuing every move of a position for a person: who plays on, and where each card would go."""
 
+import enum
+import math
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from golfsim.advice.question import Question, Standing
+from golfsim.advice.judge import glance
+from golfsim.advice.question import Question
 from golfsim.agents.base import Agent, check_plays_out
-from golfsim.agents.learned.weights import shipped_weights
+from golfsim.agents.default import default_agent
 from golfsim.agents.loader import load_agent, shared_agent
 from golfsim.agents.spec import Spec
-from golfsim.engine.batch import BatchState
-from golfsim.engine.determinization import belief_of_cards
+from golfsim.engine.evidence import MODELS
 from golfsim.engine.exchange import ANY_SEAT
-from golfsim.engine.features.margins import Floats
 from golfsim.engine.rows import Ints
-from golfsim.engine.simd import Memory
+from golfsim.engine.simd import LANES
 from golfsim.engine.state import NONE
-from golfsim.engine.view import View
-from golfsim.rules.cards import HIDDEN
+from golfsim.engine.view import View, snapshot_of
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Action, Phase
 from golfsim.runs.config import RunConfig
-from golfsim.search.evaluation import ONLY_IF_EXACT, Budget, Evaluator, evaluate
-from golfsim.search.results import NO_GAME, scoreboard_for
-from golfsim.search.symmetry import stand_ins
-from golfsim.search.values import MARGIN, RESULTS, MoveValue
-from golfsim.solver.solution import solution_of, solves_readily
+from golfsim.search.equity import NO_GAME, Standing, match_equity
+from golfsim.search.evaluation import Evaluation, evaluate
+from golfsim.search.last_turn import is_last_turn
+from golfsim.search.race import Budget, Evaluator
+from golfsim.search.results import BEATEN, GAME, GOES_ON, MARGIN, STROKES, WIN
+from golfsim.search.symmetry import twins_of
+from golfsim.search.values import MoveValue
+from golfsim.search.worlds import SampledWorlds, sample_worlds
+from golfsim.solver.solution import solution_of
+from golfsim.stats.estimates import Estimate
 
 _TRIAL_SHARE = 0.06  # of the time
 _PRECISE_ENOUGH = 0.03  # strokes of standard error on a gap. Beside that, the errors of ply=0 would show
 _PLANNING = Budget(playouts=4096)
 _PLANNING_DOUBT = 2.5  # standard errors. With fewer, like cards would be sent to different slots by chance
-_LAST_RESORT = 1e-9  # a likelihood
+_PLANNING_WORLDS = 4 * LANES  # enough that each card that could be in the stock is there in some
+
+
+class Method(enum.Enum):
+    COUNT = enum.auto()  # of every way that the cards could lie, on the last turn
+    LAST_TURN = enum.auto()  # the same, over a sample of the ways
+    SOLUTION = enum.auto()  # for the margins. The other figures are from playouts
+    PLAYOUTS = enum.auto()
+
+
+@dataclass(frozen=True)
+class Option:
+    """A legal move, and how the hole is expected to end after it."""
+
+    action: int
+    twin: int  # the first action that is the same in all but name
+    margin: Estimate
+    strokes: Estimate
+    win: Estimate
+    beaten: Estimate  # the chance of closing the hole and being beaten
+    game_win: Estimate | None
+    gap: Estimate  # its shortfall from the best move, in the aim
+    strokes_behind: Estimate  # the same in the margin, whatever the aim
+    playouts: int
 
 
 @dataclass(frozen=True)
 class Analysis:
-    moves: list[MoveValue]  # every legal one, best first
-    stand_ins: dict[int, int]
-    agent: str | None  # who played on; None if it is exact
-    playouts: int
+    view: View
+    question: Question
+    standing: Standing | None
+    options: tuple[Option, ...]  # best first
     plan: Ints | None  # at a draw, (2, ranks): the action for each card that could be drawn or taken, or else -1
-    ply: int | None = None  # if the depth of `learned` was chosen to suit the time
-    solved: bool = False  # whether the margins and gaps are exact all the same
+    method: Method
+    player: str | None  # who played on
+    playouts: int
+
+    @property
+    def best(self) -> Option:
+        return self.options[0]
+
+    @property
+    def distinct(self) -> list[Option]:
+        """One of each set of like moves, best first."""
+        return [option for option in self.options if option.twin == option.action]
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether the ranking rests on nothing that was sampled or modelled."""
+        uses_table = self.question.aim == "game" and any(
+            option.game_win and option.game_win.se for option in self.options
+        )
+        return self.method == Method.SOLUTION or (self.method == Method.COUNT and not uses_table)
+
+    @property
+    def after_take(self) -> int | None:
+        """Where the top discard would go."""
+        return None if self.plan is None else int(self.plan[Action.TAKE, self.view.top[0]])
+
+    def option(self, action: int) -> Option | None:
+        return next((option for option in self.options if option.action == action), None)
+
+
+def seated_for(question: Question, rules: Rules, players: int) -> tuple[Agent, ...]:
+    """Who is taken to have played the hole so far, and to play the game's later holes, from the asker on."""
+    quickest = shared_agent(default_agent(rules, players, may_solve=False, fastest=True))
+    return quickest, *[_named(question.against, rules, players) or quickest] * (players - 1)
+
+
+def _named(spec: Spec | None, rules: Rules, players: int) -> Agent | None:
+    if spec is None:
+        return None
+    agent = shared_agent(spec.name) if spec.built_in and not spec.parameters else load_agent(spec)
+    check_plays_out(agent, rules, players)
+    return agent
+
+
+def analyse(view: View, question: Question, config: RunConfig) -> Analysis:
+    """`view` has one game, or the completions of a typed position."""
+    rules, players = view.rules, view.players
+    named = _named(question.agent, rules, players)
+    player = named or shared_agent(default_agent(rules, players))
+    search = _Search.of(view, question, config, named)
+    plan = search.plan_by(player)
+    if is_last_turn(view):
+        found = search.play(player, plan, question.seconds)
+        return search.analysis(found, plan, Method.LAST_TURN if found.moves[0].worlds else Method.COUNT)
+    if player.name == "optimal" and question.aim == "margin" and not question.against:
+        if solution_of(rules, config.threads).has_values_for(view):
+            return search.solved(player, plan)
+    seconds = question.seconds
+    if named is None and player.name == "learned":
+        player = search.learned_to_suit(plan, seconds * _TRIAL_SHARE)
+        seconds *= 1 - _TRIAL_SHARE
+    return search.analysis(search.play(player, plan, seconds), plan, Method.PLAYOUTS, player.name)
 
 
 @dataclass(frozen=True)
 class _Search:
     """What stays the same whoever plays on."""
 
-    game: View
+    question: Question
+    config: RunConfig
+    standing: Standing | None
+    worlds: SampledWorlds
     twins: dict[int, int]
     quickly: Evaluator
-    threads: int
 
-    @property
-    def actions(self) -> list[int]:
-        """One of each set of like moves."""
-        return sorted(set(self.twins.values()))
+    @classmethod
+    def of(cls, view: View, question: Question, config: RunConfig, named: Agent | None) -> "_Search":
+        seated = seated_for(question, view.rules, view.players)
+        standing = _standing(view, question)
+        equity = NO_GAME
+        if standing:
+            later = tuple(
+                named if named and (place == 0 or not question.against) else agent for place, agent in enumerate(seated)
+            )
+            equity = match_equity(standing, later, view.rules)
+        worlds = sample_worlds(view, seated[-1], config.seed)
+        return cls(question, config, standing, worlds, twins_of(view), Evaluator(seated, question.aim, equity))
+
+    def play(self, player: Agent, plan: Ints | None, seconds: float, finalists: int = 2) -> Evaluation:
+        _, *opponents = self.quickly.seated
+        seated = [player, *(opponents if self.question.against else [player] * len(opponents))]
+        with ThreadPoolExecutor(self.config.threads, thread_name_prefix="golfsim") as pool:
+            evaluator = replace(
+                self.quickly, seated=seated, plan=plan, spread=pool.map if self.config.threads > 1 else map
+            )
+            budget = Budget(seconds=seconds, finalists=finalists)
+            return evaluate(self.worlds, evaluator, budget, sorted(set(self.twins.values())))
+
+    def learned_to_suit(self, plan: Ints | None, trial_seconds: float) -> Agent:
+        """ply=0 plays on a little worse, so the default depth is chosen if a trial shows it has time to be precise."""
+        at_ply_0, learned = shared_agent("learned:ply=0"), shared_agent("learned")
+        rules, players = self.config.rules, self.config.players
+        fast, slow = (policy.cost for agent in (at_ply_0, learned) if (policy := agent.policy(rules, players)))
+        _, *rivals = self.play(at_ply_0, plan, trial_seconds).moves
+        error = rivals[0].margin_gap_se * math.sqrt(_TRIAL_SHARE * slow / fast) if rivals else 0
+        return learned if error <= _PRECISE_ENOUGH else at_ply_0
+
+    def solved(self, optimal: Agent, plan: Ints | None) -> Analysis:
+        """The solution holds only margins, so the strokes and chances are from playouts."""
+        found = self.play(optimal, plan, self.question.seconds, finalists=len(self.twins))
+        sampled = self.analysis(found, plan, Method.SOLUTION, optimal.name)
+        margins = optimal.values(self.worlds.view)[0]
+        options = [
+            replace(
+                option,
+                margin=Estimate.exactly(margins[option.twin]),
+                gap=Estimate.exactly(margins.max() - margins[option.twin]),
+            )
+            for option in sampled.options
+        ]
+        return replace(sampled, options=tuple(sorted(options, key=lambda option: (option.gap.mean, option.action))))
 
     def plan_by(self, planner: Agent) -> Ints | None:
-        return _plan(self.game, planner, self.quickly)
+        """Where each card would go. The playouts keep to this, so it is what the values of the two draws assume."""
+        view = self.worlds.view
+        if view.phase != Phase.DRAW:
+            return None
+        plan = np.full((2, len(view.ranks)), NONE)
+        draws = [(Action.TAKE, int(view.top[0])), *((Action.STOCK, rank) for rank in range(len(view.ranks)))]
+        for source, rank in draws:
+            if holding := self._holding(source, rank):
+                plan[source, rank] = twins_of(holding)[self._place(holding, planner)]
+        return plan
 
-    def played_on_by(self, player: Agent, plan: Ints | None, seconds: float, finalists: int = 2) -> Analysis:
-        with ThreadPoolExecutor(self.threads, thread_name_prefix="golfsim") as pool:
-            evaluator = replace(self.quickly, player=player, plan=plan, spread=pool.map if self.threads > 1 else map)
-            found = evaluate(self.game, evaluator, Budget(seconds=seconds, finalists=finalists), self.actions)
-        twins = self.twins
-        moves = [replace(value, action=twin) for value in found.moves for twin in twins if twins[twin] == value.action]
-        return Analysis(moves, twins, player.name, found.playouts.played if found.playouts else 0, plan)
+    def _holding(self, source: Action, rank: int) -> View:
+        """The view after a draw that gives this rank. It has no games if no draw could."""
+        worlds = next(replace(self.worlds, belief=None)[:_PLANNING_WORLDS].forks(1))
+        worlds.move(worlds.everyone, np.full(worlds.size, int(source)), np.full(worlds.size, rank))
+        decision = worlds.waiting(ANY_SEAT, Phase.PLACE)
+        assert decision is not None
+        return decision.view[np.flatnonzero(decision.view.held == rank)[: self.worlds.view.n]]
 
+    def _place(self, view: View, planner: Agent) -> int:
+        """The planner's own choice, unless a count or a short search can better it."""
+        usual = glance(view, planner).best
+        if self.question.aim == "margin" and planner.has_values(view.rules, view.players) and not is_last_turn(view):
+            return usual
+        worlds = sample_worlds(view, self.quickly.seated[-1], self.config.seed)
+        return evaluate(worlds, self.quickly, _PLANNING).best_unless_close(usual, _PLANNING_DOUBT)
 
-def analyse(game: View, config: RunConfig, question: Question) -> Analysis:
-    """Counts every case if it can. Otherwise the question's agent plays on, or the one with the least error."""
-    rules, players = game.rules, game.players
-    agent = _named_agent(question.agent, game)
-    opponent = _named_agent(question.against, game)
-    has_weights = shipped_weights(rules, players) is not None
-    quickest = shared_agent("learned:ply=0" if has_weights else "expert")
-    scoreboard = _scoreboard(rules, question.standing)
-    quickly = Evaluator(quickest, opponent or quickest, question.aim, scoreboard, seed=config.seed, opponent=opponent)
-    search = _Search(game, stand_ins(game), quickly, config.threads)
-
-    counted = evaluate(game, quickly, ONLY_IF_EXACT)
-    if counted.playouts is None:
-        return Analysis(counted.moves, search.twins, None, 0, search.plan_by(quickest))
-    if (agent is None or agent.name == "optimal") and solves_readily(rules, players):
-        return _by_optimal(search, question)
-    if agent is None and has_weights:
-        return _by_learned(search, quickest, question.seconds)
-    player = agent or shared_agent("expert")
-    return search.played_on_by(player, search.plan_by(player), question.seconds)
-
-
-def _named_agent(spec: Spec | None, game: View) -> Agent | None:
-    if not spec:
-        return None
-    agent = load_agent(spec)
-    check_plays_out(agent, game.rules, game.players)
-    return agent
-
-
-def _scoreboard(rules: Rules, standing: Standing | None) -> Memory:
-    if standing is None:
-        return NO_GAME
-    return scoreboard_for(rules, standing.totals, standing.holes_left, shared_agent("expert"))
-
-
-def _by_optimal(search: _Search, question: Question) -> Analysis:
-    """The margins are exact if the solution has them: it holds only margins, and only against perfect play."""
-    game = search.game
-    solution = solution_of(game.rules, search.threads)
-    optimal = shared_agent("optimal")
-    plan = search.plan_by(optimal)
-    if question.against or question.aim != "margin" or not solution.has_values_for(game):
-        return search.played_on_by(optimal, plan, question.seconds)
-    sampled = search.played_on_by(optimal, plan, question.seconds, finalists=len(search.actions))
-    return _with_exact_margins(sampled, optimal.values(game)[0])
-
-
-def _by_learned(search: _Search, at_ply_0: Agent, seconds: float) -> Analysis:
-    """ply=0 plays on a little worse, so the default depth takes over if a trial shows it has time to be precise."""
-    learned = shared_agent("learned")
-    plan = search.plan_by(learned)
-    trial = search.played_on_by(at_ply_0, plan, seconds * _TRIAL_SHARE)
-    slower = _effort(learned, search.game) / _effort(at_ply_0, search.game)
-    has_time = _error_on_the_gap(trial) * (_TRIAL_SHARE * slower) ** 0.5 <= _PRECISE_ENOUGH
-    found = search.played_on_by(learned if has_time else at_ply_0, plan, seconds * (1 - _TRIAL_SHARE))
-    return replace(found, agent=learned.name, ply=int(has_time))
-
-
-def _effort(agent: Agent, game: View) -> float:
-    policy = agent.policy(game.rules, game.players)
-    assert policy is not None
-    return policy.cost
-
-
-def _with_exact_margins(sampled: Analysis, margins: Floats) -> Analysis:
-    """The strokes and chances stay as the playouts found them."""
-    is_margin = np.arange(RESULTS) == MARGIN
-    moves = [
-        replace(
-            move,
-            results=np.where(is_margin, margins[move.action], move.results),
-            errors=np.where(is_margin, 0, move.errors),
-            gap=float(margins.max() - margins[move.action]),
-            gap_se=0.0,
+    def analysis(self, found: Evaluation, plan: Ints | None, method: Method, player: str | None = None) -> Analysis:
+        options = [
+            self._option(action, value, found.moves[0])
+            for value in found.moves
+            for action, twin in self.twins.items()
+            if twin == value.action
+        ]
+        return Analysis(
+            self.worlds.view, self.question, self.standing, tuple(options), plan, method, player, found.playouts
         )
-        for move in sampled.moves
-    ]
-    return replace(sampled, moves=sorted(moves, key=lambda move: (move.gap, move.action)), solved=True)
+
+    def _option(self, action: int, value: MoveValue, best: MoveValue) -> Option:
+        view = self.worlds.view
+        equity = self.quickly.equity
+        samples = MODELS if self.worlds.are_modelled or is_last_turn(view) else LANES
+        widest = max(int(np.ptp(view.values)), 1)
+
+        def estimate(mean: float, error: float, size: int, is_share: bool = False) -> Estimate:
+            """Where every sample agreed, a rare case could still differ by `size`."""
+            mean = min(max(mean, 0), 1) if is_share else mean
+            if not (value.worlds or error):
+                return Estimate.exactly(mean)
+            found = Estimate(float(mean), float(error), samples, is_share)
+            return found.allowing_for_unmet(size, value.worlds or 2**30)
+
+        results, errors = value.results, value.errors
+        table_error = equity.error_of(results[GAME]) * results[GOES_ON]
+        aim = self.question.aim
+        gap_error = math.hypot(value.gap_se, value.gap * equity.sample_error * results[GOES_ON] * (aim == "game"))
+        return Option(
+            action=action,
+            twin=value.action,
+            margin=estimate(results[MARGIN], errors[MARGIN], widest),
+            strokes=estimate(results[STROKES], errors[STROKES], widest),
+            win=estimate(results[WIN], errors[WIN], 1, is_share=True),
+            beaten=estimate(results[BEATEN], errors[BEATEN], 1, is_share=True),
+            game_win=self.standing and estimate(results[GAME], math.hypot(errors[GAME], table_error), 1, is_share=True),
+            gap=Estimate.exactly(0)
+            if value is best
+            else estimate(value.gap, gap_error, widest if aim == "margin" else 1),
+            strokes_behind=estimate(best.results[MARGIN] - results[MARGIN], value.margin_gap_se, widest),
+            playouts=value.worlds,
+        )
 
 
-def _error_on_the_gap(analysis: Analysis) -> float:
-    """Between the best two moves."""
-    rivals = [move for move in analysis.moves if analysis.stand_ins[move.action] == move.action][1:]
-    return rivals[0].gap_se if rivals else 0
-
-
-def _plan(game: View, agent: Agent, quickly: Evaluator) -> Ints | None:
-    """Where each card would go. The playouts keep to this, so it is what the values of the two draws assume."""
-    if game.phase != Phase.DRAW:
-        return None
-    plan = np.full((2, len(game.ranks)), NONE)
-    for source, rank in [(Action.TAKE, NONE), *((Action.STOCK, rank) for rank in range(len(game.ranks)))]:
-        placing = _holding(game, source, rank)
-        if rank in (NONE, placing.held[0]):
-            plan[source, placing.held[0]] = stand_ins(placing)[_place(placing, agent, quickly)]
-    return plan
-
-
-def _holding(game: View, source: Action, rank: int) -> View:
-    """The view after a draw, which gives this rank if the stock could have it."""
-    players, slots = np.nonzero(game.cards[0] == HIDDEN)
-    leaving_it = belief_of_cards(players, slots, np.where(np.arange(len(game.ranks)) == rank, _LAST_RESORT, 1))
-    world = BatchState.from_view(game, 1, "plan", leaving_it)
-    world.move(world.everyone, np.array([source], np.int64), np.array([rank]))
-    decision = world.waiting(ANY_SEAT, Phase.PLACE)
-    assert decision is not None
-    return decision.view
-
-
-def _place(game: View, agent: Agent, quickly: Evaluator) -> int:
-    """The agent's own choice, unless a count or a short search can better it."""
-    usual, policy = int(agent.act(game)[0]), agent.policy(game.rules, game.players)
-    knows_best = quickly.aim == "margin" and policy and policy.has_values
-    found = evaluate(game, quickly, ONLY_IF_EXACT if knows_best else _PLANNING)
-    return found.best_unless_close(usual, _PLANNING_DOUBT) if found.moves else usual
+def _standing(view: View, question: Question) -> Standing | None:
+    """The question's or, if it aims at the game and gives none, the view's own."""
+    if question.totals is None:
+        return Standing.in_view(view) if question.aim == "game" else None
+    starters = np.maximum(snapshot_of(view).read("starter"), 0)
+    return Standing(question.totals, question.holes_left, int(np.bincount(starters).argmax()))

@@ -4,24 +4,27 @@ import itertools
 from dataclasses import replace
 
 from golfsim.advice.position import Card, Position
+from golfsim.errors import Message, option, typing_tip
 from golfsim.rules.cards import HIDDEN
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Phase, slot_name
 from golfsim.rules.wording import OPENING_PLACES, counted, listed
 
 
-def completed(position: Position, fees_given: bool) -> tuple[Position, list[str]]:
+def with_what_is_forced(position: Position, fees_given: bool) -> tuple[Position, list[Message]]:
     """The position with its compulsory peeks and their fees, and a note on each assumption or doubt."""
-    notes: list[str] = []
+    notes: list[Message] = []
     if position.phase != Phase.OPEN:
         grids = tuple(_opened(position, player, notes) for player in range(position.players))
         position = replace(position, grids=grids)
     if position.rules.peek_cost and not fees_given and any(fees := _least_fees(position)):
         position = replace(position, fees=fees)
-        notes.append(f"The peeks shown cost {listed([str(fee) for fee in fees])}, yours first: --fees can say more.")
+        tip = typing_tip(": " + option("fees") + " can say more")
+        notes.append(f"The peeks shown cost {listed([str(fee) for fee in fees])}, yours first" + tip + ".")
     fewest = position.fewest_turns[0] + 1
     if position.turn and position.turn < fewest:
-        notes.append(f"Your grid takes until turn {fewest} to reach, and this is answered as turn {position.turn}.")
+        doubt = f"Your grid takes until turn {fewest} to reach, and this is answered as turn {position.turn}."
+        notes.append(Message.of(doubt))
     return position, notes
 
 
@@ -32,7 +35,7 @@ def _openings(rules: Rules) -> list[tuple[int, ...]]:
     return [slots for slots in choices if columns in (None, len({slot % rules.columns for slot in slots}))]
 
 
-def _opened(position: Position, player: int, notes: list[str]) -> tuple[Card, ...]:
+def _opened(position: Position, player: int, notes: list[Message]) -> tuple[Card, ...]:
     rules, grid = position.rules, position.grids[player]
     unmarked = [[slot for slot in slots if not (grid[slot].face_up or grid[slot].peeked)] for slots in _openings(rules)]
     missing = min(unmarked, key=len)
@@ -41,17 +44,17 @@ def _opened(position: Position, player: int, notes: list[str]) -> tuple[Card, ..
     opening = f"{counted(rules.opening_cards, 'card')}{OPENING_PLACES[rules.opening_slots]}"
     if rules.opening == "flip":
         whose = f"Opponent {player}'s" if player else "Your"
-        notes.append(f"{whose} grid does not show the {opening} that were turned up before play.")
+        notes.append(Message.of(f"{whose} grid does not show the {opening} that were turned up before play."))
         return grid
     names = listed([slot_name(slot, rules.columns) for slot in missing])
     forced = sum(len(slots) == len(missing) for slots in unmarked) == 1
     if player:
-        assumed = f"opponent {player} is taken to have seen {names}." + " Write (?) on the cards that they did see." * (
-            not forced
-        )
+        assumed = f"opponent {player} is taken to have seen {names}."
+        tip = "" if forced else " Write (?) on the cards that they did see."
     else:
-        assumed = f"you are taken to have seen {names}, and forgotten. Write (5) for a card that you remember."
-    notes.append(f"Everyone looks at {opening} before play, so {assumed}")
+        assumed = f"you are taken to have seen {names}, and forgotten."
+        tip = " Write (5) for a card that you remember."
+    notes.append(f"Everyone looks at {opening} before play, so {assumed}" + typing_tip(tip))
     return tuple(Card(HIDDEN, False, True) if slot in missing else card for slot, card in enumerate(grid))
 
 

@@ -47,6 +47,7 @@ class Position:
     stock: tuple[int, ...]  # after a reshuffle, what is left of it
     fees: tuple[int, ...]
     turn: int | None  # the asker's, from 1
+    starter: int | None
 
     @property
     def players(self) -> int:
@@ -59,6 +60,20 @@ class Position:
             return self.rules.counts(self.players)
         placed = [*(card.rank for grid in self.grids for card in grid), self.top, self.held, *self.seen]
         return [count - placed.count(rank) for rank, count in enumerate(self.rules.counts(self.players))]
+
+    @property
+    def removed(self) -> int:
+        """How many cards have left the grids for the pile."""
+        return sum(card.rank == REMOVED for grid in self.grids for card in grid)
+
+    def most_buried(self, finished_turns: int) -> int:
+        """The most cards that can lie unshown in the pile, after all the players together have had so many turns."""
+        pile = 1 + finished_turns + (self.phase in (Phase.FLIP, Phase.KNOCK)) - self.taken + self.removed
+        return pile - (self.top != HIDDEN)
+
+    @property
+    def lists_the_whole_pile(self) -> bool:
+        return self.rules.endless or bool(self.stock) or len(self.seen) >= self.most_buried(sum(self.turns))
 
     @property
     def _touched(self) -> list[int]:
@@ -85,7 +100,8 @@ class Position:
             for player, least in enumerate(fewest)
             if player and (least > mine or (player == self.closer and not mine))
         ]
-        return [mine + (player >= min(ahead, default=self.players)) for player in range(self.players)]
+        first_ahead = min(ahead, default=self.players) if self.starter is None else self.starter or self.players
+        return [mine + (player >= first_ahead) for player in range(self.players)]
 
 
 def parse_position_grid(text: str, rules: Rules) -> tuple[Card, ...]:
@@ -108,7 +124,7 @@ def parse_cards(name: str, cards: Cards | None, rules: Rules) -> tuple[int, ...]
     try:
         return tuple(rank_index(word, rules.ranks) for word in _words(cards))
     except GolfError as error:
-        raise GolfError(f"{name}: {error}") from None
+        raise error.within(f"{name}: ") from None
 
 
 def parse_card(name: str, card: str | int | None, rules: Rules) -> int:

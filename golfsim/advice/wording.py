@@ -1,20 +1,17 @@
-"""Advice in words, made from its figures."""
+"""Advice in a card player's words, answer first."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
-
+from golfsim.advice.analysis import Analysis, Method, Option
+from golfsim.engine.effects import effects_of
+from golfsim.engine.view import View
 from golfsim.rules.cards import HIDDEN
-from golfsim.rules.moves import Phase, slot_name
+from golfsim.rules.moves import Action, Phase, move_name, slot_name
 from golfsim.rules.wording import listed
-from golfsim.stats.estimates import shown
+from golfsim.search.habits import has_secrets
+from golfsim.stats.estimates import Estimate, said
 
-if TYPE_CHECKING:
-    from golfsim.engine.view import View
-
-Facts = Mapping[str, Any]
-
-_LEVEL = 0.005  # strokes. An exact gap that would print as 0
+_LEVEL = 0.005  # strokes, or points of a chance. An exact gap that would print as 0
 _SLIGHT_CHANCE = 0.002  # of winning. A gap that is surely smaller is not worth a thought
+# Each move as an order, and as a noun.
 _PHRASES = {
     "stock": ("draw from the stock", "drawing from the stock"),
     "take": ("take the {top}{where}", "taking the {top}"),
@@ -27,102 +24,151 @@ _PHRASES = {
     "peek": ("pay to peek at {slot}", "peeking at {slot}"),
     "open": ("open {slot}", "opening {slot}"),
 }
+_GOES_OUT = ", which goes out"
 
 
-def phrase(move: str, facts: Facts, game: "View", ongoing: bool = False) -> str:
-    """A move as an order, or if `ongoing` as a noun. Of the facts it reads `closer` and `after_take`."""
-    rules, (verb, _, slot) = game.rules, move.partition(" ")
-    face_down = [slot_name(place, rules.columns) for place, shown in enumerate(game.face_up[0, 0]) if not shown]
-    turns_up = not facts["closer"] and (rules.placed == "up" or verb == "flip")
-    destination = facts.get("after_take", "").partition(" ")[2]
-    out = ", which goes out" * (turns_up and face_down == [destination if verb == "take" else slot])
-    words = {"slot": slot, "out": out, "where": f" for {destination}{out}" if destination else " and put it back"}
-    words |= {
-        name: rules.ranks[rank] for name, rank in (("top", game.top[0]), ("held", game.held[0])) if rank != HIDDEN
-    }
-    return _PHRASES["keep" if (verb, game.phase) == ("pass", Phase.FLIP) else verb][ongoing].format(**words)
+def as_order(action: int, view: View, then: int | None = None) -> str:
+    """Such as "take the 4 for b2". `then` is where a card that is taken goes, if that is to be said."""
+    return _phrase(action, view[0], then, form=0)
 
 
-def gap_words(move: Facts, aim: str, exact: bool) -> str:
+def as_noun(action: int, view: View) -> str:
+    return _phrase(action, view[0], None, form=1)
+
+
+def _phrase(action: int, game: View, then: int | None, form: int) -> str:
+    verb, _, slot = move_name(action, game.phase, game.rules.columns).partition(" ")
+    effects = effects_of(game)
+    where = ""
+    if then == Action.DISCARD:
+        where = " and put it back"
+    elif then is not None:
+        destination = then - Action.SLOT
+        where = (
+            f" for {slot_name(destination, game.rules.columns)}{_GOES_OUT * bool(effects.swap_closes[0, destination])}"
+        )
+    template = _PHRASES["keep" if (verb, game.phase) == ("pass", Phase.FLIP) else verb][form]
+    out = _GOES_OUT * bool(effects.closes[0, action])
+    return template.format(top=game.ranks[game.top[0]], held=game.ranks[game.held[0]], slot=slot, where=where, out=out)
+
+
+def capitalised(words: str) -> str:
+    return words[0].upper() + words[1:]
+
+
+def gap_figure(option: Option, aim: str) -> str:
     """A move's shortfall: in strokes, or in points of the chance to win."""
-    scale = 1 if aim == "margin" else 100
-    if exact:
-        return f"{move['gap'] * scale:.{2 if aim == 'margin' else 1}f}"
-    return shown({key: move[key] * scale for key in ("gap", "gap_low", "gap_high")}, "gap")
+    return said(option.gap, scale=1 if aim == "margin" else 100)
 
 
-def chance(move: Facts, field: str) -> str:
-    """A share in whole points. Only what is certain is called 0% or 100%."""
-    share, is_certain = move[field], move[f"{field}_low"] == move[f"{field}_high"] in (0, 1)
-    return f"{share:.0%}" if is_certain or 0.005 < share < 0.995 else "under 1%" if share < 0.5 else "over 99%"
+def gap_words(option: Option, aim: str) -> str:
+    return (
+        f"{gap_figure(option, aim)} {'strokes' if aim == 'margin' else f'points of the chance to win the {goal(aim)}'}"
+    )
 
 
-def summary(game: "View") -> str:
-    """A position on one line."""
+def goal(aim: str) -> str:
+    return "game" if aim == "game" else "hole"
+
+
+def chance_of_goal(option: Option, aim: str) -> Estimate:
+    return option.game_win if aim == "game" and option.game_win else option.win
+
+
+def is_extreme(chance: Estimate) -> bool:
+    return not 0.005 < chance.mean < 0.995
+
+
+def in_points(chance: Estimate) -> str:
+    """Only what is certain is called 0% or 100%."""
+    if is_extreme(chance) and chance.interval not in ((0, 0), (1, 1)):
+        return "under 1%" if chance.mean < 0.5 else "over 99%"
+    return f"{chance.mean:.0%}"
+
+
+def is_level(option: Option, aim: str) -> bool:
+    """Whether it cannot be told from the best move."""
+    return option.gap.interval[0] <= (0 if option.gap.se else _LEVEL if aim == "margin" else _LEVEL / 100)
+
+
+def on_one_line(game: View) -> str:
     mine, *theirs = game.grids()
-    parts = [
-        f"opponent {grid}{' (closed)' * int(player == game.closer[0])}" for player, grid in enumerate(theirs, start=1)
+    opponents = [
+        f"opponent {grid}{' (closed)' * int(player == game.closer[0])}" for player, grid in enumerate(theirs, 1)
     ]
     cards = {"top": game.top[0], "taken" if game.taken[0] else "drawn": game.held[0]}
-    return "; ".join(
-        [f"you {mine}", *parts, *(f"{name} {game.ranks[rank]}" for name, rank in cards.items() if rank != HIDDEN)]
+    named = [f"{name} {game.ranks[rank]}" for name, rank in cards.items() if rank != HIDDEN]
+    return "; ".join([f"you {mine}", *opponents, *named])
+
+
+def lead_sentence(analysis: Analysis) -> str:
+    knock = analysis.option(Action.KNOCK)
+    risk = f" If you knock, you are beaten {in_points(knock.beaten)} of the time." if knock else ""
+    return (
+        f"{capitalised(as_order(analysis.best.action, analysis.view, analysis.after_take))}{_reason(analysis)}.{risk}"
     )
 
 
-def lead_sentence(facts: Facts, game: "View") -> str:
-    best, *others = (move for move in facts["moves"] if not move["same_as"])
-    action, aim, exact = phrase(best["move"], facts, game), facts["aim"], facts["exact"]
-    action = action[0].upper() + action[1:]
+def _reason(analysis: Analysis) -> str:
+    aim = analysis.question.aim
+    best, *others = analysis.distinct
     if not others:
-        return (
-            f"{action}: {'every move here comes to the same' if facts['moves'][1:] else 'it is the only legal move'}."
-        )
-    second, goal, field = others[0], *(("game", "game_win") if aim == "game" else ("hole", "win"))
-    gap = (
-        f"{gap_words(second, aim, exact)} {'strokes' if aim == 'margin' else f'points of the chance to win the {goal}'}"
-    )
-    level = [move for move in others if move["gap_low"] <= (_LEVEL if aim == "margin" else _LEVEL / 100) * exact]
-    if aim != "margin" and others[-1]["gap_high"] < _SLIGHT_CHANCE:
-        return f"{action}, though the choice hardly matters: you win the {goal} {chance(best, field)} of the time."
-    if second in level:
-        outlook = f", and you win the {goal} {chance(best, field)} of the time" * (aim != "margin")
-        alike = listed([phrase(move["move"], facts, game, ongoing=True) for move in level[:3]], "or")
-        return f"{action}, though it cannot be told apart from {alike}: the gap is {gap}{outlook}."
-    chances = f"you then win the {goal} {chance(best, field)} of the time, against {chance(second, field)}"
-    knock = next((move for move in (best, second) if move["move"] == "knock"), None)
-    risk = f"; a knock is penalised {chance(knock, 'penalty')} of the time" if knock and game.rules.penalises else ""
-    return f"{action}: that beats {phrase(second['move'], facts, game, ongoing=True)} by {gap}, and {chances}{risk}."
+        return ": every move here comes to the same" if analysis.options[1:] else ": it is the only legal move"
+    second = others[0]
+    wins = f"win the {goal(aim)} {in_points(chance_of_goal(best, aim))} of the time"
+    if aim != "margin" and max(option.gap.interval[1] for option in others) < _SLIGHT_CHANCE:
+        return f", which is best for your score. For winning, the choice hardly matters: you {wins}"
+    if is_level(second, aim):
+        alike = listed([as_noun(option.action, analysis.view) for option in others if is_level(option, aim)][:3], "or")
+        outlook = f", and you {wins}" * (aim != "margin")
+        return f", though it cannot be told apart from {alike}: the gap is {gap_words(second, aim)}{outlook}"
+    chances = f"you then {wins}, against {in_points(chance_of_goal(second, aim))}"
+    return f": that beats {as_noun(second.action, analysis.view)} by {gap_words(second, aim)}, and {chances}"
 
 
-def plan_sentences(facts: Facts, game: "View") -> list[str]:
-    if "after_take" not in facts:
+def plan_sentences(analysis: Analysis) -> list[str]:
+    """For a take, and then for a draw from the stock."""
+    if analysis.plan is None or analysis.after_take is None:
         return []
-    ranks, values = game.rules.ranks, game.rules.values
-    slot = facts["after_take"].partition(" ")[2]
-    by_move: dict[str, list[str]] = {}
-    for rank in sorted(facts["after_stock"], key=values.__getitem__):
-        by_move.setdefault(facts["after_stock"][rank].partition(" ")[2], []).append(rank)
-    thrown = [f"discard {listed(by_move.pop(''), 'or')}"] if "" in by_move else []
-    kept = [f"keep {listed(some, 'or')} in {place}" for place, some in by_move.items()]
-    return [
-        f"If you take the {ranks[game.top[0]]}, {f'put it in {slot}' if slot else 'put it back'}.",
-        f"If you draw, {'; '.join(kept + thrown)}.",
+    view = analysis.view
+    columns = view.rules.columns
+    by_action: dict[int, list[str]] = {}
+    for rank in view.values.argsort(kind="stable").tolist():
+        by_action.setdefault(int(analysis.plan[Action.STOCK, rank]), []).append(view.ranks[rank])
+    kept = [
+        f"keep {listed(ranks, 'or')} in {slot_name(action - Action.SLOT, columns)}"
+        for action, ranks in by_action.items()
+        if action >= Action.SLOT
     ]
+    thrown = [f"discard {listed(by_action[Action.DISCARD], 'or')}"] if Action.DISCARD in by_action else []
+    place = (
+        "back"
+        if analysis.after_take == Action.DISCARD
+        else f"in {slot_name(analysis.after_take - Action.SLOT, columns)}"
+    )
+    return [f"If you take the {view.ranks[view.top[0]]}, put it {place}.", f"If you draw, {'; '.join(kept + thrown)}."]
 
 
-def method_sentence(facts: Facts, game: "View") -> str:
-    secrets = bool((game.peeked & (game.cards == HIDDEN))[0, 1:].any())
-    model = facts["against"] or "a good player"
-    reading = f" Cards that opponents looked at and kept are weighted by what {model} keeps." * secrets
-    turn = f" This is taken to be your turn {facts['turn']}: --turn can say otherwise."
-    turn *= facts["turn_estimated"] and (secrets or facts["agent"] is not None)
-    if facts["exact"] and facts["agent"]:
-        sampled = f"The strokes and chances are from {facts['playouts']:,} playouts, and ± is the 95% interval."
-        return f"Exact: this game is solved, and the margins and gaps are those of perfect play. {sampled}{turn}"
-    if facts["exact"]:
-        sampled = " The game's later holes are sampled." * (facts.get("holes_left", 0) != 0)
-        return f"Exact: every way that the unknown cards could lie was counted.{sampled}{reading}{turn}"
-    player = facts["agent"] + ":ply=0" * (facts["ply"] == 0)
-    seats = f"for you, and {facts['against']} for the others" if facts["against"] else "in every seat"
-    method = f"From {facts['playouts']:,} paired playouts, with {player} playing on {seats}."
-    return f"{method} ± is the 95% interval.{reading}{turn}"
+def method_sentence(analysis: Analysis) -> str:
+    against = analysis.question.against
+    if analysis.method == Method.COUNT:
+        start = "Exact: every" if analysis.is_exact else "Every"
+        sentences = [f"{start} way that the unknown cards could lie was counted."]
+    elif analysis.method == Method.LAST_TURN:
+        sentences = [f"From {analysis.best.playouts:,} ways that the unknown cards could lie."]
+    elif analysis.method == Method.SOLUTION:
+        sentences = ["Exact: this game is solved, and the margins and gaps are those of perfect play."]
+        sentences.append(f"The strokes and chances are from {analysis.playouts:,} playouts.")
+    else:
+        seats = f"for you, and {against} for the others" if against else "in every seat"
+        sentences = [f"From {analysis.playouts:,} paired playouts, with {analysis.player} playing on {seats}."]
+    if has_secrets(analysis.view):
+        sentences.append(
+            f"Cards that only an opponent has seen are guessed from how {against or 'a good player'} plays."
+        )
+    if (analysis.view.unseen != analysis.view.unseen[0]).any():
+        sentences.append("Buried discards that you did not list are guessed too.")
+    if analysis.standing and analysis.standing.holes_left != 0:
+        sentences.append("The game's later holes are taken to go as they do between these players.")
+    is_all_exact = analysis.method == Method.COUNT and not (analysis.best.game_win and analysis.best.game_win.se)
+    return " ".join(sentences + ["± is the 95% interval."] * (not is_all_exact))

@@ -18,6 +18,7 @@ class Agent(ABC):
     """An agent that is ready to play. Get one from `load_agent`."""
 
     name = ""
+    cache_name = ""
     forget = 0.0
     history = False
     default_holes = 10_000_000  # a few seconds' worth

@@ -110,6 +110,7 @@ BUILT_IN = {
             "aim": Parameter("What it maximises", "margin", choices=AIMS),
             "reads": Parameter("1 to infer opponents' peeked cards from their play, 0 not to", 1, 0, 1, whole=True),
         },
+        version=2,
     ),
 }
 

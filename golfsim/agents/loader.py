@@ -28,7 +28,9 @@ def load_agent(agent: AgentLike, /, **parameters: Any) -> Agent:
     forget = habits.pop("forget", loaded.forget)
     if habits:
         loaded = WithHabits(loaded, **habits)
-    loaded.name, loaded.forget = spec.name, forget
+    loaded.name = spec.name
+    loaded.forget = forget
+    loaded.cache_name = f"{spec.name}, version {BUILT_IN[spec.source].version}" if spec.built_in else ""
     return loaded
 
 

@@ -8,8 +8,10 @@ from golfsim.engine.rows import Ints
 from golfsim.engine.view import View
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Phase
-from golfsim.search.evaluation import Budget, Evaluator, evaluate
-from golfsim.search.values import MARGIN
+from golfsim.search.evaluation import Evaluation, evaluate
+from golfsim.search.race import Budget, Evaluator
+from golfsim.search.results import MARGIN
+from golfsim.search.worlds import sample_worlds
 
 _BENEFIT_OF_DOUBT = 0.8  # standard errors by which another move must beat the playout agent's own
 
@@ -22,8 +24,10 @@ class MonteCarlo(Agent):
     """
 
     def __init__(self, rollouts: int, agent: Agent, aim: str, reads: int) -> None:
-        self.agent, self._budget = agent, Budget(playouts=rollouts)
-        self._evaluator = Evaluator(agent, agent if reads else None, aim)
+        self.agent = agent
+        self._budget = Budget(playouts=rollouts)
+        self._aim = aim
+        self._model = agent if reads else None
         self.default_holes = min(200, agent.default_holes // 1000)
 
     def policy(self, rules: Rules, players: int) -> None:
@@ -36,7 +40,7 @@ class MonteCarlo(Agent):
         check_plays_out(self.agent, view.rules, view.players)
         actions = self.agent.act(view)
         for index in np.flatnonzero(view.legal.sum(axis=1) > 1) if view.phase != Phase.OPEN else ():
-            evaluation = evaluate(view[index], self._evaluator, self._budget)
+            evaluation = self._evaluate(view[index])
             actions[index] = evaluation.best_unless_close(actions[index], _BENEFIT_OF_DOUBT)
         return actions
 
@@ -44,6 +48,10 @@ class MonteCarlo(Agent):
         check_plays_out(self.agent, view.rules, view.players)
         margins = np.full(view.legal.shape, -np.inf)
         for index in range(view.n):
-            for move in evaluate(view[index], self._evaluator, self._budget).moves:
+            for move in self._evaluate(view[index]).moves:
                 margins[index, move.action] = move.results[MARGIN]
         return margins
+
+    def _evaluate(self, game: View) -> Evaluation:
+        evaluator = Evaluator([self.agent] * game.players, self._aim)
+        return evaluate(sample_worlds(game, self._model), evaluator, self._budget)

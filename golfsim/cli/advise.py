@@ -7,10 +7,10 @@ import golfsim
 from golfsim.cli import options
 from golfsim.cli.output import run_and_show, say, show_table
 from golfsim.errors import GolfError
-from golfsim.stats.estimates import shown
+from golfsim.stats.estimates import Estimate, said
 
 if TYPE_CHECKING:
-    from golfsim.advice.advise import Advice
+    from golfsim.advice.answer import Advice
 
 _READ_HERE = ("opponent", "players", "settings", "as_json")
 
@@ -34,7 +34,7 @@ def advise(
     opening: Annotated[bool, typer.Option("--open", help="Ask which card to open.")] = False,
     last_turn: Annotated[bool, typer.Option("--last-turn", help="The player before you has closed.")] = False,
     closer: Annotated[int | None, _text("N", "Opponent N has closed, where 1 moves next.")] = None,
-    seen: Annotated[list[str] | None, _text("RANKS", 'Buried discards: "J 10 8".')] = None,
+    seen: Annotated[list[str] | None, _text("RANKS", 'Buried discards that you recall: "J 10 8".')] = None,
     stock: Annotated[str, _text("RANKS", "After a reshuffle, the cards left in the stock.")] = "",
     turn: Annotated[int | None, _text("N", "Which of your turns this is, from 1.  [default: estimated]")] = None,
     peeked: Annotated[bool, typer.Option("--peeked", help="You have paid to peek in this turn.")] = False,
@@ -47,6 +47,7 @@ def advise(
     holes_left: Annotated[
         int | None, _text("N", "Holes after this one. Leave it out when playing to a target.")
     ] = None,
+    starter: Annotated[int | None, _text("SEAT", "Who started this hole, where you are 0.  [default: guessed]")] = None,
     rules: options.RulesOption = "six-card",
     settings: options.SetOption = None,
     players: Annotated[int | None, _text("N", "A check on the number of grids.")] = None,
@@ -69,32 +70,23 @@ def advise(
 
 
 def _show(advice: "Advice") -> None:
-    from golfsim.advice.wording import gap_words
+    from golfsim.advice.wording import gap_figure
 
-    facts = advice.to_dict()
-    moves, exact = facts["moves"], facts["exact"]
-
-    def cell(move: dict[str, Any], field: str) -> str:
-        is_share = field not in ("margin", "strokes")
-        if move[f"{field}_low"] == move[f"{field}_high"]:
-            return f"{move[field]:.1%}" if is_share else f"{move[field]:{'+' * (field == 'margin')}z.2f}"
-        return shown(move, field, signed=field == "margin", percent=is_share)
-
-    columns = {"margin": "Margin", "strokes": "Strokes", "win": "Hole won"}
-    columns |= {"game_win": "Game won"} if "totals" in facts else {}
-    rows = [
-        [
-            ", ".join([move["move"], *(twin["move"].split()[1] for twin in moves if twin["same_as"] == move["move"])]),
-            "" if move is moves[0] else gap_words(move, facts["aim"], exact),
-            *(cell(move, field) for field in columns),
-        ]
-        for move in moves
-        if not move["same_as"]
-    ]
-    say(facts["sentence"], "bold")
-    show_table(["Move", "Gap", *columns.values()], rows)
-    knocks = [move for move in moves if move["move"] == "knock" and move["penalty_high"] > 0]
-    risks = [f"The chance of the penalty, if you knock, is {cell(move, 'penalty')}." for move in knocks]
-    for line in (*risks, *facts["plan"], *(f"Note: {note}" for note in facts["notes"]), facts["method"]):
+    analysis = advice.analysis
+    headings = ["Move", "Gap", "Margin", "Strokes", "Hole won", *["Game won"] * bool(analysis.standing)]
+    rows = []
+    for move in analysis.distinct:
+        twins = [other.action for other in analysis.options if other.twin == move.action != other.action]
+        name = ", ".join([advice.name_of(move.action), *(advice.name_of(twin).split()[1] for twin in twins)])
+        gap = "" if move is analysis.best else gap_figure(move, analysis.question.aim)
+        chances = [_chance(chance) for chance in (move.win, move.game_win) if chance]
+        rows.append([name, gap, said(move.margin, signed=True), said(move.strokes), *chances])
+    say(advice.sentence, "bold")
+    show_table(headings, rows)
+    fields = advice.to_dict()
+    for line in (*fields["plan"], *(f"Note: {note}" for note in fields["notes"]), fields["method"], fields["setting"]):
         say(line)
-    say(facts["setting"])
+
+
+def _chance(share: Estimate) -> str:
+    return said(share) if share.is_share else f"{share.mean:.1%}"

@@ -11,7 +11,7 @@ import numpy as np
 from golfsim.engine import exchange, rows
 from golfsim.engine.census import Census
 from golfsim.engine.chance import stream_seed
-from golfsim.engine.determinization import even_belief, load_worlds, renew
+from golfsim.engine.determinization import load_worlds, renew
 from golfsim.engine.exchange import ANY_SEAT
 from golfsim.engine.features.compact import CompactObservations
 from golfsim.engine.features.observation import Observations, encoding_of
@@ -137,9 +137,11 @@ class BatchState:
     def keeps_history(self) -> bool:
         return log_moves in self._hooks
 
-    def measure_luck(self) -> Any:
-        """(blocks, LANES): the luck in seat 0's margin, which grows from now on. Every policy must appraise."""
-        return self._hook(measure_luck, Memory(Luck, len(self._blocks.array)).array)["margin"]
+    def measure_luck(self, seat: int) -> Any:
+        """(blocks, LANES): the luck in a seat's margin, which grows from now on. Every policy must have values."""
+        luck = Memory(Luck, len(self._blocks.array)).array
+        luck["seat"] = seat
+        return self._hook(measure_luck, luck)["margin"]
 
     def pause_after_each_hole(self) -> None:
         """A whole game then goes on only when `deal_next_holes` is called."""
@@ -393,7 +395,7 @@ class BatchState:
             copy._hook(force_chosen_cards, np.ascontiguousarray(np.pad(chosen[:, games], padding)))
         if seed is not None:
             copy._write(copy.everyone, deal=copy.everyone * MAX_GAME_HOLES + copy.truth().hole)
-            renew(copy._address, 0)
+            renew(copy._address, False)
         return copy
 
     def branch(self, games: Ints, salt: int) -> "BatchState":
@@ -405,38 +407,37 @@ class BatchState:
     def determinize(self, seed: int | str) -> "BatchState":
         """A copy in which all that each mover cannot see is dealt again, evenly."""
         copy = self.clone(seed=seed)
-        renew(copy._address, even_belief(self.players, self.rules.slots).address)
+        renew(copy._address, True)
         return copy
 
     @classmethod
-    def from_view(
-        cls,
-        view: View,
-        worlds: int,
-        seed: int | str | None,
-        belief: Memory | None = None,
-        first: int = 0,
-        copies: int = 1,
-        whole_games: bool = False,
-        history: bool = False,
-    ) -> "BatchState":
-        """`worlds` determinizations of each game in turn, with the mover in seat 0.
+    def imagined(cls, sights: Snapshot, worlds: range, belief: Memory | None, copies: int) -> "BatchState":
+        """Determinizations for a search, repeated `copies` times, with the mover in seat 0.
 
-        They are numbered from `first`, and with no seed their numbers alone settle them.
-        With `copies`, whose worlds must fill whole blocks, it is all repeated.
+        The games of `sights` must fill whole blocks, and so must the worlds. World `i` is of game `i`, counted round
+        and round, and its number alone settles its cards.
+        """
+        batch = cls(sights.rules, sights.players, len(worlds) * copies, 0)
+        batch._config["seeds"] = 0, 1
+        sources = np.arange(worlds.start // LANES, worlds.stop // LANES) % len(sights.sights.array)
+        load_worlds(batch._address, sights.sights.address, sources, belief.address if belief else 0, worlds.start)
+        repeated = batch._blocks.bytes.reshape(copies, -1)
+        repeated[1:] = repeated[0]
+        return batch
+
+    @classmethod
+    def from_view(
+        cls, view: View, worlds: int, seed: int | str, whole_games: bool = False, history: bool = False
+    ) -> "BatchState":
+        """`worlds` even determinizations of each game in turn, with the mover in seat 0.
+
         With `history`, they carry on the view's.
         """
         snapshot = snapshot_of(view)
-        rules, players = snapshot.rules, snapshot.players
-        batch = cls(rules, players, len(snapshot.spots) * worlds * copies, seed or 0, whole_games=whole_games)
-        if seed is None:
-            batch._config["seeds"] = 0, 1
+        batch = cls(snapshot.rules, snapshot.players, len(snapshot.spots) * worlds, seed, whole_games=whole_games)
         sights, sources = snapshot.sights_of_worlds(worlds)
-        belief = belief or even_belief(players, rules.slots)
-        load_worlds(batch._address, sights.address, sources, belief.address, first)
+        load_worlds(batch._address, sights.address, sources, 0, 0)
         batch._retire_spare_lanes()
-        repeated = batch._blocks.bytes.reshape(copies, -1)
-        repeated[1:] = repeated[0]
         if whole_games:  # each world's later holes need deals of their own
             batch._write(batch.everyone, deal=(batch.size + batch.everyone) * MAX_GAME_HOLES)
         if history:

@@ -6,7 +6,6 @@ import logging
 import os
 import pickle
 import sys
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -20,7 +19,7 @@ from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.serialize import dumps
 
-from golfsim.files import cache_root, remove_leftovers, write_bytes
+from golfsim.files import cache_root, tidied, write_bytes
 from golfsim.loaded_code import PLAIN_TYPES, CodeDigest
 
 _ENGINE = Path(__file__).parent
@@ -33,7 +32,6 @@ _COMPILER = (
     hashlib.sha256(b"".join(path.read_bytes() for path in _COMPILER_SOURCES)).digest(),
 )
 _SEAL_BYTES = hashlib.sha256().digest_size
-_UNUSED_SECONDS = 30 * 24 * 3600  # after which a kernel is dropped
 _log = logging.getLogger("golfsim")
 
 
@@ -112,14 +110,11 @@ class KernelCache(NullCache):  # type: ignore[misc]
 
 @functools.cache
 def _tidied_folder(root: Path) -> Path:
-    """The kernels' folder, less those that nothing has used for a month, whichever release made them."""
-    for path in root.glob("*/golfsim.*.nbc"):
-        with suppress(OSError):  # another process may be doing the same
-            if time.time() - path.stat().st_mtime > _UNUSED_SECONDS:
-                path.unlink()
-                path.parent.rmdir()  # which leaves a folder that holds anything else
-    remove_leftovers(root / "kernels")
-    return root / "kernels"
+    # Up to 0.3.0, each version of the sources had a folder of its own.
+    for folder in root.glob("*-" + "[0-9a-f]" * 16):
+        with suppress(OSError):  # it stays if anything is left in it
+            tidied(folder).rmdir()
+    return tidied(root / "kernels")
 
 
 def _note_use(path: Path) -> None:

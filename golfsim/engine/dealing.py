@@ -3,8 +3,8 @@
 from golfsim.engine.chance import GOLDEN, Seeds, key_lanes, nth_card
 from golfsim.engine.jit import kernel
 from golfsim.engine.rulebook import Rulebook
-from golfsim.engine.simd import Mask, any_lane, i16, lookup, u8, u32, where
-from golfsim.engine.state import DRAW, FACE_UP, HIGHEST_STARTS, NONE, OPEN, RESHUFFLED, Block
+from golfsim.engine.simd import Mask, any_lane, i8, i16, lookup, no_lanes, u8, u32, where
+from golfsim.engine.state import DRAW, EARLIER, EARLIER_MARKS, FACE_UP, HIGHEST_STARTS, NONE, OPEN, RESHUFFLED, Block
 
 
 @kernel
@@ -93,9 +93,24 @@ def reshuffle(rules: Rulebook, block: Block, lanes: Mask) -> None:
             for slot in range(rules.slots):
                 cards -= u8(block.card[seat][slot] == rank)
         block.stock[rank] = where(lanes, cards, block.stock[rank])
+    if not rules.places_face_up:
+        _mark_as_earlier(rules, block, lanes)
+    block.under = where(lanes, NONE, block.under)
+    block.reshuffled |= lanes
+
+
+@kernel
+def _mark_as_earlier(rules: Rulebook, block: Block, lanes: Mask) -> None:
+    """Gives the private cards from the stock that has just run out a mark that no other card has, if one is free."""
+    free_mark = i8(EARLIER_MARKS[0])
+    for mark in EARLIER_MARKS:
+        in_use = no_lanes()
+        for seat in range(rules.players):
+            for slot in range(rules.slots):
+                in_use |= (block.status[seat][slot] & EARLIER) == mark
+        free_mark = where(in_use, free_mark, mark)
     for seat in range(rules.players):
         for slot in range(rules.slots):
             status = block.status[seat][slot]
-            block.status[seat][slot] = where(lanes, status & ~RESHUFFLED, status)
-    block.under = where(lanes, NONE, block.under)
-    block.reshuffled |= lanes
+            is_from_it = lanes & ((status & RESHUFFLED) != 0)
+            block.status[seat][slot] = where(is_from_it, status & ~RESHUFFLED | free_mark, status)

@@ -18,8 +18,9 @@ class ActionValues(Struct):
 
 
 class Luck(Struct):
-    """How much the cards that came to light have added to seat 0's margin."""
+    """How much the cards that came to light have added to one seat's margin."""
 
+    seat: int
     margin: F32
     shown: I8  # by the move that is being made
 
@@ -64,7 +65,7 @@ def _add_luck(rules: Rulebook, block: Block, move: Move, worth: ActionValues, lu
                 count += u8(_never_seen(block, other, slot) & (block.card[other][slot] == rank))
         actual = where(card == rank, worth.card[rank], actual)
         total, cards = total + worth.card[rank] * f32(count), cards + count
-    share = -1 / (rules.players - 1) if move.seat else 1.0
+    share = 1.0 if move.seat == luck.seat else -1 / (rules.players - 1)
     luck.margin += where(card != NONE, (actual - total / f32(maximum(cards, 1))) * share, 0)
 
 

@@ -44,6 +44,7 @@ class Player(Protocol):
 
     forget: float  # the chance, in each turn, of forgetting a card
     history: bool  # whether its views must have the hole's history
+    cache_name: str  # under which facts about its play may be kept, or "" if it may play otherwise next time
 
     def __hash__(self) -> int: ...
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from golfsim.engine.jit import entry
 from golfsim.engine.simd import LANES, Memory, Struct
+from golfsim.engine.state import EARLIER_MARKS
 from golfsim.rules.model import Rules
 
 Ints = NDArray[np.int64]
@@ -49,6 +50,7 @@ def parts_in_use(rules: Rules, players: int) -> Shapes:
     shapes: dict[str, tuple[int, ...]] = {"legal": (0,), "scratch": (0,)}
     shapes |= dict.fromkeys(("last_take", "last_discard", "turns", "takes", "fees", "totals", "strokes"), (players,))
     shapes |= dict.fromkeys(("best_declined", "best_thrown"), (players * rules.has_secrets,))
+    shapes["earlier"] = (len(EARLIER_MARKS) * (rules.placed == "down"), len(rules.ranks))
     shapes |= dict.fromkeys(("card", "cards", "status"), (players, rules.slots))
     return tuple((shapes | dict.fromkeys(("stock", "unseen"), (len(rules.ranks),))).items())
 

@@ -4,7 +4,7 @@ from golfsim.engine.chance import noise, stock_size
 from golfsim.engine.jit import inline, kernel
 from golfsim.engine.rulebook import Rulebook
 from golfsim.engine.simd import I8, I16, I32, U8, U32, Mask, Struct, any_lane, i8, local, lookup, sized, u8, u32, where
-from golfsim.engine.state import NONE, PLACE, PUBLIC, REMEMBERED, RESHUFFLED, SLOT, Block, Grid
+from golfsim.engine.state import EARLIER, EARLIER_MARKS, NONE, PLACE, PUBLIC, REMEMBERED, RESHUFFLED, SLOT, Block, Grid
 from golfsim.rules.cards import HIDDEN
 from golfsim.rules.limits import MAX_PLAYERS, MAX_RANKS, MAX_SLOTS
 
@@ -52,6 +52,7 @@ class Sight(Struct):
     first_seat: I8
     starter: I8
     reshuffled: list[U8] = sized(MAX_RANKS)
+    earlier: list[list[U8]] = sized(len(EARLIER_MARKS), MAX_RANKS)  # the unknown cards with each mark
     last_take: list[I8] = sized(MAX_PLAYERS)
     last_discard: list[I8] = sized(MAX_PLAYERS)
     best_declined: list[I8] = sized(MAX_PLAYERS)
@@ -160,6 +161,24 @@ def _recall(rules: Rulebook, block: Block, seat: int, sight: Sight) -> None:
         _count_unknown(rules, block, seat, sight, RESHUFFLED, sight.reshuffled)
     for rank in range(rules.ranks):
         sight.reshuffled[rank] = where(sight.asked & block.reshuffled, sight.reshuffled[rank], 0)
+    if not rules.places_face_up:
+        _count_earlier(rules, block, seat, sight)
+
+
+@kernel
+def _count_earlier(rules: Rulebook, block: Block, seat: int, sight: Sight) -> None:
+    """Like `_count_unknown`, this gives only what the mover could work out."""
+    for index in range(len(EARLIER_MARKS)):
+        counts = sight.earlier[index]
+        for rank in range(rules.ranks):
+            counts[rank] = 0
+        for player in range(rules.players if any_lane(block.reshuffled) else 0):
+            other = seat_of(rules, seat, player)
+            for slot in range(rules.slots):
+                is_marked = (block.status[other][slot] & EARLIER) == EARLIER_MARKS[index]
+                counted = sight.asked & is_marked & (sight.cards[player][slot] == HIDDEN)
+                for rank in range(rules.ranks):
+                    counts[rank] += u8(counted & (block.card[other][slot] == rank))
 
 
 @kernel

@@ -41,14 +41,25 @@ class Snapshot:
     log: Log | None = None  # with players counted from the mover
 
     @classmethod
-    def of_position(cls, rules: Rules, players: int, phase: Phase, known: Mapping[str, Any]) -> "Snapshot":
-        """One game, from the fields of its `Sight`."""
-        snapshot = cls(rules, players, phase, Memory(Sight), np.zeros(1, np.int64))
+    def of_positions(cls, rules: Rules, players: int, phase: Phase, known: Mapping[str, Any]) -> "Snapshot":
+        """From the fields of a `Sight`, each with a row for every game or one for all."""
+        games = max(map(len, known.values()))
+        snapshot = cls(rules, players, phase, Memory(Sight, -(-games // LANES)), np.arange(games))
         snapshot.sights.array["phase"] = phase
-        for field, value in {"asked": True, **known}.items():
-            rows.write(snapshot.sights, field, snapshot.spots, np.array([value]))
-        _find_legal(rulebook(rules, players).address, snapshot.sights.address)
-        return snapshot
+        for field, values in {"asked": [True], **known}.items():
+            rows.write(snapshot.sights, field, snapshot.spots, np.asarray(values))
+        return snapshot._with_legal_moves()
+
+    def _with_legal_moves(self) -> "Snapshot":
+        _find_legal(rulebook(self.rules, self.players).address, self.sights.address, len(self.sights.array))
+        return self
+
+    def packed(self, games: Ints) -> "Snapshot":
+        """A copy of some games, which may repeat, in lanes that follow each other. It keeps no history."""
+        sights = self._copied(self.spots[games])
+        return Snapshot(
+            self.rules, self.players, self.phase, sights, np.arange(len(games)), self.salt
+        )._with_legal_moves()
 
     def of_games(self, which: Any) -> "Snapshot":
         """Some of the games, chosen as from an array."""
@@ -70,7 +81,7 @@ class Snapshot:
         return self._copied(self.spots.repeat(LANES))
 
     def _copied(self, spots: Ints) -> Memory:
-        sights = Memory(Sight, len(spots) // LANES)
+        sights = Memory(Sight, -(-len(spots) // LANES))
         rows.copy(self.sights, sights, spots, rows.parts_in_use(self.rules, self.players))
         sights.array["phase"] = self.phase
         return sights
@@ -103,8 +114,9 @@ class Snapshot:
 
 
 @entry
-def _find_legal(rules_address: int, sight_address: int) -> None:
-    find_legal(at(Rulebook, rules_address, 0), at(Sight, sight_address, 0))
+def _find_legal(rules_address: int, sights: int, blocks: int) -> None:
+    for index in range(blocks):
+        find_legal(at(Rulebook, rules_address, 0), at(Sight, sights, index))
 
 
 @entry

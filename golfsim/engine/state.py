@@ -22,6 +22,10 @@ LOOKED_AT = 4  # face down, and its owner has seen it
 PLACED = 8  # face down, and its owner put it there
 RESHUFFLED = 16  # face down, and drawn in private since the latest reshuffle
 REMEMBERED = 32  # its owner knows it now. The only bit that others cannot see
+# The top two bits mark a card that was drawn in private from the stock of an earlier reshuffle. Everyone knows what was
+# in that stock, so cards with one mark can be mistaken only for each other. Three stocks are told apart at a time.
+EARLIER = -64
+EARLIER_MARKS = (64, -128, -64)
 SHOWING = FACE_UP | PUBLIC | REMEMBERED
 
 Grid = list[I8]

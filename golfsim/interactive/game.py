@@ -4,13 +4,15 @@ from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
-from golfsim.advice.wording import gap_words
+from golfsim.advice import wording
+from golfsim.advice.analysis import analyse
+from golfsim.advice.hints import question_in_play
+from golfsim.advice.question import DEFAULT_SECONDS
 from golfsim.agents.base import Agent
 from golfsim.engine.state import NONE
 from golfsim.engine.view import View
 from golfsim.errors import GolfError
 from golfsim.interactive import commands
-from golfsim.interactive.hints import advice_facts
 from golfsim.interactive.narration import YOU, numbered, tell_moves, tell_scoring, tell_winners
 from golfsim.interactive.screen import draw_scorecard, draw_table, face, wrapped
 from golfsim.interactive.session import NEXT_HOLE, Session
@@ -126,12 +128,14 @@ class TerminalGame:
             self._show(commands.HELP if request == "help" else wrapped("\n".join(describe(self._rules))))
 
     def _hint(self, view: View) -> None:
-        facts = advice_facts(view, self._config)
-        others = [move for move in facts["moves"][1:] if not move["same_as"]][:_HINTED_MOVES]
-        gaps = ", ".join(f"{move['move']} {gap_words(move, facts['aim'], facts['exact'])}" for move in others)
-        self._say(
-            "\n".join([f"Hint: {facts['sentence']}", *facts["plan"], *[f"Behind by: {gaps}."] * (len(others) > 1)])
-        )
+        analysis = analyse(view, question_in_play(view, DEFAULT_SECONDS), self._config)
+        others = analysis.distinct[1:][:_HINTED_MOVES]
+        gaps = [
+            f"{move_name(move.action, view.phase, self._rules.columns)} {wording.gap_figure(move, analysis.question.aim)}"
+            for move in others
+        ]
+        lines = [f"Hint: {wording.lead_sentence(analysis)}", *wording.plan_sentences(analysis)]
+        self._say("\n".join(lines + [f"Behind by: {', '.join(gaps)}."] * (len(others) > 1)))
 
     def _show_table(self, view: View) -> None:
         seats = [(self._me + player) % self._players for player in range(self._players)]

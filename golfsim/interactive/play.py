@@ -63,11 +63,11 @@ def play(
     if record is not None:
         check_writable(Path(record), overwrite)
 
-    from golfsim.advice.grading import judge_for  # only now, so that a mistake does not wait for Numba
+    from golfsim.agents.default import default_agent  # only now, so that a mistake does not wait for Numba
     from golfsim.agents.loader import load_agent
     from golfsim.interactive.game import TerminalGame
 
-    specs = specs or parse_agents(judge_for(rules, config.players).name) * others
+    specs = specs or parse_agents(default_agent(rules, config.players)) * others
     agents = [load_agent(spec) for spec in specs]
     spool = Spool(Path(record), overwrite) if record else None
     game = TerminalGame(config, [*agents[:seat], None, *agents[seat:]], remember, spool, ask, show)

@@ -25,7 +25,9 @@ from golfsim.engine.simd import LANES
 from golfsim.engine.view import View
 from golfsim.runs.chunks import AbandonedError, Pace, run_chunks
 from golfsim.runs.config import MAX_COUNT, Progress, RunConfig
-from golfsim.search.close_calls import CloseCalls, final_margins
+from golfsim.search.close_calls import CloseCalls
+from golfsim.search.rollout import Counting, rollout
+from golfsim.search.worlds import sample_worlds
 from golfsim.stats.estimates import Estimate
 from golfsim.stats.sums import Chunk
 
@@ -33,7 +35,7 @@ FEWEST_DEALS = 30  # with fewer, its noise would hide more than it finds
 _ERROR, _REACH = 0.06, 0.12  # in units of a card's spread
 _ROUNDS = (128, 128, 256, 512)  # worlds
 _MEASURING_WORLDS = 256
-_REDEALS = 24
+_COUNTING = Counting(redeals=24, without_luck=True)
 _GRACE = 0.25  # of the time, after which a search too slow to reach `FEWEST_DEALS` is given up
 
 
@@ -69,7 +71,7 @@ def search_gain(
         run_chunks(work, fold, range(MAX_COUNT), config.threads, Pace(first=1, largest=1, fixed=False))
     if len(gains) < FEWEST_DEALS:
         return None
-    return Estimate(float(np.mean(gains)), float(np.std(gains, ddof=1) / np.sqrt(len(gains))), len(gains))
+    return Estimate.of(gains)
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,7 @@ class _Search:
         batch = BatchState(self.config.rules, self.config.players, 1, self.config.seed)
         batch.start(batch.everyone, 0)
         game = next(batch.decisions()).view
-        self._gaps(game[0], "warm-up", self.response.act(game).repeat(2), range(LANES))
+        self._gaps(game[0], "warm-up", self.response.act(game).repeat(2), slice(LANES))
 
     def play(self, deal: int) -> float:
         """The mean gain of a hole, over the places in which the response can sit for this deal."""
@@ -102,15 +104,11 @@ class _Search:
                 actions[index] = calls.settle(values[index], partial(self._gaps, game, next(seeds))).argmax()
                 if actions[index] != usual:
                     moves = np.array([usual, actions[index]])
-                    gain += float(self._gaps(game, next(seeds), moves, range(_MEASURING_WORLDS)).mean())
+                    gain += float(self._gaps(game, next(seeds), moves, slice(_MEASURING_WORLDS)).mean())
             batch.move(decision.games, actions)
         return gain / players
 
-    def _gaps(self, game: View, seed: str, moves: Ints, worlds: range) -> Floats:
+    def _gaps(self, game: View, seed: str, moves: Ints, which: slice) -> Floats:
         self.check_time()
-        batch = BatchState.from_view(game, len(worlds), seed, first=worlds.start, copies=len(moves))
-        luck = batch.measure_luck()
-        batch.seat([self.response, *[self.opponent] * (game.players - 1)])
-        batch.move(batch.everyone, np.repeat(moves, len(worlds)))
-        margins = (final_margins(batch, _REDEALS)[:, 0] - luck.ravel()).reshape(len(moves), len(worlds))
-        return np.asarray(margins[1:] - margins[0])
+        seated = [self.response, *[self.opponent] * (game.players - 1)]
+        return rollout(sample_worlds(game, None, seed)[which], moves, seated, _COUNTING).gaps

@@ -6,7 +6,7 @@ for a face-down card that comes to light. Each is measured by values that were f
 was seen, so it averages exactly 0. Any other would bias every target before it.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,15 +15,18 @@ from golfsim.agents.learned.agent import PackedNetwork
 from golfsim.agents.learned.thought import ILLEGAL, PATIENCE
 from golfsim.agents.learned.traits import stroke_unit
 from golfsim.engine.batch import BatchState, Decision
-from golfsim.engine.features.margins import Floats
+from golfsim.engine.features.margins import Floats, margins
+from golfsim.engine.policy import Policy
 from golfsim.engine.rows import Ints
+from golfsim.engine.simd import LANES
 from golfsim.engine.snapshot import Snapshot
 from golfsim.engine.state import NONE
-from golfsim.engine.view import View
+from golfsim.engine.view import View, snapshot_of
 from golfsim.learning.examples import Afterstates, Choices, describe, describe_choices, joined
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Action, Phase
-from golfsim.search.close_calls import final_margins
+from golfsim.search.rollout import Counting, rollout
+from golfsim.search.worlds import TrueWorlds
 
 # Temperatures, in units of a card's spread, each with the share of decisions that are made at it or a higher one.
 _EXPLORATION = ((0.1, 0.3), (2.5, 0.02))
@@ -41,7 +44,7 @@ class _Step:
     phase: Phase
     lanes: Ints
     value: Floats  # of the move made
-    detour: Floats  # what exploring added to it, which is at most 0
+    exploration_cost: Floats  # what exploring added to it, which is at most 0
     luck: Floats  # of the card that the move brought to light
     described: Ints  # which of the lanes have an example
     examples: Afterstates | None
@@ -64,46 +67,43 @@ class SelfPlay:
         self._afterstates, self._choices = list[Afterstates](), list[Choices]()
         batch, lanes = BatchState(self.rules, self.players, len(deals), self.seed), np.arange(len(deals))
         # The deal and the first move pass round the table, so that seat 0 meets every place in the order.
-        self._seat(batch).start(lanes, deals.start + lanes, first_seats=lanes % self.players)
-        self._finish(batch, for_real=True)
+        batch.seat([None, *[self.opponent] * (self.players - 1)], stops=list(Phase))
+        batch.start(lanes, deals.start + lanes, first_seats=lanes % self.players)
+        self._td_lambda_returns(self._steps(batch), _final_margins(batch))
         rows = joined(self._afterstates)
         return rows.only(rows.stage != NONE), joined(self._choices)
 
-    def _seat(self, batch: BatchState) -> BatchState:
-        batch.seat([None, *[self.opponent] * (self.players - 1)], stops=list(Phase))
-        return batch
-
-    def _finish(self, batch: BatchState, for_real: bool) -> Floats:
-        """Plays the holes to their end, and gives each seat's margin there, without the luck."""
+    def _steps(self, batch: BatchState) -> list[_Step]:
+        """Plays the holes to their end."""
         steps = []
         for decision in batch.decisions():
-            snapshot, lanes, phase = decision.snapshot, decision.games, decision.snapshot.phase
+            snapshot = decision.snapshot
             worth, card_worth = snapshot.action_values(self._policy)
-            ours = not (self.opponent and decision.seat)
-            if self.opponent and not ours:
-                actions = self.opponent.act(decision.view)
-            else:
-                actions = self._explore(worth) if for_real else worth.argmax(axis=1)
-            value = worth[np.arange(len(lanes)), actions]
-            detour = (value - worth.max(axis=1)) * ours
+            is_ours = not (self.opponent and decision.seat)
+            actions = self.opponent.act(decision.view) if self.opponent and not is_ours else self._explore(worth)
+            value = worth[np.arange(len(actions)), actions]
+            exploration_cost = (value - worth.max(axis=1)) * is_ours
 
-            examples, described = None, np.flatnonzero(actions > Action.TAKE)
-            if ours and for_real:
+            examples = None
+            described = np.flatnonzero(actions > Action.TAKE)
+            if is_ours:
                 if len(described):
                     examples = describe(snapshot.of_games(described), self._policy, actions[described])
                 self._note_what_was_not_played(batch, decision, worth, actions)
             luck = _move_with_luck(batch, decision, actions, card_worth)
-            steps.append(_Step(decision.seat, phase, lanes, value, detour, luck, described, examples))
-        return self._look_back(steps, final_margins(batch, _REDEALS), self.trace_decay if for_real else 1)
+            steps.append(
+                _Step(decision.seat, snapshot.phase, decision.games, value, exploration_cost, luck, described, examples)
+            )
+        return steps
 
     def _explore(self, worth: Floats) -> Ints:
         actions, roll = worth.argmax(axis=1), self._random.random(len(worth))
         for temperature, share in _EXPLORATION:
             games = np.flatnonzero(roll < share)
-            actions[games] = self._jostled(worth[games], temperature).argmax(axis=1)
+            actions[games] = self._with_gumbel_noise(worth[games], temperature).argmax(axis=1)
         return np.asarray(actions)
 
-    def _jostled(self, worth: Floats, temperature: float) -> Floats:
+    def _with_gumbel_noise(self, worth: Floats, temperature: float) -> Floats:
         return worth + self._random.gumbel(size=worth.shape) * temperature * self._unit
 
     def _note_what_was_not_played(self, batch: BatchState, decision: Decision, worth: Floats, actions: Ints) -> None:
@@ -119,7 +119,7 @@ class SelfPlay:
 
     def _note_choices(self, snapshot: Snapshot, worth: Floats) -> None:
         """The best move, and another that the policy head is apt to choose instead."""
-        guesses = self._jostled(snapshot.action_values(self.network.instinct).action, _RIVAL_TEMPERATURE)
+        guesses = self._with_gumbel_noise(snapshot.action_values(self.network.instinct).action, _RIVAL_TEMPERATURE)
         others = (worth > ILLEGAL / 2) & (worth < worth.max(axis=1, keepdims=True) - _SAME)
         actions = np.column_stack([worth.argmax(axis=1), np.where(others, guesses, -np.inf).argmax(axis=1)])
         games = np.flatnonzero(others.any(axis=1) & (snapshot.read("turns", 1)[:, 0] <= PATIENCE))
@@ -133,13 +133,16 @@ class SelfPlay:
         chosen = np.flatnonzero(unmade & (self._random.random(len(actions)) < chance))
         if len(chosen) < _FEWEST_TO_FORK:
             return
-        copy, knocks = self._seat(batch.branch(decision.games[chosen], salt=1)), np.full(len(chosen), Action.KNOCK)
-        copy.move(copy.everyone, knocks)
-        examples = describe(decision.snapshot.of_games(chosen), self._policy, knocks)
-        examples.margin[:] = self._finish(copy, for_real=False)[:, decision.seat]
+        network = _PolicyPlayer(self._policy)
+        seated = [network, *[self.opponent or network] * (self.players - 1)]
+        counting = replace(Counting.quietest(seated, self.rules, _REDEALS), redeals=_REDEALS)
+        worlds = TrueWorlds(batch, decision.games[chosen], decision.seat, salt=1)
+        examples = describe(decision.snapshot.of_games(chosen), self._policy, np.full(len(chosen), Action.KNOCK))
+        examples.margin[:] = rollout(worlds, [Action.KNOCK], seated, counting).margins[0]
         self._afterstates.append(examples)
 
-    def _look_back(self, steps: list[_Step], returns: Floats, trace_decay: float) -> Floats:
+    def _td_lambda_returns(self, steps: list[_Step], returns: Floats) -> None:
+        """Works back from each seat's final margin, and gives every example its target."""
         for step in reversed(steps):
             lanes, seat = step.lanes, step.seat
             self._take_back(returns, lanes, seat, step.luck)
@@ -147,14 +150,33 @@ class SelfPlay:
                 step.examples.margin[:] = returns[lanes[step.described], seat]
                 self._afterstates.append(step.examples)
             if step.phase == Phase.PLACE:
-                returns[lanes, seat] += (1 - trace_decay) * (step.value - returns[lanes, seat])
-            self._take_back(returns, lanes, seat, step.detour)
-        return returns
+                returns[lanes, seat] += (1 - self.trace_decay) * (step.value - returns[lanes, seat])
+            self._take_back(returns, lanes, seat, step.exploration_cost)
 
     def _take_back(self, returns: Floats, lanes: Ints, seat: int, gain: Floats) -> None:
         """One seat's gain was the others' loss."""
         returns[lanes] += gain[:, None] / (self.players - 1)
         returns[lanes, seat] -= gain * self.players / (self.players - 1)
+
+
+class _PolicyPlayer(Agent):
+    """The network in training, as a player of rollouts."""
+
+    def __init__(self, policy: Policy) -> None:
+        self._policy = policy
+
+    def policy(self, rules: Rules, players: int) -> Policy:
+        return self._policy
+
+    def act(self, view: View) -> Ints:
+        return snapshot_of(view).ask(self._policy)
+
+
+def _final_margins(batch: BatchState) -> Floats:
+    """(games, players), with less of the luck of the cards that nobody had seen."""
+    strokes = batch.final_scores(_REDEALS).array["strokes"][:, : batch.players]
+    means = strokes.reshape(-1, _REDEALS, batch.players, LANES).mean(axis=1)
+    return margins(means.swapaxes(1, 2).reshape(-1, batch.players)[: batch.size])
 
 
 def _move_with_luck(batch: BatchState, decision: Decision, actions: Ints, card_worth: Floats) -> Floats:

@@ -1,1 +1,1 @@
-"""Valuing the moves of a position, by playouts on sampled cards or by counting every case."""
+"""Valuing the moves of a position: what the hidden cards may be, and how each move turns out in them."""

@@ -5,16 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from golfsim.engine.batch import BatchState
-from golfsim.engine.features.margins import Floats, margins
+from golfsim.engine.features.margins import Floats
 from golfsim.engine.rows import Ints
-from golfsim.engine.simd import LANES
 
 _SAME = 1e-5  # strokes between like slots
 _MOST_RIVALS = 3
 _SETTLED = 1.3  # standard errors
 
-Gaps = Callable[[Ints, range], Floats]
+Gaps = Callable[[Ints, slice], Floats]
 """For some moves and worlds, (moves - 1, worlds): the margin after each later move, less that after the first."""
 
 
@@ -36,11 +34,13 @@ class CloseCalls:
         rivals = near[1:][-np.diff(values[near]) > _SAME][:_MOST_RIVALS]
         prior, prior_weight = values[rivals] - values[best], self.error**-2
         gaps: list[list[float]] = [[] for _ in rivals]
-        belief, unsettled, worlds = prior.copy(), np.arange(len(rivals)), range(0)
+        belief = prior.copy()
+        unsettled = np.arange(len(rivals))
+        worlds = slice(0, 0)
         for count in self.rounds:
             if not len(unsettled):
                 break
-            worlds = range(worlds.stop, worlds.stop + count)
+            worlds = slice(worlds.stop, worlds.stop + count)
             played, weights = gaps_of(np.array([best, *rivals[unsettled]]), worlds), np.zeros(len(unsettled))
             for place, rival in enumerate(unsettled):
                 gaps[rival].extend(played[place])
@@ -50,10 +50,3 @@ class CloseCalls:
             unsettled = unsettled[np.abs(belief[unsettled]) * np.sqrt(weights) < _SETTLED]
         is_like = np.abs(values - values[rivals, None]) <= _SAME
         return np.asarray(values + (belief - prior) @ is_like)
-
-
-def final_margins(batch: BatchState, redeals: int) -> Floats:
-    """(games, players), with less of the luck of the cards that nobody had seen."""
-    strokes = batch.final_scores(redeals).array["strokes"][:, : batch.players]
-    means = strokes.reshape(-1, redeals, batch.players, LANES).mean(axis=1)
-    return margins(means.swapaxes(1, 2).reshape(-1, batch.players)[: batch.size])

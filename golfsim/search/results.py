@@ -1,106 +1,57 @@
-"""Seat 0's results in a scored hole, with its chance in the whole game if that is asked for."""
+"""What is counted of a finished hole, for one seat."""
 
-import math
-from collections.abc import Sequence
-
-from golfsim.engine.batch import BatchState
-from golfsim.engine.chance import mix64
-from golfsim.engine.features.margins import scaled_margin
+from golfsim.engine.features.margins import Floats, scaled_margin
 from golfsim.engine.jit import kernel
-from golfsim.engine.policy import Player
 from golfsim.engine.rulebook import Rulebook
-from golfsim.engine.simd import F64, LANES, Int32, Memory, Struct, f64, i32, lane_of, local, sized, u8
+from golfsim.engine.simd import F64, LANES, Struct, f64, i32, lane_of, local, u8
 from golfsim.engine.state import Scores
-from golfsim.rules.limits import MAX_GAME_HOLES, MAX_PLAYERS
-from golfsim.rules.model import Rules
-from golfsim.search.values import GAME, MARGIN, PENALISED, STROKES, WIN
+from golfsim.search.equity import Equity, chance_after, game_goes_on
 
-_SAMPLED_HOLES = 2**14
-_MOST_STEPS = 32  # a longer future is drawn in strides of several holes
+# The places of the results in an array.
+MARGIN = 0
+STROKES = 1
+WIN = 2  # the seat's share of the hole's win
+BEATEN = 3  # it closed the hole, and someone beat it
+GAME = 4  # its chance of winning the whole game
+GOES_ON = 5  # the game has more holes, so that chance came from a table
+RESULTS = 6
 
-
-class Scoreboard(Struct):
-    """How the game stands, and a sample of real holes to draw its future from."""
-
-    futures: int  # to draw for each lane. With none, the game is not looked at
-    totals: list[int] = sized(MAX_PLAYERS)
-    target: int
-    steps: int
-    stride: float
-    mean: float  # a player's strokes in a hole
-    holes: list[list[Int32]] = sized(_SAMPLED_HOLES, MAX_PLAYERS)
+AIMED_AT = {"margin": MARGIN, "strokes": STROKES, "win": WIN, "game": GAME}
 
 
-NO_GAME = Memory(Scoreboard)
+def by_aim(results: Floats, aim: str, per_stroke: float = 0) -> Floats:
+    """From results along the last axis, the one that is aimed at, turned so that higher is better.
+
+    A chance gains `per_stroke` for each stroke of the margin, so that moves that are level for it go by strokes.
+    """
+    if aim in ("win", "game"):
+        return results[..., AIMED_AT[aim]] + per_stroke * results[..., MARGIN]
+    return -results[..., STROKES] if aim == "strokes" else results[..., MARGIN]
 
 
-class _Scratch(Struct):
-    total: list[float] = sized(MAX_PLAYERS)
-    share: F64
-
-
-def scoreboard_for(rules: Rules, totals: Sequence[int], holes_left: int | None, player: Player) -> Memory:
-    """Later holes go as they do when `player` plays itself. With no `holes_left`, play is to the rules' target."""
-    players, memory = len(totals), Memory(Scoreboard)
-    batch = BatchState(rules, players, LANES, seed=0)
-    holes = range(_SAMPLED_HOLES if holes_left != 0 else 1)
-    batch.seat([player] * players)
-    batch.collect(len(holes))
-    batch.queue(holes)
-    batch.play()
-    strokes = batch.outcomes["strokes"]
-    game, mean = memory.array[0], float(strokes[:, :players].mean())
-    game["totals"][:players], game["holes"][: len(strokes)], game["mean"], game["futures"] = totals, strokes, mean, 1
-    if holes_left is None:
-        longest = min(4 + 2 * (rules.target - max(totals)) / max(mean, 0.01), MAX_GAME_HOLES)
-        game["target"], game["steps"], game["stride"] = rules.target, _MOST_STEPS, max(longest / _MOST_STEPS, 1)
-    else:
-        game["steps"], game["stride"] = min(holes_left, _MOST_STEPS), max(holes_left / _MOST_STEPS, 1)
-    return memory
+class _Game(Struct):
+    chance: F64
+    goes_on: F64
 
 
 @kernel
-def add_results(
-    rules: Rulebook, scores: Scores, game: Scoreboard, first_world: int, weight: F64, total: list[F64]
-) -> None:
-    strokes, winners = i32(0), u8(0)
-    for seat in range(rules.players):
-        strokes += scores.strokes[seat]
-        winners += (scores.winners >> seat) & 1
-    lead = scaled_margin(scores.strokes[0], strokes, rules.players)
-    total[MARGIN] += weight * f64(lead) * (1 / (rules.players - 1))
-    total[STROKES] += weight * f64(scores.strokes[0])
-    total[WIN] += weight * f64(scores.winners & 1) / f64(winners)
-    if rules.penalises:
-        total[PENALISED] += weight * f64(scores.penalised & (scores.closer == 0))
-    if game.futures:
-        scratch = local(_Scratch)
-        scratch.share = 0
+def add_results(rules: Rulebook, scores: Scores, seat: int, equity: Equity, weight: F64, total: list[F64]) -> None:
+    """An equity that is in use is always seat 0's."""
+    strokes = i32(0)
+    winners = u8(0)
+    for player in range(rules.players):
+        strokes += scores.strokes[player]
+        winners += (scores.winners >> player) & 1
+    wins = (scores.winners >> seat) & 1
+    beaten = scores.penalised if rules.penalises else wins == 0
+    total[MARGIN] += weight * f64(scaled_margin(scores.strokes[seat], strokes, rules.players)) / f64(rules.players - 1)
+    total[STROKES] += weight * f64(scores.strokes[seat])
+    total[WIN] += weight * f64(wins) / f64(winners)
+    total[BEATEN] += weight * f64(beaten & (scores.closer == seat))
+    if equity.in_use:
+        game = local(_Game)
         for lane in range(LANES):
-            for future in range(game.futures):
-                number = (first_world + lane) * game.futures + future
-                lane_of(scratch, lane).share += _game_share(rules, game, lane_of(scores, lane), number, scratch.total)
-        total[GAME] += weight * scratch.share * (1 / game.futures)
-
-
-@kernel
-def _game_share(rules: Rulebook, game: Scoreboard, hole: Scores, future: int, total: list[float]) -> float:
-    """Seat 0's share of the game's win in one future. Seats are turned at random, so no one is favoured there."""
-    highest, spread, key = -math.inf, math.sqrt(game.stride), mix64(future)
-    for seat in range(rules.players):
-        total[seat] = game.totals[seat] + hole.strokes[seat]
-        highest = max(highest, total[seat])
-    for step in range(game.steps):
-        if game.target and highest >= game.target:
-            break
-        bits, highest = mix64(key + step), -math.inf
-        later, source = game.holes[bits & (_SAMPLED_HOLES - 1)], ((bits >> 32) & 0xFFFF) % rules.players
-        for seat in range(rules.players):
-            total[seat] += later[source] * spread + game.mean * (game.stride - spread)
-            highest, source = max(highest, total[seat]), source + 1 if source + 1 < rules.players else 0
-    level = 1
-    for seat in range(1, rules.players):
-        if total[seat] < total[0]:
-            return 0
-        level += total[seat] == total[0]
-    return 1 / level
+            lane_of(game, lane).chance = chance_after(rules, equity, lane_of(scores, lane))
+            lane_of(game, lane).goes_on = game_goes_on(rules, equity, lane_of(scores, lane))
+        total[GAME] += weight * game.chance
+        total[GOES_ON] += weight * game.goes_on

@@ -11,7 +11,7 @@ from golfsim.rules.model import Rules
 from golfsim.rules.moves import Action, Phase
 
 
-def stand_ins(game: View) -> dict[int, int]:
+def twins_of(game: View) -> dict[int, int]:
     """For each legal action of one game, the first that is the same as it in all but name."""
     rules = game.rules
     status = snapshot_of(game).read("status", 1, rules.slots)[0, 0].tolist()

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 _NORMAL_95 = 1.959963984540054
-BATCHES, _BATCHES_95 = 64, 1.998340542520741  # advice always has this many samples, and cannot wait for SciPy
+_STUDENTS_95 = {8: 2.364624251592785, 64: 1.998340542520741}  # for the samples of advice, which cannot wait for SciPy
 _MOST_PLACES = 6
 _MANY = 2000  # from here, Student's t is the normal curve to three figures
 
@@ -27,6 +27,10 @@ class Estimate:
     unmet: float = 0  # how far cases too rare to have been met could move it, if none had been met
     rarity: float = 1  # how much of that is left: 1 with no spread, and 0 once the spread is as large as such a case
     is_loss: bool = False  # no term of it is below 0
+
+    @classmethod
+    def exactly(cls, value: float) -> "Estimate":
+        return cls(float(value), 0.0, _MANY)
 
     @classmethod
     def of(cls, values: Sequence[float]) -> "Estimate":
@@ -75,8 +79,8 @@ class Estimate:
         """The same, from the spread that was seen alone."""
         if self.samples >= _MANY:
             return _NORMAL_95 * self.se
-        if self.samples == BATCHES:
-            return _BATCHES_95 * self.se
+        if self.samples in _STUDENTS_95:
+            return _STUDENTS_95[self.samples] * self.se
         from scipy.special import stdtrit  # slow to import
 
         return float(stdtrit(self.samples - 1, 0.975)) * self.se
@@ -139,3 +143,11 @@ def _written(mean: float, low: float, high: float, signed: bool, percent: bool) 
         low, high = max(math.floor(low / step) * step, 0), min(math.ceil(high / step) * step, 100)
         return f"{figure} ({low:.{places}f} to {high:.{places}f})"
     return f"{figure} ± {width:.{places}f}"
+
+
+def said(estimate: Estimate, signed: bool = False, scale: float = 1) -> str:
+    """An estimate with its interval, for a sentence or a table."""
+    if estimate.samples < 2:
+        return "too few"
+    low, high = estimate.interval
+    return _written(scale * estimate.mean, scale * low, scale * high, signed, percent=estimate.is_share)

@@ -33,7 +33,7 @@ from golfsim.runs.config import Progress, RunConfig
 from golfsim.runs.duplicate import deals_for
 from golfsim.runs.match import Match
 from golfsim.runs.runner import Runner
-from golfsim.search.values import MARGIN, STROKES, WIN
+from golfsim.search.results import MARGIN, STROKES, WIN
 from golfsim.solver.solution import solves_readily
 from golfsim.stats.jackknife import MOST_BATCHES, Batched
 from golfsim.stats.sums import Chunk

@@ -12,7 +12,7 @@ from golfsim.figures import styled
 from golfsim.rules.limits import MAX_PLAYERS, MIN_PLAYERS
 from golfsim.rules.model import Rules
 from golfsim.rules.wording import listed
-from golfsim.search.values import MARGIN, WIN
+from golfsim.search.results import MARGIN, WIN
 from golfsim.stats.jackknife import Batched
 from golfsim.studies import charts
 from golfsim.studies.closing import chance_in, closing_phases

@@ -12,7 +12,7 @@ from golfsim.rules.cards import JOKER
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Phase
 from golfsim.runs.config import RunConfig
-from golfsim.search.values import MARGIN
+from golfsim.search.results import MARGIN
 from golfsim.stats.estimates import shown
 from golfsim.stats.jackknife import Batched
 from golfsim.studies import charts

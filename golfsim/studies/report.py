@@ -10,7 +10,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from golfsim.figures import png
-from golfsim.stats.estimates import Estimate, shown
+from golfsim.stats.estimates import said as said
 from golfsim.studies.request import CARD_PAGE, REPORT
 from golfsim.studies.templates import TEMPLATES
 
@@ -96,10 +96,3 @@ def contents_of(report: Report) -> dict[str, Any]:
     tables = {f"{name}.csv": table for name, table in report.tables.items()}
     figures = {f"{name}.png": figure for name, figure in report.figures.items()}
     return {**tables, **figures, **report.files}
-
-
-def said(estimate: Estimate, signed: bool = False) -> str:
-    """An estimate with its interval, for a sentence or a table."""
-    if estimate.samples < 2:
-        return "too few"
-    return shown(estimate.columns("it"), "it", signed, percent=estimate.is_share)

@@ -12,7 +12,7 @@ from golfsim.rules.model import Rules
 from golfsim.rules.moves import Action, Phase
 from golfsim.rules.wording import listed
 from golfsim.runs.config import RunConfig
-from golfsim.search.values import MARGIN, WIN
+from golfsim.search.results import MARGIN, WIN
 from golfsim.stats.estimates import with_interval
 from golfsim.stats.jackknife import Batched
 from golfsim.studies import charts

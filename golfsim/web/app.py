@@ -12,10 +12,9 @@ from fastapi.responses import HTMLResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 from pydantic import Field
 
+from golfsim.advice.hints import searched_hint
 from golfsim.errors import Face, GolfError, quoted
-from golfsim.interactive.hints import refined_hint
 from golfsim.rules.limits import MAX_PLAYERS
-from golfsim.runs.config import RunConfig, checked_threads
 from golfsim.web import form, screens, strategy
 from golfsim.web.form import RuleChoice
 from golfsim.web.guard import Guard
@@ -158,9 +157,7 @@ async def advice(query: Query, request: Request) -> Json:
                 if not session.awaits_my_move:
                     raise GolfError("It is not your turn.")
                 view, seat = session.view(), session.me
-        threads = max(checked_threads(None) - 1, 1)  # one core is left to answer taps
-        config = RunConfig(view.rules, view.players, screens.SEARCH_SEED, threads)
-        return screens.shown_hint(refined_hint(view, config), seat)
+        return screens.shown_hint(searched_hint(view, screens.search_config(view)), seat)
 
     return await _search(request, search)
 

@@ -4,8 +4,8 @@ from typing import Annotated, Any, get_args
 
 from pydantic import Field
 
-from golfsim.advice.grading import judge_for
 from golfsim.agents.catalogue import BUILT_IN
+from golfsim.agents.default import default_agent
 from golfsim.errors import unknown
 from golfsim.rules.cards import JOKER
 from golfsim.rules.fields import MatchKind
@@ -44,7 +44,8 @@ def options() -> dict[str, Any]:
 
 def described(rules: Rules, players: int) -> dict[str, Any]:
     rules.counts(players)
-    strongest, card = judge_for(rules, players).name, card_address(rules, players)
+    strongest = default_agent(rules, players)
+    card = card_address(rules, players)
     return {"title": title(rules), "paragraphs": describe(rules), "strongest": strongest, "card": card}
 
 

@@ -1,19 +1,19 @@
 """A position that was set up directly, as its link holds it: in the notation of `advise`."""
 
-import re
 from collections import Counter
 from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field
 
-from golfsim.advice.assumptions import completed
-from golfsim.advice.loading import view_of
+from golfsim.advice.answer import on_the_turn, usual_turn, view_of
+from golfsim.advice.assumptions import with_what_is_forced
+from golfsim.advice.hints import quick_hint
 from golfsim.advice.position import parse_card, parse_cards, parse_position_grid
-from golfsim.advice.question import read_position
+from golfsim.advice.question import Question
+from golfsim.advice.reading import read_position
 from golfsim.engine.view import View
-from golfsim.errors import GolfError, check_format
-from golfsim.interactive.hints import quick_hint
+from golfsim.errors import Face, GolfError, check_format
 from golfsim.interactive.narration import YOU
 from golfsim.interactive.seen import Seen
 from golfsim.rules.cards import HIDDEN, join_grid
@@ -23,7 +23,7 @@ from golfsim.rules.wording import listed, title
 from golfsim.web.drawing import drawn, opponent_names
 from golfsim.web.form import RuleChoice
 from golfsim.web.inputs import opening
-from golfsim.web.screens import shown_hint
+from golfsim.web.screens import SEARCH_SEED, search_config, shown_hint
 
 LINK_FORMAT = 1
 _HOLDING = ("drawn", "taken")
@@ -78,8 +78,8 @@ def position_screen(link: Link) -> dict[str, Any]:
     try:
         view, notes = view_in(link)
     except GolfError as error:
-        return screen | {"problem": _without_typing(str(error)), "notes": [], "hint": None}
-    return screen | {"problem": None, "notes": [*map(_without_typing, notes)], "hint": shown_hint(quick_hint(view), 0)}
+        return screen | {"problem": error.worded(Face.PAGE), "notes": [], "hint": None}
+    return screen | {"problem": None, "notes": notes, "hint": shown_hint(quick_hint(view, search_config(view)), 0)}
 
 
 def view_in(link: Link) -> tuple[View, list[str]]:
@@ -107,17 +107,12 @@ def view_in(link: Link) -> tuple[View, list[str]]:
         peeked=link.peeked,
         turn=link.turn,
     )
-    position, notes = completed(position, fees_given=link.fees is not None)
+    position, assumed = with_what_is_forced(position, fees_given=link.fees is not None)
+    view = view_of(position, Question(), SEARCH_SEED)
+    notes = [note.worded(Face.PAGE) for note in (*assumed, *on_the_turn(view))]
     if link.turn is None and link.ask != "open":
-        notes.append(f"By the cards, this is taken to be your turn {position.turns[0] + 1}.")
-    return view_of(position), notes
-
-
-def _without_typing(message: str) -> str:
-    """The adviser's words, less what they say to type at a terminal."""
-    cause, *cures = re.split(r"(?<=\.) |\n", re.sub(r": --[^.]*", "", message))
-    cause = cause.replace("--stock", "a reshuffled stock").replace("--seen", "the buried discards")
-    return " ".join([cause, *(cure for cure in cures if not re.search(r"--|golfsim |^Write |brackets", cure))])
+        notes.append(f"By the cards, this is taken to be about your turn {usual_turn(view)}.")
+    return view, notes
 
 
 def _can_arise(ask: str, rules: Rules) -> bool:

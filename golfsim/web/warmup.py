@@ -6,11 +6,11 @@ from contextlib import asynccontextmanager
 from fastapi import FastAPI
 from numba.core import event
 
-from golfsim.advice.advise import advice_on
+from golfsim.advice.analysis import analyse
+from golfsim.advice.hints import quick_hint
 from golfsim.advice.question import Question
 from golfsim.agents.spec import parse_agent
 from golfsim.interactive.following import FollowedGame
-from golfsim.interactive.hints import quick_hint
 from golfsim.rules.model import Rules
 from golfsim.runs.config import RunConfig
 
@@ -44,7 +44,7 @@ def warm_up() -> None:
     game = FollowedGame(Rules.load("four-card"), 2, me=0)
     for step in ("card 5", "open a2", "card K", "open b2", "card 9"):
         game.play(step)
-    quick_hint(game.view())
+    config = RunConfig(game.rules, game.players, seed=0)
+    quick_hint(game.view(), config)
     for agent in ("learned", "expert"):
-        question = Question(agent=parse_agent(agent), seconds=0.001)
-        advice_on(game.view(), RunConfig(game.rules, game.players, seed=0), question)
+        analyse(game.view(), Question(agent=parse_agent(agent), seconds=0.001), config)

@@ -114,7 +114,7 @@ def test_a_key_is_of_the_code_as_it_is_loaded_with_all_that_it_calls(monkeypatch
 
 
 def test_old_kernels_and_the_leftovers_of_a_kill_go(kept):
-    old, fresh = (kept.with_name("engine-0123") / "golfsim.old.nbc", kept / "golfsim.fresh.nbc")
+    old, fresh = (kept.with_name("engine-0123456789abcdef") / "golfsim.old.nbc", kept / "golfsim.fresh.nbc")
     partials = [kept / f".golfsim.a.{writer:08x}abcd.partial.nbc" for writer in (2**30, os.getpid())]
     for path in (old, fresh, *partials):
         path.parent.mkdir(exist_ok=True)

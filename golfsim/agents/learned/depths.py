@@ -1,6 +1,5 @@
 """`learned` at each depth, and the search behind `ply=2`."""
 
-from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -10,21 +9,19 @@ from golfsim.agents.learned.agent import Learned
 from golfsim.agents.learned.thought import PATIENCE
 from golfsim.agents.learned.traits import stroke_unit
 from golfsim.agents.learned.weights import Weights
-from golfsim.engine.batch import BatchState
+from golfsim.agents.loader import shared_agent
 from golfsim.engine.features.margins import Floats
-from golfsim.engine.policy import Policy
 from golfsim.engine.rows import Ints
-from golfsim.engine.simd import Memory
 from golfsim.engine.view import View
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Phase
-from golfsim.search.beliefs import belief_of
-from golfsim.search.close_calls import CloseCalls, final_margins
-from golfsim.search.playouts import first_world
+from golfsim.search.close_calls import CloseCalls
+from golfsim.search.rollout import Counting, rollout
+from golfsim.search.worlds import SampledWorlds, sample_worlds
 
 _ERROR, _REACH = 0.05, 0.11  # in units of a card's spread
 _ROUNDS = (512, 1024, 1024)  # worlds. Larger tables, whose rounds take longer, have a half or a quarter as many
-_REDEALS = 8
+_COUNTING = Counting(redeals=8, without_luck=True)
 
 
 def at_depth(ply: int, weights: Weights | None = None) -> Agent:
@@ -37,7 +34,9 @@ class Searching(Agent):
     default_holes = 400
 
     def __init__(self, weights: Weights | None) -> None:
-        self.inner, self._thorough = Learned(weights), Learned(weights, thorough=True)
+        self.inner = Learned(weights)
+        self._thorough = Learned(weights, thorough=True)
+        self._model = self.inner if weights else shared_agent("learned:ply=0")  # of how the opponents play
 
     def policy(self, rules: Rules, players: int) -> None:
         self.inner.name = self.name
@@ -58,28 +57,12 @@ class Searching(Agent):
         for index in calls.exist(values):
             game = view[index]
             if game.turn[0] <= PATIENCE:  # after that the values are bent, so as to end the hole
-                values[index] = calls.settle(values[index], partial(self._gaps, game, belief_of(game, self.inner)))
+                values[index] = calls.settle(values[index], partial(self._gaps, sample_worlds(game, self._model)))
         return values
 
-    def _gaps(self, game: View, belief: Memory, moves: Ints, worlds: range) -> Floats:
-        batch = BatchState.from_view(game, len(worlds), None, belief, first_world(game) + worlds.start, len(moves))
-        luck = batch.measure_luck()
-        batch.seat([_UntilItsDraw(self.inner), *[self.inner] * (game.players - 1)])
-        batch.move(batch.everyone, np.repeat(moves, len(worlds)))
-        next_draw = batch.waiting(0, Phase.DRAW)
-        margins = final_margins(batch, _REDEALS)[:, 0]
-        if next_draw:
-            margins[next_draw.games] = self.inner.values(next_draw.view).max(axis=1)
-        margins = (margins - luck.ravel()).reshape(len(moves), len(worlds))
-        return np.asarray(margins[1:] - margins[0])
+    def _gaps(self, worlds: SampledWorlds, moves: Ints, which: slice) -> Floats:
+        seated = [self.inner] * worlds.view.players
+        return rollout(worlds[which], moves, seated, _COUNTING, leaf=self._best_value).gaps
 
-
-@dataclass(frozen=True)
-class _UntilItsDraw(Agent):
-    inner: Learned
-
-    def policy(self, rules: Rules, players: int) -> Policy:
-        return replace(self.inner.policy(rules, players), python_phases=frozenset([Phase.DRAW]))
-
-    def act(self, view: View) -> Ints:
-        return self.inner.act(view)
+    def _best_value(self, view: View) -> Floats:
+        return np.asarray(self.inner.values(view).max(axis=1))

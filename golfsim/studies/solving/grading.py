@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from golfsim.advice.wording import summary
+from golfsim.advice.wording import on_one_line
 from golfsim.agents.base import Agent
 from golfsim.agents.loader import load_agent
 from golfsim.agents.spec import Spec
@@ -61,7 +61,7 @@ class _Mistake:
             "seat": self.seat,
             "turn": self.turn + 1,
             "kind": KINDS[self.kind],
-            "position": summary(self.view),
+            "position": on_one_line(self.view),
             "played": move_name(self.played, phase, columns),
             "better": move_name(self.best, phase, columns),
             "command": _advise_command(self.view),

@@ -1,0 +1,155 @@
+"""What to do now, for a person in the middle of a game: at a glance, and then as the adviser finds."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from golfsim.advice import wording
+from golfsim.advice.analysis import Analysis, Method, analyse
+from golfsim.advice.judge import Judge, glance
+from golfsim.advice.question import Question
+from golfsim.engine.view import View
+from golfsim.rules.cards import HIDDEN
+from golfsim.rules.moves import Action, Phase, move_name
+from golfsim.rules.wording import listed
+from golfsim.runs.config import RunConfig
+from golfsim.search.equity import Standing
+from golfsim.search.last_turn import is_last_turn
+from golfsim.search.symmetry import twins_of
+from golfsim.search.worlds import sample_worlds
+from golfsim.solver.solution import solution_of
+from golfsim.stats.estimates import said
+
+SECONDS = 0.5  # of playouts, as `advise` counts them. The rest of the table is waiting
+_BRIEF_SECONDS = 0.03
+_WORLDS = 4096  # enough to meet even the one card of its rank in the largest deck
+_MOST_COMPLETIONS = 256  # of a typed position, for a glance
+
+
+@dataclass(frozen=True)
+class Hint:
+    headline: str
+    moves: list[str]  # the best, and after a take where the card goes
+    knock: str | None  # whether to knock after those
+    gap: str | None  # to the next best move
+    method: str
+    chance: str | None  # of winning
+    plan: list[str]  # for a draw from the stock
+
+
+def question_in_play(view: View, seconds: float) -> Question:
+    """Near the end of a game, the game is aimed at. A review asks the same, so it never faults a hint for its aim."""
+    return Question("game" if Standing.in_view(view).is_near_the_end(view.rules) else "margin", seconds)
+
+
+def quick_hint(view: View, config: RunConfig) -> Hint:
+    """The judge's own choice. It knows nothing of the totals, so near the end of a game there is a brief search."""
+    if question_in_play(view, 0).aim == "game":
+        return searched_hint(view, config, _BRIEF_SECONDS)
+    judge = Judge(view.rules, view.players)
+    view = view[:_MOST_COMPLETIONS]
+    opinion = glance(view, judge.agent)
+    actions = [opinion.best]
+    if opinion.best == Action.TAKE:
+        [holding] = _after(view, actions, Phase.PLACE).values()
+        actions.append(glance(holding, judge.agent).best)
+    gap = None
+    twins = twins_of(view)
+    rivals = [action for action in sorted(set(twins.values())) if action != twins[opinion.best]]
+    if (
+        rivals
+        and opinion.margins is not None
+        and (judge.name != "optimal" or solution_of(view.rules).has_values_for(view))
+    ):
+        second = max(rivals, key=opinion.margins.__getitem__)
+        lead = opinion.margins[opinion.best] - opinion.margins[second]
+        gap = f"About {lead:z.1f} strokes better than {wording.as_noun(second, view)}."
+    knock = _then_knock(view, actions, judge, config, seconds=0)
+    return Hint(_headline(view, actions), _names(view, actions), knock, gap, f"At a glance, by {judge.name}.", None, [])
+
+
+def searched_hint(view: View, config: RunConfig, seconds: float = SECONDS) -> Hint:
+    """What `advise` says, in fewer words."""
+    analysis = analyse(view, question_in_play(view, seconds), config)
+    aim = analysis.question.aim
+    best, *others = analysis.distinct
+    actions = [best.action]
+    if best.action == Action.TAKE and analysis.after_take is not None:
+        actions.append(analysis.after_take)
+    gap = None
+    if others:
+        size, rival = wording.gap_words(others[0], aim), wording.as_noun(others[0].action, view)
+        gap = (
+            f"Level with {rival}: the gap is {size}."
+            if wording.is_level(others[0], aim)
+            else f"{size} better than {rival}."
+        )
+    chance = wording.chance_of_goal(best, aim)
+    likelihood = wording.in_points(chance) if wording.is_extreme(chance) else said(chance)
+    knock = analysis.option(Action.KNOCK)
+    risk = f". A knock is beaten {wording.in_points(knock.beaten)} of the time" if knock else ""
+    return Hint(
+        headline=_headline(view, actions),
+        moves=_names(view, actions),
+        knock=_then_knock(view, actions, Judge(view.rules, view.players), config, seconds),
+        gap=gap,
+        method=_method(analysis, config.seed),
+        chance=f"Chance of winning the {wording.goal(aim)}: {likelihood}{risk}",
+        plan=wording.plan_sentences(analysis)[1:] if best.action == Action.STOCK else [],
+    )
+
+
+def _headline(view: View, actions: list[int]) -> str:
+    return f"{wording.capitalised(wording.as_order(actions[0], view, *actions[1:]))}."
+
+
+def _names(view: View, actions: list[int]) -> list[str]:
+    phases = view.phase, Phase.PLACE
+    return [move_name(action, phase, view.rules.columns) for action, phase in zip(actions, phases, strict=False)]
+
+
+def _method(analysis: Analysis, seed: int) -> str:
+    if is_last_turn(analysis.view):
+        return wording.method_sentence(analysis)
+    playouts = f"{analysis.playouts:,} playouts by {analysis.player}, seed {seed}. ± is the 95% interval."
+    return (
+        f"The gap is exact, and the chance is from {playouts}"
+        if analysis.method == Method.SOLUTION
+        else f"From {playouts}"
+    )
+
+
+def _then_knock(view: View, actions: list[int], judge: Judge, config: RunConfig, seconds: float) -> str | None:
+    """Whether to knock after some moves, which may depend on a card that they show. The time is shared among those."""
+    if view.rules.knock != "after-turn" or view.phase in (Phase.OPEN, Phase.KNOCK):
+        return None
+    outcomes = _after(view, actions, Phase.KNOCK)
+    if not outcomes:
+        return None
+
+    def is_to_knock(outcome: View) -> bool:
+        if not seconds:
+            return glance(outcome, judge.agent).best == Action.KNOCK
+        return analyse(outcome, question_in_play(outcome, seconds / len(outcomes)), config).best.action == Action.KNOCK
+
+    knocks = {rank: is_to_knock(outcome) for rank, outcome in outcomes.items()}
+    if all(knocks.values()) or not any(knocks.values()):
+        return "Then knock." if all(knocks.values()) else "Then do not knock."
+    is_usual = 2 * sum(knocks.values()) > len(knocks)
+    exceptions = listed([view.ranks[rank] for rank, knock in knocks.items() if knock != is_usual], "or")
+    return f"Then knock{', unless' if is_usual else ' only if'} the card that shows is {exceptions}."
+
+
+def _after(view: View, actions: list[int], phase: Phase) -> dict[int, View]:
+    """The mover's views after some moves, if they are then in a phase: by the rank of any unknown card shown."""
+    slot = actions[-1] - Action.SLOT
+    shows_a_card = slot >= 0 and view.cards[0, 0, slot] == HIDDEN
+    worlds = next(sample_worlds(view, None, "hint")[: _WORLDS if shows_a_card else _MOST_COMPLETIONS].forks(1))
+    shown = worlds.truth().cards[:, 0, slot] if shows_a_card else np.zeros(worlds.size, np.int64)
+    for action in actions:
+        worlds.move(worlds.everyone, np.full(worlds.size, action, np.int64))
+    decision = worlds.waiting(0, phase)
+    if decision is None:
+        return {}
+    ranks = shown[decision.games]
+    return {rank: decision.view[np.flatnonzero(ranks == rank)[: view.n]] for rank in np.unique(ranks).tolist()}

@@ -1,0 +1,217 @@
+"""The hole's last turn. Nobody plays on after it, so each move can be scored with every card that could come to hand.
+
+Where the rules alone say how the unknown cards lie, and they are few, every case is counted and the result is exact.
+Otherwise the worlds are a sample.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from golfsim.engine import rows
+from golfsim.engine.evidence import MODELS
+from golfsim.engine.features.margins import Floats
+from golfsim.engine.jit import entry
+from golfsim.engine.rows import Ints
+from golfsim.engine.rulebook import Rulebook, rulebook
+from golfsim.engine.scoring import score_hole
+from golfsim.engine.simd import F64, LANES, U8, Memory, Struct, at, f64, sized
+from golfsim.engine.state import SLOT, STOCK, TAKE, Showdown
+from golfsim.engine.view import View
+from golfsim.rules.cards import HIDDEN, REMOVED
+from golfsim.rules.limits import MAX_RANKS, MAX_SLOTS
+from golfsim.rules.moves import Phase
+from golfsim.search.equity import Equity, MatchEquity
+from golfsim.search.results import MARGIN, RESULTS, add_results, by_aim
+from golfsim.search.values import MoveValue, standard_error
+from golfsim.search.worlds import SampledWorlds
+
+MOST_UNKNOWN = 4  # for every case to be counted
+_MOST_WORLDS = 32_768
+_PLACES = 10  # so that moves that are level do not differ by a rounding error
+_PER_STROKE = 1e-8  # of a chance: less than any one case is worth
+_WEIGHT = RESULTS  # summed beside the results
+
+
+class _Worlds(Showdown):
+    weight: F64
+    copies: list[U8] = sized(MAX_RANKS)  # of each rank that could come to hand
+
+
+class _Placings(Struct):
+    """By the rank in hand and by its slot, where one past the last slot is a discard."""
+
+    total: list[list[list[F64]]] = sized(MAX_RANKS, MAX_SLOTS + 1, RESULTS + 1)
+
+
+@dataclass(frozen=True)
+class _Cases:
+    """Ways in which the cards could lie."""
+
+    cards: Ints  # (cases, players, slots)
+    stock: Ints  # (cases, ranks)
+    weights: Floats
+
+    def __getitem__(self, which: Any) -> "_Cases":
+        return _Cases(self.cards[which], self.stock[which], self.weights[which])
+
+
+def is_last_turn(view: View) -> bool:
+    return bool(view.closer[0] == 1)
+
+
+def count_last_turn(
+    worlds: SampledWorlds, actions: Sequence[int], aim: str, equity: MatchEquity, most_worlds: float
+) -> list[MoveValue]:
+    """Some moves, best first, with later choices in the turn made best for the aim."""
+    view = worlds.view[0]
+    sampled = 0
+    if _can_count_every_case(worlds):
+        samples = [_every_case(view)]
+    else:
+        sampled = max(int(min(most_worlds / 4, _MOST_WORLDS)) // LANES, 1) * LANES
+        truth = next(worlds[:sampled].forks(1)).truth()
+        cases = _Cases(truth.cards, truth.stock, np.ones(sampled))
+        samples = [cases[model::MODELS] for model in range(MODELS)]
+    sums = _LastTurn(view, samples, aim, equity).sums()
+    totals = np.array([sums[action] for action in actions])
+    results = totals[..., :_WEIGHT] / totals[..., _WEIGHT:]  # (actions, samples, results)
+    aimed = by_aim(results, aim)
+    order = np.argsort(-by_aim(results, aim, _PER_STROKE).mean(axis=1).round(_PLACES + 2), kind="stable")
+    gaps = aimed[order[0]] - aimed
+
+    def error(values: Floats) -> Any:
+        return standard_error(values, modelled=False).round(_PLACES)
+
+    values = [
+        MoveValue(
+            action,
+            own.mean(axis=0),
+            error(own),
+            max(round(gap.mean(), _PLACES), 0),
+            error(gap),
+            error(results[order[0], :, MARGIN] - own[:, MARGIN]),
+            sampled,
+        )
+        for action, own, gap in zip(actions, results, gaps, strict=True)
+    ]
+    return [values[index] for index in order]
+
+
+def _can_count_every_case(worlds: SampledWorlds) -> bool:
+    """Cards that were laid face down after a reshuffle lie in pools of their own, which only sampling allows for."""
+    view = worlds.view
+    is_hidden = view.cards[0] == HIDDEN
+    has_pools = (is_hidden & view.placed[0]).any() and not view.rules.endless
+    return not (worlds.are_modelled or has_pools) and int(is_hidden.sum()) <= MOST_UNKNOWN
+
+
+def _every_case(view: View) -> _Cases:
+    ranks = np.arange(len(view.ranks))
+    places = np.nonzero(view.cards[0] == HIDDEN)
+    unknown = np.indices((len(ranks),) * len(places[0])).reshape(len(places[0]), len(ranks) ** len(places[0]))
+    cases = np.arange(unknown.shape[1])
+    pool = np.tile(view.unseen[0] - view.reshuffled[0], (len(cases), 1))
+    weights = np.ones(len(cases))
+    for card in unknown:
+        weights *= np.maximum(pool[cases, card], 0)
+        pool[cases, card] -= not view.rules.endless
+    cards = np.tile(view.cards[0].astype(np.int8), (len(cases), 1, 1))
+    cards[:, *places] = unknown.T
+    return _Cases(cards, pool + view.reshuffled[0], weights)[weights > 0]
+
+
+@dataclass(frozen=True)
+class _LastTurn:
+    """Its sums are (samples, results + 1), with the weight last. A choice is made once, for all the samples."""
+
+    view: View
+    samples: list[_Cases]
+    aim: str
+    equity: MatchEquity
+
+    def sums(self) -> dict[int, Floats]:
+        """For every legal action, and maybe others."""
+        view = self.view
+        if view.phase == Phase.DRAW:
+            peeks = np.flatnonzero(view.legal[0, SLOT:]).tolist()
+            return self._draws(self.samples, fee=0) | {SLOT + slot: self._peek(slot) for slot in peeks}
+        held = max(view.held[0], 0)
+        placings = self._holding(self.samples, 0, held)
+        # A flip changes no score, so it is worth what a discard is.
+        sums = dict.fromkeys(range(SLOT + view.rules.slots), placings[-1])
+        return sums | (dict(enumerate(placings[:-1], start=SLOT)) if view.phase == Phase.PLACE else {})
+
+    def _draws(self, samples: list[_Cases], fee: int) -> dict[int, Floats]:
+        by_card = np.stack([self._placings(cases, fee, self._stock_of(cases)) for cases in samples], axis=2)
+        drawn = sum(self._best(placings, may_discard=True) for placings in by_card)
+        taken = self._best(self._holding(samples, fee, self.view.top[0]), self.view.rules.put_back)
+        # So that both weigh as much as their cases do, and no more for the cards of the stock.
+        return {STOCK: drawn * taken[:, _WEIGHT:] / np.maximum(drawn[:, _WEIGHT:], 1), TAKE: taken}
+
+    def _stock_of(self, cases: _Cases) -> Ints:
+        """Where it is empty, a draw comes from the pile beneath the top card."""
+        is_empty = ~cases.stock.any(axis=1, keepdims=True)
+        if not is_empty.any():
+            return cases.stock
+        view = self.view
+        ranks = np.arange(len(view.ranks))
+        in_grids = (cases.cards[..., None] == ranks).sum(axis=(1, 2))
+        return np.where(is_empty, view.rules.counts(view.players) - in_grids - (ranks == view.top[0]), cases.stock)
+
+    def _peek(self, slot: int) -> Floats:
+        """The best draw is chosen anew for each card that the peek could show."""
+        fee = self.view.rules.peek_cost
+        shown = np.unique(np.concatenate([cases.cards[:, 0, slot] for cases in self.samples]))
+        by_card = ([cases[cases.cards[:, 0, slot] == rank] for cases in self.samples] for rank in shown)
+        return np.asarray(sum(max(self._draws(samples, fee).values(), key=self._worth) for samples in by_card))
+
+    def _worth(self, sums: Floats) -> float:
+        return float(by_aim(sums.sum(axis=0), self.aim, _PER_STROKE))
+
+    def _best(self, placings: Floats, may_discard: bool) -> Floats:
+        allowed = np.append(self.view.cards[0, 0] != REMOVED, may_discard)
+        return np.asarray(max(placings[allowed], key=self._worth))
+
+    def _holding(self, samples: list[_Cases], fee: int, rank: int) -> Floats:
+        """(slots + 1, samples, sums), with a card of one rank in hand."""
+        one = np.arange(len(self.view.ranks))[None] == rank
+        return np.stack([self._placings(cases, fee, one)[rank] for cases in samples], axis=1)
+
+    def _placings(self, cases: _Cases, fee: int, copies: Any) -> Floats:
+        """(ranks, slots + 1, sums), where each case could have `copies` of each rank in hand."""
+        rules, players = self.view.rules, self.view.players
+        lanes = np.arange(len(cases.weights))
+        worlds = Memory(_Worlds, -(-len(lanes) // LANES))
+        fees = self.view.fees + fee * (np.arange(players) == 0)
+        for field, values in {"card": cases.cards, "weight": cases.weights, "copies": copies, "fees": fees}.items():
+            rows.write(worlds, field, lanes, values)
+        worlds.array["closer"] = 1
+        sums = Memory(_Placings)
+        addresses = rulebook(rules, players).address, self.equity.memory.address, worlds.address, sums.address
+        _sum_placings(*addresses, len(worlds.array), np.flatnonzero(copies.any(axis=0)))
+        return np.asarray(sums.array["total"][0, : len(rules.ranks), : rules.slots + 1].sum(axis=-1))
+
+
+@entry
+def _sum_placings(rules_address: int, equity: int, worlds: int, sums_address: int, blocks: int, ranks: Ints) -> None:
+    rules = at(Rulebook, rules_address, 0)
+    sums = at(_Placings, sums_address, 0)
+    for block in range(blocks):
+        holes = at(_Worlds, worlds, block)
+        mine = holes.card[0]
+        for index in range(len(ranks)):
+            rank = ranks[index]
+            weight = holes.weight * f64(holes.copies[rank])
+            for slot in range(rules.slots + 1):
+                place = slot % rules.slots
+                old = mine[place]
+                if slot < rules.slots:
+                    mine[place] = rank
+                score_hole(rules, holes)
+                mine[place] = old
+                total = sums.total[rank][slot]
+                add_results(rules, holes, 0, at(Equity, equity, 0), weight, total)
+                total[_WEIGHT] += weight
