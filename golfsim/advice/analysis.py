@@ -22,13 +22,13 @@ from golfsim.engine.view import View, snapshot_of
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Action, Phase
 from golfsim.runs.config import RunConfig
-from golfsim.search.equity import NO_GAME, Standing, match_equity
-from golfsim.search.evaluation import Evaluation, evaluate
+from golfsim.search.equity import NO_GAME, MatchEquity, Standing, match_equity
+from golfsim.search.evaluation import evaluate
 from golfsim.search.last_turn import is_last_turn
 from golfsim.search.race import Budget, Evaluator
 from golfsim.search.results import BEATEN, GAME, GOES_ON, MARGIN, STROKES, WIN
 from golfsim.search.symmetry import twins_of
-from golfsim.search.values import MoveValue
+from golfsim.search.values import Evaluation, MoveValue
 from golfsim.search.worlds import SampledWorlds, sample_worlds
 from golfsim.solver.solution import solution_of
 from golfsim.stats.estimates import Estimate
@@ -102,8 +102,8 @@ class Analysis:
 
 def seated_for(question: Question, rules: Rules, players: int) -> tuple[Agent, ...]:
     """Who is taken to have played the hole so far, and to play the game's later holes, from the asker on."""
-    quickest = shared_agent(default_agent(rules, players, may_solve=False, fastest=True))
-    return quickest, *[_named(question.against, rules, players) or quickest] * (players - 1)
+    usual = shared_agent(default_agent(rules, players, may_solve=False))
+    return usual, *[_named(question.against, rules, players) or usual] * (players - 1)
 
 
 def _named(spec: Spec | None, rules: Rules, players: int) -> Agent | None:
@@ -120,18 +120,22 @@ def analyse(view: View, question: Question, config: RunConfig) -> Analysis:
     named = _named(question.agent, rules, players)
     player = named or shared_agent(default_agent(rules, players))
     search = _Search.of(view, question, config, named)
-    plan = search.plan_by(player)
     if is_last_turn(view):
-        found = search.play(player, plan, question.seconds)
-        return search.analysis(found, plan, Method.LAST_TURN if found.moves[0].worlds else Method.COUNT)
-    if player.name == "optimal" and question.aim == "margin" and not question.against:
-        if solution_of(rules, config.threads).has_values_for(view):
-            return search.solved(player, plan)
+        found = search.play(player, None, question.seconds)
+        return search.analysis(found, Method.LAST_TURN if found.moves[0].worlds else Method.COUNT)
+    plan = search.plan_by(player)
+    is_perfect = player.name == "optimal" and question.aim == "margin" and not question.against
+    if is_perfect and solution_of(rules, config.threads).has_values_for(view):
+        return search.solved(player, plan)
     seconds = question.seconds
     if named is None and player.name == "learned":
         player = search.learned_to_suit(plan, seconds * _TRIAL_SHARE)
         seconds *= 1 - _TRIAL_SHARE
-    return search.analysis(search.play(player, plan, seconds), plan, Method.PLAYOUTS, player.name)
+    return search.analysis(search.play(player, plan, seconds), Method.PLAYOUTS, player.name)
+
+
+def _seated(player: Agent, question: Question, opponent: Agent, players: int) -> tuple[Agent, ...]:
+    return player, *[opponent if question.against else player] * (players - 1)
 
 
 @dataclass(frozen=True)
@@ -143,28 +147,26 @@ class _Search:
     standing: Standing | None
     worlds: SampledWorlds
     twins: dict[int, int]
-    quickly: Evaluator
+    opponent: Agent  # whose habits the worlds follow
+    equity: MatchEquity
 
     @classmethod
     def of(cls, view: View, question: Question, config: RunConfig, named: Agent | None) -> "_Search":
-        seated = seated_for(question, view.rules, view.players)
+        me, *opponents = seated_for(question, view.rules, view.players)
         standing = _standing(view, question)
         equity = NO_GAME
         if standing:
-            later = tuple(
-                named if named and (place == 0 or not question.against) else agent for place, agent in enumerate(seated)
-            )
-            equity = match_equity(standing, later, view.rules)
-        worlds = sample_worlds(view, seated[-1], config.seed)
-        return cls(question, config, standing, worlds, twins_of(view), Evaluator(seated, question.aim, equity))
+            equity = match_equity(standing, _seated(named or me, question, opponents[0], view.players), view.rules)
+        worlds = sample_worlds(view, opponents[0], config.seed)
+        return cls(question, config, standing, worlds, twins_of(view), opponents[0], equity)
+
+    def _evaluator(self, player: Agent) -> Evaluator:
+        seated = _seated(player, self.question, self.opponent, self.config.players)
+        return Evaluator(seated, self.question.aim, self.equity)
 
     def play(self, player: Agent, plan: Ints | None, seconds: float, finalists: int = 2) -> Evaluation:
-        _, *opponents = self.quickly.seated
-        seated = [player, *(opponents if self.question.against else [player] * len(opponents))]
         with ThreadPoolExecutor(self.config.threads, thread_name_prefix="golfsim") as pool:
-            evaluator = replace(
-                self.quickly, seated=seated, plan=plan, spread=pool.map if self.config.threads > 1 else map
-            )
+            evaluator = replace(self._evaluator(player), plan=plan, spread=pool.map if self.config.threads > 1 else map)
             budget = Budget(seconds=seconds, finalists=finalists)
             return evaluate(self.worlds, evaluator, budget, sorted(set(self.twins.values())))
 
@@ -180,7 +182,7 @@ class _Search:
     def solved(self, optimal: Agent, plan: Ints | None) -> Analysis:
         """The solution holds only margins, so the strokes and chances are from playouts."""
         found = self.play(optimal, plan, self.question.seconds, finalists=len(self.twins))
-        sampled = self.analysis(found, plan, Method.SOLUTION, optimal.name)
+        sampled = self.analysis(found, Method.SOLUTION, optimal.name)
         margins = optimal.values(self.worlds.view)[0]
         options = [
             replace(
@@ -213,14 +215,15 @@ class _Search:
         return decision.view[np.flatnonzero(decision.view.held == rank)[: self.worlds.view.n]]
 
     def _place(self, view: View, planner: Agent) -> int:
-        """The planner's own choice, unless a count or a short search can better it."""
+        """The planner's own choice, unless a short search can better it."""
         usual = glance(view, planner).best
-        if self.question.aim == "margin" and planner.has_values(view.rules, view.players) and not is_last_turn(view):
+        if self.question.aim == "margin" and planner.has_values(view.rules, view.players):
             return usual
-        worlds = sample_worlds(view, self.quickly.seated[-1], self.config.seed)
-        return evaluate(worlds, self.quickly, _PLANNING).best_unless_close(usual, _PLANNING_DOUBT)
+        quickest = shared_agent(default_agent(view.rules, view.players, may_solve=False, fastest=True))
+        worlds = sample_worlds(view, self.opponent, self.config.seed)
+        return evaluate(worlds, self._evaluator(quickest), _PLANNING).best_unless_close(usual, _PLANNING_DOUBT)
 
-    def analysis(self, found: Evaluation, plan: Ints | None, method: Method, player: str | None = None) -> Analysis:
+    def analysis(self, found: Evaluation, method: Method, player: str | None = None) -> Analysis:
         options = [
             self._option(action, value, found.moves[0])
             for value in found.moves
@@ -228,12 +231,12 @@ class _Search:
             if twin == value.action
         ]
         return Analysis(
-            self.worlds.view, self.question, self.standing, tuple(options), plan, method, player, found.playouts
+            self.worlds.view, self.question, self.standing, tuple(options), found.plan, method, player, found.playouts
         )
 
     def _option(self, action: int, value: MoveValue, best: MoveValue) -> Option:
         view = self.worlds.view
-        equity = self.quickly.equity
+        equity = self.equity
         samples = MODELS if self.worlds.are_modelled or is_last_turn(view) else LANES
         widest = max(int(np.ptp(view.values)), 1)
 

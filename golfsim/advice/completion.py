@@ -128,7 +128,7 @@ def _turns(position: Position, precedents: Precedents) -> Ints:
 def _with_origins(
     view: View, status: Ints, precedents: Precedents, which: Ints, generator: np.random.Generator
 ) -> Ints:
-    """Where cards are laid face down, a typed grid does not say which were dealt, drawn, or taken in everyone's sight."""
+    """Of cards that lie face down, a typed grid does not say which were dealt, drawn, or taken in plain sight."""
 
     def some_of(slots: Flags, counts: Ints) -> Flags:
         keys = np.where(slots, generator.random((len(which), *view.cards.shape[1:])), np.inf)

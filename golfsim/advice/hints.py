@@ -23,7 +23,7 @@ from golfsim.stats.estimates import said
 SECONDS = 0.5  # of playouts, as `advise` counts them. The rest of the table is waiting
 _BRIEF_SECONDS = 0.03
 _WORLDS = 4096  # enough to meet even the one card of its rank in the largest deck
-_MOST_COMPLETIONS = 256  # of a typed position, for a glance
+_MOST_COMPLETIONS = 256  # of a typed position
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,6 @@ def quick_hint(view: View, config: RunConfig) -> Hint:
     if question_in_play(view, 0).aim == "game":
         return searched_hint(view, config, _BRIEF_SECONDS)
     judge = Judge(view.rules, view.players)
-    view = view[:_MOST_COMPLETIONS]
     opinion = glance(view, judge.agent)
     actions = [opinion.best]
     if opinion.best == Action.TAKE:

@@ -35,6 +35,7 @@ _USUAL_COST = 4000  # of a playout by `learned` in a six-card game for two, as `
 _LEAST_SEARCH = 2048  # playouts, for a judge with no values
 _FRESH_WORLDS = 2**26  # where those start that no search has met
 _REDEALS = 8
+_GLANCED_AT = 64  # of the completions of a typed position
 _CLEARLY = 2  # standard errors
 
 
@@ -48,6 +49,7 @@ class Glance:
 
 def glance(view: View, agent: Agent) -> Glance:
     """Over the completions of a typed position, it is the mean, or else the move chosen most often."""
+    view = view[:_GLANCED_AT]
     if agent.has_values(view.rules, view.players):
         margins = agent.values(view).mean(axis=0)
         return Glance(int(agent.act(view)[0] if view.n == 1 else margins.argmax()), margins)
@@ -72,6 +74,7 @@ class Judge:
         self.agent = _thorough_learned() if self.name == "learned" else shared_agent(self.name)
         self._rules = rules
         self._seated = (shared_agent("learned:ply=0") if self.name == "learned" else self.agent,) * players
+        self._model = shared_agent(default_agent(rules, players, may_solve=False))  # as the adviser's is
         policy = self._seated[0].policy(rules, players)
         slowness = max((policy.cost if policy else 1) * players * rules.slots**2 / _USUAL_COST, 1)
         self._worlds = max(int(worlds / slowness) // LANES, 1) * LANES
@@ -114,9 +117,9 @@ class Judge:
         if len(moves) == 1:
             return played, 0, 0, 0, 0
         standing = Standing.in_view(game)
-        equity = match_equity(standing, self._seated, self._rules) if for_the_game else NO_GAME
+        equity = match_equity(standing, (self._model,) * game.players, self._rules) if for_the_game else NO_GAME
         # Each position has worlds of its own, so that the errors of a hole's decisions do not add up.
-        worlds = sample_worlds(game, self._seated[0], f"{seed} {game.describe()}")
+        worlds = sample_worlds(game, self._model, f"{seed} {game.describe()}")
         search = Budget(playouts=max(4 * self._worlds, _LEAST_SEARCH))
         own = twins[played]
         is_at_stake = for_the_game and standing.is_near_the_end(self._rules)

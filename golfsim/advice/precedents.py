@@ -133,7 +133,7 @@ def could_be_matched(view: View) -> Ints:
 
 
 def bury(pool: Ints, odds: Floats, counts: Ints, generator: np.random.Generator) -> Ints:
-    """(games, ranks): `counts` cards from each game's pool, drawn one by one with chances in proportion to their odds."""
+    """(games, ranks): `counts` cards from each game's pool, drawn one by one in proportion to their odds."""
     is_there = np.arange(pool.max(initial=1)) < pool[..., None]
     arrival = np.where(is_there, generator.standard_exponential(is_there.shape) / odds[..., None], np.inf)
     in_order = np.sort(arrival.reshape(len(pool), -1), axis=1)

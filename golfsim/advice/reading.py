@@ -136,7 +136,8 @@ def _closer(position: Position, last_turn: bool, given: int | None) -> int | Non
         raise GolfError(
             "Your cards are all face up, so your hole is already over.",
             typing_tip(
-                "If some are face down and you know them, put those in brackets, as in (5). To score a grid, run: golfsim score"
+                "If some are face down and you know them, put those in brackets, as in (5). "
+                "To score a grid, run: golfsim score"
             ),
         )
     if given is None and not last_turn:

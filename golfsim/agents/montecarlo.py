@@ -8,9 +8,10 @@ from golfsim.engine.rows import Ints
 from golfsim.engine.view import View
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Phase
-from golfsim.search.evaluation import Evaluation, evaluate
+from golfsim.search.evaluation import evaluate
 from golfsim.search.race import Budget, Evaluator
 from golfsim.search.results import MARGIN
+from golfsim.search.values import Evaluation
 from golfsim.search.worlds import sample_worlds
 
 _BENEFIT_OF_DOUBT = 0.8  # standard errors by which another move must beat the playout agent's own

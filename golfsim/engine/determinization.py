@@ -4,7 +4,7 @@ The new cards are drawn from what a sight holds, so they cannot depend on the tr
 """
 
 from golfsim.engine.chance import GOLDEN, key_lanes, random_bits
-from golfsim.engine.evidence import Belief, Signs, is_secret, read_signs, slot_by_column, weigh_ranks
+from golfsim.engine.evidence import Activity, Belief, Clues, is_secret, read_clues, slot_by_column, weigh_ranks
 from golfsim.engine.jit import entry, kernel
 from golfsim.engine.loop import LoopConfig
 from golfsim.engine.rows import Ints
@@ -120,15 +120,16 @@ def _fill_pools(rules: Rulebook, sight: Sight, dealing: _Dealing) -> None:
 @kernel
 def _deal_secrets(rules: Rulebook, sight: Sight, belief: Belief, dealing: _Dealing, block: Block) -> None:
     """Deals the cards that opponents have seen, by what their play says of them. The mover is in seat 0."""
-    signs = local(Signs)
+    clues = local(Clues)
+    activity = local(Activity)
     for player in range(1, rules.players):
         grid = block.card[player]
         for place in range(rules.slots):
             slot = slot_by_column(rules, place)
             lanes = sight.asked & is_secret(sight, grid, player, slot)
             if any_lane(lanes):
-                read_signs(rules, sight, belief, grid, player, slot, signs)
-                weigh_ranks(rules, belief, signs, dealing.likelihood)
+                read_clues(rules, sight, belief, grid, player, slot, clues)
+                weigh_ranks(rules, belief, clues, activity, dealing.likelihood)
                 grid[slot] = where(lanes, _sample(rules, block, lanes, sight.status[player][slot], dealing), grid[slot])
 
 

@@ -155,7 +155,7 @@ class _Holes:
         return float(self.theirs.mean())
 
     def spectra(self, steps: Sequence[Floats], shape: tuple[int, ...]) -> dict[tuple[int, int], Floats]:
-        """By starter and next starter: the Fourier transform of the chances of a hole's results, in steps of a table."""
+        """By starter and next starter: the Fourier transform of a hole's results, in steps of a table."""
         # A result that lies between two cells goes to either by a fixed dither, which keeps its mean.
         dither = np.arange(len(self.mine)) * 0.6180339887 % 1
         cells = np.ravel_multi_index([np.floor(axis + dither).astype(int) for axis in steps], shape, mode="wrap")

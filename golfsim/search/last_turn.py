@@ -6,6 +6,7 @@ Otherwise the worlds are a sample.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -18,18 +19,19 @@ from golfsim.engine.rows import Ints
 from golfsim.engine.rulebook import Rulebook, rulebook
 from golfsim.engine.scoring import score_hole
 from golfsim.engine.simd import F64, LANES, U8, Memory, Struct, at, f64, sized
-from golfsim.engine.state import SLOT, STOCK, TAKE, Showdown
+from golfsim.engine.state import DISCARD, NONE, SLOT, STOCK, TAKE, Showdown
 from golfsim.engine.view import View
 from golfsim.rules.cards import HIDDEN, REMOVED
 from golfsim.rules.limits import MAX_RANKS, MAX_SLOTS
 from golfsim.rules.moves import Phase
 from golfsim.search.equity import Equity, MatchEquity
 from golfsim.search.results import MARGIN, RESULTS, add_results, by_aim
-from golfsim.search.values import MoveValue, standard_error
+from golfsim.search.symmetry import like_slots
+from golfsim.search.values import Evaluation, MoveValue, standard_error
 from golfsim.search.worlds import SampledWorlds
 
 MOST_UNKNOWN = 4  # for every case to be counted
-_MOST_WORLDS = 32_768
+_MOST_WORLDS = 16_384
 _PLACES = 10  # so that moves that are level do not differ by a rounding error
 _PER_STROKE = 1e-8  # of a chance: less than any one case is worth
 _WEIGHT = RESULTS  # summed beside the results
@@ -64,7 +66,7 @@ def is_last_turn(view: View) -> bool:
 
 def count_last_turn(
     worlds: SampledWorlds, actions: Sequence[int], aim: str, equity: MatchEquity, most_worlds: float
-) -> list[MoveValue]:
+) -> Evaluation:
     """Some moves, best first, with later choices in the turn made best for the aim."""
     view = worlds.view[0]
     sampled = 0
@@ -75,7 +77,8 @@ def count_last_turn(
         truth = next(worlds[:sampled].forks(1)).truth()
         cases = _Cases(truth.cards, truth.stock, np.ones(sampled))
         samples = [cases[model::MODELS] for model in range(MODELS)]
-    sums = _LastTurn(view, samples, aim, equity).sums()
+    turn = _LastTurn(view, samples, aim, equity)
+    sums = turn.sums()
     totals = np.array([sums[action] for action in actions])
     results = totals[..., :_WEIGHT] / totals[..., _WEIGHT:]  # (actions, samples, results)
     aimed = by_aim(results, aim)
@@ -97,7 +100,7 @@ def count_last_turn(
         )
         for action, own, gap in zip(actions, results, gaps, strict=True)
     ]
-    return [values[index] for index in order]
+    return Evaluation([values[index] for index in order], 0, turn.plan() if view.phase == Phase.DRAW else None)
 
 
 def _can_count_every_case(worlds: SampledWorlds) -> bool:
@@ -137,17 +140,35 @@ class _LastTurn:
         view = self.view
         if view.phase == Phase.DRAW:
             peeks = np.flatnonzero(view.legal[0, SLOT:]).tolist()
-            return self._draws(self.samples, fee=0) | {SLOT + slot: self._peek(slot) for slot in peeks}
+            return self._draws(*self._by_source) | {SLOT + slot: self._peek(slot) for slot in peeks}
         held = max(view.held[0], 0)
         placings = self._holding(self.samples, 0, held)
         # A flip changes no score, so it is worth what a discard is.
         sums = dict.fromkeys(range(SLOT + view.rules.slots), placings[-1])
         return sums | (dict(enumerate(placings[:-1], start=SLOT)) if view.phase == Phase.PLACE else {})
 
-    def _draws(self, samples: list[_Cases], fee: int) -> dict[int, Floats]:
-        by_card = np.stack([self._placings(cases, fee, self._stock_of(cases)) for cases in samples], axis=2)
-        drawn = sum(self._best(placings, may_discard=True) for placings in by_card)
-        taken = self._best(self._holding(samples, fee, self.view.top[0]), self.view.rules.put_back)
+    def plan(self) -> Ints:
+        """As `Evaluation` has it."""
+        drawn, taken = self._by_source
+        actions = np.array([*(SLOT + slot for slot in like_slots(self.view)), DISCARD])
+        plan = np.full((2, len(drawn)), NONE)
+        for rank in np.flatnonzero(drawn[:, -1, :, _WEIGHT].any(axis=1)):
+            plan[STOCK, rank] = actions[self._best(drawn[rank], may_discard=True)]
+        plan[TAKE, self.view.top[0]] = actions[self._best(taken, self.view.rules.put_back)]
+        return plan
+
+    @cached_property
+    def _by_source(self) -> tuple[Floats, Floats]:
+        return self._after_a_draw(self.samples, fee=0)
+
+    def _after_a_draw(self, samples: list[_Cases], fee: int) -> tuple[Floats, Floats]:
+        """The placings of each rank from the stock, and of the top discard."""
+        drawn = np.stack([self._placings(cases, fee, self._stock_of(cases)) for cases in samples], axis=2)
+        return drawn, self._holding(samples, fee, self.view.top[0])
+
+    def _draws(self, by_card: Floats, by_slot: Floats) -> dict[int, Floats]:
+        drawn = sum(placings[self._best(placings, may_discard=True)] for placings in by_card)
+        taken = by_slot[self._best(by_slot, self.view.rules.put_back)]
         # So that both weigh as much as their cases do, and no more for the cards of the stock.
         return {STOCK: drawn * taken[:, _WEIGHT:] / np.maximum(drawn[:, _WEIGHT:], 1), TAKE: taken}
 
@@ -166,14 +187,16 @@ class _LastTurn:
         fee = self.view.rules.peek_cost
         shown = np.unique(np.concatenate([cases.cards[:, 0, slot] for cases in self.samples]))
         by_card = ([cases[cases.cards[:, 0, slot] == rank] for cases in self.samples] for rank in shown)
-        return np.asarray(sum(max(self._draws(samples, fee).values(), key=self._worth) for samples in by_card))
+        draws = (self._draws(*self._after_a_draw(samples, fee)) for samples in by_card)
+        return np.asarray(sum(max(each.values(), key=self._worth) for each in draws))
 
     def _worth(self, sums: Floats) -> float:
         return float(by_aim(sums.sum(axis=0), self.aim, _PER_STROKE))
 
-    def _best(self, placings: Floats, may_discard: bool) -> Floats:
-        allowed = np.append(self.view.cards[0, 0] != REMOVED, may_discard)
-        return np.asarray(max(placings[allowed], key=self._worth))
+    def _best(self, placings: Floats, may_discard: bool) -> int:
+        """A slot, or -1 for a discard, which is chosen on a tie."""
+        allowed = [-1] * may_discard + np.flatnonzero(self.view.cards[0, 0] != REMOVED).tolist()
+        return max(allowed, key=lambda slot: self._worth(placings[slot]))
 
     def _holding(self, samples: list[_Cases], fee: int, rank: int) -> Floats:
         """(slots + 1, samples, sums), with a card of one rank in hand."""

@@ -30,8 +30,8 @@ _REDEALS = 8
 _PER_STROKE = 1e-4  # of a chance. Playouts can hardly show less
 _PIECE_COST = 1200  # blocks times a policy's cost: a thread's piece of work is then some tens of milliseconds at most
 # Time is counted in turns played, and not by the clock, so that a seed repeats a search on any machine.
-_TURN_SECONDS = 3e-9  # on two ordinary cores, for each unit of a policy's cost and each card of a grid
-_PLAYOUT_SECONDS = 3e-7  # to set one up and score it
+_TURN_SECONDS = 3.8e-9  # on two ordinary cores, for each unit of a policy's cost and each card of a grid
+_PLAYOUT_SECONDS = 8e-7  # to set one up and score it
 
 
 @dataclass(frozen=True)

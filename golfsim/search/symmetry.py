@@ -13,6 +13,13 @@ from golfsim.rules.moves import Action, Phase
 
 def twins_of(game: View) -> dict[int, int]:
     """For each legal action of one game, the first that is the same as it in all but name."""
+    first = like_slots(game)
+    legal = np.flatnonzero(game.legal[0]).tolist()
+    return {action: action if action < Action.SLOT else Action.SLOT + first[action - Action.SLOT] for action in legal}
+
+
+def like_slots(game: View) -> list[int]:
+    """For each of the mover's slots, the first that could change places with it."""
     rules = game.rules
     status = snapshot_of(game).read("status", 1, rules.slots)[0, 0].tolist()
     slots = list(zip(game.cards[0, 0].tolist(), status, game.legal[0, Action.SLOT :].tolist(), strict=True))
@@ -25,8 +32,7 @@ def twins_of(game: View) -> dict[int, int]:
             (kind, frozenset(order[slot] for slot in group)) for kind, group in groups
         }:
             first = [min(first[slot], first[other]) for slot, other in enumerate(order)]
-    legal = np.flatnonzero(game.legal[0]).tolist()
-    return {action: action if action < Action.SLOT else Action.SLOT + first[action - Action.SLOT] for action in legal}
+    return first
 
 
 def _exchanges(rules: Rules) -> Iterator[list[int]]:

@@ -66,7 +66,7 @@ def sample_worlds(view: View, model: Player | None, seed: int | str | None = Non
     snapshot = snapshot_of(view)
     bits = snapshot.read("noise")[0] if seed is None else stream_seed(seed, "playouts")
     first = int(bits) % 2**32 << _WORLD_BITS
-    belief = belief_in(model, view.rules, view.players) if model and has_secrets(view) else None
+    belief = belief_in(model, view.rules, view.players, view.n == 1) if model and has_secrets(view) else None
     sights = snapshot.packed(np.arange(-(-view.n // LANES) * LANES) % view.n)
     return SampledWorlds(view, belief, range(first, first + 2**_WORLD_BITS), sights)
 

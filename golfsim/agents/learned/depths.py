@@ -36,7 +36,7 @@ class Searching(Agent):
     def __init__(self, weights: Weights | None) -> None:
         self.inner = Learned(weights)
         self._thorough = Learned(weights, thorough=True)
-        self._model = self.inner if weights else shared_agent("learned:ply=0")  # of how the opponents play
+        self._model = self.inner if weights else shared_agent("learned")  # of how the opponents play
 
     def policy(self, rules: Rules, players: int) -> None:
         self.inner.name = self.name
