@@ -15,9 +15,8 @@ import pandas as pd
 
 import golfsim
 from golfsim.runs.folder import save_file, to_json
-from golfsim.search.values import MARGIN
 from golfsim.stats.estimates import Estimate
-from golfsim.studies.lab import Moment
+from golfsim.studies.decision_table import played_out
 
 FOLDER = Path(__file__).parent.parent / "results" / "exact"
 OPTIONS = {"rules": "four-card-open", "seed": 1, "threads": 1}
@@ -35,20 +34,24 @@ def grades() -> None:
     save_file(FOLDER / "losses.csv", rows.replace({str(TRAINED): TRAINED.name}).sort_values("loss"))
 
 
-def exact_results(moment: Moment, games: np.ndarray, *moves: np.ndarray) -> list[np.ndarray]:
-    """In place of a study's playouts. Only the margins are filled in."""
-    values, results = golfsim.load_agent("optimal").values(moment.position.view), []
-    for actions in moves:
-        results.append(np.zeros((games.sum(), 3)))
-        results[-1][:, MARGIN] = values[np.arange(len(games)), actions][games]
-    return results
+def exact_results(worlds, moves, seated):
+    """In place of a study's playouts. The solution has only margins, so every chance to win is given as 0."""
+    if not len(worlds):
+        return played_out(worlds, moves, seated)
+    fork = next(worlds.forks(1))
+    values = seated[0].values(fork.waiting(worlds.seat, golfsim.Phase(fork.truth().phase[0])).view)
+    first, second = (values[np.arange(len(worlds)), actions] for actions in moves.values())
+    results = ("margin", "strokes", "win")
+    return {f"{result}_{name}": np.zeros(len(worlds)) for name in moves for result in results} | {
+        "gain": first - second
+    }
 
 
 def studies() -> None:
     """The exact answer is the same study of optimal's positions, with the solution's values in place of playouts."""
     for name, tables in {"source": ["cut_offs"], "knock": ["leads", "rule_of_thumb"]}.items():
         reports = {agent: golfsim.study(name, agent=agent, **OPTIONS) for agent in ("expert", "optimal")}
-        with mock.patch.object(Moment, "play_out", exact_results):
+        with mock.patch("golfsim.studies.decision_table.played_out", exact_results):
             reports["exact"] = golfsim.study(name, agent="optimal", **OPTIONS)
         for table in tables:
             rows = pd.concat({by: report.tables[table] for by, report in reports.items()}, names=["by"])

@@ -3,8 +3,8 @@
     python experiments/depths.py [RULES [HOLES]]
 
 The two agree on most moves, so a match would need hours. But by the performance difference lemma, the margin is
-the sum of what each differing move gains when the default plays on. Each is measured on fresh playouts, in which the
-opponent holds the private cards that they really have.
+the sum of what each differing move gains when the default plays on. Each is measured on fresh playouts, from the cards
+that really lie in the grids.
 """
 
 import sys
@@ -12,33 +12,23 @@ import time
 
 import numpy as np
 
-from golfsim import Rules, View, load_agent
+from golfsim import Rules, load_agent
 from golfsim.engine.batch import BatchState
-from golfsim.engine.determinization import belief_of_cards
-from golfsim.engine.state import LOOKED_AT
-from golfsim.engine.view import snapshot_of
-from golfsim.rules.cards import HIDDEN
-from golfsim.search.close_calls import final_margins
+from golfsim.search.rollout import Counting, rollout
+from golfsim.search.worlds import TrueWorlds
 from golfsim.stats.estimates import Estimate, shown
 
-SEED, HOLES, WORLDS, REDEALS = 1, 2000, 256, 8
+SEED = 1
+HOLES = 2000
+WORLDS = 256
+COUNTING = Counting(redeals=8, without_luck=True)
 DEFAULT, DEEPER = load_agent("learned"), load_agent("learned:ply=2")
 
 
-def advantage(game: View, true_cards: np.ndarray, moves: list[int], seed: str) -> float:
-    """Of the second move over the first."""
-    players, slots = np.nonzero(game.cards[0] == HIDDEN)
-    status = snapshot_of(game).read("status", game.players, game.rules.slots)[0]
-    is_secret = status[players, slots] & LOOKED_AT != 0
-    likelihood = ~is_secret[:, None] | (np.arange(len(game.ranks)) == true_cards[players, slots, None])
-    order = np.argsort(~is_secret, kind="stable")
-    belief = belief_of_cards(players[order], slots[order], likelihood[order])
-    batch = BatchState.from_view(game, WORLDS, seed, belief, copies=2)
-    luck = batch.measure_luck()
-    batch.seat([DEFAULT, DEFAULT])
-    batch.move(batch.everyone, np.repeat(moves, WORLDS))
-    usual, deeper = (final_margins(batch, REDEALS)[:, 0] - luck.ravel()).reshape(2, WORLDS).mean(axis=1)
-    return deeper - usual
+def advantage(batch: BatchState, game: int, moves: list[int], seed: str) -> float:
+    """Of the second move over the first. Each copy of the hole has a stock of its own."""
+    copies = batch.clone(np.full(WORLDS, game), seed=seed)
+    return rollout(TrueWorlds(copies, copies.everyone, seat=0, salt=1), moves, [DEFAULT] * 2, COUNTING).gaps.mean()
 
 
 def measure(rules: str, holes: int) -> tuple[Estimate, float]:
@@ -51,10 +41,10 @@ def measure(rules: str, holes: int) -> tuple[Estimate, float]:
         view, started = decision.view, time.process_time()
         actions = DEEPER.act(view)
         seconds, decisions = seconds + time.process_time() - started, decisions + view.n
-        usual, cards = DEFAULT.act(view), batch.truth(decision.games).cards
+        usual = DEFAULT.act(view)
         for index in np.flatnonzero(actions != usual):
             moves, seed = [usual[index], actions[index]], f"{SEED} {decisions} {index}"
-            gains[decision.games[index]] += advantage(view[index], cards[index], moves, seed)
+            gains[decision.games[index]] += advantage(batch, decision.games[index], moves, seed)
         batch.move(decision.games, actions)
     return Estimate(gains.mean(), gains.std(ddof=1) / holes**0.5, holes), seconds / decisions
 

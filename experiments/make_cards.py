@@ -22,10 +22,10 @@ from golfsim.rules.model import PRESETS
 from golfsim.runs.config import RunConfig
 from golfsim.runs.folder import save_file
 from golfsim.runs.runner import Runner
-from golfsim.studies.card.tuning import TUNING_HOLES, Tuner
+from golfsim.studies.card.tuning import SIZES, Tuner
 from golfsim.studies.card_page import page_of
-from golfsim.studies.lab import Lab
-from golfsim.studies.request import checked_request
+from golfsim.studies.experiments import Experiments
+from golfsim.studies.participants import EXPERT, Participants
 
 RESULTS = Path(__file__).parent.parent / "results" / "card"
 MARGINS = RESULTS / "basic.csv"
@@ -44,8 +44,8 @@ def tune(preset: str, players: int) -> None:
         write_text(path, report.files["card.toml"])
     else:
         config = RunConfig.checked(preset, players, SEED)
-        lab = Lab(checked_request("card", config, "expert", None, True), Runner(config), TUNING_HOLES, None)
-        write_text(path, to_toml(Card(config.rules, players, Tuner(lab).tune())))
+        experiments = Experiments(Runner(config), config, Participants(EXPERT, None, were_named=True), SIZES)
+        write_text(path, to_toml(Card(config.rules, players, Tuner(experiments).tune())))
     print(preset, players, read_card(path).numbers.model_dump(exclude_defaults=True), flush=True)
 
 

@@ -27,6 +27,7 @@ from .rules.model import list_presets as list_presets
 from .rules.moves import Action as Action
 from .rules.moves import Phase as Phase
 from .studies.api import card as card
+from .studies.api import decisions as decisions
 from .studies.api import study as study
 from .studies.solving.api import solve as solve
 from .version import __version__ as __version__

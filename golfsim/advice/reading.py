@@ -14,7 +14,7 @@ from golfsim.advice.position import (
     parse_position_grid,
 )
 from golfsim.errors import Face, GolfError, Message, option, typing_tip, whole_number
-from golfsim.rules.cards import HIDDEN, REMOVED
+from golfsim.rules.cards import HIDDEN, REMOVED, split_grids
 from golfsim.rules.limits import MAX_PLAYERS
 from golfsim.rules.model import PRESETS, Rules, preset
 from golfsim.rules.moves import Phase, slot_name
@@ -47,7 +47,8 @@ def read_position(
     turn: int | None = None,
     starter: int | None = None,
 ) -> Position:
-    texts = [me, *([opponents] if isinstance(opponents, str) or not isinstance(opponents, Sequence) else opponents)]
+    given = [opponents] if isinstance(opponents, str) or not isinstance(opponents, Sequence) else opponents
+    texts = [me, *(grid for text in given for grid in split_grids(text, rules.rows))]
     if not 1 < len(texts) <= MAX_PLAYERS:
         raise GolfError(f"Give 1 to {MAX_PLAYERS - 1} opponents, each as a grid of its own, not {len(texts) - 1}.")
     asked = [

@@ -17,7 +17,7 @@ from golfsim.files import StrPath, noting_inputs
 from golfsim.rules.limits import MIN_PLAYERS
 from golfsim.rules.model import DEFAULT_PRESET, RulesLike
 from golfsim.runs.cautions import warn_before_play
-from golfsim.runs.config import ClusterLike, Progress, RunConfig, check_count
+from golfsim.runs.config import ClusterLike, Progress, RunConfig, check_count, checked_file
 from golfsim.runs.folder import CHECKPOINT, MANIFEST, is_unfinished
 from golfsim.safekeeping import check_writable
 
@@ -312,13 +312,9 @@ def collect(
     count = check_count(holes)
     if (form := str(observation).strip().lower()) not in _COLLECTED_FORMS:
         raise unknown("observation", observation, _COLLECTED_FORMS)
-    if not (isinstance(out, str | os.PathLike) and os.fspath(out)):
-        raise GolfError(f"out must be the name of a file, not {quoted(out)}.")
-    if Path(out).suffix.lower() not in ("", ".parquet", ".pq"):
-        raise GolfError(f"A data set is a Parquet file, so end its name with .parquet, not {quoted(Path(out).suffix)}.")
-    check_writable(Path(out), config.overwrite)
+    path = checked_file(out, config.overwrite, (".parquet", ".pq"))
     warn_before_play([config], specs)
 
     from golfsim.arena import collection
 
-    return collection.run(config, specs, Path(out), count, form, progress)
+    return collection.run(config, specs, path, count, form, progress)

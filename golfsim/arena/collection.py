@@ -1,16 +1,15 @@
 """`collect`: every decision of some holes, as a Parquet data set."""
 
-import json
 import threading
 import time
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from golfsim.agents.base import Agent
 from golfsim.agents.habits import WithHabits
@@ -23,19 +22,17 @@ from golfsim.engine.features.observation import encode_flat, encoding_of
 from golfsim.engine.rows import Ints
 from golfsim.engine.rulebook import most_moves
 from golfsim.engine.state import NONE, SLOT
-from golfsim.files import atomic
 from golfsim.rules.moves import Phase
 from golfsim.runs.chunks import AbandonedError, run_chunks
 from golfsim.runs.config import Progress, RunConfig
 from golfsim.runs.match import Match
-from golfsim.safekeeping import check_writable, claimed
+from golfsim.runs.table_file import table_file
 from golfsim.stats.sums import Chunk
 
 FORMAT = 1
 _USUAL_HOLES = 100_000
 _MOST_HOLES_AT_ONCE = 1024
 _MOST_BYTES_AT_ONCE = 2**29  # of observations, even if every hole of a chunk ran to the turn cap
-_ROW_GROUP_BYTES = 2**24  # at least, as the file's index grows with the number of groups
 _PARQUET = {"compression": "lz4", "use_dictionary": False, "write_statistics": ["deal"], "write_batch_size": 2**13}
 
 
@@ -70,27 +67,25 @@ class _Step(NamedTuple):
 def run(
     config: RunConfig, specs: Sequence[Spec], path: Path, holes: int | None, observation: str, progress: Progress | None
 ) -> Collection:
-    started, names = time.perf_counter(), [spec.name for spec in specs]
+    started = time.perf_counter()
+    names = [spec.name for spec in specs]
     match = Match(config, [load_agent(spec) for spec in specs])
-    collector, default_holes = _Collector(match, observation), min(agent.default_holes for agent in match.agents)
-    holes = holes or min(default_holes, _USUAL_HOLES)
+    holes = holes or min(_USUAL_HOLES, *(agent.default_holes for agent in match.agents))
     widest = 4 * encoding_of(config.rules, config.players)[1] * most_moves(config.rules, config.players)
-    largest = max(min(match.pace.largest, _MOST_HOLES_AT_ONCE, _MOST_BYTES_AT_ONCE // widest), 1)
-    # Each step through Python costs the same for few holes as for many, so a fast agent's chunks stay large.
-    smallest = min(max(default_holes // 100, 1), largest)
-    pace = replace(match.pace, first=min(match.pace.first, largest), smallest=smallest, largest=largest)
+    pace = match.pace_in_python(min(_MOST_HOLES_AT_ONCE, _MOST_BYTES_AT_ONCE // widest))
     about = {"format": FORMAT, **config.to_dict(), "agents": names, "observation": observation}
+    counts: Counter[str] = Counter()
 
-    with claimed(path, config.overwrite), atomic(path) as partial, _Writer(partial, about) as writer:
+    with table_file(path, config.overwrite, about, **_PARQUET) as add:
 
         def fold(chunk: Chunk) -> None:
-            writer.add(chunk)
+            add(chunk.sums["rows"])
+            counts.update(holes=chunk.samples, steps=len(chunk.sums["rows"]), capped=chunk.sums["capped"])
             if progress:
-                progress(writer.holes, holes)
+                progress(counts["holes"], holes)
 
-        run_chunks(collector.play, fold, range(holes), config.threads, pace)
-        check_writable(path, config.overwrite)  # another program may have taken the name since
-    return Collection(config, names, path, holes, writer.steps, writer.capped, time.perf_counter() - started)
+        run_chunks(_Collector(match, observation).play, fold, range(holes), config.threads, pace)
+    return Collection(config, names, path, holes, counts["steps"], counts["capped"], time.perf_counter() - started)
 
 
 class _Collector:
@@ -151,38 +146,3 @@ class _Collector:
 def _lists(rows: Any) -> pa.Array:
     item = pa.field("element", pa.from_numpy_dtype(rows.dtype), nullable=False)
     return pa.FixedSizeListArray.from_arrays(pa.array(rows.ravel()), type=pa.list_(item, rows.shape[1]))
-
-
-class _Writer:
-    """Gathers chunks into row groups, so that no hole is split between two."""
-
-    def __init__(self, path: Path, about: dict[str, Any]) -> None:
-        self._path, self._metadata = path, {"golfsim": json.dumps(about)}
-        self._file: Any = None
-        self._waiting: list[pa.Table] = []
-        self.holes = self.steps = self.capped = 0
-
-    def add(self, chunk: Chunk) -> None:
-        self._waiting.append(chunk.sums["rows"])
-        self.holes += chunk.samples
-        self.steps += len(chunk.sums["rows"])
-        self.capped += chunk.sums["capped"]
-        if sum(rows.nbytes for rows in self._waiting) >= _ROW_GROUP_BYTES:
-            self._write()
-
-    def _write(self) -> None:
-        rows = pa.concat_tables(self._waiting).replace_schema_metadata(self._metadata)
-        self._file = self._file or pq.ParquetWriter(self._path, rows.schema, **_PARQUET)
-        self._file.write_table(rows, row_group_size=len(rows))
-        self._waiting.clear()
-
-    def __enter__(self) -> "_Writer":
-        return self
-
-    def __exit__(self, failure: object, *_: object) -> None:
-        try:
-            if self._waiting and not failure:
-                self._write()
-        finally:
-            if self._file:
-                self._file.close()

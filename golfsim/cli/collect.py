@@ -12,15 +12,13 @@ if TYPE_CHECKING:
 
 
 def collect(
-    agents: Annotated[
-        list[str], typer.Argument(metavar="AGENT...", help=f"One for each seat, or one for all. {options.AGENT_HELP}")
-    ],
+    agents: options.SeatedArgument,
     out: Annotated[Path, typer.Option(metavar="FILE", help="The Parquet file to write.")],
     holes: Annotated[int | None, options.count_option("Holes to play.  [default: suits the agents]")] = None,
     observation: Annotated[str, typer.Option(metavar="flat|compact", help="The form of the observations.")] = "flat",
     rules: options.RulesOption = "six-card",
     settings: options.SetOption = None,
-    players: Annotated[int | None, typer.Option(metavar="N", help="2 to 8.  [default: the agents named, or 2]")] = None,
+    players: options.SeatsOption = None,
     seed: options.SeedOption = None,
     threads: options.ThreadsOption = None,
     overwrite: options.OverwriteOption = False,

@@ -78,6 +78,10 @@ OverwriteOption = Annotated[bool, typer.Option("--overwrite", help="Replace earl
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object, and nothing else.")]
 
 AGENT_HELP = "A built-in name, or a .py, .safetensors or .toml file, with any parameters: greedy:knock_at=6."
+SeatedArgument = Annotated[
+    list[str], typer.Argument(metavar="AGENT...", help=f"One for each seat, or one for all. {AGENT_HELP}")
+]
+SeatsOption = Annotated[int | None, typer.Option(metavar="N", help="2 to 8.  [default: the agents named, or 2]")]
 
 
 def load_rules(source: str, settings: list[str] | None) -> "Rules":

@@ -10,6 +10,7 @@ JOKER = "X"
 HIDDEN = -1  # in place of a rank's index: unknown, or no card
 REMOVED = -2
 REMOVED_NAME = "-"
+BETWEEN_GRIDS = " // "  # where several are written as one text
 
 _LETTERS = {"A": 1.5, "J": 1001, "Q": 1002, "K": 1003, JOKER: 1004}  # with their place among numbers
 _ALIASES = {"T": "10", "ACE": "A", "JACK": "J", "QUEEN": "Q", "KING": "K", "JOKER": JOKER, "JOKERS": JOKER}
@@ -84,6 +85,12 @@ def grid_words(text: str, rows: int, columns: int) -> list[str]:
             "Put spaces between cards and / between rows, or choose other rules."
         )
     return [word for row in cells for word in row]
+
+
+def split_grids(text: str, rows: int) -> list[str]:
+    """The grids of a text that may hold several. Anything else is left for `grid_words` to refuse."""
+    grids = text.split(BETWEEN_GRIDS.strip()) if isinstance(text, str) else []
+    return grids if grids and all(grid.count("/") == rows - 1 for grid in grids) else [text]
 
 
 def _spaced(card: re.Match[str]) -> str:

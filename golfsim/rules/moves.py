@@ -32,6 +32,18 @@ class Action(IntEnum):
 _SLOT_VERBS = {Phase.OPEN: "open", Phase.DRAW: "peek", Phase.PLACE: "swap", Phase.FLIP: "flip"}
 
 
+def moves_by_phase(rules: Rules) -> dict[Phase, list[Action]]:
+    """The phases that the rules have, in order, each with the moves that it can offer besides naming a slot."""
+    phases: dict[Phase, list[Action]] = {Phase.OPEN: []} if rules.opening_cards else {}
+    phases[Phase.DRAW] = [Action.STOCK, Action.TAKE, *[Action.KNOCK] * (rules.knock == "instead-of-turn")]
+    phases[Phase.PLACE] = [Action.DISCARD]
+    if rules.flip_on_discard != "never":
+        phases[Phase.FLIP] = [] if rules.flip_on_discard == "forced" else [Action.PASS]
+    if rules.knock == "after-turn":
+        phases[Phase.KNOCK] = [Action.KNOCK, Action.PASS]
+    return phases
+
+
 def slot_name(slot: int, columns: int) -> str:
     row, column = divmod(slot, columns)
     return f"{chr(ord('a') + column)}{row + 1}"

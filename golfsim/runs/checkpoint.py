@@ -16,7 +16,7 @@ from golfsim.errors import GolfError, check_format, option
 from golfsim.files import remove_leftovers, sync_folder, write_text
 from golfsim.runs.folder import CHECKPOINT, CHECKPOINT_RUN, STAGE_FILE, check_names, is_unfinished
 from golfsim.runs.identity import Identity
-from golfsim.runs.migration import from_format_1
+from golfsim.runs.migration import from_format_1, stage_from_format_1
 from golfsim.safekeeping import CARRY_ON, OVERWRITE, exclusive
 from golfsim.stats.sums import Total
 
@@ -170,8 +170,9 @@ def _encoded_array(array: np.ndarray) -> dict[str, Any]:
 
 
 def _decoded(total: dict[str, Any]) -> Total:
+    total = total if "lists" in total else stage_from_format_1(total)
     sums = {name: _decoded_array(array).reshape(array["shape"]) for name, array in total["sums"].items()}
-    return Total(int(total["samples"]), float(total["seconds"]), sums, dict(total["spooled"]))
+    return Total(int(total["samples"]), float(total["seconds"]), sums, dict(total["spooled"]), dict(total["lists"]))
 
 
 def _decoded_array(array: dict[str, Any]) -> np.ndarray:

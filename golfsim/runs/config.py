@@ -3,7 +3,7 @@
 import importlib.util
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -12,8 +12,9 @@ from golfsim.errors import GolfError, checked_flag, checked_seed, quoted, whole_
 from golfsim.files import StrPath
 from golfsim.machine import usable_cores
 from golfsim.rules.model import Rules, RulesLike, checked_table
-from golfsim.rules.wording import title
+from golfsim.rules.wording import listed, title
 from golfsim.runs.folder import check_folder
+from golfsim.safekeeping import check_writable
 from golfsim.version import __version__
 
 MAX_COUNT = 10**12
@@ -95,6 +96,17 @@ def check_count(holes: int | None, games: int | None = None) -> int | None:
         raise GolfError("Give holes or games, not both. To set a game's length, set the rule game_holes.")
     name, count = ("holes", holes) if games is None else ("games", games)
     return None if count is None else whole_number(name, count, 1, MAX_COUNT)
+
+
+def checked_file(out: StrPath, overwrite: bool, suffixes: Sequence[str]) -> Path:
+    """An output that is one file. With no suffix, it is of the first kind."""
+    if not (isinstance(out, str | os.PathLike) and os.fspath(out)):
+        raise GolfError(f"out must be the name of a file, not {quoted(out)}.")
+    path = Path(out)
+    if path.suffix.lower() not in ("", *suffixes):
+        raise GolfError(f"End the file's name with {listed(suffixes, 'or')}, not {quoted(path.suffix)}.")
+    check_writable(path, overwrite)
+    return path
 
 
 def _checked_cluster(cluster: ClusterLike) -> ClusterLike:

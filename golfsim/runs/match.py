@@ -23,6 +23,7 @@ from golfsim.stats.sums import Sums
 from golfsim.stats.tally import Tally
 
 _PYTHON_LANES = 8192  # enough to hide the cost of a call to `act`, and few enough to stay in cache
+_CHUNKS_IN_PYTHON = 80  # to an agent's default holes, which take a few seconds
 _USUAL_GAME_TO_TARGET = 16
 _TALLY_PARTS = ("samples", "sums", "products")
 _ROWLESS_CHUNKS = 16  # times as large, as they take no memory
@@ -65,6 +66,13 @@ class Match:
             holes = _USUAL_GAME_TO_TARGET if rules.target else rules.game_holes
             first, largest = first // holes, 4 * largest // max(holes, 4)
         return Pace(max(min(first, largest), 1), max(largest, 1), fixed)
+
+    def pace_in_python(self, most_holes: int) -> Pace:
+        """For holes that stop for Python. A stop costs the same for few holes as for many, so chunks stay large."""
+        pace = self.pace
+        largest = max(min(pace.largest, most_holes), 1)
+        smallest = min(max(min(agent.default_holes for agent in self.agents) // _CHUNKS_IN_PYTHON, 1), largest)
+        return replace(pace, first=min(pace.first, largest), smallest=smallest, largest=largest)
 
     def play(self, span: range, stop: threading.Event, census: Census | None = None) -> Played:
         rules, players = self.config.rules, self.config.players

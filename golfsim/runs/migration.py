@@ -1,5 +1,6 @@
 """Reading the checkpoints of 0.2.0 and 0.3.0, which had format 1. Nothing else knows how they differed."""
 
+import json
 import os
 import re
 from pathlib import Path
@@ -22,6 +23,13 @@ def from_format_1(run: dict[str, Any], out: Path) -> dict[str, Any]:
         "agents": [_LEARNED.sub("learned-v1", name) for name in run["agents"]],  # which is how it played then
         "own": sorted(set(os.listdir(out)) - set(run["found"])),
     }
+
+
+def stage_from_format_1(total: dict[str, Any]) -> dict[str, Any]:
+    """It had no lists, so `solve` kept each of its worst positions as JSON in the name of a sum."""
+    worst = [name for name in total["sums"] if name.startswith("worst ")]
+    sums = {name: array for name, array in total["sums"].items() if name not in worst}
+    return total | {"sums": sums, "lists": {"worst": [json.loads(name.removeprefix("worst ")) for name in worst]}}
 
 
 def _tables(run: dict[str, Any]) -> list[Rules]:

@@ -50,7 +50,9 @@ class Runner:
         def fold(chunk: Chunk) -> None:
             for name, spool in spools.items():
                 spool.add(chunk.streams[name])
-            total.samples, total.sums = total.samples + chunk.samples, added(total.sums, chunk.sums)
+            total.samples += chunk.samples
+            total.sums = added(total.sums, chunk.sums)
+            total.lists = added(total.lists, chunk.lists)
             total.seconds = time.perf_counter() - started
             if checkpoint and checkpoint.is_due:
                 save()

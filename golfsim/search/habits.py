@@ -198,7 +198,7 @@ def _in_blocks(watched: list[tuple[Bytes, Ints]], generator: np.random.Generator
 
 
 def _watch(seated: Sequence[Player], rules: Rules) -> Iterator[tuple[Bytes, Ints]]:
-    """Each player's secrets, as the next player sees them at a draw or a knock: the bytes of some examples, and their holes."""
+    """Each player's secrets, as the next player sees them: the bytes of some examples, and their holes."""
     players = len(seated)
     holes = affordable_holes(seated, rules, *_HOLES)
     secrets_in_a_hole = players * rules.slots * (rules.slots if rules.placed == "down" else 2)

@@ -18,6 +18,7 @@ class Chunk:
     samples: int
     sums: Sums
     streams: dict[str, bytes] = field(default_factory=dict)  # to be added to files, by the name of their spool
+    lists: dict[str, list[Any]] = field(default_factory=dict)  # a few notes each, as JSON could hold them
 
     @classmethod
     def joining(cls, chunks: list["Chunk"]) -> "Chunk":
@@ -25,7 +26,10 @@ class Chunk:
         for chunk in chunks:
             sums = added(sums, chunk.sums)
         streams = {name: b"".join(chunk.streams[name] for chunk in chunks) for name in chunks[0].streams}
-        return cls(sum(chunk.samples for chunk in chunks), sums, streams)
+        lists: dict[str, list[Any]] = {}
+        for chunk in chunks:
+            lists = added(lists, chunk.lists)
+        return cls(sum(chunk.samples for chunk in chunks), sums, streams, lists)
 
 
 @dataclass
@@ -36,3 +40,4 @@ class Total:
     seconds: float = 0
     sums: Sums = field(default_factory=dict)
     spooled: dict[str, int] = field(default_factory=dict)  # each spool's length and checksum
+    lists: dict[str, list[Any]] = field(default_factory=dict)

@@ -1,1 +1,1 @@
-"""Questions about strategy, each answered with tables, figures and a report."""
+"""Questions of strategy. A study measures and gives tables, a template words them, and a chart draws them."""

@@ -10,8 +10,8 @@ from golfsim.engine.rows import Ints
 from golfsim.engine.view import Flags
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Action, Phase
+from golfsim.studies.changes import Change, overruled
 from golfsim.studies.facts import GridFacts
-from golfsim.studies.lab import Change, overruled
 
 
 @dataclass(frozen=True)
@@ -40,26 +40,24 @@ def closing_phases(rules: Rules) -> tuple[Phase, ...]:
     ]
 
 
-def chance_in(position: GridFacts) -> Chance | None:
-    view, rules = position.view, position.view.rules
-    if rules.knock != "never":
-        games, close = view.legal[:, Action.KNOCK], np.full(view.n, int(Action.KNOCK))
-        if not games.any():
-            return None
-        play_on = np.full(view.n, int(Action.PASS)) if view.phase == Phase.KNOCK else _draw_instead(position)
-        return Chance(position, games, close, play_on, position.known[:, 0], position.hidden[:, 0])
-    close = Action.SLOT + view.face_up[:, 0].argmin(axis=1)
+def chance_in(position: GridFacts) -> Chance:
+    """In one of the `closing_phases`."""
+    view = position.view
+    closes = position.effects.closes
+    passing = np.full(view.n, int(Action.PASS))
+    as_it_lies = position.known[:, 0], position.hidden[:, 0]
+    if view.rules.knock != "never":
+        play_on = passing if view.phase == Phase.KNOCK else _draw_instead(position)
+        return Chance(position, closes[:, Action.KNOCK], np.full(view.n, int(Action.KNOCK)), play_on, *as_it_lies)
+    close = Action.SLOT + closes[:, Action.SLOT :].argmax(axis=1)
+    could_close = closes[position.games, close]
     if view.phase == Phase.FLIP:
-        games = view.legal[:, Action.PASS] & (position.face_down[:, 0] == 1) & (view.closer < 0)
-        return Chance(
-            position, games, close, np.full(view.n, int(Action.PASS)), position.known[:, 0], position.hidden[:, 0]
-        )
+        return Chance(position, could_close & view.legal[:, Action.PASS], close, passing, *as_it_lies)
     play_on = position.avoiding(position.closing_slot)
-    if rules.flip_on_discard == "forced":  # a discard would turn the last card up
-        play_on = np.where(play_on == Action.DISCARD, position.best_swap(~position.closing_slot), play_on)
-    games = position.closing_slot.any(axis=1) & (play_on != close) & view.legal[position.games, play_on]
+    play_on = np.where(closes[position.games, play_on], position.best_swap(~position.closing_slot), play_on)
+    could_play_on = (view.legal & ~closes)[position.games, play_on]
     known = position.known[:, 0] - position.known_gains[position.games, close - Action.SLOT]
-    return Chance(position, games, close, play_on, known, np.zeros(view.n, np.int64))
+    return Chance(position, could_close & could_play_on, close, play_on, known, np.zeros(view.n, np.int64))
 
 
 def _draw_instead(position: GridFacts) -> Ints:
@@ -76,8 +74,6 @@ def closes_when(
 
     def habit(position: GridFacts) -> Ints:
         chance = chance_in(position)
-        if chance is None:
-            return position.usual
         decided = chance.games & (within(chance) if within else True)
         return np.where(decided, np.where(ready(chance), chance.close, chance.play_on), position.usual)
 

@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
+from golfsim.engine.effects import MoveEffects, effects_of
 from golfsim.engine.features.estimate import deck_mean
 from golfsim.engine.features.grids import GridFigures, grid_figures
 from golfsim.engine.features.margins import Floats
@@ -17,8 +18,11 @@ class GridFacts:
     """Many games in one phase, with the moves that an agent would make. Unknown cards count the deck's mean."""
 
     def __init__(self, view: View, usual: Ints) -> None:
-        self.view, self.usual, self.games = view, usual, np.arange(view.n)
-        self.drawing, self.placing = view.phase == Phase.DRAW, view.phase == Phase.PLACE
+        self.view = view
+        self.usual = usual
+        self.games = np.arange(view.n)
+        self.drawing = view.phase == Phase.DRAW
+        self.placing = view.phase == Phase.PLACE
 
     @cached_property
     def mean(self) -> float:
@@ -104,10 +108,13 @@ class GridFacts:
         return np.asarray(self.face_down[:, 1:].min(axis=1))
 
     @cached_property
+    def effects(self) -> MoveEffects:
+        return effects_of(self.view)
+
+    @property
     def closing_slot(self) -> Flags:
         """(n, slots): where a swap would go out."""
-        on_last = (self.face_down[:, 0] == 1) & (self.view.closer < 0) & (self.view.rules.placed == "up")
-        return np.asarray(~self.view.face_up[:, 0] & on_last[:, None])
+        return self.effects.swap_closes
 
     @cached_property
     def usual_slot(self) -> Flags:

@@ -1,95 +1,56 @@
 """What it is worth to hold each rank. The deal is random, so players are compared by the cards that they open."""
 
 from contextlib import suppress
-from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
+import pandas as pd
 
 from golfsim.errors import GolfError
-from golfsim.figures import MUTED, styled
 from golfsim.rules.cards import JOKER
-from golfsim.rules.model import Rules
 from golfsim.rules.moves import Phase
-from golfsim.runs.config import RunConfig
-from golfsim.search.results import MARGIN
-from golfsim.stats.estimates import shown
-from golfsim.stats.jackknife import Batched
-from golfsim.studies import charts
-from golfsim.studies.lab import Lab, Moment
-from golfsim.studies.report import ENOUGH, Findings, Section
-
-WITH_JOKERS = {"jokers": 2}
+from golfsim.stats.jackknife import Axis, Batched
+from golfsim.studies.decision_table import DecisionPoint, Query, Rows
+from golfsim.studies.experiments import ENOUGH, Experiments, Measurements
+from golfsim.studies.findings import Row
 
 
-def margins_by_rank(lab: Lab, holes: float, config: RunConfig) -> Batched:
+def margins_by_rank(experiments: Experiments, holes: float) -> Batched:
     """A player's margin, once for each card that they open, in the cell of its rank."""
-    return lab.watch(_note_opened, [Phase.DRAW], holes, config)["it"]
+    return experiments.watch(Query([Phase.DRAW], _first_draws), _tally, holes)["margin"]
 
 
-def _note_opened(moment: Moment) -> None:
-    position, view = moment.position, moment.position.view
-    games = (view.turn == 0) & ~position.unknown.all(axis=1)
-    (results,) = moment.play_out(games, position.usual)
-    opened = position.mine[games] >= 0
-    rows = np.nonzero(opened)[0]
-    cells = (position.mine[games][opened],)
-    moment.note("it", np.flatnonzero(games)[rows], results[rows, MARGIN], cells, (len(view.ranks),))
+def _first_draws(point: DecisionPoint) -> Rows:
+    opened = {f"opened {rank}": (point.mine == index).sum(axis=1) for index, rank in enumerate(point.view.ranks)}
+    return Rows(point.view.turn == 0, opened)
 
 
-def _worths(lab: Lab, config: RunConfig) -> list[dict[str, Any]]:
-    margins, rules = margins_by_rank(lab, lab.holes / 2, config), config.rules
-    return [
-        {"rank": rank, "value": rules.values[rank], "agent": lab.spec.name, "jokers": rules.jokers, "cards": cell.size}
-        | cell.minus(margins.pooled()).columns("worth")
-        for index, rank in enumerate(rules.ranks)
-        if (cell := margins[index]).size >= ENOUGH
-    ]
+def _tally(rows: pd.DataFrame) -> Measurements:
+    opened = rows.filter(like="opened ").to_numpy()
+    holders, ranks = np.nonzero(opened)
+    some = rows.iloc[holders]
+    by_rank = Axis(ranks, opened.shape[1])
+    return {"margin": Batched.of(some["margin"], some["deal"], by_rank, weights=opened[holders, ranks])}
 
 
-def add_ranks(findings: Findings, lab: Lab) -> None:
-    rules = lab.config.rules
-    if not rules.opening_cards:
-        findings.answer.append("What each rank is worth is left out, as no card is opened.")
-        return
-    rows = sorted(_worths(lab, lab.config), key=lambda row: -row["worth"])
+def rank_table(experiments: Experiments) -> list[Row]:
+    """Best first, after a joker if one could be added. It is empty unless every rank was opened often enough."""
+    rules = experiments.config.rules
+    rows = sorted(_worths(experiments), key=lambda row: -row["worth"]) if rules.opening_cards else []
     if len(rows) < len(rules.ranks):
-        findings.answer.append("What each rank is worth is left out, as too few holes were played.")
-        return
-    best, worst = rows[0], rows[-1]
-    finding = (
-        f"The best card to start with is the {_name(best)}, which is worth {shown(best, 'worth', signed=True)} strokes "
-        f"beside an average one. The {_name(worst)} is worth {shown(worst, 'worth', signed=True)}."
-    )
+        return []
     if JOKER not in rules.ranks and "K" in rules.ranks:
-        stand_in = lab.for_other_rules
         with suppress(GolfError):  # the pack has no room for jokers, or an agent does not play with them
-            config = stand_in.under(Rules.load(rules, **WITH_JOKERS))
-            for joker in (row for row in _worths(stand_in, config) if row["rank"] == JOKER):
-                rows.insert(0, joker)
-                finding += (
-                    f" With two jokers at {joker['value']} added, one is worth {shown(joker, 'worth', signed=True)} "
-                    f"to {joker['agent']}."
-                )
-    findings.answer.append(finding)
-    findings.tables["ranks"] = rows
-    method = "This is the margin of a player who opens a card of that rank, less the margin of all players."
-    table = [{"Rank": _name(row), "Scores": row["value"], "Worth": shown(row, "worth", signed=True)} for row in rows]
-    findings.sections.append(Section("What each card is worth", [finding, method], "ranks", table))
-
-    def draw(note: str) -> Figure:
-        gap = best["worth"] - worst["worth"]
-        title = f"Starting with the {_name(best)} is worth {gap:.1f} strokes more than the {_name(worst)}"
-        with styled(title, f"Lines are 95% intervals. {note}", 6.4, 1.8 + 0.22 * len(rows)) as figure:
-            axes = figure.subplots()
-            added = [f"{_name(row)}{', if added' * (row['jokers'] != rules.jokers)}" for row in rows]
-            charts.dots(axes, rows, added, "worth")
-            axes.axvline(0, color=MUTED, linewidth=0.8)
-            axes.set(xlabel="Worth beside an average card (strokes a hole)", ylabel="Card opened")
-        return figure
-
-    findings.drawings["ranks"] = draw
+            return [row for row in _worths(experiments.with_rules(jokers=2)) if row["rank"] == JOKER] + rows
+    return rows
 
 
-def _name(row: dict[str, Any]) -> str:
-    return "joker" if row["rank"] == JOKER else str(row["rank"])
+def _worths(experiments: Experiments) -> list[Row]:
+    rules = experiments.config.rules
+    margins = margins_by_rank(experiments, experiments.holes / 2)
+    return [
+        {"rank": rank, "value": rules.values[rank], "agent": experiments.participants.agent.name}
+        | {"jokers": rules.jokers, "cards": margins[index].size}
+        | margins[index].minus(margins.pooled()).columns("worth")
+        for index, rank in enumerate(rules.ranks)
+        if margins[index].size >= ENOUGH
+    ]

@@ -1,8 +1,9 @@
 """A study's result: its answer, tables and figures, and the page that shows them."""
 
 import base64
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+import importlib
+from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -10,35 +11,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from golfsim.figures import png
-from golfsim.stats.estimates import said as said
+from golfsim.rules.model import Rules
+from golfsim.studies.findings import Findings, Row
 from golfsim.studies.request import CARD_PAGE, REPORT
-from golfsim.studies.templates import TEMPLATES
-
-ENOUGH = 200  # positions or games, for a figure to be given
-
-TEMPLATES.filters["data_url"] = lambda figure: f"data:image/png;base64,{base64.b64encode(png(figure)).decode()}"
-
-
-@dataclass(frozen=True)
-class Section:
-    heading: str
-    paragraphs: Sequence[str] = ()
-    figure: str | None = None
-    rows: Sequence[Mapping[str, object]] = ()  # a table as it is to be read, by column heading
-
-
-@dataclass
-class Findings:
-    """What a study has found, as it builds up."""
-
-    title: str
-    answer: list[str] = field(default_factory=list)
-    sections: list[Section] = field(default_factory=list)
-    tables: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
-    drawings: dict[str, Callable[[str], Figure]] = field(default_factory=dict)  # each is given the method's note
-    setting: str = ""  # in words, if it is not the one asked for
-    facts: dict[str, Any] = field(default_factory=dict)  # for the top level of the JSON
-    files: dict[str, str] = field(default_factory=dict)  # by name, beside the report
+from golfsim.studies.wording import TEMPLATES, as_lines, words_for
 
 
 @dataclass(frozen=True, repr=False)
@@ -46,18 +22,25 @@ class Report:
     """The result of a study."""
 
     _findings: Findings
-    _facts: dict[str, Any]
+    _rules: Rules
+    _facts: Mapping[str, Any]
     method: str
     """Its agent, holes, rules, seed and version."""
 
-    @property
-    def title(self) -> str:
-        return self._findings.title
+    @cached_property
+    def _words(self) -> Any:
+        findings = self._findings
+        context = {"rules": self._rules, "players": self._facts["players"], "picture": self._picture}
+        return words_for(self._facts["study"], context | findings.tables | dict(findings.notes))
 
     @property
+    def title(self) -> str:
+        return as_lines(self._words.title())[0]
+
+    @cached_property
     def answer(self) -> str:
         """In plain words, with a finding on each line."""
-        return "\n".join(self._findings.answer)
+        return "\n".join(as_lines(self._words.answer()))
 
     @property
     def seed(self) -> int:
@@ -65,23 +48,31 @@ class Report:
 
     @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:
-        return {name: pd.DataFrame(rows) for name, rows in self._findings.tables.items() if rows}
+        return {name: _dataframe(rows) for name, rows in self._findings.tables.items() if rows}
 
     @cached_property
     def figures(self) -> dict[str, Figure]:
-        return {name: draw(self.method) for name, draw in self._findings.drawings.items()}
+        if self._facts["study"] == "card":
+            return {}
+        charts = importlib.import_module(f"golfsim.studies.charts.{self._facts['study']}")
+        return dict(charts.draw(self._findings.tables, self._rules, self._facts["players"], self.method))
+
+    def _picture(self, name: str) -> dict[str, str] | None:
+        if name not in self.figures:
+            return None
+        figure = self.figures[name]
+        return {"alt": figure.get_suptitle(), "src": f"data:image/png;base64,{base64.b64encode(png(figure)).decode()}"}
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
-        return self._facts | {"title": self.title, "answer": self._findings.answer, "tables": self._findings.tables}
+        return {**self._facts, "title": self.title, "answer": self.answer.splitlines(), "tables": self._findings.tables}
 
     @cached_property
     def files(self) -> dict[str, str]:
         """The text of each page, by its file's name. A card also has `card.toml`, which any command plays."""
-        page = TEMPLATES.get_template(REPORT).render(
-            findings=self._findings, figures=self.figures, study=self._facts["study"], method=self.method
-        )
-        return self._findings.files | {REPORT: page}
+        template = TEMPLATES.get_template(REPORT)
+        page = template.render(report=self, study=self._facts["study"], sections=self._words.sections())
+        return {**self._findings.files, REPORT: page}
 
     def html(self) -> str:
         """One page that needs no other file: the report or, for a card, the page to print."""
@@ -89,6 +80,16 @@ class Report:
 
     def __repr__(self) -> str:
         return f"{self.title}\n{self.answer}\n({self.method})"
+
+
+def _dataframe(rows: list[Row]) -> pd.DataFrame:
+    """Each column of bins is an ordered category."""
+    table = pd.DataFrame(rows)
+    for name in table.columns:
+        if f"{name}_from" in table and f"{name}_to" in table:
+            in_order = table.sort_values([f"{name}_from", f"{name}_to"])[name].unique()
+            table[name] = pd.Categorical(table[name], in_order, ordered=True)
+    return table
 
 
 def contents_of(report: Report) -> dict[str, Any]:

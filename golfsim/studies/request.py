@@ -1,16 +1,23 @@
 """Checking what a study was asked to do. Nothing here loads Numba, so mistakes are told at once."""
 
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from golfsim.agents.spec import AgentLike, Spec, parse_agent
-from golfsim.errors import GolfError, unknown, whole_number
+from golfsim.errors import GolfError, option, quoted, unknown, whole_number
 from golfsim.rules.model import Rules
-from golfsim.rules.wording import why_holes_cannot_end
+from golfsim.rules.moves import Action, Phase, moves_by_phase
+from golfsim.rules.wording import listed, title, why_holes_cannot_end
 from golfsim.runs.config import RunConfig
 
 DEFAULT_RULES = {"knock": "six-card-knock", "source": "six-card", "claims": "six-card", "table": "six-card"}
 FEWEST_HOLES, MOST_HOLES = 100, 10**9
 REPORT, CARD_PAGE, CARD_FILE = "report.html", "card.html", "card.toml"
+_MOVES = {action.name.lower(): action for action in Action if action != Action.SLOT}
+
+Chooser = Action | Callable[[Any], Any]
+"""A move to play out: one action, or a function from a view to an action for each of its games."""
 
 
 @dataclass(frozen=True)
@@ -43,3 +50,50 @@ def checked_request(
     config.check_out([REPORT, *[CARD_PAGE, CARD_FILE] * (name == "card")])
     player, opponent = (None if each is None else parse_agent(each) for each in (agent, against))
     return Request(name, player, count, chosen_rules, opponent)
+
+
+def checked_moves(play_out: object) -> dict[str, Chooser]:
+    """None, or two by their names."""
+    if play_out is None:
+        return {}
+    if isinstance(play_out, str):
+        play_out = play_out.replace(",", " ").split()
+    if isinstance(play_out, Mapping):
+        moves = {str(name): _chooser(move) for name, move in play_out.items()}
+    elif isinstance(play_out, Sequence):
+        moves = {action.name.lower(): action for action in map(_action_named, play_out)}
+    else:
+        moves = {}
+    if len(moves) != 2:
+        example = option("play_out", ["take", "stock"], terminal="--play-out take,stock")
+        raise GolfError(f"Two different moves are played out, not {quoted(play_out)}.", "Give " + example + ".")
+    return moves
+
+
+def _chooser(move: Any) -> Chooser:
+    function = getattr(move, "act", move)
+    return function if callable(function) else _action_named(move)
+
+
+def _action_named(word: object) -> Action:
+    name = (word.name if isinstance(word, Action) else str(word)).strip().lower()
+    if name not in _MOVES:
+        raise unknown("move", word, _MOVES)
+    return _MOVES[name]
+
+
+def checked_phases(phase: object, moves: Mapping[str, Chooser], rules: Rules) -> list[Phase]:
+    """Those in which there can be a row."""
+    offered = {each.name.lower(): actions for each, actions in moves_by_phase(rules).items()}
+    name = (phase.name if isinstance(phase, Phase) else str(phase)).strip().lower()
+    if phase is not None and name not in offered:
+        raise unknown(f"phase of {title(rules)}:", phase, offered)
+    words = {move for move in moves.values() if isinstance(move, Action)}
+    phases = [Phase[each.upper()] for each in (offered if phase is None else [name]) if words <= set(offered[each])]
+    if not phases:
+        named = {each: [action.name.lower() for action in actions] for each, actions in offered.items() if actions}
+        choices = "; ".join(f"{listed(actions, 'or')} in the {each} phase" for each, actions in named.items())
+        where = "at one decision" if phase is None else f"in the {name} phase"
+        cause = f"Under {title(rules)}, {listed(list(moves))} are never both legal {where}."
+        raise GolfError(cause, f"The choices are: {choices}.")
+    return phases

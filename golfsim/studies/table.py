@@ -1,43 +1,55 @@
 """The table itself: the first seat, the opening, the length of a hole, luck, comebacks, and the worth of each card."""
 
 import math
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from golfsim.agents.loader import load_agent
-from golfsim.agents.spec import Spec
 from golfsim.arena.comparison import run_comparison
 from golfsim.arena.simulation import run_simulation
+from golfsim.engine.features.margins import win_shares
 from golfsim.engine.rows import Ints
 from golfsim.errors import GolfError
-from golfsim.figures import styled
 from golfsim.rules.limits import MAX_PLAYERS, MIN_PLAYERS
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Action, Phase
 from golfsim.rules.wording import OPENING_PLACES
-from golfsim.runs.config import RunConfig
 from golfsim.runs.match import Match
-from golfsim.stats.estimates import Estimate, shown
-from golfsim.stats.jackknife import estimate_of
-from golfsim.studies import charts
-from golfsim.studies.comebacks import add_comebacks
+from golfsim.stats.estimates import Estimate
+from golfsim.stats.jackknife import Axis, Batched, estimate_of
+from golfsim.studies.bins import Bins
+from golfsim.studies.changes import Change, overruled, unchanged
+from golfsim.studies.experiments import ENOUGH, Experiments, Measurements, score_step
 from golfsim.studies.facts import GridFacts
-from golfsim.studies.lab import Change, Lab, Sizes, overruled, unchanged, weaker_than
-from golfsim.studies.ranks import add_ranks
-from golfsim.studies.report import Findings, Section
+from golfsim.studies.findings import Findings, Row
+from golfsim.studies.participants import Sizes
+from golfsim.studies.ranks import rank_table
 
-DEFAULT_HOLES = Sizes(usual=600_000, trained=120_000)
-_GAME = 9
-_PANELS = {
-    "first_seat": "First seat's margin (strokes a hole)",
-    "two_columns": "Gain from opening two columns (strokes)",
-    "turns_each": "Turns for each player",
-}
+SIZES = Sizes(with_expert=600_000, with_learned=600_000)
+_USUAL_GAME = 9  # holes
+_LONGEST_GAME = 18
+_ENDS = ("", "_se", "_low", "_high")  # of the names of an estimate's columns
 
 
-def why_no_opening_choice(rules: Rules) -> str | None:
+def measure(experiments: Experiments) -> Findings:
+    config = experiments.config
+    no_choice = _why_no_opening_choice(config.rules)
+    experiments.meter.planned += (MAX_PLAYERS - 1) * (3 if no_choice else 5) + 3
+    others = []
+    for players in range(MIN_PLAYERS, MAX_PLAYERS + 1):
+        with suppress(GolfError):  # too few cards for so large a table, or no weights for it
+            others.append(experiments.at(players=players))
+    by_players = [
+        _table_of(other, max(int(other.holes * (config.players / other.config.players) ** 1.5), 4)) for other in others
+    ]
+    tables = {"by_players": by_players, "comebacks": _comebacks(experiments), "ranks": rank_table(experiments)}
+    return Findings(tables, {"no_choice": no_choice, "weaker": experiments.participants.weaker.name})
+
+
+def _why_no_opening_choice(rules: Rules) -> str | None:
     if rules.opening_cards < 2:
         return "fewer than two cards are opened"
     if rules.opening_slots in ("column", "apart"):
@@ -47,146 +59,81 @@ def why_no_opening_choice(rules: Rules) -> str | None:
     return "every allowed card is opened" if rules.opening_cards == len(rules.openable) else None
 
 
-def opening(stacked: bool) -> Change:
-    """Opens down the columns, or along the rows."""
-
+def _opening(down_the_columns: bool) -> Change:
     def habit(position: GridFacts) -> Ints:
-        view, rules = position.view, position.view.rules
-        order = Action.SLOT + np.argsort(np.arange(rules.slots) % rules.columns * stacked, kind="stable")
-        return np.asarray(order[view.legal[:, order].argmax(axis=1)])
+        rules = position.view.rules
+        order = Action.SLOT + np.argsort(np.arange(rules.slots) % rules.columns * down_the_columns, kind="stable")
+        return np.asarray(order[position.view.legal[:, order].argmax(axis=1)])
 
     return overruled(habit, Phase.OPEN)
 
 
-def _in_full(lab: Lab, result: dict[str, Any]) -> dict[str, Any]:
+def _table_of(experiments: Experiments, holes: int) -> Row:
+    config = experiments.config
+    who = experiments.participants
+    row: Row = {"players": config.players, "holes": holes}
+
+    match = Match(config, [load_agent(who.agent) for _ in range(config.players)], rows=False)
+    played = _counted(experiments, run_simulation(experiments.runner, match, holes, None).to_dict())
+    row |= {f"first_seat{end}": played["seats"][0][f"margin{end}"] for end in _ENDS}
+    row |= {f"turns_each{end}": played[f"turns{end}"] / config.players for end in _ENDS}
+
+    if not _why_no_opening_choice(config.rules):
+        along = experiments.duel(_opening(down_the_columns=False), holes / 4)["margin"]
+        down = experiments.duel(_opening(down_the_columns=True), holes / 4)["margin"]
+        row |= along.minus(down).columns("two_columns")
+
+    duel = experiments.duel(unchanged, holes / 2, opponent=who.weaker)
+    row |= _luck(duel, 1).columns("luck_in_a_hole") | _luck(duel, _USUAL_GAME).columns("luck_in_nine")
+    row |= duel["win"].share().columns("holes_won")
+
+    nine = config.under(Rules.load(config.rules, game_holes=_USUAL_GAME, target=0))
+    count = max(holes // (4 * _USUAL_GAME), 2 * config.players)
+    compared = run_comparison(experiments.runner, nine, [who.agent, who.weaker], count, whole_games=True)
+    games = _counted(experiments, compared.to_dict())
+    return row | {f"games_won{end}": games[f"win{end}"] for end in _ENDS}
+
+
+def _counted(experiments: Experiments, result: dict[str, Any]) -> dict[str, Any]:
+    """The arena gives what it has after Ctrl-C, but a study needs the whole."""
     if result["interrupted"]:
         raise KeyboardInterrupt
-    lab.step()
-    lab.count(result["holes"], result["capped"])
+    experiments.meter.step()
+    experiments.meter.holes += result["holes"]
+    experiments.meter.capped += result["capped"]
     return result
 
 
-def _measure(lab: Lab, config: RunConfig, weaker: Spec) -> dict[str, Any]:
-    holes = max(int(lab.holes * (lab.config.players / config.players) ** 1.5), 4)
-    match = Match(config, [load_agent(lab.spec) for _ in range(config.players)], rows=False)
-    played = _in_full(lab, run_simulation(lab.runner, match, holes, None).to_dict())
-    ends = ("", "_se", "_low", "_high")
-    row: dict[str, Any] = {"players": config.players, "holes": holes}
-    row |= {f"first_seat{end}": played["seats"][0][f"margin{end}"] for end in ends}
-    row |= {f"turns_each{end}": played[f"turns{end}"] / config.players for end in ends}
-    if not why_no_opening_choice(config.rules):
-        spread, stacked = (lab.duel(opening(stack), holes / 4, config)["margin"] for stack in (False, True))
-        row |= spread.minus(stacked).columns("two_columns")
+def _luck(duel: Measurements, holes: int) -> Estimate:
+    """The share of the mean square of the margin over some holes that is chance, and not the steady edge."""
 
-    duel = lab.duel(unchanged, holes / 2, config, opponent=weaker)
-    for name, length in (("luck_in_a_hole", 1), ("luck_in_nine", _GAME)):
+    def share(mean: Any, square: Any) -> Any:
+        return (square - mean**2) / np.maximum(square + (holes - 1) * mean**2, 1e-12)
 
-        def luck(mean: Any, square: Any, length: int = length) -> Any:
-            return (square - mean**2) / np.maximum(square + (length - 1) * mean**2, 1e-12)
-
-        share = estimate_of(luck, duel["margin"], duel["margin_squared"], share=True)
-        is_level = not duel["margin_squared"].mean
-        row |= (Estimate(math.nan, math.nan, share.samples) if is_level else share).columns(name)
-    nine = lab.under(Rules.load(config.rules, game_holes=_GAME, target=0), config.players)
-    count, specs = max(holes // (4 * _GAME), 2 * config.players), [lab.spec, weaker]
-    games = _in_full(lab, run_comparison(lab.runner, nine, specs, count, whole_games=True).to_dict())
-    return (
-        row | duel["win"].estimate(True).columns("holes_won") | {f"games_won{end}": games[f"win{end}"] for end in ends}
-    )
+    luck = estimate_of(share, duel["margin"], duel["margin_squared"], is_share=True)
+    return luck if duel["margin_squared"].mean else Estimate(math.nan, math.nan, luck.samples)
 
 
-def run(lab: Lab) -> Findings:
-    findings, name = Findings("Seats, openings and luck"), lab.spec.name
-    weaker = lab.against or weaker_than(lab.spec)
-    no_choice = why_no_opening_choice(lab.config.rules)
-    lab.plan((MAX_PLAYERS - 1) * (3 if no_choice else 5) + 3)
-    rows = findings.tables["by_players"] = []
-    for players in range(MIN_PLAYERS, MAX_PLAYERS + 1):
-        try:
-            config = lab.under(players=players)
-        except GolfError:  # too few cards for so large a table, or no weights
-            continue
-        rows.append(_measure(lab, config, weaker))
-    own, last = next(row for row in rows if row["players"] == lab.config.players), rows[-1]
-
-    def compared(field: str, signed: bool = False, percent: bool = False, unit: str = "") -> str:
-        far = f", and {shown(last, field, signed, percent)} with {last['players']}" * (own is not last)
-        return f"{shown(own, field, signed, percent)}{unit} with {own['players']} players{far}"
-
-    findings.answer = [
-        f"Moving first is worth {compared('first_seat', signed=True, unit=' strokes a hole')}.",
-        f"There is no choice of opening, as {no_choice}."
-        if no_choice
-        else f"Opening two columns, not one, gains {compared('two_columns', signed=True, unit=' strokes')}.",
-        f"A hole lasts {compared('turns_each', unit=' turns each')}.",
-        f"When {name} met {weaker}, every hole ended level, so there was neither luck nor skill to measure."
-        if math.isnan(own["luck_in_a_hole"])
-        else f"When {name} meets {weaker}, luck makes up {shown(own, 'luck_in_a_hole', percent=True)} of a hole, and "
-        f"{shown(own, 'luck_in_nine', percent=True)} of nine. It wins {shown(own, 'holes_won', percent=True)} of "
-        f"holes, and {shown(own, 'games_won', percent=True)} of nine-hole games.",
+def _comebacks(experiments: Experiments) -> list[Row]:
+    """The chance of winning a game from behind, by the deficit and the holes left."""
+    rules = experiments.config.rules
+    length = rules.game_holes if not rules.target and 1 < rules.game_holes <= _LONGEST_GAME else _USUAL_GAME
+    deficits = Bins.even(9, 5 * score_step(rules), first=1)
+    in_games = experiments.at(Rules.load(rules, game_holes=length, target=0))
+    won = in_games.games(partial(_tally_comebacks, deficits), experiments.holes / length)["won"]
+    return [
+        deficits.columns("deficit", deficit)
+        | {"holes_left": left, "games": won[deficit, left].size, "enough": won[deficit, left].size >= ENOUGH}
+        | won[deficit, left].share().columns("win")
+        for deficit in deficits
+        for left in range(1, length)
     ]
 
-    def table(columns: dict[str, str], **style: bool) -> list[dict[str, object]]:
-        return [
-            {"Players": row["players"]}
-            | {heading: shown(row, field, **style) for field, heading in columns.items() if field in row}
-            for row in rows
-        ]
 
-    seats = (
-        f"{name} plays itself. For the opening, one player opens in each way against {lab.opponent.name}, on the "
-        "same deals."
-    )
-    luck = (
-        f"Between equal players a result is all luck, so luck is measured where one {name} sits among copies of "
-        f"{weaker}. It is the share of the margin's mean square that is chance variation, and not the steady edge. "
-        "The cards and the seat both count as luck."
-    )
-    lucky = {
-        "luck_in_a_hole": "Luck in a hole",
-        "luck_in_nine": "Luck in nine",
-        "holes_won": "Holes won",
-        "games_won": "Games won",
-    }
-    findings.sections = [
-        Section("The first seat, the opening and the length", [seats], "seats", table(_PANELS)),
-        Section("Luck", [luck], "luck", table(lucky, percent=True)),
-    ]
-    findings.drawings = {
-        "seats": lambda note: _draw_seats(rows, note),
-        "luck": lambda note: _draw_luck(rows, own, note),
-    }
-    # These come last, so that a checkpoint without their stages still fits.
-    add_comebacks(findings, lab)
-    add_ranks(findings, lab)
-    return findings
-
-
-def _draw_seats(rows: list[dict[str, Any]], note: str) -> Figure:
-    edges = [row["first_seat"] for row in rows]
-    title = (
-        f"Moving first is worth from {min(edges):+.1f} to {max(edges):+.1f} strokes a hole, by the size of the table"
-    )
-    panels = {field: label for field, label in _PANELS.items() if field in rows[0]}
-    with styled(title, f"Bands are 95% intervals. {note}", 9, 4) as figure:
-        for axes, (field, label) in zip(figure.subplots(1, len(panels)), panels.items(), strict=True):
-            charts.band(axes, rows, "players", field)
-            charts.zero_line(axes)
-            axes.set(xlabel="Players", ylabel=label)
-    return figure
-
-
-def _draw_luck(rows: list[dict[str, Any]], own: dict[str, Any], note: str) -> Figure:
-    title = (
-        f"With {own['players']} players, luck is {own['luck_in_a_hole']:.0%} of a hole and {own['luck_in_nine']:.0%} "
-        "of nine"
-    )
-    if math.isnan(own["luck_in_a_hole"]):
-        title = f"With {own['players']} players every hole ended level, so there was no luck to measure"
-    with styled(title, f"Bands are 95% intervals. {note}", 8, 4) as figure:
-        axes = figure.subplots()
-        charts.band(axes, rows, "players", "luck_in_a_hole", 100, "One hole")
-        charts.band(axes, rows, "players", "luck_in_nine", 100, "Nine holes")
-        axes.set(xlabel="Players", ylabel="Share that is luck (%)", ylim=(0, 102))
-        axes.legend()
-    return figure
+def _tally_comebacks(deficits: Bins, strokes: Ints, deals: Ints) -> Measurements:
+    length = strokes.shape[1]
+    totals = strokes.cumsum(axis=1)
+    behind = totals[:, :-1, 0] - totals[:, :-1, 1:].min(axis=2)
+    games, holes = np.nonzero(behind > 0)
+    axes = deficits.axis(behind[games, holes]), Axis(length - 1 - holes, length)
+    return {"won": Batched.of(win_shares(totals[:, -1])[games, 0], deals[games], *axes)}

@@ -3,67 +3,58 @@
 from dataclasses import replace
 
 from golfsim.agents.card.file import to_toml
-from golfsim.agents.card.numbers import Card, Cost
+from golfsim.agents.card.numbers import Card, Cost, Numbers
 from golfsim.agents.card.wording import steps
-from golfsim.rules.wording import listed, title, why_holes_cannot_end
-from golfsim.stats.estimates import shown
+from golfsim.rules.wording import why_holes_cannot_end
 from golfsim.studies import source
-from golfsim.studies.card.tuning import DEPENDS_ON, ROUNDS, TUNING_HOLES, Tuner, shipped_for
-from golfsim.studies.card.worth import add_lines, add_numbers
+from golfsim.studies.card import tuning, worth
 from golfsim.studies.card_page import page_of
-from golfsim.studies.lab import Lab
-from golfsim.studies.report import Findings, Section
+from golfsim.studies.closing_rule import rule_tables
+from golfsim.studies.experiments import Experiments
+from golfsim.studies.findings import Findings, Row
+from golfsim.studies.participants import EXPERT
 from golfsim.studies.request import CARD_FILE, CARD_PAGE, why_no_choice_of_closing
-from golfsim.studies.rule import add_rule
 
-__all__ = ["DEFAULT_HOLES", "DEPENDS_ON", "run"]
-
-DEFAULT_HOLES = TUNING_HOLES
+SIZES = tuning.SIZES
+DEPENDS_ON = tuning.DEPENDS_ON
 _FEWEST_WATCHED = 3000  # holes, or no cut-off would have enough positions
 _MEASURING = 3  # times the holes of one experiment
 
 
-def run(lab: Lab) -> Findings:
-    rules, players = lab.config.rules, lab.config.players
-    findings = Findings(f"Strategy card: {title(rules)}, {players} players")
-    lab.plan(ROUNDS + 9)
-    tuner = Tuner(lab)
-    numbers, shipped = tuner.tune(), shipped_for(lab)
-    origin = "It was tuned from nothing, on other deals than any here."
-    if shipped and shipped.numbers != numbers and not tuner.beats(numbers, shipped.numbers):
+def measure(experiments: Experiments) -> Findings:
+    config = experiments.config
+    rules = config.rules
+    experiments.meter.planned += tuning.ROUNDS + 9
+    tuner = tuning.Tuner(experiments)
+    numbers = tuner.tune()
+    shipped = tuning.shipped_for(experiments)
+    keeps_shipped = shipped is not None and shipped.numbers != numbers and not tuner.beats(numbers, shipped.numbers)
+    if shipped and keeps_shipped:
         numbers = shipped.numbers
-        origin = "It is the card that basic plays, as one tuned from nothing with this seed was not clearly better."
-    card = _add_cost(findings, lab, tuner, Card(rules, players, numbers), origin)
-    findings.answer += [*map(str, steps(numbers, rules)), *filter(None, [why_holes_cannot_end(rules)])]
-    findings.files = {CARD_PAGE: page_of(card).html(), CARD_FILE: to_toml(card)}
-    add_lines(findings, lab, tuner, numbers)
-    add_numbers(findings, lab, tuner, numbers)
+
+    margins = _margins(experiments, tuner, numbers)
+    card = Card(rules, config.players, numbers)
+    card = replace(card, cost=Cost.of(margins[0], config.seed))
+    tables = {"margins": margins, "lines": worth.lines(experiments, tuner, numbers)}
+    tables["numbers"] = worth.numbers_moved(experiments, tuner, numbers)
     if not why_no_choice_of_closing(rules):
-        closing = Findings("")
-        add_rule(closing, lab, card)
-        findings.tables |= closing.tables
-        findings.sections += closing.sections
+        tables |= rule_tables(experiments, card)
     # No part of the card, but a promised field of its JSON. `study source` measures it more closely.
-    holes = max(lab.holes / 4, min(lab.holes, _FEWEST_WATCHED))
-    findings.tables["cut_offs"] = source.cut_offs(rules, source.watch_choices(lab, holes))
-    return findings
+    holes = max(experiments.holes / 4, min(experiments.holes, _FEWEST_WATCHED))
+    tables["cut_offs"] = source.cut_offs(rules, source.watch_choices(experiments, holes))
+
+    notes = {"steps": steps(numbers, rules), "why_no_end": why_holes_cannot_end(rules), "keeps_shipped": keeps_shipped}
+    notes |= worth.notes(tuner, numbers)
+    facts = {key: value for key, value in margins[0].items() if key != "holes"}
+    return Findings(tables, notes, facts, files={CARD_PAGE: page_of(card).html(), CARD_FILE: to_toml(card)})
 
 
-def _add_cost(findings: Findings, lab: Lab, tuner: Tuner, card: Card, origin: str) -> Card:
+def _margins(experiments: Experiments, tuner: tuning.Tuner, numbers: Numbers) -> list[Row]:
     """Against the strongest opponent that there is, unless one was named, and against `expert`."""
-    strongest, rows = lab.at_full_strength, []
-    for opponent in {spec.name: spec for spec in (strongest.opponent, lab.expert)}.values():
-        holes = _MEASURING * lab.holes_with(opponent, DEFAULT_HOLES)
-        margin = lab.duel(lambda _: tuner.player(card.numbers), holes, fresh=True, opponent=opponent)["margin"]
-        rows.append({"against": opponent.name, "holes": margin.size} | margin.estimate().columns("margin"))
-    findings.tables["margins"] = rows
-    findings.facts = {key: value for key, value in rows[0].items() if key != "holes"}
-    margins = listed([f"{shown(row, 'margin', signed=True)} against {row['against']}" for row in rows])
-    findings.answer.append(f"Played to the letter, this card's margin in strokes a hole is {margins}.")
-    method = f"One player keeps to the card in every move, and plays each deal from every seat. {origin}"
-    table = [
-        {"Against": row["against"], "Margin": shown(row, "margin", signed=True), "Holes": f"{row['holes']:,}"}
-        for row in rows
-    ]
-    findings.sections.append(Section("What the whole card costs", [method], rows=table))
-    return replace(card, cost=Cost.of(rows[0], lab.config.seed))
+    strongest = experiments.at_full_strength().participants.opponent
+    rows = []
+    for name, opponent in {spec.name: spec for spec in (strongest, EXPERT)}.items():
+        holes = _MEASURING * experiments.holes_with(SIZES, opponent)
+        margin = experiments.duel(lambda _: tuner.player(numbers), holes, fresh=True, opponent=opponent)["margin"]
+        rows.append({"against": name, "holes": margin.size} | margin.estimate().columns("margin"))
+    return rows

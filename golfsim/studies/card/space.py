@@ -67,14 +67,14 @@ class Space:
         return [int(self._pack.min()) - 1, *np.unique(self._pack).tolist()]
 
     @cached_property
-    def unit(self) -> float:
-        """What stands for one stroke of the usual pack."""
+    def card_scale(self) -> float:
+        """How many of this pack's strokes are like one of the usual pack."""
         return max(float(self._pack.std()) / _USUAL_SPREAD, 0.25)
 
     @property
     def step(self) -> int:
-        """The unit in whole strokes, by which a number is moved."""
-        return max(round(self.unit), 1)
+        """The same in whole strokes, by which a number is moved."""
+        return max(round(self.card_scale), 1)
 
     @cached_property
     def floors(self) -> dict[str, int]:
@@ -92,12 +92,14 @@ class Space:
         return floors | ({"sure_at": 0} if zero_is_perfect else {})
 
     def start(self) -> Point:
-        mean, unit, knocks = float(self._pack.mean()), self.unit, self.rules.knock != "never"
-        start = {key: mean + unit * more for key, more in zip(UNKNOWN_COUNTS, (0, 2, 3, 5, 6), strict=True)}
-        start |= dict.fromkeys(("own_card", "unknown_card", "take_to_go_out"), mean - unit)
-        start |= dict.fromkeys(("two_alike", "take_saving", "per_face_down", "per_feed"), 3 * unit)
-        start |= {"settled_up_to": mean - 5 * unit, "feeding": 14 * unit / self.players, "settled": 4 * unit}
-        start |= {"take_up_to": mean - 3 * unit, "peeked_card": mean / 2, "flip_saving": unit, "sure_at": 0}
+        mean = float(self._pack.mean())
+        stroke = self.card_scale
+        knocks = self.rules.knock != "never"
+        start = {key: mean + stroke * more for key, more in zip(UNKNOWN_COUNTS, (0, 2, 3, 5, 6), strict=True)}
+        start |= dict.fromkeys(("own_card", "unknown_card", "take_to_go_out"), mean - stroke)
+        start |= dict.fromkeys(("two_alike", "take_saving", "per_face_down", "per_feed"), 3 * stroke)
+        start |= {"settled_up_to": mean - 5 * stroke, "feeding": 14 * stroke / self.players, "settled": 4 * stroke}
+        start |= {"take_up_to": mean - 3 * stroke, "peeked_card": mean / 2, "flip_saving": stroke, "sure_at": 0}
         start |= {"open_together": 0.4, "spots_pairs": 1, "counts_saving": 0.8, "share": 1, "per_turn": 0.6 * knocks}
         start["offset"] = self.usual_score * (0.6 if knocks else 1)
         return {key: start[key] for key in self.keys}
@@ -106,16 +108,16 @@ class Space:
         """How far a search first looks."""
         if key in (*_SWITCHES, "share", "per_turn"):
             return 0.5 * (key not in JUDGED_LAST)
-        return self.unit * {"offset": self.rules.slots / 2, "feeding": 2.5, "per_face_down": 2.5}.get(key, 1.6)
+        return self.card_scale * {"offset": self.rules.slots / 2, "feeding": 2.5, "per_face_down": 2.5}.get(key, 1.6)
 
     def _added_to_offset(self, numbers: Numbers) -> float:
         """By the rule's other terms, at a usual table. Allowing for it lets each term be changed alone."""
         rules = self.rules
         peeked = rules.has_secrets * (rules.slots / 2 if rules.placed == "down" else 1.5)
         theirs = self.usual_score + numbers.unknown_card + numbers.peeked_card * peeked
-        theirs -= numbers.spots_pairs * 3 * self.unit
+        theirs -= numbers.spots_pairs * 3 * self.card_scale
         mine = numbers.per_turn * (rules.slots - 1) + numbers.own_card * 0.5 * (rules.knock != "never")
-        mine -= numbers.counts_saving * (rules.knock == "never") * 3 * self.unit
+        mine -= numbers.counts_saving * (rules.knock == "never") * 3 * self.card_scale
         return numbers.share * theirs - mine - numbers.per_face_down * 0.7 - numbers.per_feed * 0.2
 
     def card_at(self, point: Mapping[str, float]) -> Numbers:

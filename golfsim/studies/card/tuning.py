@@ -19,14 +19,15 @@ from golfsim.stats.jackknife import Batched
 from golfsim.studies.card.space import JUDGED_LAST, Space
 from golfsim.studies.card.stalling import unstalled
 from golfsim.studies.card_page import is_too_long
-from golfsim.studies.lab import Lab, Sizes
+from golfsim.studies.experiments import Experiments
+from golfsim.studies.participants import EXPERT, Sizes
 
 with warnings.catch_warnings():
     warnings.simplefilter("ignore")
     import cma
 
 DEPENDS_ON = {"optimiser": f"cma {cma.__version__}"}  # another version may try other cards, so cannot carry a run on
-TUNING_HOLES = Sizes(usual=200_000, trained=12_000)
+SIZES = Sizes(with_expert=200_000, with_learned=64_000)
 WORTH_A_LINE = 0.025  # strokes a hole, with the usual pack
 ROUNDS = 60  # about
 
@@ -47,30 +48,36 @@ class _Opposition:
     with_itself: bool  # whether half the holes are against the best card so far
 
 
-def shipped_for(lab: Lab) -> Card | None:
+def shipped_for(experiments: Experiments) -> Card | None:
     """The card of `basic`, if it was made for this very table and the study has no players of its own."""
-    card = None if lab.chosen_agent or lab.against else shipped_card(lab.config.rules, lab.config.players)
-    return card if card and card.players == lab.config.players else None
+    config = experiments.config
+    who = experiments.participants
+    card = None if who.were_named or who.against else shipped_card(config.rules, config.players)
+    return card if card and card.players == config.players else None
 
 
 class Tuner:
-    def __init__(self, lab: Lab) -> None:
-        self._lab, self._next_deal = lab, _FIRST_DEAL
-        real, expert = load_agent(lab.opponent), load_agent(lab.expert)
-        is_yardstick = lab.against is not None or lab.suits_one_game
-        self._real = _Opposition(real, lab.holes_with(lab.opponent, TUNING_HOLES), not is_yardstick)
-        self._sparring = _Opposition(expert, lab.holes_with(lab.expert, TUNING_HOLES), True)
-        if lab.against is not None and real.default_holes >= _FAST:
-            self._sparring = self._real
-        config = lab.config
-        usual = lab.contest([expert], [self._sparring.agent], self._deals(self._sparring.holes / 10))["strokes"]
-        self.space = Space(config.rules, config.players, usual.mean)
+    def __init__(self, experiments: Experiments) -> None:
+        self._experiments = experiments
+        self._config = experiments.config
+        self._next_deal = _FIRST_DEAL
+        who = experiments.participants
+        real = load_agent(who.opponent)
+        is_yardstick = who.against is not None or who.suits_one_game
+        self._real = _Opposition(real, experiments.holes_with(SIZES, who.opponent), not is_yardstick)
+        is_fast = who.against is not None and real.default_holes >= _FAST
+        sparring = who.opponent if is_fast else EXPERT
+        self._sparring = self._real
+        if not is_fast:
+            self._sparring = _Opposition(load_agent(EXPERT), experiments.holes_with(SIZES, EXPERT), with_itself=True)
+        usual = experiments.duel(lambda _: load_agent(EXPERT), self._sparring.holes / 10, opponent=sparring)
+        self.space = Space(self._config.rules, self._config.players, usual["strokes"].mean)
 
     def player(self, numbers: Numbers) -> CardPlayer:
-        return CardPlayer(Card(self._lab.config.rules, self._lab.config.players, numbers))
+        return CardPlayer(Card(self._config.rules, self._config.players, numbers))
 
     def _deals(self, holes: float) -> range:
-        deals = range(self._next_deal, self._next_deal + max(int(holes / self._lab.config.players), 2))
+        deals = range(self._next_deal, self._next_deal + max(int(holes / self._config.players), 2))
         self._next_deal = deals.stop
         return deals
 
@@ -78,15 +85,14 @@ class Tuner:
         """Over a share of the opposition's holes. The first card is the best so far."""
         players = [self.player(numbers) for numbers in cards]
         rivals = [opposition.agent, *players[: opposition.with_itself]]
-        margins = self._lab.contest(players, rivals, self._deals(share * opposition.holes / len(rivals)))["margin"]
-        return [margins[index] for index in range(len(cards))]
+        return self._experiments.contest(players, rivals, self._deals(share * opposition.holes / len(rivals)))
 
     def tune(self) -> Numbers:
         numbers = self._climb(self._search(), self._sparring, JUDGED_LAST, sweeps=2)
         numbers, dropped = self._prune(numbers)
-        sweeps = 5 if self._lab.suits_one_game else 2
+        sweeps = 5 if self._experiments.participants.suits_one_game else 2
         numbers = self._climb(numbers, self._real, [*dropped, *JUDGED_LAST], sweeps=sweeps)
-        least = WORTH_A_LINE * self.space.unit
+        least = WORTH_A_LINE * self.space.card_scale
         for key in JUDGED_LAST:
             if line := self.space.lines_of(numbers).get(key):
                 without, worth = self._best_of_each(numbers, {key: line}, self._real, 2)[key]
@@ -118,7 +124,7 @@ class Tuner:
         """CMA-ES over all the numbers at once, rounding each candidate to a card."""
         space, start = self.space, self.space.start()
         origin, strides = np.array(list(start.values())), np.array([space.stride(key) for key in start])
-        generator = np.random.default_rng(self._lab.config.seed)
+        generator = np.random.default_rng(self._config.seed)
         # With a seed of its own, cma would set NumPy's global one.
         options = {"seed": np.nan, "randn": lambda *shape: generator.standard_normal(shape)}
         search = cma.CMAEvolutionStrategy(0 * origin, 1, options | {"popsize": _POPULATION, "verbose": -9})
@@ -132,7 +138,7 @@ class Tuner:
             places = search.ask()
             share = 0.04 + 0.16 * generation / generations  # the differences shrink as it closes in
             _, *margins = self._margins([card_at(place) for place in (search.mean, *places)], self._sparring, share)
-            pulls = _PULL * space.unit * np.abs(places).sum(axis=1)
+            pulls = _PULL * space.card_scale * np.abs(places).sum(axis=1)
             search.tell(places, (pulls - [margin.mean for margin in margins]).tolist())
             means.append(np.array(search.mean))
         return card_at(np.mean(means[-1 - generations // 6 :], axis=0))
@@ -159,7 +165,7 @@ class Tuner:
         """Drops the line that is worth least, while that is little or the page is too long. Gives the keys dropped."""
         dropped: list[str] = []
         doubtful = None  # once all are measured, only those that might go are measured again
-        least = WORTH_A_LINE * self.space.unit
+        least = WORTH_A_LINE * self.space.card_scale
         while True:
             too_long, lines = is_too_long(self.player(numbers).card), self.space.lines_of(numbers)
             kept = [*self.space.floors, *JUDGED_LAST * (not too_long)]

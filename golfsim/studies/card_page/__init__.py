@@ -6,7 +6,7 @@ from golfsim.agents.card.numbers import Card
 from golfsim.agents.card.wording import Step, steps
 from golfsim.rules.wording import changes_as_toml, nearest_preset, title
 from golfsim.studies.card_page.examples import MOST_EXAMPLE_WORDS, Example, worked_examples
-from golfsim.studies.templates import TEMPLATES
+from golfsim.studies.wording import TEMPLATES
 
 MOST_WORDS = 250
 _MOST_COST_WORDS = 10
@@ -22,7 +22,7 @@ class Page:
 
     def html(self, stylesheet: str | None = None) -> str:
         """One page, which needs no other file unless the address of a stylesheet is given."""
-        return TEMPLATES.get_template("card_page/page.html").render(page=self, stylesheet=stylesheet)
+        return TEMPLATES.get_template("card_page.html").render(page=self, stylesheet=stylesheet)
 
 
 def page_of(card: Card) -> Page:
@@ -30,7 +30,7 @@ def page_of(card: Card) -> Page:
 
 
 def stylesheet() -> str:
-    return TEMPLATES.get_template("card_page/page.css").render()
+    return TEMPLATES.get_template("card_page.css").render()
 
 
 def title_of(card: Card) -> str:

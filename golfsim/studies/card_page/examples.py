@@ -82,7 +82,8 @@ def _cases(card: Card, position: GridFacts, reasons: Reasons) -> Iterator[tuple[
         yield (1, 0), swaps & midway & on_unknown & has_worse & (position.card_value > numbers.take_up_to)
         yield (1, 1), swaps
         yield (1, 2), action == Action.DISCARD
-    if view.phase in closing_phases(card.rules) and (chance := chance_in(position)):
+    if view.phase in closing_phases(card.rules):
+        chance = chance_in(position)
         by_sums = reasons.doubled_score / 2 <= numbers.share * reasons.theirs + numbers.offset
         closes = chance.games & (action == chance.close) & by_sums
         is_sure = chance.known <= (-np.inf if numbers.sure_at is None else numbers.sure_at)

@@ -16,8 +16,8 @@ from golfsim.engine.rows import Ints
 from golfsim.engine.view import Flags, View, snapshot_of
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Action, Phase
+from golfsim.studies.changes import Change, Overruled, overruled
 from golfsim.studies.facts import GridFacts
-from golfsim.studies.lab import Change, Overruled, overruled
 
 LOW, MIDDLING, HIGH, TEN = 3, 7, 8, 10
 

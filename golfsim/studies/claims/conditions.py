@@ -25,8 +25,8 @@ from golfsim.studies.claims.advice import (
 )
 from golfsim.studies.claims.trials import Experiment, more_skill, no_skill, observed, versus
 from golfsim.studies.closing import Chance, closes_when
+from golfsim.studies.decision_table import DecisionPoint
 from golfsim.studies.facts import GridFacts
-from golfsim.studies.lab import Moment
 
 
 @dataclass(frozen=True)
@@ -68,27 +68,27 @@ def by_value(rules: Rules) -> list[str]:
     return sorted(rules.ranks, key=rules.values.__getitem__)
 
 
-def _true_values(moment: Moment) -> Any:
-    return moment.position.view.values[np.maximum(moment.true_cards(), 0)]
+def unknown_less_six(point: DecisionPoint) -> tuple[Flags, Any]:
+    return point.unknown, point.view.values[np.maximum(point.true_cards()[:, 0], 0)] - 6
 
 
-def unknown_less_six(moment: Moment) -> tuple[Flags, Any]:
-    return moment.position.unknown, _true_values(moment)[:, 0] - 6
-
-
-def kept_card_under_mean(moment: Moment) -> tuple[Flags, Any]:
-    view = moment.position.view
+def kept_card_under_mean(point: DecisionPoint) -> tuple[Flags, Any]:
+    """A card in a matched column costs its owner nothing, whatever its face."""
+    view = point.view
+    rules = view.rules
+    cards = point.true_cards()[:, 1]
+    by_row = cards.reshape(view.n, rules.rows, rules.columns)
+    is_matched = np.tile((by_row == by_row[:, :1]).all(axis=1), rules.rows) & ("column" in rules.matches)
     kept = (view.cards[:, 1] == HIDDEN) & view.peeked[:, 1] & (view.turn >= 3)[:, None]
-    return kept, moment.position.mean - _true_values(moment)[:, 1]
+    return kept, point.mean - np.where(is_matched, 0, view.values[np.maximum(cards, 0)])
 
 
 def takes_to_pair(lowest: float, highest: float) -> Experiment:
-    def measure(moment: Moment) -> tuple[Flags, Any]:
-        position = moment.position
-        counted = position.view.taken & (lowest <= position.card_value) & (position.card_value <= highest)
-        return counted[:, None], (position.pairing & position.usual_slot).any(axis=1, keepdims=True) - 0.5
+    def measure(point: DecisionPoint) -> tuple[Flags, Any]:
+        counted = point.view.taken & (lowest <= point.card_value) & (point.card_value <= highest)
+        return counted[:, None], (point.pairing & point.usual_slot).any(axis=1, keepdims=True) - 0.5
 
-    return observed(Phase.PLACE, measure, "share of takes, less a half", of_opponents=True)
+    return observed(Phase.PLACE, measure, "share of takes, less a half", of_opponents=True, rare_term=1)
 
 
 def _risky_stock(position: GridFacts) -> Flags:

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Action, Phase
+from golfsim.studies.changes import overruled, unchanged
 from golfsim.studies.claims import advice
 from golfsim.studies.claims.advice import (
     HIGH,
@@ -42,17 +42,8 @@ from golfsim.studies.claims.conditions import (
     unknown_less_six,
 )
 from golfsim.studies.claims.trials import dealt, fewer_strokes, observed, versus
-from golfsim.studies.lab import overruled, unchanged
 
 GAMES = {"S": "six-card", "K": "six-card-knock"}
-# The changes of rules that trials make.
-OTHER_RULES: list[dict[str, Any]] = [
-    {"peek_cost": 1},
-    {"opening_cards": 0},
-    {"values": {"K": 10}},
-    *({"jokers": jokers} for jokers in (0, 2)),
-    *({"rows": rows, "columns": columns} for rows, columns in ((2, 2), (2, 3), (3, 3))),
-]
 NEEDS: dict[str, tuple[Callable[[Rules], object], str]] = {
     "knock": (lambda rules: rules.knock != "never", "nobody knocks"),
     "no knock": (
@@ -64,10 +55,6 @@ NEEDS: dict[str, tuple[Callable[[Rules], object], str]] = {
     "kings": (lambda rules: "K" in rules.ranks, "there are no Kings"),
     "pairs": (lambda rules: rules.rows == 2 and "column" in rules.matches, "pairs in a column do not cancel"),
 }
-UNTESTABLE = (
-    "Two more claims cannot be simulated: that an opponent's hesitation gives their card away, and that the game is "
-    "most fun with 3 to 6 players."
-)
 
 
 @dataclass(frozen=True)
@@ -310,7 +297,7 @@ CLAIMS = [
         "K",
         "A face-down card that an opponent keeps leaving alone is a good one",
         "The deck's mean, less the true strokes of a peeked card that the next player has kept for three turns or "
-        "more.",
+        "more. Half of a pair counts 0.",
         [Trial("", observed(Phase.DRAW, kept_card_under_mean, "strokes a card"))],
         ("peek",),
     ),
@@ -353,7 +340,7 @@ CLAIMS = [
         "SK",
         "Four-card is more luck than six-card, nine-card is more skill, and with no peeking it is pure luck",
         "Skill is the agent's margin over a weaker one, with two games scaled to the same spread of results. With no "
-        "cards opened, pure luck would make that margin 0.",
+        "cards opened, pure luck would leave the weaker one no worse off.",
         grid_trials(),
     ),
     Claim(

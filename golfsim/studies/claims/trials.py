@@ -2,18 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from golfsim.engine.view import Flags
 from golfsim.errors import GolfError
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Phase
-from golfsim.runs.config import RunConfig
 from golfsim.stats.estimates import Estimate
-from golfsim.stats.jackknife import estimate_of
-from golfsim.studies.lab import Change, Lab, Ledger, Moment, unchanged, weaker_than
+from golfsim.stats.jackknife import RARE_STROKES, Batched, estimate_of
+from golfsim.studies.changes import Change, unchanged
+from golfsim.studies.decision_table import DecisionPoint, Query, Rows
+from golfsim.studies.experiments import Experiments, Measurements
 from golfsim.studies.ranks import margins_by_rank
 
 NO_DIFFERENCE = 0.05
@@ -27,51 +30,80 @@ class InapplicableError(Exception):
 class Result:
     effect: Estimate
     samples: int  # holes, or cards where those are what was counted
+    agent: str
     unit: str = "strokes a hole"
     close_enough: float | None = None  # set where the claim is that the effect is about 0
-    stand_in: bool = False  # whether it was played in the lab for other rules
 
 
-Experiment = Callable[[Lab, RunConfig], Result]
+class Venue:
+    """A game in which claims are tried, with the measurements that several of them share."""
+
+    def __init__(self, experiments: Experiments) -> None:
+        self.experiments = experiments
+        self.rules = experiments.config.rules
+        self._edges: dict[Rules, Measurements] = {}
+
+    def changed(self, changes: dict[str, Any]) -> Experiments:
+        try:
+            return self.experiments.with_rules(**changes) if changes else self.experiments
+        except GolfError as error:
+            raise InapplicableError(f"the rules that it needs contradict these ({error})") from None
+
+    @cached_property
+    def margins_by_rank(self) -> Batched:
+        return margins_by_rank(self.experiments, 2 * self.experiments.holes)
+
+    def edge(self, experiments: Experiments) -> Measurements:
+        """The agent's duel with a weaker one."""
+        rules = experiments.config.rules
+        if rules not in self._edges:
+            weaker = experiments.participants.weaker
+            self._edges[rules] = experiments.duel(unchanged, experiments.holes, opponent=weaker)
+        return self._edges[rules]
+
+
+Experiment = Callable[[Venue], Result]
 
 
 def versus(following: Change, contrary: Change = unchanged, **changes: Any) -> Experiment:
     """One player's margin with the advice, less that without, against the free agent on the same deals."""
 
-    def experiment(lab: Lab, config: RunConfig) -> Result:
-        lab = lab.for_other_rules if changes else lab
-        config = _under(lab, config, changes)
+    def experiment(venue: Venue) -> Result:
+        experiments = venue.changed(changes)
+        who = experiments.participants
         # The free agent has exactly no margin over itself, so there it need not be played.
-        margins = [
-            (sign, lab.duel(change, lab.holes, config)["margin"])
-            for sign, change in ((1, following), (-1, contrary))
-            if change is not unchanged or lab.against
-        ]
-        signs, parts = zip(*margins, strict=True)
-        effect = estimate_of(lambda *means: sum(map(np.multiply, signs, means)), *parts)
-        return Result(effect, parts[0].size, stand_in=bool(changes))
+        sides = ((1, following), (-1, contrary))
+        played = {sign: change for sign, change in sides if change is not unchanged or who.against}
+        margins = [experiments.duel(change, experiments.holes)["margin"] for change in played.values()]
+        effect = estimate_of(lambda *means: sum(map(np.multiply, played, means)), *margins)
+        return Result(effect, margins[0].size, who.agent.name)
 
     return experiment
 
 
 def observed(
     phase: Phase,
-    measure: Callable[[Moment], tuple[Flags, Any]],
+    measure: Callable[[DecisionPoint], tuple[Flags, Any]],
     unit: str,
     close_enough: float | None = None,
     of_opponents: bool = False,
+    rare_term: float = RARE_STROKES,
 ) -> Experiment:
     """The mean of something in the free agent's play. `measure` gives (n, k) flags and values."""
 
-    def observe(moment: Moment) -> None:
-        counted, values = measure(moment)
-        moment.note("it", np.nonzero(counted)[0], np.broadcast_to(values, counted.shape)[counted])
+    def rows_of(point: DecisionPoint) -> Rows:
+        counted, values = measure(point)
+        return Rows(counted.any(axis=1), {"sum": (counted * values).sum(axis=1), "count": counted.sum(axis=1)})
 
-    def experiment(lab: Lab, config: RunConfig) -> Result:
-        noted = lab.watch(observe, [phase], lab.holes / 4, config, of_opponents).get("it")
-        if noted is None or not noted.size:
+    def tally(rows: pd.DataFrame) -> Measurements:
+        return {"mean": Batched.of(rows["sum"] / rows["count"], rows["deal"], weights=rows["count"])}
+
+    def experiment(venue: Venue) -> Result:
+        experiments = venue.experiments
+        mean = experiments.watch(Query([phase], rows_of), tally, experiments.holes / 4, of_opponents).get("mean")
+        if mean is None or not mean.size:
             raise InapplicableError("the situation never came up")
-        return Result(noted.estimate(), noted.size, unit, close_enough)
+        return Result(mean.estimate(rare_term), mean.size, experiments.participants.agent.name, unit, close_enough)
 
     return experiment
 
@@ -79,31 +111,15 @@ def observed(
 def dealt(better: Callable[[Rules], list[str]], worse: Callable[[Rules], list[str]]) -> Experiment:
     """The margin of players who happen to open one kind of card, less that of those who open another."""
 
-    def experiment(lab: Lab, config: RunConfig) -> Result:
-        rules = config.rules
-        if not (
-            rules.opening_cards and better(rules) and worse(rules) and {*better(rules), *worse(rules)} <= {*rules.ranks}
-        ):
+    def experiment(venue: Venue) -> Result:
+        rules = venue.rules
+        kinds = better(rules), worse(rules)
+        if not (rules.opening_cards and all(kind and set(kind) <= set(rules.ranks) for kind in kinds)):
             raise InapplicableError("these cards are never opened")
-        by_rank = lab.remembered("dealt", config, lambda: {"it": margins_by_rank(lab, 2 * lab.holes, config)})["it"]
-        first, second = (by_rank[np.isin(rules.ranks, kind(rules))].pooled() for kind in (better, worse))
-        return Result(first.minus(second), first.size + second.size)
+        first, second = (venue.margins_by_rank[np.isin(rules.ranks, kind)].pooled() for kind in kinds)
+        return Result(first.minus(second), first.size + second.size, venue.experiments.participants.agent.name)
 
     return experiment
-
-
-def _under(lab: Lab, config: RunConfig, changes: dict[str, Any]) -> RunConfig:
-    try:
-        return lab.under(Rules.load(config.rules, **changes), config.players)
-    except GolfError as error:
-        raise InapplicableError(f"the rules that it needs contradict these ({error})") from None
-
-
-def _edge(lab: Lab, config: RunConfig, changes: dict[str, Any]) -> Ledger:
-    lab = lab.for_other_rules
-    config = _under(lab, config, changes)
-    weaker = lab.against or weaker_than(lab.spec)
-    return lab.remembered("edge", config, lambda: lab.duel(unchanged, lab.holes, config, opponent=weaker))
 
 
 def more_skill(skilful: dict[str, Any], lucky: dict[str, Any]) -> Experiment:
@@ -112,29 +128,31 @@ def more_skill(skilful: dict[str, Any], lucky: dict[str, Any]) -> Experiment:
     def gap(mean: Any, square: Any, other_mean: Any, other_square: Any) -> Any:
         return mean - other_mean * np.sqrt((square - mean**2) / np.maximum(other_square - other_mean**2, 1e-12))
 
-    def experiment(lab: Lab, config: RunConfig) -> Result:
-        parts = [
-            _edge(lab, config, changes)[name] for changes in (skilful, lucky) for name in ("margin", "margin_squared")
-        ]
-        return Result(estimate_of(gap, *parts), parts[0].size, stand_in=True)
+    def experiment(venue: Venue) -> Result:
+        games = venue.changed(skilful), venue.changed(lucky)
+        parts = [venue.edge(game)[name] for game in games for name in ("margin", "margin_squared")]
+        return Result(estimate_of(gap, *parts), parts[0].size, games[0].participants.agent.name)
 
     return experiment
 
 
 def no_skill(**changes: Any) -> Experiment:
-    def experiment(lab: Lab, config: RunConfig) -> Result:
-        edge = _edge(lab, config, changes)["margin"]
-        return Result(edge.estimate(), edge.size, close_enough=NO_DIFFERENCE, stand_in=True)
+    """The weaker agent's margin, which pure luck would make 0, and skill makes negative."""
+
+    def experiment(venue: Venue) -> Result:
+        game = venue.changed(changes)
+        edge = venue.edge(game)["margin"]
+        return Result(
+            estimate_of(np.negative, edge), edge.size, game.participants.agent.name, close_enough=NO_DIFFERENCE
+        )
 
     return experiment
 
 
 def fewer_strokes(changes: dict[str, Any], than: dict[str, Any]) -> Experiment:
-    def experiment(lab: Lab, config: RunConfig) -> Result:
-        lab = lab.for_other_rules
-        after, before = (
-            lab.duel(unchanged, lab.holes, _under(lab, config, rules))["strokes"] for rules in (changes, than)
-        )
-        return Result(before.minus(after), after.size, stand_in=True)
+    def experiment(venue: Venue) -> Result:
+        games = venue.changed(changes), venue.changed(than)
+        after, before = (game.duel(unchanged, game.holes)["strokes"] for game in games)
+        return Result(before.minus(after), after.size, games[0].participants.agent.name)
 
     return experiment

@@ -21,6 +21,8 @@ from golfsim.solver.size import PLAYERS
 from golfsim.solver.solution import Solution, solution_of
 from golfsim.stats.estimates import Estimate, shown
 from golfsim.stats.sums import Chunk
+from golfsim.studies.findings import Findings
+from golfsim.studies.solving.closing import closing_tables
 from golfsim.studies.solving.grading import KINDS, grade
 
 if TYPE_CHECKING:
@@ -106,25 +108,11 @@ class Solved:
     @cached_property
     def report(self) -> "Report":
         """Exactly when to close, and the grades, with `tables`, `figures` and `html()` as a study has."""
-        from golfsim.studies.report import Findings, Report, Section  # only now, as they load pandas and Matplotlib
-        from golfsim.studies.solving.closing import add_closing
+        from golfsim.studies.report import Report  # only now, as it loads pandas and Matplotlib
 
-        findings = Findings("Perfect play", [self.verdict])
-        add_closing(findings, self._solution)
-        findings.tables |= {"agents": self._rows_of_agents, "worst": self._rows_of_worst}
-        if self.grades:
-            about = "Strokes given up in a hole against optimal, by adding up each decision's exact loss."
-            headings = ("agent", "position", "played", "better")
-            worst = [
-                {name.capitalize(): row[name] for name in headings} | {"Loss": f"{row['loss']:.2f}"}
-                for row in self._rows_of_worst
-            ]
-            findings.sections += [
-                Section("How far from perfect", [about], rows=self.grades),
-                Section("The worst positions", rows=worst),
-            ]
-        findings.sections.append(Section("The solution", self.method))
-        return Report(findings, self._facts | {"study": "solve"}, f"Solved exactly; {self.config}")
+        tables = closing_tables(self._solution) | {"agents": self._rows_of_agents, "worst": self._rows_of_worst}
+        findings = Findings(tables, {"verdict": self.verdict, "about_the_solution": self.method})
+        return Report(findings, self.config.rules, self._facts | {"study": "solve"}, f"Solved exactly; {self.config}")
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""

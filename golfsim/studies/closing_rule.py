@@ -1,0 +1,48 @@
+"""A card's rule for closing, measured alone: an agent keeps to it, and makes every other move itself."""
+
+import numpy as np
+
+from golfsim.agents.card.agent import CardPlayer
+from golfsim.agents.card.numbers import Card
+from golfsim.agents.card.wording import closing_rule
+from golfsim.stats.jackknife import estimate_of
+from golfsim.studies.changes import unchanged
+from golfsim.studies.closing import closes_when
+from golfsim.studies.experiments import Experiments, Measurements
+from golfsim.studies.findings import Row, Tables
+from golfsim.studies.participants import Sizes
+
+_SIZES = Sizes(with_expert=300_000, with_learned=190_000)
+_TERMS = (
+    *("own_card", "unknown_card", "peeked_card", "spots_pairs", "share", "offset", "per_turn", "per_face_down"),
+    *("per_feed", "counts_saving", "sure_at", "patience"),
+)
+
+
+def rule_tables(experiments: Experiments, card: Card) -> Tables:
+    experiments = experiments.at_full_strength()
+    who = experiments.participants
+    player = CardPlayer(card)
+    holes = experiments.holes_with(_SIZES, who.agent, who.opponent)
+    by_rule = closes_when(card.rules, lambda chance: player.act(chance.position.view) == chance.close)
+    ruled = experiments.duel(by_rule, holes, fresh=True)
+    free = experiments.duel(unchanged, holes, fresh=True)
+
+    best = free["margin"].estimate()
+    row = {"rule": " ".join(closing_rule(card.numbers, card.rules))}
+    row |= {term: getattr(card.numbers, term) for term in _TERMS}
+    row |= {"agent": who.agent.name, "against": who.opponent.name, "holes": ruled["margin"].size}
+    row |= free["margin"].minus(ruled["margin"]).columns("cost")
+    row |= ruled["margin"].estimate().columns("margin")
+    row |= (best if who.against else best.as_exact()).columns("best_margin")
+    duels = {who.agent.name: free, "the rule": ruled}
+    closers = [_fate(by, duel) for by, duel in duels.items() if np.count_nonzero(duel["closes"].sums) > 1]
+    return {"rule_of_thumb": [row], "closers": closers}
+
+
+def _fate(by: str, duel: Measurements) -> Row:
+    """How often whoever closes goes on to win, or to be penalised."""
+    closes = duel["closes"]
+    row = {"by": by, "closings": int(closes.sums.sum())} | closes.share().columns("closes")
+    row |= estimate_of(np.divide, duel["closes_and_wins"], closes, is_share=True).columns("wins")
+    return row | estimate_of(np.divide, duel["penalised"], closes, is_share=True).columns("penalised")
