@@ -69,11 +69,11 @@ def _make_legible(figure: Figure) -> None:
 
 
 def _spelt(text: str) -> str:
-    """With a stand-in for each character that no font has: its sound if it is a letter, or else its code."""
-    return "".join(each if _is_usual(each) or _family_with(each) else _stand_in(each) for each in text)
+    """Each character that no font has is spelt out: its sound if it is a letter, or else its code."""
+    return "".join(each if _is_usual(each) or _family_with(each) else _spelling(each) for each in text)
 
 
-def _stand_in(character: str) -> str:
+def _spelling(character: str) -> str:
     words = unicodedata.name(character, "").split()
     return words[-1].lower() if {"LETTER", "SYLLABLE"}.intersection(words) else f"[{ord(character):X}]"
 

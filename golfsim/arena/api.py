@@ -1,5 +1,6 @@
 """The arena's public functions. Each checks its arguments before it loads Numba, so mistakes are told at once."""
 
+from golfsim.errors import option
 import math
 import numbers
 import os
@@ -85,7 +86,7 @@ def _check_outputs(config: RunConfig, parquet: bool, record: StrPath | None) -> 
     out, names = config.out, [*outputs.SIMULATION, *[outputs.PARQUET] * parquet]
     config.check_out(names)
     if parquet and out is None:
-        raise GolfError("--parquet needs a folder to write in. Add --out DIR.")
+        raise GolfError(option("parquet", True) + " needs a folder to write in.", "Add " + option("out", "DIR") + ".")
     if record is not None:
         if not isinstance(record, str | os.PathLike):
             raise GolfError(f"record must be the name of a file, not {quoted(record)}.")
@@ -93,7 +94,7 @@ def _check_outputs(config: RunConfig, parquet: bool, record: StrPath | None) -> 
         place = Path(record).resolve()
         reserved = [Path(out, name).resolve() for name in ("", MANIFEST, CHECKPOINT, *names)] if out else []
         if place in reserved or (out and place.is_relative_to((out / CHECKPOINT).resolve())):
-            raise GolfError(f"--out needs the name {record} itself. Give --record another.")
+            raise GolfError(option("out") + f" needs the name {record} itself.", "Give " + option("record") + " another.")
 
 
 @noting_inputs()

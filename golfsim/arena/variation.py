@@ -1,5 +1,6 @@
 """What a sweep varies, checked before anything is played."""
 
+from golfsim.errors import option
 import difflib
 import itertools
 import re
@@ -61,10 +62,12 @@ def points(config: RunConfig, agent: Spec, key: str, values: Iterable[Any]) -> l
         raise GolfError(f"A sweep takes 1 to {MAX_VALUES:,} values.")
     name = key.strip().replace("-", "_")
     if name.lower() in BETWEEN_HOLES:
-        raise GolfError(f"A sweep plays single holes, on which {key} has no effect. Use compare with --games.")
+        cause = f"A sweep plays single holes, on which {key} has no effect."
+        raise GolfError(cause, "Use compare with " + option("games") + ".")
     if name.lower() == "players":
         if config.players not in (MIN_PLAYERS, *listed):
-            raise GolfError(f"The sweep varies players, so --players {config.players} would do nothing. Leave it out.")
+            players = option("players", config.players)
+            raise GolfError("The sweep varies players, so " + players + " would do nothing.", "Leave it out.")
         return [Point(n, config.under(players=n), agent) for n in listed]
     if name.partition(".")[0].lower() in Rules.model_fields:
         varied = [config.under(with_changes(config.rules, [(key, value)])) for value in listed]

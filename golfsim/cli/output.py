@@ -18,19 +18,19 @@ INTERRUPTED = 130
 _CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _WIDTH_OF_A_PIPE = 120
 PLAIN_SIGNS = "golfsim"  # the name of a codec's error handler
-_STAND_INS = {"±": "+/-", "\N{EN DASH}": "-", "λ": "lambda"}
+_PLAIN = {"±": "+/-", "\N{EN DASH}": "-", "λ": "lambda"}
 
 
 class OutputError(Exception):
     """Standard output cannot be written. It is no `OSError`, as Typer would end on a closed pipe with no word."""
 
 
-def _stand_in(error: UnicodeError) -> tuple[str, int]:
+def _plain_sign(error: UnicodeError) -> tuple[str, int]:
     assert isinstance(error, UnicodeEncodeError)
-    return _STAND_INS.get(error.object[error.start], "?"), error.start + 1
+    return _PLAIN.get(error.object[error.start], "?"), error.start + 1
 
 
-codecs.register_error(PLAIN_SIGNS, _stand_in)
+codecs.register_error(PLAIN_SIGNS, _plain_sign)
 
 
 def safe(text: object) -> str:

@@ -1,7 +1,7 @@
 """The cards of a real table that nobody has named yet.
 
-The engine needs a card in every place, so it holds a stand-in in each of these. Naming a card exchanges its stand-in
-with one of that rank from the same shuffle. So a shuffle's stand-ins are always its unnamed cards, in some order.
+The engine needs a card in every place, so it holds a placeholder in each of these. Naming a card exchanges its placeholder
+with one of that rank from the same shuffle. So a shuffle's placeholders are always its unnamed cards, in some order.
 """
 
 import numpy as np

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from golfsim.agents.learned import inputs
 from golfsim.agents.learned.afterstate import describe_grid
-from golfsim.agents.learned.instinct import STILL_MOVES, glance
-from golfsim.agents.learned.judgement import decides_on_knock
-from golfsim.agents.learned.reading import LearnedParams
-from golfsim.agents.learned.thought import Thought, survey
+from golfsim.agents.learned.features import LearnedParams
+from golfsim.agents.learned.one_ply import decides_on_knock
+from golfsim.agents.learned.policy_only import STILL_MOVES, describe_action
+from golfsim.agents.learned.workspace import Workspace, survey
 from golfsim.engine.features.margins import Floats
 from golfsim.engine.jit import entry
 from golfsim.engine.policy import Policy
@@ -104,7 +104,7 @@ def _describe(
 ) -> None:
     """The spots are in order, so each block is read once."""
     rules, params = at(Rulebook, rules_address, 0), at(LearnedParams, params_address, 0)
-    thought, stage, choices, last = local(Thought), local(_Stage), actions.shape[1], 0
+    work, stage, choices, last = local(Workspace), local(_Stage), actions.shape[1], 0
     while last < len(spots):
         first, block, wanted = last, spots[last] // LANES, 0
         while last < len(spots) and spots[last] // LANES == block:
@@ -112,10 +112,10 @@ def _describe(
                 wanted |= 1 << actions[last, choice]
             last += 1
         sight = at(Sight, sights, block)
-        survey(rules, sight, params, thought)
-        shared = thought.terms.added
+        survey(rules, sight, params, work)
+        shared = work.terms.added
         for row in range(first * choices, last * choices):
-            terms = lane_of(thought.terms, spots[row // choices] % LANES)
+            terms = lane_of(work.terms, spots[row // choices] % LANES)
             for index in range(shared):
                 tokens[row, index] = terms.add[index]
             for index in range(inputs.MOVE_NUMBERS, params.last_table_number):
@@ -123,17 +123,17 @@ def _describe(
         for action in range(SLOT + rules.slots):
             if not wanted >> action & 1:
                 continue
-            glance(rules, sight, params, thought, action)
-            describe_grid(params, thought.after.hand, thought.terms)
-            stage.asked = where(decides_on_knock(params, thought), NONE, thought.after.stage)
+            describe_action(rules, sight, params, work, action)
+            describe_grid(params, work.after.hand, work.terms)
+            stage.asked = where(decides_on_knock(params, work), NONE, work.after.stage)
             for game in range(first, last):
                 for choice in range(choices):
                     if actions[game, choice] != action:
                         continue
                     row, lane = game * choices + choice, spots[game] % LANES
-                    terms = lane_of(thought.terms, lane)
+                    terms = lane_of(work.terms, lane)
                     for index in range(terms.added):
                         tokens[row, shared + index] = terms.add[index]
                     for index in range(params.first_move_number, inputs.MOVE_NUMBERS):
                         numbers[row, index] = terms.number[index]
-                    stages[row], leads[row] = lane_of(stage, lane).asked, lane_of(thought.after, lane).lead
+                    stages[row], leads[row] = lane_of(stage, lane).asked, lane_of(work.after, lane).lead

@@ -9,7 +9,7 @@ from pathlib import Path
 import torch
 
 from golfsim.agents.learned.agent import Learned, PackedNetwork
-from golfsim.agents.learned.traits import stroke_unit
+from golfsim.agents.learned.rule_features import rank_sd
 from golfsim.agents.loader import load_agent
 from golfsim.arena.api import compare
 from golfsim.errors import MAX_SEED, Interrupted
@@ -76,7 +76,7 @@ def fit(
             with uninterrupted():
                 pace = min(1 - done, 0.1 + done / _WARM_UP)
                 error = run.learner.learn(afterstates, choices, games.rules, games.players, pace)
-                error *= stroke_unit(games.rules)
+                error *= rank_sd(games.rules)
                 run.holes, run.seconds = run.holes + holes, run.seconds + time.perf_counter() - started
             if checkpoint and run.seconds - saved_at >= _SAVE_SECONDS:
                 run.save(checkpoint)

@@ -62,7 +62,7 @@ class Learner:
         )
         with torch.no_grad():
             errors = (self.network(features, stage)[0] - target).square()
-        self._afterstates.add([features, stage, target, _trust(stage, errors)])
+        self._afterstates.add([features, stage, target, _sample_weights(stage, errors)])
         self._choices.add(choice_rows(choices, rules, players))
         self.optimiser.param_groups[0]["lr"] = pace * self._rate
         for _ in range(_steps_for(len(afterstates.lead))):
@@ -73,9 +73,9 @@ class Learner:
         return float(errors.mean().sqrt())
 
     def _step_on_values(self) -> None:
-        features, stage, target, trust = self._afterstates.sample()
+        features, stage, target, weights = self._afterstates.sample()
         values, activity = self.network(features, stage)
-        error = ((values - target).square() * trust).sum() / trust.sum()
+        error = ((values - target).square() * weights).sum() / weights.sum()
         self._descend(error + QUIET * activity.mean())
 
     def _step_on_choices(self) -> None:
@@ -95,7 +95,7 @@ def _steps_for(examples: int) -> int:
     return max(round(REUSE * examples / BATCH), 1) if examples else 0
 
 
-def _trust(stage: Tensor, errors: Tensor) -> Tensor:
+def _sample_weights(stage: Tensor, errors: Tensor) -> Tensor:
     """A weight for each example. An opening, or a table with huge stakes, is mostly luck and would drown the rest."""
     by_stage = stage.bincount(errors) / stage.bincount().clamp(min=1)
     overall = errors.mean() + _LEAST_NOISE

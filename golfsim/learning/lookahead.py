@@ -17,7 +17,7 @@ from functools import partial
 import numpy as np
 
 from golfsim.agents.base import Agent
-from golfsim.agents.learned.traits import stroke_unit
+from golfsim.agents.learned.rule_features import rank_sd
 from golfsim.engine.batch import BatchState
 from golfsim.engine.features.margins import Floats
 from golfsim.engine.rows import Ints
@@ -95,7 +95,7 @@ class _Search:
         batch.seat([None, *[self.opponent] * (players - 1)])
         batch.start(batch.everyone, deal, first_seats=batch.everyone)
         gain, seeds = 0.0, (f"search {self.config.seed} {deal} {count}" for count in itertools.count())
-        calls = CloseCalls(_ERROR * stroke_unit(rules), _REACH * stroke_unit(rules), _ROUNDS)
+        calls = CloseCalls(_ERROR * rank_sd(rules), _REACH * rank_sd(rules), _ROUNDS)
         for decision in batch.decisions():
             view = decision.view
             values, actions = self.response.values(view), self.response.act(view)

@@ -10,9 +10,9 @@ from torch.nn import functional
 
 from golfsim.agents.learned import inputs
 from golfsim.agents.learned.inputs import MOVE_INPUTS, NETWORK_INPUTS, POSITION_INPUTS
-from golfsim.agents.learned.traits import (
+from golfsim.agents.learned.rule_features import (
+    rank_sd,
     rule_traits,
-    stroke_unit,
     token_traits,
 )
 from golfsim.agents.learned.weights import Tensors, policy_widths
@@ -93,7 +93,7 @@ class Network(nn.Module):
             by_token, by_number = (torch.tensor(self._by_rank[name]) for name in _BY_RANK)
             numbers = torch.from_numpy(rows.numbers[:, inputs.FORMAT_1_NUMBERS])
             parts.append(functional.embedding_bag(tokens, by_token, mode="sum") + numbers @ by_number.T)
-        target = (rows.margin - rows.lead) / stroke_unit(rules)
+        target = (rows.margin - rows.lead) / rank_sd(rules)
         return [torch.cat(parts, dim=1), torch.from_numpy(rows.stage), torch.from_numpy(target)]
 
 
@@ -104,7 +104,7 @@ def choice_rows(choices: Choices, rules: Rules, players: int) -> list[Tensor]:
     return [
         torch.cat([position, _of_rules(rules, players, len(position))], dim=1),
         torch.from_numpy(np.concatenate([choices.moves, kinds[choices.kinds]], axis=2)),
-        *(torch.from_numpy(strokes / stroke_unit(rules)) for strokes in (choices.leads, choices.margins)),
+        *(torch.from_numpy(strokes / rank_sd(rules)) for strokes in (choices.leads, choices.margins)),
     ]
 
 

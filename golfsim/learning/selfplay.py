@@ -12,8 +12,8 @@ import numpy as np
 
 from golfsim.agents.base import Agent
 from golfsim.agents.learned.agent import PackedNetwork
-from golfsim.agents.learned.thought import ILLEGAL, PATIENCE
-from golfsim.agents.learned.traits import stroke_unit
+from golfsim.agents.learned.rule_features import rank_sd
+from golfsim.agents.learned.workspace import ILLEGAL, PATIENCE
 from golfsim.engine.batch import BatchState, Decision
 from golfsim.engine.features.margins import Floats, margins
 from golfsim.engine.policy import Policy
@@ -63,7 +63,7 @@ class SelfPlay:
 
     def play(self, deals: range) -> tuple[Afterstates, Choices]:
         self._random = np.random.default_rng([self.seed, deals.start])
-        self._unit, self._policy = stroke_unit(self.rules), self.network.judgement(thorough=True)
+        self._card_sd, self._policy = rank_sd(self.rules), self.network.one_ply(thorough=True)
         self._afterstates, self._choices = list[Afterstates](), list[Choices]()
         batch, lanes = BatchState(self.rules, self.players, len(deals), self.seed), np.arange(len(deals))
         # The deal and the first move pass round the table, so that seat 0 meets every place in the order.
@@ -104,7 +104,7 @@ class SelfPlay:
         return np.asarray(actions)
 
     def _with_gumbel_noise(self, worth: Floats, temperature: float) -> Floats:
-        return worth + self._random.gumbel(size=worth.shape) * temperature * self._unit
+        return worth + self._random.gumbel(size=worth.shape) * temperature * self._card_sd
 
     def _note_what_was_not_played(self, batch: BatchState, decision: Decision, worth: Floats, actions: Ints) -> None:
         snapshot = decision.snapshot
@@ -119,7 +119,7 @@ class SelfPlay:
 
     def _note_choices(self, snapshot: Snapshot, worth: Floats) -> None:
         """The best move, and another that the policy head is apt to choose instead."""
-        guesses = self._with_gumbel_noise(snapshot.action_values(self.network.instinct).action, _RIVAL_TEMPERATURE)
+        guesses = self._with_gumbel_noise(snapshot.action_values(self.network.policy_only).action, _RIVAL_TEMPERATURE)
         others = (worth > ILLEGAL / 2) & (worth < worth.max(axis=1, keepdims=True) - _SAME)
         actions = np.column_stack([worth.argmax(axis=1), np.where(others, guesses, -np.inf).argmax(axis=1)])
         games = np.flatnonzero(others.any(axis=1) & (snapshot.read("turns", 1)[:, 0] <= PATIENCE))
@@ -128,7 +128,7 @@ class SelfPlay:
 
     def _try_knocking(self, batch: BatchState, decision: Decision, shortfall: Floats, actions: Ints) -> None:
         """Knocks are rare, so some that were not made are played out on a copy."""
-        chance = np.where(shortfall < _KNOCK_IN_REACH * self._unit, 0.6, 0.1) / (self.players - 1)
+        chance = np.where(shortfall < _KNOCK_IN_REACH * self._card_sd, 0.6, 0.1) / (self.players - 1)
         unmade = decision.view.legal[:, Action.KNOCK] & (actions != Action.KNOCK)
         chosen = np.flatnonzero(unmade & (self._random.random(len(actions)) < chance))
         if len(chosen) < _FEWEST_TO_FORK:

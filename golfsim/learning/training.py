@@ -1,5 +1,6 @@
 """`train` and `exploit`: a training from its request to its files."""
 
+from golfsim.errors import option
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -304,7 +305,8 @@ def _check_device(device: str) -> None:
         torch.ones(1, device=device).item()
     except (RuntimeError, AssertionError, TypeError, ImportError) as error:
         reason = str(error).partition("\n")[0][:120]
-        raise GolfError(f"PyTorch cannot use the device {quoted(device)} ({reason}). Try --device cpu.") from None
+        cause = f"PyTorch cannot use the device {quoted(device)} ({reason})."
+        raise GolfError(cause, "Try " + option("device", "cpu") + ".") from None
 
 
 def _fit(

@@ -4,6 +4,7 @@ Where the rules alone say how the unknown cards lie, and they are few, every cas
 Otherwise the worlds are a sample.
 """
 
+from golfsim.rules.understood import ORIGINAL_KEYS, untaught_keys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -31,6 +32,7 @@ from golfsim.search.values import Evaluation, MoveValue, standard_error
 from golfsim.search.worlds import SampledWorlds
 
 MOST_UNKNOWN = 4  # for every case to be counted
+_UNDERSTOOD = ORIGINAL_KEYS
 _MOST_WORLDS = 16_384
 _PLACES = 10  # so that moves that are level do not differ by a rounding error
 _PER_STROKE = 1e-8  # of a chance: less than any one case is worth
@@ -61,7 +63,8 @@ class _Cases:
 
 
 def is_last_turn(view: View) -> bool:
-    return bool(view.closer[0] == 1)
+    """Under a rule that the count has not been taught, the last turn is played out like any other."""
+    return bool(view.closer[0] == 1) and not untaught_keys(view.rules, _UNDERSTOOD)
 
 
 def count_last_turn(

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from golfsim.rules.limits import MAX_TURN_CAP
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Action, Phase
 from golfsim.stats.jackknife import Axis, Batched
@@ -21,7 +22,7 @@ ENOUGH = 100  # positions, for a figure of one card
 SLIGHT = 0.5  # strokes, in the one position
 SECOND_LOOK = 8  # times the holes
 
-_LAST_LAP = 1_000_000  # as a turn's number, so that it sorts after any other
+_LAST_LAP = MAX_TURN_CAP + 1  # as a turn's number, so that it sorts after any other
 _TURNS = Bins([*range(1, 8), _LAST_LAP], ["1", "2", "3", "4", "5", "6", "7+", "last"])
 _STAGES = Bins([1, 3, 6, _LAST_LAP], ["turns 1 and 2", "turns 3 to 5", "later turns", "the last lap"])
 _RARE = 0.2  # of the positions of the commonest turn

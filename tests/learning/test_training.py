@@ -10,7 +10,7 @@ import torch
 from golfsim import Action, GolfError, Interrupted, Phase, Rules, View, compare, exploit, load_agent, train
 from golfsim.agents.learned.agent import Learned, PackedNetwork
 from golfsim.agents.learned.inputs import PLAYED
-from golfsim.agents.learned.traits import stroke_unit
+from golfsim.agents.learned.rule_features import rank_sd
 from golfsim.agents.learned.weights import SHIPPED, SHIPPED_V1, layer_widths, load_weights, shipped_weights
 from golfsim.engine.view import snapshot_of
 from golfsim.learning.examples import describe, describe_choices
@@ -51,7 +51,7 @@ def test_the_network_without_torch_equals_torch(rules, players):
         worth = snapshot.action_values(policy).action[np.arange(len(actions)), actions]
         examples = describe(snapshot, policy, actions)
         features, stage, _ = network.value_rows(examples, rules, players)
-        values = examples.lead + network(features, stage.clamp(min=0))[0].numpy() * stroke_unit(rules)
+        values = examples.lead + network(features, stage.clamp(min=0))[0].numpy() * rank_sd(rules)
         asked = (examples.stage >= 0) & (actions != Action.STOCK)
         errors += abs(worth - values)[asked].tolist()
     assert len(errors) > 400
@@ -66,7 +66,7 @@ def test_the_policy_head_without_torch_equals_torch(rules, players):
         worth = snapshot.action_values(policy).action[np.arange(len(actions)), actions]
         choices = describe_choices(snapshot, policy, np.column_stack([actions, actions]), np.zeros((len(actions), 2)))
         position, moves, leads, _ = choice_rows(choices, rules, players)
-        errors += abs(worth - (leads + head(position, moves))[:, 0].numpy() * stroke_unit(rules)).tolist()
+        errors += abs(worth - (leads + head(position, moves))[:, 0].numpy() * rank_sd(rules)).tolist()
     assert len(errors) > 500
     assert np.median(errors) < 0.05  # as it works in 16 bits
     assert max(errors) < 0.3

@@ -1,11 +1,13 @@
 """The position just after a move, before any card that it turns has been seen, and its inputs to the network."""
 
 from golfsim.agents.learned import inputs
-from golfsim.agents.learned.network import Terms, put
-from golfsim.agents.learned.reading import GIFT_STEPS, Hand, LearnedParams, Outlook, Reading, expected_strokes
+from golfsim.agents.learned.features import GAIN_STEPS, Features, Hand, LearnedParams, Outlook, expected_strokes
+from golfsim.agents.learned.network import Terms
+from golfsim.agents.learned.numbers import Numbers
+from golfsim.engine import effects
 from golfsim.engine.jit import inline, kernel
 from golfsim.engine.legality import count_face_down, face_down
-from golfsim.engine.rulebook import KNOCK_AFTER, MUST_FLIP, NEVER_FLIP, Rulebook
+from golfsim.engine.rulebook import Rulebook
 from golfsim.engine.scoring import column_rank
 from golfsim.engine.sight import Sight
 from golfsim.engine.simd import (
@@ -23,9 +25,10 @@ from golfsim.engine.simd import (
     maximum,
     minimum,
     no_lanes,
+    overlay,
     where,
 )
-from golfsim.engine.state import DISCARD, DRAW, FLIP, KNOCK, NONE, OPEN, PLACE, SLOT, STOCK
+from golfsim.engine.state import DRAW, NONE, OPEN, PLACE, SLOT, STOCK
 from golfsim.rules.cards import HIDDEN
 from golfsim.rules.limits import MAX_SLOTS
 
@@ -44,7 +47,7 @@ class Afterstate(Struct):
     reveals: Mask  # whether the move shows the mover a card that is new to them
     face_down: I8
     mine: F32  # expected strokes
-    hope: F32
+    match_potential: F32
     lead: F32  # the expected margin if the hole ended now, with no penalty. The network learns the rest
 
 
@@ -52,7 +55,7 @@ class Afterstate(Struct):
 def make(
     rules: Rulebook,
     sight: Sight,
-    reading: Reading,
+    features: Features,
     outlook: Outlook,
     phase: int,
     held: Card,
@@ -60,8 +63,8 @@ def make(
     after: Afterstate,
 ) -> None:
     """Works out what follows any action but a take. A draw is followed by a card that is not seen yet."""
-    before, hand, hidden_cards = reading.hand[0], after.hand, i8(0)
-    shows = phase == FLIP or (phase == OPEN and rules.opens_face_up) or (phase == PLACE and rules.places_face_up)
+    before, hand, hidden_cards = features.hand[0], after.hand, i8(0)
+    shows = effects.turns_up(rules, phase)
     after.top, after.reveals = held.rank if phase == PLACE else sight.top, no_lanes()
     for slot in range(rules.slots):
         card, mark, outs = before.card[slot], before.mark[slot], before.outs[slot]
@@ -81,7 +84,7 @@ def make(
             rank = column_rank(rules, hand.mark, column)
             after.top = where((rank >= 0) & (rank < inputs.KNOWN), rank, after.top)
     after.face_down, after.stage = hidden_cards, _stage(rules, sight, phase, action, hidden_cards)
-    expected, after.hope = expected_strokes(rules, hand, outlook)
+    expected, after.match_potential = expected_strokes(rules, hand, outlook)
     if rules.peek_cost:
         expected += f32(sight.fees[0] + where((action >= SLOT) & (phase == DRAW), i16(rules.peek_cost), 0))
     after.mine, after.lead = expected, outlook.theirs - expected
@@ -89,14 +92,13 @@ def make(
 
 @inline
 def _stage(rules: Rulebook, sight: Sight, phase: int, action: I8, hidden_cards: I8) -> I8:
-    stage, closes = i8(inputs.PLAYED), (action == KNOCK) | (hidden_cards == 0)
+    stage = i8(inputs.PLAYED)
     if phase == OPEN or phase == DRAW:
         stage = i8(inputs.TO_DRAW)
-    elif rules.knock == KNOCK_AFTER and (phase == PLACE or phase == FLIP):
+    elif effects.offers_knock(rules, phase):
         stage = i8(inputs.TO_KNOCK)
-    if phase == PLACE and rules.flip != NEVER_FLIP:
-        stage = where(action == DISCARD, inputs.TO_FLIP, stage)
-        closes |= (action == DISCARD) & (hidden_cards == 1) & (rules.flip == MUST_FLIP)
+    stage = where(effects.offers_flip(rules, action), inputs.TO_FLIP, stage)
+    closes = effects.closes(rules, sight, action, hidden_cards)
     last_lap = inputs.TO_DRAW if phase == DRAW else inputs.LAST_LAP
     stage = where(sight.closer != NONE, last_lap, where(closes, inputs.CLOSED, stage))
     return where(action == STOCK, inputs.DRAWING, stage)
@@ -121,25 +123,25 @@ def _add(terms: Terms, first: int, token: I16) -> None:
 
 @inline
 def scaled_score(params: LearnedParams, strokes: F32) -> F32:
-    return (strokes - params.par) * (1 / params.grid_unit)
+    return (strokes - params.par) * (1 / params.grid_sd)
 
 
 @kernel
 def describe_table(
-    rules: Rulebook, sight: Sight, params: LearnedParams, reading: Reading, outlook: Outlook, terms: Terms
+    rules: Rulebook, sight: Sight, params: LearnedParams, features: Features, outlook: Outlook, terms: Terms
 ) -> None:
     """The inputs that no move of this turn changes. `outlook` is that with no card drawn."""
     terms.added, terms.changed = 0, 0
     terms.first_number, terms.last_number = params.first_table_number, params.last_table_number
     for link in range(params.links):
-        _add(terms, inputs.THEIR_PAIR, _pair(params, reading.hand[1], link))
+        _add(terms, inputs.THEIR_PAIR, _pair(params, features.hand[1], link))
     fewest, hidden_cards, secrets, best, closers = i8(MAX_SLOTS), i8(0), i8(0), outlook.expected[1], f32(0)
     for player in range(1, rules.players):
         count, expected = count_face_down(rules, sight, player), outlook.expected[player]
         fewest, hidden_cards, best = minimum(fewest, count), hidden_cards + count, minimum(best, expected)
         closers = where(sight.closer == player, scaled_score(params, expected), closers)
         for slot in range(rules.slots):
-            mark = reading.hand[player].mark[slot]
+            mark = features.hand[player].mark[slot]
             secrets += i8((mark == inputs.SECRET) | (mark == inputs.LAID))
     _add(terms, inputs.PLAYERS, i16(rules.players))
     _add(terms, inputs.CLOSER, i16(sight.closer + 1))
@@ -149,37 +151,27 @@ def describe_table(
     _add(terms, inputs.THEIR_TAKE, i16(sight.last_take[1] + 1))
     _add(terms, inputs.THEIR_DISCARD, i16(sight.last_discard[1] + 1))
 
-    deck_mean, per_unit = rules.points / rules.cards, 1 / params.unit
-    put(
-        terms,
-        inputs.TABLE,
-        (
-            scaled_score(params, outlook.expected[1]),
-            scaled_score(params, best),
-            closers,
-            reading.prospects * per_unit,
-            (reading.draw_points * outlook.per_draw - deck_mean) * (4 * per_unit),
-            (outlook.mean - deck_mean) * (4 * per_unit),
-            f32(hidden_cards) * (2 / (rules.slots * (rules.players - 1))),
-            f32(secrets) * (0.5 / (rules.players - 1)),
-            f32(sight.stock_size) * (1 / rules.cards),
-        ),
-    )
+    deck_mean, per_sd = rules.points / rules.cards, 1 / params.card_sd
+    table = overlay(Numbers, terms.number).table
+    table.their_score = scaled_score(params, outlook.expected[1])
+    table.best_score = scaled_score(params, best)
+    table.closers_score = closers
+    table.their_draw_gain = features.prospects * per_sd
+    table.mean_draw = (features.draw_points * outlook.per_draw - deck_mean) * (4 * per_sd)
+    table.mean_unknown = (outlook.mean - deck_mean) * (4 * per_sd)
+    table.face_down = f32(hidden_cards) * (2 / (rules.slots * (rules.players - 1)))
+    table.secrets = f32(secrets) * (0.5 / (rules.players - 1))
+    table.stock_size = f32(sight.stock_size) * (1 / rules.cards)
     for rank in range(params.last_table_number - inputs.SURPLUS):
-        surplus = f32(reading.draws[rank]) * outlook.per_draw - rules.count[rank] / rules.cards
+        surplus = f32(features.draws[rank]) * outlook.per_draw - rules.count[rank] / rules.cards
         terms.number[inputs.SURPLUS + rank] = surplus * rules.ranks
     next_face_down = count_face_down(rules, sight, 1)
-    put(
-        terms,
-        inputs.THEIR_COUNTS,
-        (
-            f32(next_face_down) * 0.25,
-            f32(fewest) * 0.25,
-            f32(fewest == 1),
-            f32(sight.closer != NONE),
-            f32(minimum(sight.turns[1], inputs.TURNS_COUNTED)) * 0.125,
-        ),
-    )
+    theirs = overlay(Numbers, terms.number).their_counts
+    theirs.face_down = f32(next_face_down) * 0.25
+    theirs.fewest_face_down = f32(fewest) * 0.25
+    theirs.anyone_on_last_card = f32(fewest == 1)
+    theirs.anyone_has_closed = f32(sight.closer != NONE)
+    theirs.turns = f32(minimum(sight.turns[1], inputs.TURNS_COUNTED)) * 0.125
 
 
 @kernel
@@ -203,11 +195,11 @@ def describe_change(params: LearnedParams, before: Hand, after: Hand, terms: Ter
 
 
 @inline
-def gift_of(rules: Rulebook, reading: Reading, top: I8) -> I16:
-    gift = reading.gift[0]
+def discard_gain_of(rules: Rulebook, features: Features, top: I8) -> I16:
+    discard_gain = features.discard_gain[0]
     for rank in range(rules.ranks):
-        gift = where(top == rank, reading.gift[rank + 1], gift)
-    return gift
+        discard_gain = where(top == rank, features.discard_gain[rank + 1], discard_gain)
+    return discard_gain
 
 
 @inline
@@ -217,7 +209,7 @@ def stage_token(stage: I8) -> I16:
 
 @kernel
 def describe_move(
-    rules: Rulebook, params: LearnedParams, reading: Reading, outlook: Outlook, after: Afterstate, terms: Terms
+    rules: Rulebook, params: LearnedParams, features: Features, outlook: Outlook, after: Afterstate, terms: Terms
 ) -> None:
     """The other inputs that depend on the move. The stage is the first token."""
     terms.added, terms.changed = 0, 0
@@ -229,18 +221,13 @@ def describe_move(
     _add(terms, inputs.MY_FACE_DOWN, _unordered(after.face_down, unknown))
     _add(terms, inputs.TOP, i16(maximum(after.top, HIDDEN) + 1))
     _add(terms, inputs.DRAWN, i16(outlook.drawn + 1))
-    per_unit = 1 / params.unit
-    put(
-        terms,
-        inputs.SCORES,
-        (
-            scaled_score(params, after.mine),
-            after.lead * (1 / params.grid_unit),
-            after.hope * per_unit,
-            outlook.their_hope * per_unit,
-            f32(gift_of(rules, reading, after.top)) * (per_unit / GIFT_STEPS),
-        ),
-    )
+    per_sd = 1 / params.card_sd
+    scores = overlay(Numbers, terms.number).scores
+    scores.mine = scaled_score(params, after.mine)
+    scores.lead = after.lead * (1 / params.grid_sd)
+    scores.match_potential = after.match_potential * per_sd
+    scores.their_match_potential = outlook.their_match_potential * per_sd
+    scores.discard_gain = f32(discard_gain_of(rules, features, after.top)) * (per_sd / GAIN_STEPS)
 
 
 @kernel
@@ -253,17 +240,14 @@ def describe_counts(rules: Rulebook, params: LearnedParams, after: Afterstate, t
     for link in range(params.links):
         first, second = hand.mark[params.link[link][0]], hand.mark[params.link[link][1]]
         blank += i8((first == inputs.UNKNOWN) & (second == inputs.UNKNOWN))
-    put(
-        terms,
-        inputs.MY_COUNTS,
-        (
-            f32(after.face_down) * 0.5,
-            f32(after.face_down == 1),
-            f32(after.stage == inputs.CLOSED),
-            f32(unknown) * 0.5,
-            f32(matched) * 0.5,
-            f32(blank) * (rules.slots / (2 * params.links)),
-            where(after.top >= 0, f32(lookup(rules.value, after.top)) - rules.points / rules.cards, 0)
-            * (1 / params.unit),
-        ),
+    counts = overlay(Numbers, terms.number).my_counts
+    counts.face_down = f32(after.face_down) * 0.5
+    counts.is_on_last_card = f32(after.face_down == 1)
+    counts.has_closed = f32(after.stage == inputs.CLOSED)
+    counts.unknown = f32(unknown) * 0.5
+    counts.matched = f32(matched) * 0.5
+    counts.blank_links = f32(blank) * (rules.slots / (2 * params.links))
+    over_the_mean = f32(lookup(rules.value, after.top)) - rules.points / rules.cards
+    counts.top_card = where(after.top >= 0, over_the_mean, 0) * (
+        1 / params.card_sd
     )

@@ -3,12 +3,12 @@
 import numpy as np
 
 from golfsim.agents.base import CompiledAgent
-from golfsim.agents.learned import inputs, instinct, judgement
-from golfsim.agents.learned.coverage import beyond_cover
+from golfsim.agents.learned import inputs, one_ply, policy_only
+from golfsim.agents.learned.coverage import UNDERSTOOD, beyond_cover
+from golfsim.agents.learned.features import REACH_STEPS, LearnedParams
 from golfsim.agents.learned.network import pack
 from golfsim.agents.learned.policy_head import pack_policy_head
-from golfsim.agents.learned.reading import REACH_STEPS, LearnedParams
-from golfsim.agents.learned.traits import at_table, links_of, stroke_unit
+from golfsim.agents.learned.rule_features import at_table, links_of, rank_sd
 from golfsim.agents.learned.weights import (
     SHIPPED,
     SHIPPED_V1,
@@ -26,6 +26,7 @@ from golfsim.engine.simd import Memory
 from golfsim.errors import GolfError
 from golfsim.rules.limits import MAX_RANKS, MIN_PLAYERS
 from golfsim.rules.model import Rules
+from golfsim.rules.understood import check_understood
 from golfsim.rules.wording import title
 
 V1_HOLES = 40_000  # a few seconds' worth
@@ -48,6 +49,7 @@ class Learned(CompiledAgent):
         self.default_holes = _DEFAULT_HOLES[ply]
 
     def compile(self, rules: Rules, players: int) -> Policy:
+        check_understood(rules, UNDERSTOOD, self.name or "learned")
         weights = self.weights or shipped_weights(rules, players, self.folder)
         game = f"{title(rules)}, at {players} players"
         advice = f"Train some, then give that file as the agent:\n  {training_command(rules, players)}"
@@ -60,8 +62,8 @@ class Learned(CompiledAgent):
             raise GolfError(f"{self.name} has format 1 weights, which lack ply=0. Give them to golfsim train --start.")
         network = PackedNetwork(weights.tensors, rules, players)
         if self.ply == 0:
-            return network.instinct
-        return network.judgement(self.thorough or network.reads_ranks or not _values_draws_well(weights))
+            return network.policy_only
+        return network.one_ply(self.thorough or network.reads_ranks or not _values_draws_well(weights))
 
 
 def _values_draws_well(weights: Weights) -> bool:
@@ -85,10 +87,10 @@ class PackedNetwork:
 
     def __init__(self, tensors: Tensors, rules: Rules, players: int) -> None:
         self._memory = Memory(LearnedParams)
-        params, links, unit = self._memory.array[0], links_of(rules), stroke_unit(rules)
+        params, links, card_sd = self._memory.array[0], links_of(rules), rank_sd(rules)
         tensors = at_table(tensors, rules, players)
         self._rows = pack(tensors, params["network"])
-        params["unit"], params["grid_unit"] = unit, unit * rules.slots**0.5
+        params["card_sd"], params["grid_sd"] = card_sd, card_sd * rules.slots**0.5
         params["par"] = deck_mean(rules, MIN_PLAYERS) * rules.slots / 2
         params["lowest"] = min(rules.values[rank] for rank in rules.ranks)
         params["reach"] = np.round(REACH_STEPS * np.sqrt(3 * np.arange(MAX_RANKS)))
@@ -100,22 +102,22 @@ class PackedNetwork:
         if "traits" in tensors:
             first = inputs.STAKES if rules.penalises or rules.closer_bonus else inputs.ODDS
             pack_policy_head(tensors, first, params["policy_head"])
-            params["reads_odds"], params["hopeless"] = True, _HOPELESS * unit
+            params["reads_odds"], params["hopeless"] = True, _HOPELESS * card_sd
             params["first_move_number"], params["first_table_number"] = first, inputs.RIVALS
         else:
-            params["hopeless"] = _HOPELESS_IN_FORMAT_1 * unit
+            params["hopeless"] = _HOPELESS_IN_FORMAT_1 * card_sd
             params["first_move_number"], params["first_table_number"] = inputs.SCORES, inputs.TABLE
-        self._effort = 100 + 1.5 * layer_widths(tensors)[0] + 20 * len(links) / rules.slots
+        self._cost = 100 + 1.5 * layer_widths(tensors)[0] + 20 * len(links) / rules.slots
         ending = 1 + 0.8 * rules.penalises + 0.6 * (rules.knock == "after-turn")
-        self._effort_at_ply_0 = (12 + 5 * players) * ending * (0.9 + 0.2 * len(links) / rules.slots)
+        self._cost_at_ply_0 = (12 + 5 * players) * ending * (0.9 + 0.2 * len(links) / rules.slots)
 
     @property
-    def instinct(self) -> Policy:
-        return Policy(instinct.decide, self._memory, OTHERS | CONTEXT, cost=self._effort_at_ply_0, has_values=True)
+    def policy_only(self) -> Policy:
+        return Policy(policy_only.decide, self._memory, OTHERS | CONTEXT, cost=self._cost_at_ply_0, has_values=True)
 
-    def judgement(self, thorough: bool) -> Policy:
+    def one_ply(self, thorough: bool) -> Policy:
         memory = Memory(LearnedParams)
         memory.bytes[:] = self._memory.bytes
         memory.array["thorough"] = thorough
-        effort = self._effort / (1 if thorough else 2.5)
-        return Policy(judgement.decide, memory, OTHERS | CONTEXT, cost=effort, has_values=True, holds=self._rows)
+        cost = self._cost / (1 if thorough else 2.5)
+        return Policy(one_ply.decide, memory, OTHERS | CONTEXT, cost=cost, has_values=True, holds=self._rows)

@@ -2,7 +2,9 @@
 
 from golfsim.rules.cards import JOKER
 from golfsim.rules.model import DEFAULT_PRESET, Rules, preset
+from golfsim.rules.understood import ORIGINAL_KEYS, as_setting, untaught_keys
 
+UNDERSTOOD = ORIGINAL_KEYS  # `beyond_cover` refuses some values of these
 GRIDS = ((2, 2), (2, 3), (2, 4), (3, 3))  # rows and columns
 MOST_JOKERS = 4
 MOST_STROKES = 15  # for a card, either way
@@ -11,6 +13,8 @@ UNREACHED_CAP = 100  # turns. The agent closes long before, so higher caps make 
 
 def beyond_cover(rules: Rules) -> str | None:
     """What these rules have that is not covered, if anything."""
+    if untaught := untaught_keys(rules, UNDERSTOOD):
+        return f"the rule {as_setting(rules, untaught[0])}"
     pack = {rank: count for rank, count in rules.deck.items() if rank != JOKER}
     if pack != dict(preset(DEFAULT_PRESET).deck):
         return "a pack that is not the standard one"

@@ -6,9 +6,9 @@ import numpy as np
 
 from golfsim.agents.base import Agent
 from golfsim.agents.learned.agent import Learned
-from golfsim.agents.learned.thought import PATIENCE
-from golfsim.agents.learned.traits import stroke_unit
+from golfsim.agents.learned.rule_features import rank_sd
 from golfsim.agents.learned.weights import Weights
+from golfsim.agents.learned.workspace import PATIENCE
 from golfsim.agents.loader import shared_agent
 from golfsim.engine.features.margins import Floats
 from golfsim.engine.rows import Ints
@@ -50,10 +50,10 @@ class Searching(Agent):
 
     def values(self, view: View) -> Floats:
         self.policy(view.rules, view.players)
-        values, unit = self._thorough.values(view), stroke_unit(view.rules)
+        values, card_sd = self._thorough.values(view), rank_sd(view.rules)
         if view.phase in (Phase.OPEN, Phase.DRAW):
             return values
-        calls = CloseCalls(_ERROR * unit, _REACH * unit, tuple(worlds >> view.players // 3 for worlds in _ROUNDS))
+        calls = CloseCalls(_ERROR * card_sd, _REACH * card_sd, tuple(worlds >> view.players // 3 for worlds in _ROUNDS))
         for index in calls.exist(values):
             game = view[index]
             if game.turn[0] <= PATIENCE:  # after that the values are bent, so as to end the hole

@@ -37,11 +37,11 @@ _TOKEN_KINDS = (
 OTHER_TOKENS = len(_TOKEN_KINDS) - 2  # an afterstate has one of each kind, besides its pairs
 
 _NUMBER_KINDS = (5, 7, 7, 5, 7, 5, 5, 4, 9, MAX_RANKS)
-# The first number of each kind. They are in an order that lets each network read one run of a move's numbers and
-# one of the table's, and leave out those that are 0 under its rules.
+# The first number of each kind, which `numbers` names. They are in an order that lets each network read one run of a
+# move's numbers and one of the table's, and leave out those that are 0 under its rules.
 (
     STAKES, ODDS, CLASHES, SCORES, MY_COUNTS,  # of a move
-    THEIR_COUNTS, RIVALS, TELLS, TABLE, SURPLUS, NUMBERS,
+    THEIR_COUNTS, RIVALS, OPPONENT_EVIDENCE, TABLE, SURPLUS, NUMBERS,
 ) = itertools.accumulate(_NUMBER_KINDS, initial=0)  # fmt: skip
 MOVE_NUMBERS = THEIR_COUNTS
 # The network counts cards by its tokens. Only the policy head, which has none, reads the two kinds of counts.
@@ -50,7 +50,7 @@ FORMAT_1_NUMBERS = [*range(SCORES, MY_COUNTS), *range(TABLE, NUMBERS)]
 
 MOVE_KINDS = 9  # for the policy head: each action that names no slot, then a slot in each phase that has one
 
-TOKEN_TRAITS, RULE_TRAITS = 147, 37  # as `traits` gives them
+TOKEN_TRAITS, RULE_TRAITS = 147, 37  # as `rule_features` gives them
 NETWORK_INPUTS = TOKEN_TRAITS + len(NETWORK_NUMBERS) + RULE_TRAITS
 POSITION_INPUTS = SURPLUS + len(Phase) + RULE_TRAITS  # of the policy head
 MOVE_INPUTS = MOVE_NUMBERS + MOVE_KINDS

@@ -99,12 +99,6 @@ def _in_vectors(rows: np.ndarray) -> np.ndarray:
 
 
 @inline
-def put(terms: Terms, first: int, numbers: tuple[F32, ...]) -> None:
-    for index, number in enumerate(numbers):
-        terms.number[first + index] = number
-
-
-@inline
 def _row(layer: _Layer, part: int, index: int) -> F32:
     return at(_Row, layer.rows, part * (layer.inputs + 1) + index).units
 

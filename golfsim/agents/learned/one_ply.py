@@ -4,14 +4,15 @@ A draw from the stock is worth the mean, over the cards that it could give, of t
 an output for that mean, which is learnt from a `thorough` player, who tries the cards one by one.
 """
 
-from golfsim.agents.learned.afterstate import Afterstate, describe_change, describe_grid, gift_of, stage_token
-from golfsim.agents.learned.inputs import CLOSED, LAID, PLAYED, STAKES, TO_KNOCK
+from golfsim.agents.learned.afterstate import Afterstate, describe_change, describe_grid, discard_gain_of, stage_token
+from golfsim.agents.learned.features import GAIN_STEPS, Features, LearnedParams
+from golfsim.agents.learned.inputs import CLOSED, LAID, PLAYED, TO_KNOCK
 from golfsim.agents.learned.network import Accumulator, begin, finish
-from golfsim.agents.learned.odds import has_stakes
-from golfsim.agents.learned.reading import GIFT_STEPS, LearnedParams, Reading
-from golfsim.agents.learned.thought import (
+from golfsim.agents.learned.numbers import Numbers
+from golfsim.agents.learned.risk_features import has_stakes
+from golfsim.agents.learned.workspace import (
     ILLEGAL,
-    Thought,
+    Workspace,
     conclude,
     describe,
     find_like_slots,
@@ -47,15 +48,15 @@ from golfsim.engine.state import DISCARD, DRAW, PLACE, SLOT, STOCK, TAKE
 from golfsim.rules.cards import REMOVED
 from golfsim.rules.limits import MAX_SLOTS
 
-_DRAWS_TO_HOPE_IN = 1.5
-_POINTLESS = 1.0  # units behind the likeliest slot for the discard, at which another is not tried
-_LAID_LOW = 0.8  # units under the unseen mean, roughly
+_DRAWS_TO_MATCH_IN = 1.5
+_POINTLESS = 1.0  # card sds behind the likeliest slot for the discard, at which another is not tried
+_LAID_LOW = 0.8  # card sds under the unseen mean, roughly
 _RAREST = 0.05
-_RASH_RISK, _RASH_COST = 0.65, 1.25  # a chance of being beaten, and what that is expected to cost in units
+_RASH_RISK, _RASH_COST = 0.65, 1.25  # a chance of being beaten, and what that is expected to cost in card sds
 
 
 class _Judging(Struct):
-    thought: Thought
+    work: Workspace
     accumulator: Accumulator
     bonus: list[F32] = sized(MAX_SLOTS)  # the most that a swap there has been worth beyond its strokes
 
@@ -64,79 +65,80 @@ def decide(rules_address: int, sight_address: int, params_address: int) -> None:
     rules, sight = at(Rulebook, rules_address, 0), at(Sight, sight_address, 0)
     params, worth = at(LearnedParams, params_address, 0), overlay(ActionValues, sight.scratch)
     judging = local(_Judging)
-    thought = judging.thought
+    work = judging.work
     if opens_at_once(rules, sight, params, worth):
         return
-    survey(rules, sight, params, thought)
-    group_like_moves(rules, sight, params, thought)
-    describe_grid(params, thought.reading.hand[0], thought.terms)
-    begin(params.network, thought.terms, sight.asked, judging.accumulator)
+    survey(rules, sight, params, work)
+    group_like_moves(rules, sight, params, work)
+    describe_grid(params, work.features.hand[0], work.terms)
+    begin(params.network, work.terms, sight.asked, judging.accumulator)
     for action in range(SLOT + rules.slots):
-        lanes = still_to_value(sight, thought, worth, action)
+        lanes = still_to_value(sight, work, worth, action)
         if action > TAKE and any_lane(lanes):
-            try_move(rules, sight, params, thought, sight.phase, action)
+            try_move(rules, sight, params, work, sight.phase, action)
             worth.action[action] = maximum(worth.action[action], _value(rules, sight, params, judging, lanes))
     if sight.phase == DRAW:
         _weigh_draws(rules, sight, params, judging, worth)
-    conclude(rules, sight, thought.reading, worth)
+    conclude(rules, sight, work.features, worth)
 
 
 @inline
-def decides_on_knock(params: LearnedParams, thought: Thought) -> Mask:
+def decides_on_knock(params: LearnedParams, work: Workspace) -> Mask:
     """Where a knock is offered next, with nothing new to be seen first. That is worth the better of the two answers."""
-    return (thought.after.stage == TO_KNOCK) & ~thought.after.reveals & (params.reads_odds != 0)
+    return (work.after.stage == TO_KNOCK) & ~work.after.reveals & (params.reads_odds != 0)
 
 
 @kernel
 def _value(rules: Rulebook, sight: Sight, params: LearnedParams, judging: _Judging, lanes: Mask) -> F32:
     """The expected margin of the afterstate just made."""
-    thought = judging.thought
-    after, terms = thought.after, thought.terms
-    describe(rules, sight, params, thought)
-    describe_change(params, thought.reading.hand[0], after.hand, terms)
-    knocking = lanes & decides_on_knock(params, thought)
+    work = judging.work
+    after, terms = work.after, work.terms
+    describe(rules, sight, params, work)
+    describe_change(params, work.features.hand[0], after.hand, terms)
+    knocking = lanes & decides_on_knock(params, work)
     value = _at_stage(sight, params, judging, where(knocking, PLAYED, after.stage), lanes)
     if any_lane(knocking):
         if has_stakes(rules):
-            knocking &= (terms.number[STAKES] < _RASH_RISK) | (terms.number[STAKES + 1] < _RASH_COST)
+            stakes = overlay(Numbers, terms.number).stakes
+            knocking &= (stakes.risk < _RASH_RISK) | (stakes.expected_penalty < _RASH_COST)
         value = maximum(value, _at_stage(sight, params, judging, i8(CLOSED), knocking))
     return value
 
 
 @inline
 def _at_stage(sight: Sight, params: LearnedParams, judging: _Judging, stage: I8, lanes: Mask) -> F32:
-    after, terms = judging.thought.after, judging.thought.terms
+    after, terms = judging.work.after, judging.work.terms
     terms.add[0] = stage_token(stage)
-    value = after.lead + finish(params.network, judging.accumulator, terms, stage, lanes) * params.unit
+    value = after.lead + finish(params.network, judging.accumulator, terms, stage, lanes) * params.card_sd
     return where(lanes, value - impatience(sight, params, after, stage), ILLEGAL)
 
 
 @kernel
 def _weigh_draws(rules: Rulebook, sight: Sight, params: LearnedParams, judging: _Judging, worth: ActionValues) -> None:
-    thought = judging.thought
-    find_like_slots(rules, params, thought)
+    work = judging.work
+    find_like_slots(rules, params, work)
     worth.action[TAKE] = _best_place(rules, sight, params, judging, sight.asked, True)
     if params.thorough:
         _try_every_card(rules, sight, params, judging, worth)
     else:
-        try_move(rules, sight, params, thought, DRAW, STOCK)
+        try_move(rules, sight, params, work, DRAW, STOCK)
         worth.action[STOCK] = _value(rules, sight, params, judging, sight.asked)
-        guess_cards(rules, thought, worth)
+        guess_cards(rules, work, worth)
 
 
 @kernel
 def _try_every_card(
     rules: Rulebook, sight: Sight, params: LearnedParams, judging: _Judging, worth: ActionValues
 ) -> None:
-    thought = judging.thought
-    reading, held = thought.reading, thought.held
-    total, count, tilt = f32(0), f32(0), _stock_tilt(rules, sight, params, reading)
-    mean = reading.draw_points / maximum(reading.draw_count, 1)
+    work = judging.work
+    features, held = work.features, work.held
+    total, count, tilt = f32(0), f32(0), _stock_tilt(rules, sight, params, features)
+    mean = features.draw_points / maximum(features.draw_count, 1)
     for rank in range(rules.ranks):
-        held.rank, held.outs = rank, reading.draws[rank]
+        held.rank, held.outs = rank, features.draws[rank]
         drawable, value = sight.asked & (held.outs != 0), f32(0)
         if any_lane(drawable):
-            suppose_drawn(rules, sight, params, thought, held.rank)
+            suppose_drawn(rules, sight, params, work, held.rank)
             value = where(drawable, _best_place(rules, sight, params, judging, drawable, False), 0)
             copies = f32(held.outs) * maximum(1 + tilt * (rules.value[rank] - mean), _RAREST)
             total, count = total + value * copies, count + copies
@@ -145,18 +147,18 @@ def _try_every_card(
 
 
 @kernel
-def _stock_tilt(rules: Rulebook, sight: Sight, params: LearnedParams, reading: Reading) -> F32:
+def _stock_tilt(rules: Rulebook, sight: Sight, params: LearnedParams, features: Features) -> F32:
     """Opponents lay low cards face down, so each stroke makes a rank this much likelier to be in the stock."""
     laid = i8(0)
     for player in range(1, 1 if rules.endless else rules.players):
         for slot in range(rules.slots):
-            laid += i8(reading.hand[player].mark[slot] == LAID)
-    return where(reading.one_pool, f32(laid) / f32(maximum(sight.stock_size, 1)) * (_LAID_LOW / params.unit), 0)
+            laid += i8(features.hand[player].mark[slot] == LAID)
+    return where(features.one_pool, f32(laid) / f32(maximum(sight.stock_size, 1)) * (_LAID_LOW / params.card_sd), 0)
 
 
 @inline
 def _plain_value(after: Afterstate) -> F32:
-    return after.lead + after.hope * _DRAWS_TO_HOPE_IN
+    return after.lead + after.match_potential * _DRAWS_TO_MATCH_IN
 
 
 @kernel
@@ -168,20 +170,22 @@ def _best_place(
     The top discard is tried in every slot first. That shows roughly what a swap in each is worth
     beyond the strokes, so the network need not be asked about a drawn card's hopeless slots.
     """
-    thought, best, floor = judging.thought, f32(ILLEGAL), f32(ILLEGAL)
-    after = thought.after
-    if taken and params.in_couples and not params.thorough:  # a longer line is worth more than its hope shows
-        try_move(rules, sight, params, thought, DRAW, TAKE)
-        slack = _POINTLESS * params.unit + f32(gift_of(rules, thought.reading, after.top)) * (1 / GIFT_STEPS)
+    work, best, floor = judging.work, f32(ILLEGAL), f32(ILLEGAL)
+    after = work.after
+    if (
+        taken and params.in_couples and not params.thorough
+    ):  # a longer line is worth more than its match potential shows
+        try_move(rules, sight, params, work, DRAW, TAKE)
+        slack = _POINTLESS * params.card_sd + f32(discard_gain_of(rules, work.features, after.top)) * (1 / GAIN_STEPS)
         floor = where(after.stage == CLOSED, floor, _plain_value(after) - slack)
     if rules.put_back or not taken:
-        try_move(rules, sight, params, thought, PLACE, DISCARD)
+        try_move(rules, sight, params, work, PLACE, DISCARD)
         best = _value(rules, sight, params, judging, lanes)
     for slot in range(rules.slots):
-        trying = lanes & (thought.stand_in[slot] == slot) & (thought.reading.hand[0].card[slot] != REMOVED)
+        trying = lanes & (work.first_like[slot] == slot) & (work.features.hand[0].card[slot] != REMOVED)
         if not any_lane(trying):
             continue
-        try_move(rules, sight, params, thought, PLACE, SLOT + slot)
+        try_move(rules, sight, params, work, PLACE, SLOT + slot)
         plain = _plain_value(after)
         if taken:
             judging.bonus[slot] = ILLEGAL

@@ -5,18 +5,34 @@ They are rough sums, which the network corrects. Being in strokes and chances, t
 
 from golfsim.agents.learned import inputs
 from golfsim.agents.learned.afterstate import Afterstate, scaled_score
-from golfsim.agents.learned.network import Terms, put
-from golfsim.agents.learned.reading import GIFT_STEPS, REACH_STEPS, Hand, LearnedParams, Outlook, Reading
+from golfsim.agents.learned.features import GAIN_STEPS, REACH_STEPS, Features, Hand, LearnedParams, Outlook
+from golfsim.agents.learned.network import Terms
+from golfsim.agents.learned.numbers import Numbers
 from golfsim.engine.jit import inline, kernel
 from golfsim.engine.rulebook import Rulebook
 from golfsim.engine.sight import Sight
-from golfsim.engine.simd import F32, I8, Struct, f32, i8, i16, local, lookup, maximum, minimum, no_lanes, sized, where
+from golfsim.engine.simd import (
+    F32,
+    I8,
+    Struct,
+    f32,
+    i8,
+    i16,
+    local,
+    lookup,
+    maximum,
+    minimum,
+    no_lanes,
+    overlay,
+    sized,
+    where,
+)
 from golfsim.engine.state import NONE, WORST_CARD
 from golfsim.rules.cards import HIDDEN
 from golfsim.rules.limits import MAX_PLAYERS, MAX_RANKS, MAX_SLOTS
 
-_KEPT_LOW = 0.25  # units under the mean, for each turn that a player has kept a secret card
-_TURNS_THAT_TELL = 3
+_KEPT_LOW = 0.25  # card sds under the mean, for each turn that a player has kept a secret card
+_TURNS_OF_EVIDENCE = 3
 
 
 class Prospects(Struct):
@@ -43,7 +59,9 @@ class Rivals(Struct):
     their_doubles: I8
     their_worst: I8
     their_worst_strokes: I8
-    told: list[F32] = sized(MAX_PLAYERS)  # how far under the mean their play says that their secret cards are
+    opponent_evidence: list[F32] = sized(
+        MAX_PLAYERS
+    )  # how far under the mean their play says that their secret cards are
     strokes: list[F32] = sized(MAX_PLAYERS)  # expected, with that taken off
     final: list[F32] = sized(MAX_PLAYERS)  # after one more turn, if they have one
     unknown: list[I8] = sized(MAX_PLAYERS)
@@ -101,16 +119,16 @@ def _find_prospects(
 
 
 @kernel
-def read_secrets(rules: Rulebook, sight: Sight, params: LearnedParams, reading: Reading, rivals: Rivals) -> None:
+def read_secrets(rules: Rulebook, sight: Sight, params: LearnedParams, features: Features, rivals: Rivals) -> None:
     """A player's secret cards are likely to be no worse than the best that they have thrown."""
-    mean = reading.hidden_points / maximum(reading.hidden_count, 1)
+    mean = features.hidden_points / maximum(features.hidden_count, 1)
     for player in range(1, rules.players):
-        rivals.told[player] = 0
+        rivals.opponent_evidence[player] = 0
         if not rules.has_secrets:
             continue
         secrets, cards, points = i8(0), f32(0), f32(0)
         for slot in range(rules.slots):
-            mark = reading.hand[player].mark[slot]
+            mark = features.hand[player].mark[slot]
             secrets += i8((mark == inputs.SECRET) | (mark == inputs.LAID))
         ceiling = maximum(WORST_CARD - sight.best_thrown[player], params.lowest)
         for rank in range(rules.ranks):
@@ -118,22 +136,22 @@ def read_secrets(rules: Rulebook, sight: Sight, params: LearnedParams, reading: 
             cards += count
             points += count * rules.value[rank]
         by_throws = where(cards > 0, mean - points / maximum(cards, 1), 0)
-        by_waiting = f32(minimum(sight.turns[player], _TURNS_THAT_TELL)) * (_KEPT_LOW * params.unit)
-        rivals.told[player] = f32(secrets) * maximum(by_throws, by_waiting)
+        by_waiting = f32(minimum(sight.turns[player], _TURNS_OF_EVIDENCE)) * (_KEPT_LOW * params.card_sd)
+        rivals.opponent_evidence[player] = f32(secrets) * maximum(by_throws, by_waiting)
 
 
 @kernel
 def weigh_rivals(
-    rules: Rulebook, sight: Sight, params: LearnedParams, reading: Reading, outlook: Outlook, rivals: Rivals
+    rules: Rulebook, sight: Sight, params: LearnedParams, features: Features, outlook: Outlook, rivals: Rivals
 ) -> None:
     """After `read_secrets`, and after each `look_ahead`."""
     prospects = local(Prospects)
     for rank in range(rules.ranks):
-        rivals.chance[rank] = (f32(reading.draws[rank]) - f32(outlook.spent == rank)) * outlook.per_draw
-        rivals.their_gain[rank] = f32(reading.their_gain[rank]) * (1 / GIFT_STEPS)
+        rivals.chance[rank] = (f32(features.draws[rank]) - f32(outlook.spent == rank)) * outlook.per_draw
+        rivals.their_gain[rank] = f32(features.their_gain[rank]) * (1 / GAIN_STEPS)
     for player in range(1, rules.players):
-        _find_prospects(rules, params, reading.hand[player], outlook, rivals, prospects)
-        strokes = rivals.strokes[player] = outlook.expected[player] - rivals.told[player]
+        _find_prospects(rules, params, features.hand[player], outlook, rivals, prospects)
+        strokes = rivals.strokes[player] = outlook.expected[player] - rivals.opponent_evidence[player]
         final = rivals.final[player] = strokes - where(sight.closer == player, 0, prospects.mean_gain)
         rivals.unknown[player] = prospects.unknown
         if player == 1:
@@ -150,7 +168,7 @@ def weigh_rivals(
 
 @inline
 def _scaled_card(rules: Rulebook, params: LearnedParams, strokes: I8) -> F32:
-    return (f32(strokes) - rules.points / rules.cards) * (1 / params.unit)
+    return (f32(strokes) - rules.points / rules.cards) * (1 / params.card_sd)
 
 
 @inline
@@ -161,30 +179,20 @@ def _passed_up(rules: Rulebook, params: LearnedParams, best: I8) -> F32:
 
 @kernel
 def describe_rivals(rules: Rulebook, sight: Sight, params: LearnedParams, rivals: Rivals, terms: Terms) -> None:
-    told = f32(0)
+    opponent_evidence = f32(0)
     for player in range(1, rules.players):
-        told += rivals.told[player]
-    put(
-        terms,
-        inputs.RIVALS,
-        (
-            _scaled_card(rules, params, rivals.their_worst_strokes),
-            f32(rivals.unknown[1]) * 0.25,
-            scaled_score(params, rivals.closers),
-            f32(rivals.closers_unknown) * 0.25,
-            f32(rivals.their_doubles),
-        ),
-    )
-    put(
-        terms,
-        inputs.TELLS,
-        (
-            rivals.told[1] * (1 / params.unit),
-            told * (1 / (params.unit * (rules.players - 1))),
-            _passed_up(rules, params, sight.best_thrown[1]) * rules.has_secrets,
-            _passed_up(rules, params, sight.best_declined[1]) * rules.has_secrets,
-        ),
-    )
+        opponent_evidence += rivals.opponent_evidence[player]
+    numbers = overlay(Numbers, terms.number).rivals
+    numbers.their_worst_card = _scaled_card(rules, params, rivals.their_worst_strokes)
+    numbers.their_unknown = f32(rivals.unknown[1]) * 0.25
+    numbers.closers_score = scaled_score(params, rivals.closers)
+    numbers.closers_unknown = f32(rivals.closers_unknown) * 0.25
+    numbers.their_doubles = f32(rivals.their_doubles)
+    evidence = overlay(Numbers, terms.number).opponent_evidence
+    evidence.theirs = rivals.opponent_evidence[1] * (1 / params.card_sd)
+    evidence.everyones = opponent_evidence * (1 / (params.card_sd * (rules.players - 1)))
+    evidence.best_thrown = _passed_up(rules, params, sight.best_thrown[1]) * rules.has_secrets
+    evidence.best_declined = _passed_up(rules, params, sight.best_declined[1]) * rules.has_secrets
 
 
 @kernel
@@ -192,7 +200,7 @@ def describe_odds(
     rules: Rulebook,
     sight: Sight,
     params: LearnedParams,
-    reading: Reading,
+    features: Features,
     outlook: Outlook,
     rivals: Rivals,
     after: Afterstate,
@@ -200,42 +208,36 @@ def describe_odds(
     terms: Terms,
 ) -> None:
     """Also leaves the mover's `prospects`."""
-    hand, per_unit = after.hand, 1 / params.unit
+    hand, per_sd = after.hand, 1 / params.card_sd
     _find_prospects(rules, params, hand, outlook, rivals, prospects)
-    contested, burden = f32(0), reading.gift[0]
+    contested, burden = f32(0), features.discard_gain[0]
     for rank in range(rules.ranks):
         contested += minimum(prospects.gain[rank], rivals.their_gain[rank]) * rivals.chance[rank]
-        burden = where(prospects.worst == rank, reading.gift[rank + 1], burden)
+        burden = where(prospects.worst == rank, features.discard_gain[rank + 1], burden)
     from_top, from_them = _gain(rules, hand, prospects, after.top), _gain(rules, hand, prospects, rivals.their_worst)
-    put(
-        terms,
-        inputs.ODDS,
-        (
-            prospects.mean_gain * (2 * per_unit),
-            _scaled_card(rules, params, prospects.worst_strokes),
-            _scaled_card(rules, params, prospects.second_strokes),
-            where(after.top >= 0, from_top, prospects.mean_gain) * per_unit,
-            where(rivals.their_worst >= 0, from_them, 0) * per_unit,
-            f32(burden) * (per_unit / GIFT_STEPS),
-            contested * (2 * per_unit),
-        ),
-    )
-    _describe_clashes(rules, params, reading, rivals, after, prospects, terms)
+    odds = overlay(Numbers, terms.number).odds
+    odds.draw_gain = prospects.mean_gain * (2 * per_sd)
+    odds.worst_card = _scaled_card(rules, params, prospects.worst_strokes)
+    odds.second_worst_card = _scaled_card(rules, params, prospects.second_strokes)
+    odds.gain_from_top = where(after.top >= 0, from_top, prospects.mean_gain) * per_sd
+    odds.gain_from_their_worst = where(rivals.their_worst >= 0, from_them, 0) * per_sd
+    odds.worst_cards_discard_gain = f32(burden) * (per_sd / GAIN_STEPS)
+    odds.contested_gain = contested * (2 * per_sd)
+    _describe_clashes(rules, params, features, rivals, after, prospects, terms)
     if has_stakes(rules):
-        _describe_stakes(rules, sight, params, reading, rivals, after, prospects, terms)
+        _describe_stakes(rules, sight, params, features, rivals, after, prospects, terms)
 
 
 @inline
 def _describe_clashes(
     rules: Rulebook,
     params: LearnedParams,
-    reading: Reading,
+    features: Features,
     rivals: Rivals,
     after: Afterstate,
     prospects: Prospects,
     terms: Terms,
 ) -> None:
-    """Ranks that the mover and the next player both wait for, which neither can then afford to throw."""
     shared, thrown, finishes = i8(0), i8(0), no_lanes()
     mine = theirs = strokes = i16(0)
     for rank in range(rules.ranks):
@@ -245,27 +247,22 @@ def _describe_clashes(
         theirs += i16(where(both, rivals.their_matching[rank], 0))
         strokes += i16(where(both, i8(rules.value[rank]), 0))
         thrown = where(after.top == rank, rivals.their_matching[rank], thrown)
-        finishes |= (after.top == rank) & reading.fills_unknown[rank]
-    per_unit = 1 / params.unit
-    put(
-        terms,
-        inputs.CLASHES,
-        (
-            f32(shared) * 0.5,
-            f32(mine) * (per_unit / 4),
-            f32(theirs) * (per_unit / 4),
-            f32(strokes) * (per_unit / 2),
-            f32(prospects.doubles),
-            f32(thrown) * (per_unit / 2),
-            f32(finishes & (thrown > 0)),
-        ),
-    )
+        finishes |= (after.top == rank) & features.fills_unknown[rank]
+    per_sd = 1 / params.card_sd
+    clashes = overlay(Numbers, terms.number).clashes
+    clashes.ranks = f32(shared) * 0.5
+    clashes.my_saving = f32(mine) * (per_sd / 4)
+    clashes.their_saving = f32(theirs) * (per_sd / 4)
+    clashes.strokes = f32(strokes) * (per_sd / 2)
+    clashes.my_doubles = f32(prospects.doubles)
+    clashes.their_saving_from_top = f32(thrown) * (per_sd / 2)
+    clashes.top_fills_their_unknown = f32(finishes & (thrown > 0))
 
 
 @inline
 def _slope(params: LearnedParams, unknown: I8) -> F32:
     """A total with this many unknown cards is taken to be spread evenly. This is its chance for each stroke."""
-    return 1 / (f32(lookup(params.reach, minimum(unknown, MAX_RANKS - 1))) * (2 * params.unit / REACH_STEPS) + 1)
+    return 1 / (f32(lookup(params.reach, minimum(unknown, MAX_RANKS - 1))) * (2 * params.card_sd / REACH_STEPS) + 1)
 
 
 @inline
@@ -284,7 +281,7 @@ def _describe_stakes(
     rules: Rulebook,
     sight: Sight,
     params: LearnedParams,
-    reading: Reading,
+    features: Features,
     rivals: Rivals,
     after: Afterstate,
     prospects: Prospects,
@@ -300,7 +297,7 @@ def _describe_stakes(
         surer = _slope(params, maximum(unknown + rivals.unknown[1] - 1, 0))
         by_drawing, by_taking, after_a_turn = f32(0), f32(0), f32(0)
         for rank in range(rules.ranks):
-            beaten = _chance_above(behind + rivals.their_gain[rank], where(reading.fills_unknown[rank], surer, slope))
+            beaten = _chance_above(behind + rivals.their_gain[rank], where(features.fills_unknown[rank], surer, slope))
             by_drawing += beaten * rivals.chance[rank]
             by_taking = where(after.top == rank, beaten, by_taking)
             after_a_turn += _chance_above(ahead + prospects.gain[rank], closers_slope) * rivals.chance[rank]
@@ -313,14 +310,9 @@ def _describe_stakes(
     risk = where(sight.closer == NONE, 1 - safe, 0)
     my_cost = _cost_of_being_beaten(rules, after.mine, rivals.highest)
     their_cost = _cost_of_being_beaten(rules, rivals.closers, maximum(rivals.highest, after.mine))
-    put(
-        terms,
-        inputs.STAKES,
-        (
-            risk,
-            risk * my_cost * (1 / params.unit),
-            by_taking - by_drawing,
-            catch,
-            catch * their_cost * (1 / (params.unit * (rules.players - 1))),
-        ),
-    )
+    stakes = overlay(Numbers, terms.number).stakes
+    stakes.risk = risk
+    stakes.expected_penalty = risk * my_cost * (1 / params.card_sd)
+    stakes.risk_from_discard = by_taking - by_drawing
+    stakes.catch = catch
+    stakes.their_expected_penalty = catch * their_cost * (1 / (params.card_sd * (rules.players - 1)))

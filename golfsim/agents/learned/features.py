@@ -34,8 +34,8 @@ from golfsim.rules.cards import HIDDEN, REMOVED
 from golfsim.rules.limits import MAX_PLAYERS, MAX_RANKS, MAX_SLOTS
 
 MAX_LINKS = MAX_SLOTS * (MAX_SLOTS - 1) // 2
-GIFT_STEPS = 8  # to a stroke
-REACH_STEPS = 16  # to a unit
+GAIN_STEPS = 8  # to a stroke
+REACH_STEPS = 16  # to a card's standard deviation
 _MOST_OUTS, _MOST_SAVED = 24, 80  # so that their products add up in 16 bits
 
 
@@ -50,8 +50,8 @@ class LearnedParams(Struct):
     last_table_number: int
     thorough: bool  # whether every card of a draw is tried
     hopeless: float  # strokes short of the best place so far, at which a slot is not tried for such a card
-    unit: float  # strokes: the standard deviation of a card, so that inputs have the same size in any game
-    grid_unit: float  # the same for a whole grid
+    card_sd: float  # the standard deviation of a rank's strokes, so that inputs have the same size in any game
+    grid_sd: float  # the same for a whole grid
     par: float  # the strokes of a middling grid
     lowest: int  # the strokes of the best card
     reach: list[Byte] = sized(MAX_RANKS)  # how far so many unknown cards can stray from their mean, in REACH_STEPS
@@ -70,7 +70,7 @@ class Hand(Struct):
     pairing: list[I16] = sized(MAX_SLOTS)  # the most that another card of this one's rank would save by a match
 
 
-class Reading(Struct):
+class Features(Struct):
     """How things stood before this turn's draw."""
 
     draws: list[U8] = sized(MAX_RANKS)  # the cards that a draw could give
@@ -81,7 +81,9 @@ class Reading(Struct):
     one_pool: Mask  # whether those are the same cards, as they are until a reshuffle
     hand: list[Hand] = sized(MAX_PLAYERS)
     prospects: F32  # what the next player would gain from an average draw
-    gift: list[I16] = sized(MAX_RANKS + 1)  # their further gain from a discard of unknown rank, then of each rank
+    discard_gain: list[I16] = sized(
+        MAX_RANKS + 1
+    )  # their further gain from a discard of unknown rank, then of each rank
     their_gain: list[I16] = sized(MAX_RANKS)  # the next player's, from each rank in its best place
     fills_unknown: list[Mask] = sized(MAX_RANKS)  # whether that place holds a card that the mover does not know
 
@@ -96,7 +98,7 @@ class Outlook(Struct):
     whole_mean: I8
     expected: list[F32] = sized(MAX_PLAYERS)  # each opponent's strokes
     theirs: F32  # the mean of those
-    their_hope: F32
+    their_match_potential: F32
 
 
 @inline
@@ -105,10 +107,10 @@ def drawn_card(sight: Sight) -> I8:
 
 
 @kernel
-def read_table(rules: Rulebook, sight: Sight, params: LearnedParams, reading: Reading) -> None:
-    _count_cards(rules, sight, reading)
+def read_features(rules: Rulebook, sight: Sight, params: LearnedParams, features: Features) -> None:
+    _count_cards(rules, sight, features)
     for player in range(rules.players):
-        hand = reading.hand[player]
+        hand = features.hand[player]
         for slot in range(rules.slots):
             card, status = sight.cards[player][slot], sight.status[player][slot]
             unknown = i8(UNKNOWN)
@@ -116,29 +118,29 @@ def read_table(rules: Rulebook, sight: Sight, params: LearnedParams, reading: Re
                 unknown = where((status & PLACED) != 0, LAID, where((status & LOOKED_AT) != 0, SECRET, unknown))
             mark = where((status & FACE_UP) != 0, card, card + KNOWN)
             hand.mark[slot] = where(card == HIDDEN, unknown, where(card == REMOVED, GONE, mark))
-            hand.card[slot], hand.outs[slot] = card, pick(reading.draws, card)
-    _weigh_gifts(rules, sight, params, reading)
+            hand.card[slot], hand.outs[slot] = card, pick(features.draws, card)
+    _weigh_discards(rules, sight, params, features)
 
 
 @kernel
-def _count_cards(rules: Rulebook, sight: Sight, reading: Reading) -> None:
+def _count_cards(rules: Rulebook, sight: Sight, features: Features) -> None:
     drawn, reshuffled = drawn_card(sight), u8(0)
     for rank in range(rules.ranks):
         reshuffled |= sight.reshuffled[rank]
     dry = sight.asked & (sight.stock_size == 0) & (drawn == NONE)
-    reading.one_pool = (reshuffled == 0) & ~dry
-    reading.draw_count = reading.draw_points = reading.hidden_count = reading.hidden_points = f32(0)
+    features.one_pool = (reshuffled == 0) & ~dry
+    features.draw_count = features.draw_points = features.hidden_count = features.hidden_points = f32(0)
     for rank in range(rules.ranks):
         in_hand = u8((drawn == rank) & (not rules.endless))
-        hidden = sight.unseen[rank] - sight.reshuffled[rank] + where(reading.one_pool, in_hand, 0)
-        draws = where(reading.one_pool, hidden, sight.reshuffled[rank] + in_hand)
+        hidden = sight.unseen[rank] - sight.reshuffled[rank] + where(features.one_pool, in_hand, 0)
+        draws = where(features.one_pool, hidden, sight.reshuffled[rank] + in_hand)
         if any_lane(dry):
             draws = where(dry, _buried(rules, sight, rank), draws)
-        reading.draws[rank] = draws
-        reading.draw_count += f32(draws)
-        reading.draw_points += f32(draws) * rules.value[rank]
-        reading.hidden_count += f32(hidden)
-        reading.hidden_points += f32(hidden) * rules.value[rank]
+        features.draws[rank] = draws
+        features.draw_count += f32(draws)
+        features.draw_points += f32(draws) * rules.value[rank]
+        features.hidden_count += f32(hidden)
+        features.hidden_points += f32(hidden) * rules.value[rank]
 
 
 @kernel
@@ -152,47 +154,47 @@ def _buried(rules: Rulebook, sight: Sight, rank: int) -> U8:
 
 
 @kernel
-def _weigh_gifts(rules: Rulebook, sight: Sight, params: LearnedParams, reading: Reading) -> None:
+def _weigh_discards(rules: Rulebook, sight: Sight, params: LearnedParams, features: Features) -> None:
     grid, gains = sight.cards[1], local(Gains)
-    mean = i16(reading.hidden_points * GIFT_STEPS / maximum(reading.hidden_count, 1))
-    per_draw, prospects, average = 1 / maximum(reading.draw_count, 1), f32(0), f32(0)
+    mean = i16(features.hidden_points * GAIN_STEPS / maximum(features.hidden_count, 1))
+    per_draw, prospects, average = 1 / maximum(features.draw_count, 1), f32(0), f32(0)
     for rank in range(rules.ranks):
         find_gains(rules, params.geometry, grid, i8(rank), gains)
         over_known = over_unknown = i16(0)
         for slot in range(rules.slots):
-            gain = gains.slot[slot] * GIFT_STEPS
+            gain = gains.slot[slot] * GAIN_STEPS
             over_known = maximum(over_known, where(grid[slot] >= 0, gain, 0))
             over_unknown = maximum(over_unknown, where(grid[slot] == HIDDEN, gain + mean, 0))
-        reading.their_gain[rank] = where(sight.closer == 1, 0, maximum(over_known, over_unknown))
-        reading.fills_unknown[rank] = over_unknown > over_known
-        prospects += f32(reading.their_gain[rank]) * f32(reading.draws[rank]) * per_draw
+        features.their_gain[rank] = where(sight.closer == 1, 0, maximum(over_known, over_unknown))
+        features.fills_unknown[rank] = over_unknown > over_known
+        prospects += f32(features.their_gain[rank]) * f32(features.draws[rank]) * per_draw
     for rank in range(rules.ranks):
-        reading.gift[rank + 1] = maximum(reading.their_gain[rank] - i16(prospects), 0)
-        average += f32(reading.gift[rank + 1]) * f32(reading.draws[rank]) * per_draw
-    reading.prospects, reading.gift[0] = prospects * (1 / GIFT_STEPS), i16(average)
+        features.discard_gain[rank + 1] = maximum(features.their_gain[rank] - i16(prospects), 0)
+        average += f32(features.discard_gain[rank + 1]) * f32(features.draws[rank]) * per_draw
+    features.prospects, features.discard_gain[0] = prospects * (1 / GAIN_STEPS), i16(average)
 
 
 @kernel
-def look_ahead(rules: Rulebook, sight: Sight, reading: Reading, drawn: I8, outlook: Outlook) -> None:
+def look_ahead(rules: Rulebook, sight: Sight, features: Features, drawn: I8, outlook: Outlook) -> None:
     """The odds and the opponents' scores once `drawn`, which may be no card, has left the stock."""
     outlook.drawn = drawn
     outlook.spent = i8(NONE) if rules.endless else drawn
-    outlook.per_draw = 1 / maximum(reading.draw_count - f32(outlook.spent != NONE), 1)
-    seen = where(reading.one_pool, outlook.spent, NONE)
-    points, count = reading.hidden_points - f32(lookup(rules.value, seen)), reading.hidden_count - f32(seen != NONE)
+    outlook.per_draw = 1 / maximum(features.draw_count - f32(outlook.spent != NONE), 1)
+    seen = where(features.one_pool, outlook.spent, NONE)
+    points, count = features.hidden_points - f32(lookup(rules.value, seen)), features.hidden_count - f32(seen != NONE)
     outlook.mean = points / maximum(count, 1)
     outlook.whole_mean = i8(outlook.mean)
-    outlook.theirs = outlook.their_hope = f32(0)
+    outlook.theirs = outlook.their_match_potential = f32(0)
     for player in range(1, rules.players):
-        expected, hope = expected_strokes(rules, reading.hand[player], outlook)
+        expected, match_potential = expected_strokes(rules, features.hand[player], outlook)
         outlook.expected[player] = expected + f32(sight.fees[player])
         outlook.theirs += outlook.expected[player] * (1 / (rules.players - 1))
-        outlook.their_hope += hope * (1 / (rules.players - 1))
+        outlook.their_match_potential += match_potential * (1 / (rules.players - 1))
 
 
 @kernel
 def expected_strokes(rules: Rulebook, hand: Hand, outlook: Outlook) -> tuple[F32, F32]:
-    """A grid's expected strokes as it lies, and its hope: what one draw would save by completing a match."""
+    """A grid's expected strokes as it lies, and its match potential: what one draw would save by completing a match."""
     grid, working, unknown = hand.card, hand.working, i8(0)
     known = grid_strokes(rules, grid, working)
     for slot in range(rules.slots):

@@ -1,11 +1,11 @@
 """`ply=0`: the policy head chooses, with one look at each action."""
 
 from golfsim.agents.learned.afterstate import describe_counts
+from golfsim.agents.learned.features import LearnedParams
 from golfsim.agents.learned.inputs import CLOSED
 from golfsim.agents.learned.policy_head import Context, judge_move, read_position
-from golfsim.agents.learned.reading import LearnedParams
-from golfsim.agents.learned.thought import (
-    Thought,
+from golfsim.agents.learned.workspace import (
+    Workspace,
     conclude,
     describe,
     group_like_moves,
@@ -30,33 +30,33 @@ _ORDER = (*STILL_MOVES, TAKE, DISCARD)
 def decide(rules_address: int, sight_address: int, params_address: int) -> None:
     rules, sight = at(Rulebook, rules_address, 0), at(Sight, sight_address, 0)
     params, worth = at(LearnedParams, params_address, 0), overlay(ActionValues, sight.scratch)
-    thought, context = local(Thought), local(Context)
-    after, numbers = thought.after, thought.terms.number
+    work, context = local(Workspace), local(Context)
+    after, numbers = work.after, work.terms.number
     if opens_at_once(rules, sight, params, worth):
         return
-    survey(rules, sight, params, thought)
-    group_like_moves(rules, sight, params, thought)
-    glance(rules, sight, params, thought, STOCK)
+    survey(rules, sight, params, work)
+    group_like_moves(rules, sight, params, work)
+    describe_action(rules, sight, params, work, STOCK)
     read_position(params.policy_head, sight.phase, numbers, context)
     for index in range(SLOT + rules.slots):
         action = _ORDER[index] if index < SLOT else index
-        lanes = still_to_value(sight, thought, worth, action)
+        lanes = still_to_value(sight, work, worth, action)
         if not any_lane(lanes):
             continue
         if index >= len(STILL_MOVES):
-            glance(rules, sight, params, thought, action)
+            describe_action(rules, sight, params, work, action)
         kind = action if action < SLOT else SLOT + sight.phase
-        value = after.lead + judge_move(params.policy_head, context, kind, numbers) * params.unit
+        value = after.lead + judge_move(params.policy_head, context, kind, numbers) * params.card_sd
         value -= impatience(sight, params, after, i8(CLOSED) if action == KNOCK else after.stage)
         worth.action[action] = where(lanes, value, worth.action[action])
         if action == STOCK:
-            guess_cards(rules, thought, worth)
-    conclude(rules, sight, thought.reading, worth)
+            guess_cards(rules, work, worth)
+    conclude(rules, sight, work.features, worth)
 
 
 @kernel
-def glance(rules: Rulebook, sight: Sight, params: LearnedParams, thought: Thought, action: int) -> None:
+def describe_action(rules: Rulebook, sight: Sight, params: LearnedParams, work: Workspace, action: int) -> None:
     """Leaves in `terms` all that either network reads of an action, but for its pairs."""
-    try_move(rules, sight, params, thought, DRAW if action == STOCK else sight.phase, action)
-    describe(rules, sight, params, thought)
-    describe_counts(rules, params, thought.after, thought.terms)
+    try_move(rules, sight, params, work, DRAW if action == STOCK else sight.phase, action)
+    describe(rules, sight, params, work)
+    describe_counts(rules, params, work.after, work.terms)

@@ -28,7 +28,7 @@ _COUNT_KNOTS = (0, 1, 2, 3, 4, 6, MAX_SLOTS)
 _TURN_KNOTS = (0, 1, 2, 4, 8, inputs.TURNS_COUNTED)
 
 
-def stroke_unit(rules: Rules) -> float:
+def rank_sd(rules: Rules) -> float:
     """The spread of a card's strokes. Inputs in this unit have the same size in any game."""
     return max(float(np.std([rules.values[rank] for rank in rules.ranks])), 1)
 
@@ -50,7 +50,7 @@ def _in_steps(numbers: NDArray[np.floating], step: float = _TRAIT_STEP) -> Float
 
 def _scaled_values(rules: Rules) -> Floats:
     values = np.array([rules.values[rank] for rank in rules.ranks]) - float(deck_mean(rules, MIN_PLAYERS))
-    return np.pad(values / stroke_unit(rules), (0, MAX_RANKS - len(values)))
+    return np.pad(values / rank_sd(rules), (0, MAX_RANKS - len(values)))
 
 
 def _pair_traits(rules: Rules) -> Floats:
@@ -107,9 +107,9 @@ def token_traits(rules: Rules, players: int) -> Floats:
 
 def rule_traits(rules: Rules, players: int) -> Floats:
     """The rules and the size of the table, as numbers of about 1."""
-    unit, counts = stroke_unit(rules), np.array(rules.counts(players))
+    card_sd, counts = rank_sd(rules), np.array(rules.counts(players))
     shares, values = counts / counts.sum(), _scaled_values(rules)[: len(counts)]
-    grid_unit, flat_penalty = unit * rules.slots**0.5, rules.penalty if isinstance(rules.penalty, int) else 0
+    grid_sd, flat_penalty = card_sd * rules.slots**0.5, rules.penalty if isinstance(rules.penalty, int) else 0
     per_match = np.array([rules.match_values.get(rank, rules.match_score) for rank in rules.ranks])
     kept = np.array([rules.values[rank] * (rank in rules.match_keeps) for rank in rules.ranks])
     table = [1 / (players - 1), players / MAX_PLAYERS, rules.slots / 6 - 1, rules.rows - 2]
@@ -117,8 +117,8 @@ def rule_traits(rules: Rules, players: int) -> Floats:
         0 if rules.endless else 52 / counts.sum(),
         0 if rules.endless else players * rules.slots / counts.sum(),
         13 * (shares**2).sum() - 1,
-        float(deck_mean(rules, players)) / unit - 1,
-        4 / unit - 1,
+        float(deck_mean(rules, players)) / card_sd - 1,
+        4 / card_sd - 1,
         values.min() / 2 + 1,
         values.max() - 1,
         (shares * values**2).sum() - 1,
@@ -129,24 +129,24 @@ def rule_traits(rules: Rules, players: int) -> Floats:
         rules.placed == "down",
         rules.put_back,
         *(rules.flip_on_discard == kind for kind in ("optional", "forced", "forced-except-last")),
-        unit / (unit + 4 * rules.peek_cost) if rules.peek_cost else 0,
+        card_sd / (card_sd + 4 * rules.peek_cost) if rules.peek_cost else 0,
     ]
     matching = [
         *(kind in rules.matches for kind in ("column", "row", "diagonal", "column-pair", "anywhere")),
         rules.remove_matches,
-        (shares * per_match).sum() / (2 * unit),
-        (shares * kept).sum() * 4 / unit,
-        rules.multi_match.get("2", 0) / (4 * unit),
-        rules.square_bonus / (4 * unit),
+        (shares * per_match).sum() / (2 * card_sd),
+        (shares * kept).sum() * 4 / card_sd,
+        rules.multi_match.get("2", 0) / (4 * card_sd),
+        rules.square_bonus / (4 * card_sd),
     ]
     ending = [
         rules.knock == "after-turn",
         rules.knock == "instead-of-turn",
         rules.last_lap,
-        (flat_penalty + rules.penalty_extra) / grid_unit,
+        (flat_penalty + rules.penalty_extra) / grid_sd,
         rules.penalty == "double",
         rules.penalty == "worst",
-        rules.closer_bonus / grid_unit,
+        rules.closer_bonus / grid_sd,
     ]
     return _in_steps(np.array([*table, *pack, *turn, *matching, *ending], float))
 

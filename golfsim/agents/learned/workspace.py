@@ -1,17 +1,24 @@
 """What every depth of the learned agent does alike: read the table, describe a move, and choose by the values."""
 
 from golfsim.agents.learned.afterstate import Afterstate, Card, describe_move, describe_table, make
-from golfsim.agents.learned.inputs import CLOSED, LAST_LAP
-from golfsim.agents.learned.network import Terms
-from golfsim.agents.learned.odds import Prospects, Rivals, describe_odds, describe_rivals, read_secrets, weigh_rivals
-from golfsim.agents.learned.reading import (
-    GIFT_STEPS,
+from golfsim.agents.learned.features import (
+    GAIN_STEPS,
+    Features,
     LearnedParams,
     Outlook,
-    Reading,
     drawn_card,
     look_ahead,
-    read_table,
+    read_features,
+)
+from golfsim.agents.learned.inputs import CLOSED, LAST_LAP
+from golfsim.agents.learned.network import Terms
+from golfsim.agents.learned.risk_features import (
+    Prospects,
+    Rivals,
+    describe_odds,
+    describe_rivals,
+    read_secrets,
+    weigh_rivals,
 )
 from golfsim.engine.features.gains import Gains, find_gains
 from golfsim.engine.jit import inline, kernel
@@ -30,8 +37,8 @@ _STAYING_POWER = 0.5  # roughly, the share of its strokes that a card just turne
 _GAIN_KEPT = 0.75  # roughly, the share of a drawn card's gain that later draws would not have made anyway
 
 
-class Thought(Struct):
-    reading: Reading
+class Workspace(Struct):
+    features: Features
     outlook: Outlook
     rivals: Rivals
     held: Card
@@ -39,12 +46,12 @@ class Thought(Struct):
     prospects: Prospects
     terms: Terms
     surroundings: list[I16] = sized(MAX_SLOTS)
-    stand_in: list[I8] = sized(MAX_SLOTS)  # the first slot that is like each
+    first_like: list[I8] = sized(MAX_SLOTS)  # the first slot that is like each
 
 
 @kernel
 def opens_at_once(rules: Rulebook, sight: Sight, params: LearnedParams, worth: ActionValues) -> bool:
-    """Makes the opening move without a thought, if the slots on offer are all in columns that are alike."""
+    """Makes the opening move at once, if the slots on offer are all in columns that are alike."""
     if sight.phase != OPEN or sight.wants_values or not (params.reads_odds and params.in_couples):
         return False
     find_legal(rules, sight)
@@ -68,26 +75,26 @@ def _worth_of_turning(rules: Rulebook, rank: int) -> F32:
 
 
 @kernel
-def survey(rules: Rulebook, sight: Sight, params: LearnedParams, thought: Thought) -> None:
+def survey(rules: Rulebook, sight: Sight, params: LearnedParams, work: Workspace) -> None:
     """Reads the table, and leaves in `terms` the inputs that no move changes."""
-    reading = thought.reading
+    features = work.features
     find_legal(rules, sight)
-    read_table(rules, sight, params, reading)
+    read_features(rules, sight, params, features)
     if params.reads_odds:
-        read_secrets(rules, sight, params, reading, thought.rivals)
-    suppose_drawn(rules, sight, params, thought, i8(NONE))
-    describe_table(rules, sight, params, reading, thought.outlook, thought.terms)
+        read_secrets(rules, sight, params, features, work.rivals)
+    suppose_drawn(rules, sight, params, work, i8(NONE))
+    describe_table(rules, sight, params, features, work.outlook, work.terms)
     if params.reads_odds:
-        describe_rivals(rules, sight, params, thought.rivals, thought.terms)
+        describe_rivals(rules, sight, params, work.rivals, work.terms)
     if sight.phase == PLACE:
-        suppose_drawn(rules, sight, params, thought, drawn_card(sight))
-    hold(thought, sight.top if sight.phase == DRAW else sight.held)
+        suppose_drawn(rules, sight, params, work, drawn_card(sight))
+    hold(work, sight.top if sight.phase == DRAW else sight.held)
 
 
 @kernel
-def find_like_slots(rules: Rulebook, params: LearnedParams, thought: Thought) -> None:
+def find_like_slots(rules: Rulebook, params: LearnedParams, work: Workspace) -> None:
     """Slots are alike if they have the same mark, and the same marks are linked to them."""
-    hand, surroundings = thought.reading.hand[0], thought.surroundings
+    hand, surroundings = work.features.hand[0], work.surroundings
     for slot in range(rules.slots):
         surroundings[slot] = 0
     for link in range(params.links):
@@ -95,29 +102,29 @@ def find_like_slots(rules: Rulebook, params: LearnedParams, thought: Thought) ->
             mark = i16(hand.mark[params.link[link][1 - end]]) + 11
             surroundings[params.link[link][end]] += mark * mark * mark * mark + mark
     for slot in range(rules.slots):
-        stand_in = i8(slot)
+        first_like = i8(slot)
         for earlier in range(slot - 1, -1, -1):
             alike = (hand.mark[earlier] == hand.mark[slot]) & (surroundings[earlier] == surroundings[slot])
-            stand_in = where(alike, earlier, stand_in)
-        thought.stand_in[slot] = stand_in
+            first_like = where(alike, earlier, first_like)
+        work.first_like[slot] = first_like
 
 
 @inline
-def group_like_moves(rules: Rulebook, sight: Sight, params: LearnedParams, thought: Thought) -> None:
+def group_like_moves(rules: Rulebook, sight: Sight, params: LearnedParams, work: Workspace) -> None:
     """With more links, like slots can still differ. Format 1 weights value each, and rounding breaks their ties."""
     if params.reads_odds and (params.in_couples or sight.phase == OPEN):
-        find_like_slots(rules, params, thought)
+        find_like_slots(rules, params, work)
     else:
         for slot in range(rules.slots):
-            thought.stand_in[slot] = slot
+            work.first_like[slot] = slot
 
 
 @kernel
-def still_to_value(sight: Sight, thought: Thought, worth: ActionValues, action: int) -> Mask:
+def still_to_value(sight: Sight, work: Workspace, worth: ActionValues, action: int) -> Mask:
     """Gives an action the value of a like one before it, and leaves the other lanes in which it is legal."""
     lanes, value = sight.asked & sight.legal[action], f32(ILLEGAL)
     for earlier in range(action - SLOT):
-        twins = lanes & (thought.stand_in[earlier] == thought.stand_in[action - SLOT]) & sight.legal[SLOT + earlier]
+        twins = lanes & (work.first_like[earlier] == work.first_like[action - SLOT]) & sight.legal[SLOT + earlier]
         if any_lane(twins):
             value, lanes = where(twins, worth.action[SLOT + earlier], value), lanes & ~twins
     worth.action[action] = value
@@ -125,47 +132,47 @@ def still_to_value(sight: Sight, thought: Thought, worth: ActionValues, action: 
 
 
 @inline
-def suppose_drawn(rules: Rulebook, sight: Sight, params: LearnedParams, thought: Thought, card: I8) -> None:
-    look_ahead(rules, sight, thought.reading, card, thought.outlook)
+def suppose_drawn(rules: Rulebook, sight: Sight, params: LearnedParams, work: Workspace, card: I8) -> None:
+    look_ahead(rules, sight, work.features, card, work.outlook)
     if params.reads_odds:
-        weigh_rivals(rules, sight, params, thought.reading, thought.outlook, thought.rivals)
+        weigh_rivals(rules, sight, params, work.features, work.outlook, work.rivals)
 
 
 @inline
-def hold(thought: Thought, card: I8) -> None:
-    thought.held.rank, thought.held.outs = card, pick(thought.reading.draws, card)
+def hold(work: Workspace, card: I8) -> None:
+    work.held.rank, work.held.outs = card, pick(work.features.draws, card)
 
 
 @kernel
-def try_move(rules: Rulebook, sight: Sight, params: LearnedParams, thought: Thought, phase: int, action: int) -> None:
+def try_move(rules: Rulebook, sight: Sight, params: LearnedParams, work: Workspace, phase: int, action: int) -> None:
     """Makes the afterstate of any action. That of a take has the card where it gains most at once."""
     actions = i8(action)
     if action == TAKE:
-        phase, actions = PLACE, SLOT + _likeliest_slot(rules, sight, params, thought)
-    make(rules, sight, thought.reading, thought.outlook, phase, thought.held, actions, thought.after)
+        phase, actions = PLACE, SLOT + _likeliest_slot(rules, sight, params, work)
+    make(rules, sight, work.features, work.outlook, phase, work.held, actions, work.after)
 
 
 @kernel
-def _likeliest_slot(rules: Rulebook, sight: Sight, params: LearnedParams, thought: Thought) -> I8:
+def _likeliest_slot(rules: Rulebook, sight: Sight, params: LearnedParams, work: Workspace) -> I8:
     grid, gains, best, chosen = sight.cards[0], local(Gains), i16(-(2**15)), i8(0)
-    find_gains(rules, params.geometry, grid, thought.held.rank, gains)
+    find_gains(rules, params.geometry, grid, work.held.rank, gains)
     on_last = (count_face_down(rules, sight, 0) == 1) & (sight.closer == NONE)
     for slot in range(rules.slots):
         # Other things being equal, it would rather turn a card up than not, unless that closes the hole.
         tempo = where(face_down(sight, 0, slot), where(on_last, i8(0), 1), 0)
-        gain = gains.slot[slot] + i16(where(grid[slot] == HIDDEN, thought.outlook.whole_mean, 0) + tempo)
+        gain = gains.slot[slot] + i16(where(grid[slot] == HIDDEN, work.outlook.whole_mean, 0) + tempo)
         better = (gain > best) & (grid[slot] != REMOVED)
         best, chosen = where(better, gain, best), where(better, slot, chosen)
     return chosen
 
 
 @kernel
-def describe(rules: Rulebook, sight: Sight, params: LearnedParams, thought: Thought) -> None:
+def describe(rules: Rulebook, sight: Sight, params: LearnedParams, work: Workspace) -> None:
     """Leaves in `terms` the inputs of the afterstate just made, but for its pairs."""
-    reading, outlook, after, terms = thought.reading, thought.outlook, thought.after, thought.terms
-    describe_move(rules, params, reading, outlook, after, terms)
+    features, outlook, after, terms = work.features, work.outlook, work.after, work.terms
+    describe_move(rules, params, features, outlook, after, terms)
     if params.reads_odds:
-        describe_odds(rules, sight, params, reading, outlook, thought.rivals, after, thought.prospects, terms)
+        describe_odds(rules, sight, params, features, outlook, work.rivals, after, work.prospects, terms)
 
 
 @inline
@@ -174,23 +181,23 @@ def impatience(sight: Sight, params: LearnedParams, after: Afterstate, stage: I8
     waiting = sight.asked & (sight.turns[0] > PATIENCE) & (stage != CLOSED) & (stage != LAST_LAP)
     if not any_lane(waiting):
         return f32(0)
-    return f32(where(waiting, sight.turns[0] - PATIENCE, 0)) * f32(after.face_down + 1) * (params.unit / 16)
+    return f32(where(waiting, sight.turns[0] - PATIENCE, 0)) * f32(after.face_down + 1) * (params.card_sd / 16)
 
 
 @kernel
-def guess_cards(rules: Rulebook, thought: Thought, worth: ActionValues) -> None:
+def guess_cards(rules: Rulebook, work: Workspace, worth: ActionValues) -> None:
     """Roughly what each card of a draw would be worth, just after the draw was described and valued."""
-    prospects = thought.prospects
+    prospects = work.prospects
     for rank in range(rules.ranks):
         worth.card[rank] = worth.action[STOCK] + (prospects.gain[rank] - prospects.mean_gain) * _GAIN_KEPT
 
 
 @kernel
-def conclude(rules: Rulebook, sight: Sight, reading: Reading, worth: ActionValues) -> None:
+def conclude(rules: Rulebook, sight: Sight, features: Features, worth: ActionValues) -> None:
     """Given the value of each action and, at a draw, of each card: fills in the rest of `worth`, and chooses."""
     if sight.phase != DRAW:
         for rank in range(rules.ranks):
-            thrown = f32(reading.gift[rank + 1]) * (-1 / (GIFT_STEPS * (rules.players - 1)))
+            thrown = f32(features.discard_gain[rank + 1]) * (-1 / (GAIN_STEPS * (rules.players - 1)))
             worth.card[rank] = thrown if sight.phase == PLACE else _worth_of_turning(rules, rank)
 
     best, choice = f32(ILLEGAL), i8(NONE)
