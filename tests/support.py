@@ -8,6 +8,10 @@ from hypothesis import assume
 from hypothesis import strategies as st
 
 from golfsim import GolfError, Rules, load_agent
+from golfsim.advice.answer import view_of
+from golfsim.advice.assumptions import with_what_is_forced
+from golfsim.advice.question import Question
+from golfsim.advice.reading import read_position
 from golfsim.engine import rows
 from golfsim.engine.batch import BatchState
 from golfsim.engine.state import EARLIER, EARLIER_MARKS, RESHUFFLED
@@ -174,6 +178,12 @@ def move_of(agent, hole):
     """The move that an agent would make in a `Hole`."""
     view = hole.view()
     return hole.legal_moves[int(view.legal[0, : load_agent(agent).act(view)[0]].sum())]
+
+
+def typed_view(me, opponents, rules="six-card", **moment):
+    """The games that a typed position could be."""
+    position, _ = with_what_is_forced(read_position(Rules.load(rules), me, opponents, **moment), fees_given=False)
+    return view_of(position, Question(), seed=1)
 
 
 def figures(result):

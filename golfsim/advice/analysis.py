@@ -172,7 +172,8 @@ class _Search:
 
     def learned_to_suit(self, plan: Ints | None, trial_seconds: float) -> Agent:
         """ply=0 plays on a little worse, so the default depth is chosen if a trial shows it has time to be precise."""
-        at_ply_0, learned = shared_agent("learned:ply=0"), shared_agent("learned")
+        at_ply_0 = shared_agent("learned:ply=0")
+        learned = shared_agent("learned")
         rules, players = self.config.rules, self.config.players
         fast, slow = (policy.cost for agent in (at_ply_0, learned) if (policy := agent.policy(rules, players)))
         _, *rivals = self.play(at_ply_0, plan, trial_seconds).moves

@@ -73,7 +73,9 @@ class Advice:
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
         analysis = self.analysis
-        view, question, standing = analysis.view, analysis.question, analysis.standing
+        view = analysis.view
+        question = analysis.question
+        standing = analysis.standing
         is_default_learned = question.agent is None and analysis.player in ("learned", "learned:ply=0")
         fields = self.config.to_dict() | {
             "best": self.best,

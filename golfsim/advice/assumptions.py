@@ -36,7 +36,8 @@ def _openings(rules: Rules) -> list[tuple[int, ...]]:
 
 
 def _opened(position: Position, player: int, notes: list[Message]) -> tuple[Card, ...]:
-    rules, grid = position.rules, position.grids[player]
+    rules = position.rules
+    grid = position.grids[player]
     unmarked = [[slot for slot in slots if not (grid[slot].face_up or grid[slot].peeked)] for slots in _openings(rules)]
     missing = min(unmarked, key=len)
     if not missing:

@@ -77,7 +77,8 @@ def searched_hint(view: View, config: RunConfig, seconds: float = SECONDS) -> Hi
         actions.append(analysis.after_take)
     gap = None
     if others:
-        size, rival = wording.gap_words(others[0], aim), wording.as_noun(others[0].action, view)
+        size = wording.gap_words(others[0], aim)
+        rival = wording.as_noun(others[0].action, view)
         gap = (
             f"Level with {rival}: the gap is {size}."
             if wording.is_level(others[0], aim)

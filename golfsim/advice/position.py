@@ -90,7 +90,9 @@ class Position:
     @property
     def turns(self) -> list[int]:
         """How many each player has finished, as given or as the cards hint."""
-        rules, touched, fewest = self.rules, self._touched, self.fewest_turns
+        rules = self.rules
+        touched = self._touched
+        fewest = self.fewest_turns
         pace = 1 if rules.flip_on_discard.startswith("forced") else _CHANGES_IN_A_TURN
         likely = (max(sum(touched) / pace, len(self.seen)) - (self.phase == Phase.KNOCK)) / self.players
         mine = max(fewest[0], max(fewest) - 1, int(likely), 0) if self.turn is None else self.turn - 1

@@ -145,7 +145,9 @@ def _fit_burial_odds(buried: Ints, pool: Ints, matchable: Ints) -> Floats:
     """Scales each until its cards are buried as often as they really were."""
     generator = np.random.default_rng(SEED)
     some = generator.permutation(len(buried))[:_PILES_FITTED]
-    buried, pool, matchable = buried[some], pool[some], matchable[some]
+    buried = buried[some]
+    pool = pool[some]
+    matchable = matchable[some]
     cells = matchable * pool.shape[1] + np.arange(pool.shape[1])
     odds = np.ones(2 * pool.shape[1])
     found = np.bincount(cells.ravel(), buried.ravel(), len(odds))

@@ -169,7 +169,9 @@ def _check_rules(position: Position) -> None:
 
 
 def _check_moment(position: Position, rules: Rules) -> None:
-    closer, phase, mine = position.closer, position.phase, position.grids[0]
+    closer = position.closer
+    phase = position.phase
+    mine = position.grids[0]
     if phase == Phase.KNOCK and rules.knock == "never":
         raise GolfError("nobody knocks: a hole is closed by turning up every card.")
     if closer and not rules.last_lap:
@@ -194,7 +196,8 @@ def _check_grids(position: Position, rules: Rules) -> None:
     for player, grid in enumerate(position.grids):
         whose = f"opponent {player}'s" if player else "your"
         for slot, card in enumerate(grid):
-            place, column = f"{whose} {slot_name(slot, rules.columns)}", grid[slot % rules.columns :: rules.columns]
+            place = f"{whose} {slot_name(slot, rules.columns)}"
+            column = grid[slot % rules.columns :: rules.columns]
             if card.peeked and not rules.has_secrets:
                 raise GolfError(f"nobody looks at a face-down card, so {place} cannot be in brackets.")
             if card.peeked and card.rank != HIDDEN and player and rules.placed == "up":

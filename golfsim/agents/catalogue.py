@@ -44,6 +44,9 @@ class Listing:
     version: int = 1  # raise it whenever the agent plays differently, so that its unfinished runs are refused
 
 
+SEARCH_VERSION = 2  # the same, for the search that any weights make at ply=2
+
+
 def _weight(meaning: str, lowest: float = -20, highest: float = 20, whole: bool = False) -> Parameter:
     return Parameter(meaning, None, lowest, highest, whole)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import golfsim
-from golfsim.agents.catalogue import BUILT_IN, HABITS
+from golfsim.agents.catalogue import BUILT_IN, HABITS, SEARCH_VERSION
 from golfsim.agents.spec import Spec
 from golfsim.loaded_code import CodeDigest
 from golfsim.rules.model import Rules
@@ -27,7 +27,7 @@ class _AgentDigest(CodeDigest):
 
     def persistent_id(self, part: Any) -> Any:
         if _is_ours(type(part)) and hasattr(part, "act"):
-            self.versions |= _versions_of(part.name.partition(":")[0])
+            self.versions |= _versions_of(part.name.partition(":")[0], searches="ply=2" in part.name)
             return _chosen_in(part)
         if (inspect.isfunction(part) or inspect.isclass(part)) and _is_ours(part):
             return part.__name__ if part.__name__ in dir(golfsim) else "golfsim"
@@ -51,8 +51,10 @@ def _chosen_in(agent: Any) -> list[Any]:
     return [agent.name, settings, weights and weights.digest, held.get("inner"), held.get("_function"), *numbers]
 
 
-def _versions_of(name: str) -> dict[str, int]:
-    return {name: BUILT_IN[name].version} if name in BUILT_IN else {}
+def _versions_of(name: str, searches: bool) -> dict[str, int]:
+    """Weights and cards play as they always have, but for the search at ply 2."""
+    own = {name: BUILT_IN[name].version} if name in BUILT_IN else {}
+    return own | ({"the search of ply=2": SEARCH_VERSION} if searches else {})
 
 
 def _agents_within(agent: Spec) -> list[Spec]:
@@ -85,8 +87,7 @@ def what_plays(agent: Spec) -> Plays:
     """An agent file is run, as only then is it known what it imports and loads."""
     if agent.is_golfsims:
         inner = [what_plays(part) for part in _agents_within(agent)]
-        # Weights and cards play as they always have, but for the search at ply 2.
-        versions = _versions_of("learned" if agent.parameters.get("ply") == 2 else agent.source)
+        versions = _versions_of(agent.source, searches=agent.parameters.get("ply") == 2)
         versions |= {name: version for part in inner for name, version in part.versions.items()}
         return Plays("".join(part.code for part in inner), versions)
 

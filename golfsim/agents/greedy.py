@@ -63,8 +63,10 @@ class Greedy(CompiledAgent):
 
     def compile(self, rules: Rules, players: int) -> Policy:
         memory = Memory(_Settings)
-        settings, mean = memory.array[0], deck_mean(rules, players)
-        take_at, doubled_mean = Fraction(str(self.parameters["take_at"])), math.floor(mean) + math.ceil(mean)
+        settings = memory.array[0]
+        mean = deck_mean(rules, players)
+        take_at = Fraction(str(self.parameters["take_at"]))
+        doubled_mean = math.floor(mean) + math.ceil(mean)
         settings["doubled_mean"] = doubled_mean
         settings["doubled_take_at"] = min(2 * math.ceil(take_at), 2 * math.ceil(take_at - mean) + doubled_mean)
         settings["scaled_knock_at"] = scaled_limit(self.parameters["knock_at"], rules, players)
@@ -76,8 +78,10 @@ class Greedy(CompiledAgent):
 
 
 def decide(rules_address: int, sight_address: int, settings_address: int) -> None:
-    rules, sight = at(Rulebook, rules_address, 0), at(Sight, sight_address, 0)
-    settings, phase = at(_Settings, settings_address, 0), sight.phase
+    rules = at(Rulebook, rules_address, 0)
+    sight = at(Sight, sight_address, 0)
+    settings = at(_Settings, settings_address, 0)
+    phase = sight.phase
     impatient = sight.turns[0] >= settings.patience
     action = i8(PASS)
     if phase == DRAW or phase == PLACE:
@@ -106,9 +110,11 @@ def decide(rules_address: int, sight_address: int, settings_address: int) -> Non
 @kernel
 def _best_swap(rules: Rulebook, sight: Sight, settings: _Settings, card: I8) -> tuple[I16, I8]:
     """The doubled gain of the card's best slot, and the action that swaps it there."""
-    gains, grid = local(Gains), sight.cards[0]
+    gains = local(Gains)
+    grid = sight.cards[0]
     find_gains(rules, settings.geometry, grid, card, gains)
-    best, swap = i16(_NO_GAIN), i8(SLOT)
+    best = i16(_NO_GAIN)
+    swap = i8(SLOT)
     for slot in range(rules.slots):
         gain = gains.slot[slot] * 2 + where(grid[slot] == HIDDEN, i16(settings.doubled_mean), 0)
         if rules.remove_matches:
@@ -121,12 +127,15 @@ def _best_swap(rules: Rulebook, sight: Sight, settings: _Settings, card: I8) -> 
 @inline
 def _best_swap_in_bytes(rules: Rulebook, sight: Sight, settings: _Settings, card: I8) -> tuple[I16, I8]:
     """The same, at under half the cost."""
-    slots, grid = overlay(_Slots, sight.scratch), sight.cards[0]
+    slots = overlay(_Slots, sight.scratch)
+    grid = sight.cards[0]
     for slot in range(0 if sight.follows_draw else rules.slots):
         strokes, slots.wanted[slot] = in_lone_line(rules, settings.geometry, grid, slot)
         doubled = where(grid[slot] == HIDDEN, settings.doubled_mean, strokes + strokes)
         slots.doubled_strokes[slot] = where(grid[slot] == REMOVED, _LEAST_BYTE, doubled)
-    saving, best, swap = lookup(settings.geometry.saving, card) * 2, i8(_LEAST_BYTE), i8(SLOT)
+    saving = lookup(settings.geometry.saving, card) * 2
+    best = i8(_LEAST_BYTE)
+    swap = i8(SLOT)
     for slot in range(rules.slots):
         gain = slots.doubled_strokes[slot] + where(slots.wanted[slot] == card, saving, 0)
         swap = where(gain > best, SLOT + slot, swap)

@@ -33,8 +33,11 @@ class _Habits(Struct):
 
 class WithHabits(Agent):
     def __init__(self, inner: Agent, knock_at: float | None = None, epsilon: float = 0) -> None:
-        self.inner, self.knock_at, self.epsilon = inner, knock_at, epsilon
-        self.default_holes, self.fixed_batch = inner.default_holes, inner.fixed_batch
+        self.inner = inner
+        self.knock_at = knock_at
+        self.epsilon = epsilon
+        self.default_holes = inner.default_holes
+        self.fixed_batch = inner.fixed_batch
         self.forget, self.history = inner.forget, inner.history
 
     def policy(self, rules: Rules, players: int) -> Policy | None:
@@ -46,7 +49,8 @@ class WithHabits(Agent):
         if self.knock_at is None or snapshot.phase != KNOCKING:
             if self.knock_at is not None:
                 shown = dataclasses.replace(snapshot, sights=copy.copy(snapshot.sights))
-                shown.sights.array["knock_barred"], shown.sights.array["legal"][:, KNOCK] = True, False
+                shown.sights.array["knock_barred"] = True
+                shown.sights.array["legal"][:, KNOCK] = False
             rows.write(snapshot.sights, "action", snapshot.spots, self.inner.act(View(shown)))
         return snapshot.ask(self._around(None, snapshot.rules, snapshot.players))
 
@@ -65,8 +69,11 @@ class WithHabits(Agent):
 
 
 def decide(rules_address: int, sight_address: int, habits_address: int) -> None:
-    rules, sight, habits = at(Rulebook, rules_address, 0), at(Sight, sight_address, 0), at(_Habits, habits_address, 0)
-    offered, barred = may_knock(rules, sight), sight.knock_barred
+    rules = at(Rulebook, rules_address, 0)
+    sight = at(Sight, sight_address, 0)
+    habits = at(_Habits, habits_address, 0)
+    offered = may_knock(rules, sight)
+    barred = sight.knock_barred
     if habits.knocks and sight.phase == KNOCKING:
         sight.action = PASS
     elif habits.inner:

@@ -96,7 +96,8 @@ class _FreshLoader(SourceFileLoader):
 
     def __init__(self, spec: ModuleSpec, local_imports: LocalImports) -> None:
         super().__init__(spec.name, str(spec.origin))
-        self._package, self._local_imports = spec.parent or "", local_imports
+        self._package = spec.parent or ""
+        self._local_imports = local_imports
 
     def get_code(self, fullname: str) -> CodeType:
         return self._local_imports.compiled(self.get_data(self.path), self.path, self._package)

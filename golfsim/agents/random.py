@@ -30,7 +30,8 @@ def random_move(rules: Rulebook, sight: Sight, bits: U32) -> I8:
     choices = u8(0)
     for action in range(SLOT + rules.slots):
         choices += u8(sight.legal[action])
-    pick, move = below(bits, choices), i8(0)
+    pick = below(bits, choices)
+    move = i8(0)
     for action in range(SLOT + rules.slots):
         move = where(sight.legal[action] & (pick == 0), action, move)
         pick -= u8(sight.legal[action])

@@ -99,7 +99,8 @@ def parse_agent(agent: AgentLike) -> Spec:
     text = str(os.fspath(agent)).strip()
     file = _FILE.fullmatch(text)
     if file and (os.path.isfile(file["source"]) or not _NAME_AND_SETTING.match(text)):
-        source, rest = file["source"], file["rest"] or ""
+        source = file["source"]
+        rest = file["rest"] or ""
         if not os.path.isfile(source):
             raise GolfError(f"There is no agent file {quoted(source)}. Check the path.")
         note_input(source)
@@ -115,7 +116,8 @@ def parse_agent(agent: AgentLike) -> Spec:
             raise GolfError(f"In {quoted(text)}, agent takes no parameters. For those of {source}, write a comma.")
     member, _, settings = rest.partition(":")
     if "=" in member or not source.lower().endswith(".py"):
-        member, settings = "", rest
+        member = ""
+        settings = rest
     return Spec(source, member.strip()).with_parameters(**_parse_settings(settings))
 
 

@@ -22,6 +22,7 @@ def blaming(name: str, doing: str) -> Iterator[None]:
         places = [frame for frame in theirs if frame[0] == theirs[0][0]]
         detail = str(error)
         if isinstance(error, SyntaxError):
-            places, detail = [(error.filename or name, error.lineno)], error.msg
+            places = [(error.filename or name, error.lineno)]
+            detail = error.msg
         place = " in {}, line {}".format(*places[-1]) if places else ""
         raise GolfError(f"The agent {name} {doing}{place}: {type(error).__name__}: {detail}") from error

@@ -35,7 +35,9 @@ class _BatchAgent(Agent):
     fixed_batch = 32_768
 
     def __init__(self, name: str, function: Callable[..., Any], scope: Scope) -> None:
-        self.name, self._function, self._scope = name, function, scope
+        self.name = name
+        self._function = function
+        self._scope = scope
 
     def act(self, view: View) -> Ints:
         snapshot = snapshot_of(view)
@@ -143,7 +145,8 @@ def build(name: str, target: Any, parameters: dict[str, Any], local_imports: Loc
     _check_switches(target, parameters)
     if inspect.isclass(target):
         with scope(), blaming(name, "could not be made"):
-            target, parameters = target(**parameters), {}
+            target = target(**parameters)
+            parameters = {}
     function = _configurable(target)
     if is_compiled(function):
         from golfsim.agents.compiled.agent import CompiledFunction  # its kernels are loaded only for those who use it

@@ -1,6 +1,5 @@
 """The arena's public functions. Each checks its arguments before it loads Numba, so mistakes are told at once."""
 
-from golfsim.errors import option
 import math
 import numbers
 import os
@@ -13,7 +12,7 @@ from golfsim.agents.spec import AgentLike, parse_agent
 from golfsim.arena import outputs
 from golfsim.arena.suites import SUITES, checked_suite, fixtures_of
 from golfsim.arena.variation import parse_range, points
-from golfsim.errors import GolfError, checked_flag, quoted, unknown, whole_number
+from golfsim.errors import GolfError, checked_flag, option, quoted, unknown, whole_number
 from golfsim.files import StrPath, noting_inputs
 from golfsim.rules.limits import MIN_PLAYERS
 from golfsim.rules.model import DEFAULT_PRESET, RulesLike
@@ -83,7 +82,8 @@ def simulate(
 
 
 def _check_outputs(config: RunConfig, parquet: bool, record: StrPath | None) -> None:
-    out, names = config.out, [*outputs.SIMULATION, *[outputs.PARQUET] * parquet]
+    out = config.out
+    names = [*outputs.SIMULATION, *[outputs.PARQUET] * parquet]
     config.check_out(names)
     if parquet and out is None:
         raise GolfError(option("parquet", True) + " needs a folder to write in.", "Add " + option("out", "DIR") + ".")
@@ -94,7 +94,9 @@ def _check_outputs(config: RunConfig, parquet: bool, record: StrPath | None) -> 
         place = Path(record).resolve()
         reserved = [Path(out, name).resolve() for name in ("", MANIFEST, CHECKPOINT, *names)] if out else []
         if place in reserved or (out and place.is_relative_to((out / CHECKPOINT).resolve())):
-            raise GolfError(option("out") + f" needs the name {record} itself.", "Give " + option("record") + " another.")
+            raise GolfError(
+                option("out") + f" needs the name {record} itself.", "Give " + option("record") + " another."
+            )
 
 
 @noting_inputs()
@@ -267,7 +269,8 @@ def benchmark(
         overwrite: Whether earlier results may be replaced.
         progress: Called with the work done and the work in all.
     """
-    spec, suite = parse_agent(agent), checked_suite(suite)
+    spec = parse_agent(agent)
+    suite = checked_suite(suite)
     fixtures = None if only is None else fixtures_of(suite, only)
     first = SUITES[suite][0]
     count = None if holes is None else whole_number("holes", holes, _FEWEST_FOR_A_MATCH, first.holes)

@@ -10,7 +10,7 @@ from golfsim.agents.spec import Spec, parse_agent
 from golfsim.arena import outputs
 from golfsim.arena.comparison import Comparison, run_comparison
 from golfsim.arena.suites import SUITES, Fixture, games_of
-from golfsim.errors import GolfError, Interrupted
+from golfsim.errors import GolfError, Interrupted, option
 from golfsim.frames import frame
 from golfsim.runs.config import Progress, RunConfig
 from golfsim.runs.duplicate import shifted
@@ -115,8 +115,8 @@ def run(
                     runner, tables[fixture], pair, holes or fixture.holes, False, None, share
                 )
             except GolfError as error:
-                hint = "To enter some games and not others, name them with --only."
-                raise GolfError(f"In {fixture.game}: {error}\n{hint}") from error.__cause__
+                hint = "\nTo enter some games and not others, name them with " + option("only") + "."
+                raise GolfError(f"In {fixture.game}: " + error.cause, error.remedy + hint) from error.__cause__
             if played[fixture].interrupted:
                 raise Interrupted(None)
         result = Benchmark(spec.name, suite, played)
@@ -128,7 +128,9 @@ def run(
 
 def _accepted(spec: Spec, tables: dict[Fixture, RunConfig]) -> list[Fixture]:
     """Weights, for one, refuse any game but their own."""
-    agent, accepted, refusals = load_agent(spec), [], []
+    agent = load_agent(spec)
+    accepted = []
+    refusals = []
     for fixture, table in tables.items():
         try:
             agent.policy(table.rules, table.players)

@@ -104,7 +104,8 @@ class _Collector:
         batch = BatchState(config.rules, config.players, len(deals), config.seed)
         batch.seat(self._agents, stops=list(Phase))
         batch.start(batch.everyone, batch.everyone + deals.start)
-        lengths, steps = np.zeros(len(deals), np.int64), []
+        lengths = np.zeros(len(deals), np.int64)
+        steps = []
         for decision in batch.decisions():
             if stop.is_set():
                 raise AbandonedError
@@ -120,15 +121,21 @@ class _Collector:
 
     def _rows(self, deals: range, steps: list[_Step], lengths: Ints, returns: Floats) -> pa.Table:
         """In order of deal, and then of move."""
-        count, starts, actions = int(lengths.sum()), lengths.cumsum() - lengths, SLOT + self._config.rules.slots
-        games, sample = np.repeat(np.arange(len(deals)), lengths), self._encode(steps[0].decision.view[0])
+        count = int(lengths.sum())
+        starts = lengths.cumsum() - lengths
+        actions = SLOT + self._config.rules.slots
+        games = np.repeat(np.arange(len(deals)), lengths)
+        sample = self._encode(steps[0].decision.view[0])
         seats, chosen = np.empty((2, count), np.int8)
-        observations, masks = np.empty((count, sample.shape[1]), sample.dtype), np.empty((count, actions), bool)
+        observations = np.empty((count, sample.shape[1]), sample.dtype)
+        masks = np.empty((count, actions), bool)
         values = np.full((count, actions), np.nan, np.float32) if any(self._judges) else None
         for step in steps:
-            rows, view = starts[step.decision.games] + step.numbers, step.decision.view
+            rows = starts[step.decision.games] + step.numbers
+            view = step.decision.view
             seats[rows], chosen[rows] = step.decision.seat, step.actions
-            observations[rows], masks[rows] = self._encode(view), view.legal
+            observations[rows] = self._encode(view)
+            masks[rows] = view.legal
             if values is not None and step.values is not None:
                 values[rows] = step.values
         columns = {

@@ -74,7 +74,8 @@ class Comparison:
 
     @property
     def verdict(self) -> str:
-        margin, (first, second) = self.estimate(Measure.MARGIN), self.agents
+        margin = self.estimate(Measure.MARGIN)
+        (first, second) = self.agents
         if margin.half_width == 0:
             return f"No difference: {first} and {second} are the same agent, so they are level on every deal."
         if margin.samples < _FEWEST_FOR_A_VERDICT:
@@ -155,7 +156,8 @@ def run_comparison(
     progress: Progress | None = None,
 ) -> Comparison:
     """After Ctrl-C, the result covers what was played."""
-    table, interrupted = Duplicate(config, specs, [0] + [1] * (config.players - 1), whole_games), False
+    table = Duplicate(config, specs, [0] + [1] * (config.players - 1), whole_games)
+    interrupted = False
     mirrored = are_alike(*specs)
     try:
         if precision:
@@ -181,7 +183,8 @@ def _play_to_precision(
     Where the agents seldom differ, a small sample understates the spread. So it also plays on until
     differences too rare to have been met would hardly matter.
     """
-    played, wanted = 0, min(_PILOT_DEALS, table.default_holes // 2, most_deals)
+    played = 0
+    wanted = min(_PILOT_DEALS, table.default_holes // 2, most_deals)
 
     def show(done: int, _: int) -> None:
         if progress:

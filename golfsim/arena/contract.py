@@ -32,7 +32,8 @@ def check_agent(
         players: A player count, or several.
         holes: How many to play at each table.
     """
-    spec, holes = parse_agent(agent), whole_number("holes", holes, 1, _MOST_HOLES)
+    spec = parse_agent(agent)
+    holes = whole_number("holes", holes, 1, _MOST_HOLES)
     for source in [rules] if isinstance(rules, Rules | str | os.PathLike | Mapping) else rules:
         loaded = Rules.load(source)
         for count in players if isinstance(players, Iterable) else [players]:
@@ -50,7 +51,8 @@ def check_agent(
 def _moves(spec: Spec, rules: Rules, players: int, holes: int, salt: int) -> list[int]:
     """The agent's moves in the last seat, where it also meets holes that others have closed."""
     seated = [*[load_agent("greedy:epsilon=0.2")] * (players - 1), load_agent(spec)]
-    batch, moves = BatchState(rules, players, holes, seed=0, salt=salt), []
+    batch = BatchState(rules, players, holes, seed=0, salt=salt)
+    moves = []
     batch.seat(seated, stops=list(Phase))
     batch.queue(range(holes))
     for decision in batch.decisions():

@@ -24,7 +24,8 @@ _ROW_GROUP = 250_000  # the file's index grows with the number of groups
 
 
 def spooled_rows(played: Played, names: Sequence[str]) -> bytes:
-    rows, sink = _rows(played, names), pa.BufferOutputStream()
+    rows = _rows(played, names)
+    sink = pa.BufferOutputStream()
     with pa.ipc.new_stream(sink, rows.schema, options=pa.ipc.IpcWriteOptions(compression="zstd")) as stream:
         stream.write_table(rows)
     return bytes(sink.getvalue())
@@ -51,8 +52,10 @@ def _row_groups(spool: Path) -> Iterator[pa.Table]:
 
 
 def _rows(played: Played, names: Sequence[str]) -> pa.Table:
-    players, outcomes = len(names), played.outcomes
-    seats, deals = np.tile(np.arange(players, dtype=np.int8), len(outcomes)), played.deals.repeat(players)
+    players = len(names)
+    outcomes = played.outcomes
+    seats = np.tile(np.arange(players, dtype=np.int8), len(outcomes))
+    deals = played.deals.repeat(players)
     closer = outcomes["closer"].repeat(players)
     agents = list(dict.fromkeys(names))
     games = {} if played.bounds is None else {"game": deals // MAX_GAME_HOLES, "hole": deals % MAX_GAME_HOLES}

@@ -61,7 +61,8 @@ def plot_ranking(agents: pd.DataFrame, note: str) -> Figure:
     first = agents.iloc[0]
     title = f"{first['agent']} ranks first, with a margin of {shown(first, 'margin', signed=True)} strokes a hole"
     with styled(title, f"Lines are 95% intervals. {note}", height=2 + 0.45 * len(agents)) as figure:
-        axes, places = figure.subplots(), range(len(agents))
+        axes = figure.subplots()
+        places = range(len(agents))
         bars = axes.barh(places, agents["margin"], 0.6, xerr=agents["margin_high"] - agents["margin"], capsize=3)
         axes.bar_label(bars, [shown(row, "margin", signed=True) for _, row in agents.iterrows()], padding=4, size=9)
         axes.set_yticks(places, [_label(name) for name in agents["agent"]])
@@ -78,12 +79,15 @@ def plot_pairs(agents: pd.DataFrame, pairs: pd.DataFrame, note: str) -> Figure:
     names = list(agents["agent"])
     margins, widths = np.full((2, len(names), len(names)), np.nan)
     for _, pair in pairs.iterrows():
-        one, other = names.index(pair["agent"]), names.index(pair["opponent"])
-        margins[one, other], margins[other, one] = pair["margin"], -pair["margin"]
+        one = names.index(pair["agent"])
+        other = names.index(pair["opponent"])
+        margins[one, other] = pair["margin"]
+        margins[other, one] = -pair["margin"]
         widths[one, other] = widths[other, one] = pair["margin_high"] - pair["margin"]
     beaten = int((margins[0] > widths[0]).sum())
     title = f"{names[0]} ranks first, and clearly beats {beaten} of the other {len(names) - 1}"
-    side, limit = 0.8 * len(names), float(np.nanmax(np.abs(margins))) or 1
+    side = 0.8 * len(names)
+    limit = float(np.nanmax(np.abs(margins))) or 1
     with styled(title, f"± is the 95% interval. {note}", max(side + 4, 7.5), max(side + 2.4, 5)) as figure:
         axes = figure.subplots()
         image = axes.imshow(margins, cmap=GAIN_COLOURS, vmin=-limit, vmax=limit, aspect="auto")
@@ -102,10 +106,12 @@ def plot_pairs(agents: pd.DataFrame, pairs: pd.DataFrame, note: str) -> Figure:
 
 def plot_sweep(summary: pd.DataFrame, key: str, agents: Sequence[str], note: str) -> Figure:
     if "first_seat" in summary:
-        panels, best = _OF_THE_GAME, summary["value"].iloc[int(summary["strokes"].argmin())]
+        panels = _OF_THE_GAME
+        best = summary["value"].iloc[int(summary["strokes"].argmin())]
         title = f"Against itself, {agents[0]} took the fewest strokes at {key} = {best}"
     else:
-        panels, best = {"margin": "Margin (strokes a hole)"}, summary["value"].iloc[int(summary["margin"].argmax())]
+        panels = {"margin": "Margin (strokes a hole)"}
+        best = summary["value"].iloc[int(summary["margin"].argmax())]
         title = f"{agents[0]} did best against {agents[1]} at {key} = {best}"
     if len(summary.drop_duplicates(list(panels))) == 1 < len(summary):
         title = f"Every value of {key} gave {agents[0]} the same result against {agents[1]}"
@@ -125,7 +131,8 @@ def _draw_by_value(axes: Axes, summary: pd.DataFrame, name: str) -> None:
         axes.fill_between(rows["value"], rows[f"{name}_low"], rows[f"{name}_high"], color=COLOURS[0], alpha=0.25)
         axes.xaxis.set_major_locator(MaxNLocator("auto", integer=pd.api.types.is_integer_dtype(rows["value"])))
     else:
-        places, errors = range(len(summary)), summary[f"{name}_high"] - summary[name]
+        places = range(len(summary))
+        errors = summary[f"{name}_high"] - summary[name]
         axes.errorbar(places, summary[name], errors, fmt="o", capsize=4)
         axes.set_xticks(places, [_label(value) for value in summary["value"]])
         axes.margins(x=0.15)

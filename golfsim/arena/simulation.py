@@ -175,10 +175,13 @@ def run_simulation(
     runner: Runner, match: Match, count: int, progress: Progress | None, spools: Mapping[str, Spool] = {}
 ) -> Simulation:
     """After Ctrl-C, the result covers what was played."""
-    config, names, streamed = match.config, [agent.name for agent in match.agents], set(spools)
+    config = match.config
+    names = [agent.name for agent in match.agents]
+    streamed = set(spools)
 
     def work(span: range, stop: threading.Event) -> Chunk:
-        census, streams = Census(config.rules, config.players, len(span) * match.whole_games), {}
+        census = Census(config.rules, config.players, len(span) * match.whole_games)
+        streams = {}
         played = match.play(span, stop, census)
         if _RECORD in streamed:
             streams[_RECORD] = record_lines(played.transcripts, config.rules, names)

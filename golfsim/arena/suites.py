@@ -48,7 +48,8 @@ def games_of(fixtures: Iterable[Fixture]) -> list[str]:
 def fixtures_of(suite: str, only: str | Iterable[str]) -> list[Fixture]:
     """The matches of some of its games."""
     listed = only if isinstance(only, Iterable) and not isinstance(only, str) else [only]
-    chosen, games = " ".join(map(str, listed)).lower().replace(",", " ").split(), games_of(SUITES[suite])
+    chosen = " ".join(map(str, listed)).lower().replace(",", " ").split()
+    games = games_of(SUITES[suite])
     if not chosen:
         raise GolfError(f"only names no game. Choose from: {', '.join(games)}.")
     if strangers := [game for game in chosen if game not in games]:

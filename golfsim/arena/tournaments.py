@@ -139,7 +139,9 @@ def _distinct_names(specs: Sequence[Spec]) -> list[str]:
 
 def _seconds_per_move(spec: Spec, config: RunConfig) -> float:
     """Times the agent's answers alone, on one thread, with a batch of holes against `greedy`."""
-    agent, rules, players = load_agent(spec), config.rules, config.players
+    agent = load_agent(spec)
+    rules = config.rules
+    players = config.players
     holes = min(max(agent.default_holes // 100, 4), _MOST_TIMED_HOLES)
     seated = [agent, *[load_agent("greedy")] * (players - 1)]
     batch = BatchState(rules, players, holes, config.seed, salt=players)
@@ -176,5 +178,6 @@ def _ranked(config: RunConfig, names: list[str], results: Results, speeds: list[
             pair | Estimate.average([sums.estimate(mine, Measure.WIN) for sums, mine, _ in met]).columns("win")
         )
     ranked = [{"rank": rank} | rows[entrant] for rank, entrant in enumerate(order, start=1)]
-    holes, capped = sum(sums.holes for _, sums in results), sum(sums.capped for _, sums in results)
+    holes = sum(sums.holes for _, sums in results)
+    capped = sum(sums.capped for _, sums in results)
     return Tournament(config, ranked, pairs, holes, capped)

@@ -1,6 +1,5 @@
 """What a sweep varies, checked before anything is played."""
 
-from golfsim.errors import option
 import difflib
 import itertools
 import re
@@ -10,7 +9,7 @@ from decimal import Decimal
 from typing import Any
 
 from golfsim.agents.spec import Spec, parse_value
-from golfsim.errors import GolfError, quoted
+from golfsim.errors import GolfError, option, quoted
 from golfsim.rules.cards import JOKER
 from golfsim.rules.fields import tidy_word
 from golfsim.rules.keys import BETWEEN_HOLES

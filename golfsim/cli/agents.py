@@ -6,7 +6,8 @@ def agents(as_json: options.JsonOption = False) -> None:
     """List the built-in agents and their parameters."""
     from golfsim.agents.catalogue import HABITS, agent_rows, parameter_rows
 
-    listed, shared = agent_rows(), parameter_rows(HABITS)
+    listed = agent_rows()
+    shared = parameter_rows(HABITS)
     if as_json:
         show_json({"agents": listed, "shared_parameters": shared})
         return

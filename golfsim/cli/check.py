@@ -23,7 +23,8 @@ def check(
     from golfsim.rules.model import PRESETS
     from golfsim.rules.wording import counted, listed, title
 
-    spec, counts = parse_agent(agent), [2, 3, 8] if players is None else [players]
+    spec = parse_agent(agent)
+    counts = [2, 3, 8] if players is None else [players]
     sources = [rules or PRESETS[0]] if rules or settings else PRESETS
     rule_sets = [options.load_rules(source, settings) for source in sources]
     with contextlib.redirect_stdout(sys.stderr):

@@ -28,7 +28,8 @@ class StrictCommand(TyperCommand):
         listing.params = [_repeatable(option) if option in single else option for option in self.params]
         given = listing.make_parser(ctx).parse_args(list(args))[0]
         for option in single:
-            values, flag = list(dict.fromkeys(given.get(option.name or "") or ())), option.opts[0]
+            values = list(dict.fromkeys(given.get(option.name or "") or ()))
+            flag = option.opts[0]
             if len(values) > 1:
                 raise GolfError(f"{flag} is given twice, as {quoted(values[0])} and {quoted(values[1])}. Keep one.")
             if values == [""] and flag in _NEVER_EMPTY:

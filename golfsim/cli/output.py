@@ -133,7 +133,8 @@ def run_and_show(
         with _progress_bar(label) as progress, contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout):
             result = run(progress)
     except KeyboardInterrupt as interruption:
-        stopped, result = True, interruption.result if isinstance(interruption, Interrupted) else None
+        stopped = True
+        result = interruption.result if isinstance(interruption, Interrupted) else None
         complain("Interrupted. Here is what was played." if result else "Interrupted before there was a result.")
         if resumable:
             complain("Run the same command again to carry on.")
@@ -155,7 +156,8 @@ def run_command(
 ) -> None:
     """Calls a command's function with its options, by name. `arguments` replace those that need more work."""
     arguments = {**options, **arguments}
-    as_json, settings = arguments.pop("as_json"), arguments.pop("settings")
+    as_json = arguments.pop("as_json")
+    settings = arguments.pop("settings")
     if arguments["rules"] is not None:
         arguments["rules"] = load_rules(arguments["rules"], settings)
     resumable = may_carry_on and arguments["out"] is not None

@@ -81,10 +81,8 @@ def _show(graded: "Review") -> None:
         cost = f"{said(mistake.loss)} strokes"
         if mistake.game_loss:
             cost = f"{said(mistake.game_loss, scale=100)} points of the chance to win the game"
-        say(
-            f"Hole {mistake.hole}, move {mistake.move_number}: {mistake.played} lost {cost}. Better was {mistake.better}.",
-            "bold",
-        )
+        place = f"Hole {mistake.hole}, move {mistake.move_number}"
+        say(f"{place}: {mistake.played} lost {cost}. Better was {mistake.better}.", "bold")
         say(f"  {mistake.position}")
         print(f"  {safe(mistake.command)}\n")  # never wrapped, so that it can be copied
     judges = listed([_JUDGES[judge] for judge in graded.judges])

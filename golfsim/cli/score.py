@@ -18,7 +18,8 @@ def score(
 
     if strays := [word for word in grid if word.startswith("--")]:
         raise GolfError(f"score has no option {quoted(strays[0])}. It takes --rules, --set and --json.")
-    text, loaded = " ".join(grid), options.load_rules(rules, settings)
+    text = " ".join(grid)
+    loaded = options.load_rules(rules, settings)
     parse_finished_grid(text, loaded)
 
     from golfsim.engine.scorecard import scorecard

@@ -128,7 +128,8 @@ def _show_exploit(found: "Exploit") -> None:
     say(found.verdict, "bold")
     result = found.to_dict()
     if search := result["search"]:
-        network, gain = shown(result, "network_margin", signed=True), shown(search, "gain", signed=True)
+        network = shown(result, "network_margin", signed=True)
+        gain = shown(search, "gain", signed=True)
         say(f"The network alone makes {network}, and search on top of it adds {gain}, over {search['holes']:,} holes.")
     say(f"{sample_note(result)} This is a lower bound: a better response may exist.")
     if not search:

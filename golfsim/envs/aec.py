@@ -38,7 +38,8 @@ class GolfAECEnv(AECEnv):  # type: ignore[misc]
         mask_in_info: bool = True,
     ) -> None:
         task = self._task = Task.checked(rules, players, episode, reward, strict, seat=0)
-        self._actions, self._mask_in_info = SLOT + task.rules.slots, mask_in_info
+        self._actions = SLOT + task.rules.slots
+        self._mask_in_info = mask_in_info
         self.render_mode = render_mode and one_of("render mode", render_mode, RENDER_MODES)
         self.possible_agents = [f"player_{seat}" for seat in range(task.players)]
         self.action_spaces = {agent: spaces.Discrete(self._actions) for agent in self.possible_agents}
@@ -70,7 +71,8 @@ class GolfAECEnv(AECEnv):  # type: ignore[misc]
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         # PettingZoo's own tests pass {"options": 1}.
         given = {key: value for key, value in (options or {}).items() if key != "options"}
-        batch, deals = self._batch, self._task.start(given, 1, ["deal"]).deals
+        batch = self._batch
+        deals = self._task.start(given, 1, ["deal"]).deals
         if seed is not None:
             self._seed(seed)
         batch.start(batch.everyone, self._episode * MAX_GAME_HOLES)
@@ -102,17 +104,21 @@ class GolfAECEnv(AECEnv):  # type: ignore[misc]
         if self.terminations[mover]:
             self._was_dead_step(action)
             return
-        action, mask, task = as_action(action), self.action_masks(), self._task
+        action = as_action(action)
+        mask = self.action_masks()
+        task = self._task
         if illegal := not (0 <= action < self._actions and mask[action]):
             if task.strict or not self._warned:
                 object_illegal(action, self._survey[exchange.LEGAL, 0], task.strict)
-            action, self._warned = PASS if mask[PASS] else int(mask.argmax()), True
+            action = PASS if mask[PASS] else int(mask.argmax())
+            self._warned = True
         self._batch.move(self._batch.everyone, np.array([action]))
         self._survey = self._batch.survey().copy()
         self._cumulative_rewards[mover] = 0.0
         for seat, agent in enumerate(self.agents):
             total = earned(self._survey, 0, seat, REWARDS.index(task.reward))
-            self.rewards[agent], self._paid[agent] = total - self._paid[agent], total
+            self.rewards[agent] = total - self._paid[agent]
+            self._paid[agent] = total
         self._accumulate_rewards()
         self._pass_the_turn(illegal=mover if illegal else None)
 

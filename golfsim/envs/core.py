@@ -42,8 +42,11 @@ def object_illegal(action: int, legal: int, strict: bool, place: str = "") -> No
 
 class Core:
     def __init__(self, task: Task, games: int, opponents: AgentLike | Sequence[AgentLike], threads: int = 1) -> None:
-        self.task, self.games, self._threads = task, games, threads
-        rows, has_history = row_space(task.observation, task.rules, task.players), task.observation == "history"
+        self.task = task
+        self.games = games
+        self._threads = threads
+        rows = row_space(task.observation, task.rules, task.players)
+        has_history = task.observation == "history"
         self._rows = (games, *rows.shape), rows.dtype
         self._histories = (games, most_moves(task.rules, task.players), WENT + 1) if has_history else None
         self._actions = SLOT + task.rules.slots

@@ -60,7 +60,8 @@ def number_episodes(seeds: Ints) -> None:
 @entry
 def begin(terms_address: int, chosen: Flags, seats: Ints, orders: Ints) -> int:
     """Orders a new episode in each chosen game, and counts them."""
-    terms, starts = at(Terms, terms_address, 0), 0
+    terms = at(Terms, terms_address, 0)
+    starts = 0
     for game in range(terms.games):
         if chosen[terms.first_row + game]:
             _begin(terms, game, seats[terms.first_row + game], orders, starts)
@@ -74,10 +75,13 @@ def _begin(terms: Terms, game: int, seat: int, orders: Ints, place: int) -> None
     episode = at(Episode, terms.episodes, game)
     if seat == NONE:
         seat = ((mix64(episode.number) >> 8) & (2**48 - 1)) % terms.players
-    orders[GAME, place], orders[DEAL, place] = game, episode.number * MAX_GAME_HOLES
+    orders[GAME, place] = game
+    orders[DEAL, place] = episode.number * MAX_GAME_HOLES
     orders[FIRST_SEAT, place] = terms.players - seat if seat else 0
     episode.number += 1
-    episode.stage, episode.paid, episode.steps = STARTING, 0, 0
+    episode.stage = STARTING
+    episode.paid = 0
+    episode.steps = 0
 
 
 @inline
@@ -88,9 +92,12 @@ def _allows(legal: int, action: int) -> bool:
 @entry
 def submit(terms_address: int, actions: Ints, flags: Flags, orders: Ints) -> tuple[int, int]:
     """Orders the learner's actions, or a new episode where one is done. Counts those, and the illegal actions."""
-    terms, starts, illegal = at(Terms, terms_address, 0), 0, 0
+    terms = at(Terms, terms_address, 0)
+    starts = 0
+    illegal = 0
     for game in range(terms.games):
-        episode, action = at(Episode, terms.episodes, game), actions[terms.first_row + game]
+        episode = at(Episode, terms.episodes, game)
+        action = actions[terms.first_row + game]
         orders[ACTION, game] = NONE
         if episode.stage == DONE:
             _begin(terms, game, terms.seat, orders, starts)
@@ -111,11 +118,14 @@ def submit(terms_address: int, actions: Ints, flags: Flags, orders: Ints) -> tup
 @entry
 def earned(survey: Survey, game: int, seat: int, reward: int) -> float:
     """All that a seat has earned in its episode so far."""
-    players, mine = len(survey) - exchange.STROKES, survey[exchange.STROKES + seat, game]
+    players = len(survey) - exchange.STROKES
+    mine = survey[exchange.STROKES + seat, game]
     total = lower = level = 0
     for player in range(players):
         strokes = survey[exchange.STROKES + player, game]
-        total, lower, level = total + strokes, lower + (strokes < mine), level + (strokes == mine)
+        total = total + strokes
+        lower = lower + (strokes < mine)
+        level = level + (strokes == mine)
     if reward == _WIN:
         return float((survey[exchange.PHASE, game] == SCORED and not lower) / level)
     return float(-mine) if reward == _STROKES else float(scaled_margin(mine, total, players) / (players - 1))
@@ -134,8 +144,10 @@ def conclude(
     """Reports on each game. `facts` has its seat and strokes. Unless they have all `stepped`, none is paid or ends."""
     terms = at(Terms, terms_address, 0)
     for game in range(terms.games):
-        episode, row = at(Episode, terms.episodes, game), terms.first_row + game
-        over, first_seat = survey[exchange.PHASE, game] == SCORED, survey[exchange.FIRST_SEAT, game]
+        episode = at(Episode, terms.episodes, game)
+        row = terms.first_row + game
+        over = survey[exchange.PHASE, game] == SCORED
+        first_seat = survey[exchange.FIRST_SEAT, game]
         legal = episode.legal = 1 << PASS if over else survey[exchange.LEGAL, game]
         for action in range(masks.shape[1]):
             masks[row, action] = (legal >> action) & 1
@@ -144,10 +156,12 @@ def conclude(
             episode.stage = OWED if over else PLAYING
         elif stepped:
             total = earned(survey, game, 0, terms.reward)
-            rewards[row], episode.paid = total - episode.paid, total
+            rewards[row] = total - episode.paid
+            episode.paid = total
             for player in range(terms.players):
                 facts[row, 1 + player] = survey[exchange.STROKES + player, game]
             if over or episode.steps == terms.max_steps:
-                flags[TERMINATED, row], flags[TRUNCATED, row] = over, episode.steps == terms.max_steps
+                flags[TERMINATED, row] = over
+                flags[TRUNCATED, row] = episode.steps == terms.max_steps
                 flags[CAPPED, row] = survey[exchange.CAPPED, game]
                 episode.stage = DONE

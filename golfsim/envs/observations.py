@@ -73,14 +73,17 @@ def padded(history: History, rules: Rules, players: int) -> Histories:
 
 def row_space(form: str, rules: Rules, players: int) -> "spaces.Box[Any]":
     """Of the array that is the whole observation, or its `obs`."""
-    fields, dtype = observation_layout(rules, players, form).values(), np.uint8 if form == "compact" else np.float32
+    fields = observation_layout(rules, players, form).values()
+    dtype = np.uint8 if form == "compact" else np.float32
     sizes = [field.slice.stop - field.slice.start for field in fields]
     low, high = np.repeat(np.array([(field.low, field.high) for field in fields], dtype), sizes, axis=0).T
     return spaces.Box(low, high, dtype=dtype)
 
 
 def space_of(form: str, rules: Rules, players: int) -> "spaces.Space[Any]":
-    rows, actions, ranks = row_space(form, rules, players), SLOT + rules.slots, len(rules.ranks)
+    rows = row_space(form, rules, players)
+    actions = SLOT + rules.slots
+    ranks = len(rules.ranks)
     if form not in DICT_FORMS:
         return rows
     parts: dict[str, spaces.Space[Any]] = {"obs": rows, "mask": spaces.Box(0, 1, (actions,), np.int8)}

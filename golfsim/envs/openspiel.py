@@ -137,7 +137,8 @@ class GolfState(pyspiel.State):  # type: ignore[misc]
 
     def __str__(self) -> str:
         """Each card that chance gave, and each action as `player:action`."""
-        ranks, moves = self.node.rules.ranks, self.full_history()
+        ranks = self.node.rules.ranks
+        moves = self.full_history()
         return " ".join(ranks[move.action] if move.player < 0 else f"{move.player}:{move.action}" for move in moves)
 
 
@@ -145,7 +146,8 @@ class _Observer:
     """The flat observation of `Golf-v0`. With perfect recall it is followed by the history, each number plus 1."""
 
     def __init__(self, rules: Rules, players: int, recalls: bool) -> None:
-        size, moves = encoding_of(rules, players)[1], most_moves(rules, players) * recalls
+        size = encoding_of(rules, players)[1]
+        moves = most_moves(rules, players) * recalls
         self.tensor = np.zeros(size + moves * (WENT + 1), np.float32)
         self.dict = {"observation": self.tensor[:size]}
         if recalls:

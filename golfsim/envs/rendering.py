@@ -12,7 +12,10 @@ from golfsim.records.narration import draw_grids
 from golfsim.rules.cards import HIDDEN, card_name, join_grid
 from golfsim.rules.moves import Phase
 
-_CARD_WIDTH, _CARD_HEIGHT, _GAP, _LINE = 48, 64, 8, 24
+_CARD_WIDTH = 48
+_CARD_HEIGHT = 64
+_GAP = 8
+_LINE = 24
 _NARROWEST = 400
 _FELT, _FACE, _KNOWN_BACK, _BACK, _INK = "#14532D", "#FFFFFF", "#BFDBFE", "#1E3A8A", "#111111"
 
@@ -41,8 +44,12 @@ def render(mode: str | None, batch: BatchState, lane: int, seat: int) -> Any:
 
 
 def _scene(batch: BatchState, lane: int, seat: int) -> _Scene:
-    truth, players, ranks = batch.truth(np.array([lane])), batch.players, batch.rules.ranks
-    cards, status, over = truth.cards[0].tolist(), truth.status[0].tolist(), bool(truth.over[0])
+    truth = batch.truth(np.array([lane]))
+    players = batch.players
+    ranks = batch.rules.ranks
+    cards = truth.cards[0].tolist()
+    status = truth.status[0].tolist()
+    over = bool(truth.over[0])
     headings, grids = [], []
     for step in range(players):
         player = int(truth.first_seat[0] + step) % players
@@ -68,10 +75,13 @@ def _scene(batch: BatchState, lane: int, seat: int) -> _Scene:
 def _picture(scene: _Scene, rows: int, columns: int) -> NDArray[np.uint8]:
     across = min(len(scene.grids), 4)
     grid_width = max(columns * (_CARD_WIDTH + _GAP) + 3 * _GAP, _NARROWEST // 2)
-    grid_height, pile_height = _LINE + rows * (_CARD_HEIGHT + _GAP) + _GAP, _LINE + _CARD_HEIGHT + 2 * _GAP
+    grid_height = _LINE + rows * (_CARD_HEIGHT + _GAP) + _GAP
+    pile_height = _LINE + _CARD_HEIGHT + 2 * _GAP
     bottom = _GAP + -(-len(scene.grids) // across) * grid_height
     image = Image.new("RGB", (across * grid_width + 2 * _GAP, bottom + pile_height), _FELT)
-    pen, small, large = ImageDraw.Draw(image), ImageFont.load_default(15), ImageFont.load_default(24)
+    pen = ImageDraw.Draw(image)
+    small = ImageFont.load_default(15)
+    large = ImageFont.load_default(24)
 
     def card(x: int, y: int, name: str) -> None:
         rank = name.strip("()?")
@@ -81,7 +91,8 @@ def _picture(scene: _Scene, rows: int, columns: int) -> NDArray[np.uint8]:
         pen.text(centre, "?" if name == "(?)" else rank * (name != "-"), _FACE if name == "(?)" else _INK, large, "mm")
 
     for number, (heading, grid) in enumerate(zip(scene.headings, scene.grids, strict=True)):
-        left, top = 2 * _GAP + number % across * grid_width, _GAP + number // across * grid_height
+        left = 2 * _GAP + number % across * grid_width
+        top = _GAP + number // across * grid_height
         pen.text((left, top), heading, _FACE, small)
         for slot, name in enumerate(grid):
             card(

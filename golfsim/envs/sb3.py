@@ -22,8 +22,10 @@ class GolfVecEnv(VecEnv):  # type: ignore[misc]
         if "autoreset_mode" in options:
             raise GolfError("Stable-Baselines3 always resets in the same step. Leave autoreset_mode out.")
         self._env = GolfVectorEnv(num_envs, **options, autoreset_mode=AutoresetMode.SAME_STEP)
-        self._seat, self._made = options.get("seat"), time.monotonic()
-        self._returns, self._lengths = np.zeros(num_envs), np.zeros(num_envs, int)
+        self._seat = options.get("seat")
+        self._made = time.monotonic()
+        self._returns = np.zeros(num_envs)
+        self._lengths = np.zeros(num_envs, int)
         super().__init__(num_envs, self._env.single_observation_space, self._env.single_action_space)
 
     def set_options(self, options: Any = None) -> None:
@@ -47,10 +49,8 @@ class GolfVecEnv(VecEnv):  # type: ignore[misc]
 
     def step_wait(self) -> tuple[Any, Any, Any, list[dict[str, Any]]]:
         observations, rewards, terminated, truncated, info = self._env.step(self._actions)
-        ended, infos = (
-            terminated | truncated,
-            _for_each_game(info | {"TimeLimit.truncated": np.zeros(self.num_envs, bool)}),
-        )
+        ended = terminated | truncated
+        infos = _for_each_game(info | {"TimeLimit.truncated": np.zeros(self.num_envs, bool)})
         self._returns += rewards
         self._lengths += 1
         for game in np.flatnonzero(ended):

@@ -40,7 +40,8 @@ class Shard:
 
     def _bind(self) -> None:
         task, size = self.task, self.batch.size
-        self._orders, self._terms = np.empty((ORDERS, size), np.int64), Memory(Terms)
+        self._orders = np.empty((ORDERS, size), np.int64)
+        self._terms = Memory(Terms)
         self._actions = self._orders[ACTION]
         self._observe = self.batch.observe_compactly if task.observation == "compact" else self.batch.observe
         self._terms.array[0] = (
@@ -59,7 +60,8 @@ class Shard:
         self._bind()
 
     def restart(self, report: Report, start: Start, observe_all: bool) -> int:
-        batch, chosen = self.batch, start.chosen[self.rows]
+        batch = self.batch
+        chosen = start.chosen[self.rows]
         starts = episodes.begin(self._terms.address, start.chosen, start.seats, self._orders)
         batch.start(*self._orders[GAME:, :starts])
         if start.deals:

@@ -52,7 +52,9 @@ class SharedByGolfEnvs:
 
     @np_random.setter
     def np_random(self, generator: np.random.Generator) -> None:
-        self._np_random, self._np_random_seed, self._is_seeded = generator, -1, False
+        self._np_random = generator
+        self._np_random_seed = -1
+        self._is_seeded = False
 
     def _seed(self, seed: int | None, chosen: Flags) -> None:
         """Game `i` gets `seed + i`. With no seed, the games carry on, unless the generator is new."""

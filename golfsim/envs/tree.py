@@ -86,7 +86,8 @@ class Node:
 
     def resampled_cards(self, seat: int, generator: np.random.Generator) -> list[int]:
         """`cards`, with all that a seat has not seen drawn again. The same moves can be made with them."""
-        cards, hidden = np.array(self.cards, int), self._hidden_from(seat)
+        cards = np.array(self.cards, int)
+        hidden = self._hidden_from(seat)
         # Each earlier stock was drawn to its end, so its hidden cards can only change places.
         stocks = np.searchsorted(self.reshuffles, hidden, side="right")
         left = np.repeat(np.arange(len(self.stock)), self.stock)
@@ -106,7 +107,9 @@ class Node:
         if batch is None or self.mover == NONE:
             return np.arange(len(self.cards) if batch is None else 0)
         origins = np.arange(self.players * self.rules.slots).reshape(self.players, -1)
-        history, latest, in_hand = batch.history(batch.everyone, np.array([EVERYONE]))[0], origins.size, NONE
+        history = batch.history(batch.everyone, np.array([EVERYONE]))[0]
+        latest = origins.size
+        in_hand = NONE
         for player, phase, action in zip(history.player[0], history.phase[0], history.action[0], strict=True):
             if phase == PLACE and action >= SLOT:
                 origins[player, action - SLOT] = in_hand

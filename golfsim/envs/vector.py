@@ -93,7 +93,8 @@ class GolfVectorEnv(SharedByGolfEnvs, VectorEnv[Any, Any, Any]):
     def _seed_each(self, seeds: Any, chosen: Flags) -> None:
         if len(seeds) != self.num_envs:
             raise GolfError(f"{len(seeds)} seeds cannot start {self.num_envs} games. Give one for each, or one int.")
-        given, numbers = np.array([seed is not None for seed in seeds]), as_seeds([seed or 0 for seed in seeds])
+        given = np.array([seed is not None for seed in seeds])
+        numbers = as_seeds([seed or 0 for seed in seeds])
         self._seed(None, chosen)
         self._core.seed(numbers, given & chosen)
         if given.any():
@@ -111,7 +112,9 @@ class GolfVectorEnv(SharedByGolfEnvs, VectorEnv[Any, Any, Any]):
             )
         report = self._core.blank_report()
         self._core.step(np.require(actions, np.int64, ["C", "W"]), report)
-        terminated, truncated, final = report.flags[TERMINATED], report.flags[TRUNCATED], {}
+        terminated = report.flags[TERMINATED]
+        truncated = report.flags[TRUNCATED]
+        final = {}
         form = self._core.task.observation
         if self.metadata["autoreset_mode"] is AutoresetMode.SAME_STEP and (ended := terminated | truncated).any():
             last = np.empty(self.num_envs, object)
@@ -171,7 +174,8 @@ class _RepeatedBox(spaces.Box):
 
     def __init__(self, single: spaces.Box, count: int) -> None:
         super().__init__(single.low, single.high, dtype=single.dtype)
-        self._single, self._shape = single, (count, *single.shape)
+        self._single = single
+        self._shape = (count, *single.shape)
         for name in ("low", "high", "bounded_below", "bounded_above"):
             setattr(self, name, np.broadcast_to(getattr(single, name), self._shape))
 

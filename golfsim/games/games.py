@@ -52,7 +52,8 @@ class Games:
         deals: Any = None,
     ) -> None:
         rules, players = checked_table(rules, players)
-        n, seed = whole_number("n", n, 1, MAX_GAMES), checked_seed(seed)
+        n = whole_number("n", n, 1, MAX_GAMES)
+        seed = checked_seed(seed)
         check_room(n, rules, players, checked_flag("history", history))
         numbers, cards = chosen_deals(deals, n, rules, players)
         batch = BatchState(rules, players, n, seed, whole_games=is_whole_game(episode))
@@ -65,9 +66,12 @@ class Games:
         self._look()
 
     def _hold(self, batch: BatchState, seed: int, numbers: Ints, autoreset: bool) -> None:
-        self._batch, self._seed, self._autoreset = batch, seed, autoreset
+        self._batch = batch
+        self._seed = seed
+        self._autoreset = autoreset
         # A game's next deal is a stride on from its last, so that no two games are ever dealt alike.
-        self._numbers, self._stride = numbers, int(np.ptp(numbers)) + 1
+        self._numbers = numbers
+        self._stride = int(np.ptp(numbers)) + 1
         self._agents: dict[tuple[Any, str, int], Agent] = {}
         self._ended = np.zeros(batch.size, bool)
 
@@ -93,7 +97,8 @@ class Games:
         """
         if not isinstance(view, View) or not len(view):
             raise GolfError(f"from_view needs a View of one game or more, not {quoted(view)}.")
-        snapshot, seed = snapshot_of(view), checked_seed(seed)
+        snapshot = snapshot_of(view)
+        seed = checked_seed(seed)
         worlds = whole_number("worlds", worlds, 1, MAX_GAMES // len(snapshot.spots))
         if checked_flag("history", history) and snapshot.log is None:
             raise GolfError("This view has no history to carry on. Its agent, or its Games, must ask for one.")
@@ -206,11 +211,13 @@ class Games:
         Returns:
             (n, players): each seat's margin in a hole that has just ended, and otherwise 0.
         """
-        playing, actions = ~self.over, self._checked(actions)
+        playing = ~self.over
+        actions = self._checked(actions)
         before = self._survey[STROKES:].copy()
         self._batch.move(self._batch.everyone, actions)
         self._look()
-        gained, rewards = self._survey[STROKES:] - before, np.zeros((self.n, self.players))
+        gained = self._survey[STROKES:] - before
+        rewards = np.zeros((self.n, self.players))
         scored = np.flatnonzero(gained.any(axis=0))
         rewards[scored] = margins(gained[:, scored].T)
         self._ended = playing & self.over
@@ -316,10 +323,14 @@ class Games:
     def _copy(self, batch: BatchState, new_seed: int | None, games: Ints | slice = slice(None)) -> "Games":
         twin = type(self).__new__(type(self))
         vars(twin).update(vars(self))
-        twin._batch, twin._ended, twin._agents = batch, self._ended[games].copy(), dict(self._agents)
+        twin._batch = batch
+        twin._ended = self._ended[games].copy()
+        twin._agents = dict(self._agents)
         twin._numbers = self._numbers[games].copy()
         if new_seed is not None:
-            twin._seed, twin._numbers, twin._stride = new_seed, _unused_numbers(batch), batch.size
+            twin._seed = new_seed
+            twin._numbers = _unused_numbers(batch)
+            twin._stride = batch.size
         twin._look()
         return twin
 

@@ -26,7 +26,9 @@ def move_lists(history: History, rules: Rules) -> list[list[str]]:
 
 def transcripts(batch: BatchState, games: Ints) -> list[dict[str, Any]]:
     """The holes that these games have just finished."""
-    rules, truth, names = batch.rules, batch.truth(games), np.array(batch.rules.ranks, object)
+    rules = batch.rules
+    truth = batch.truth(games)
+    names = np.array(batch.rules.ranks, object)
     history, dealt = batch.history(games, np.full(len(games), EVERYONE))
     fields = {"starter": truth.starter.tolist(), "seed": [batch.seed] * len(games), "deal": truth.deal.tolist()}
     if batch.whole_games:
@@ -43,7 +45,9 @@ def transcripts(batch: BatchState, games: Ints) -> list[dict[str, Any]]:
 
 def information_state(batch: BatchState, seat: int) -> str:
     """All that a seat has seen of a batch's one hole."""
-    rules, truth, names = batch.rules, batch.truth(), batch.rules.ranks
+    rules = batch.rules
+    truth = batch.truth()
+    names = batch.rules.ranks
     moves = np.array(batch.history(batch.everyone, np.array([seat]))[0][:-1])[:, 0].T.tolist()
     lines = [f"{standard_title(rules)}; seat {seat} of {batch.players}; seat {truth.starter[0]} starts"]
     lines.append(f"top {names[moves[0][TOP] if moves else truth.top[0]]}")

@@ -43,7 +43,8 @@ def request_in(command: str) -> str | None:
 
 
 def prompt_for(view: View) -> str:
-    legal, ranks = view.legal[0], view.ranks
+    legal = view.legal[0]
+    ranks = view.ranks
     slots = np.flatnonzero(legal[Action.SLOT :]).tolist()
     example = slot_name(slots[0], view.rules.columns) if slots else ""
     if view.phase == Phase.OPEN:
@@ -80,7 +81,8 @@ def _slot_action(column: int, row: int, view: View) -> int:
     if not (0 <= row < rules.rows and column < rules.columns):
         raise GolfError(f"There is no such slot: they run from a1 to {slot_name(rules.slots - 1, rules.columns)}.")
     slot = row * rules.columns + column
-    name, allowed = slot_name(slot, rules.columns), np.flatnonzero(view.legal[0, Action.SLOT :]).tolist()
+    name = slot_name(slot, rules.columns)
+    allowed = np.flatnonzero(view.legal[0, Action.SLOT :]).tolist()
     if slot in allowed:
         return Action.SLOT + slot
     if not allowed:

@@ -40,9 +40,16 @@ class TerminalGame:
         ask: Callable[[str], str],
         show: Callable[[str], None],
     ) -> None:
-        self._config, self._agents, self._remember, self._record = config, agents, remember, record
-        self._ask, self._show, self._typed = ask, show, deque[str]()
-        self._rules, self._players, self._me = config.rules, config.players, list(agents).index(None)
+        self._config = config
+        self._agents = agents
+        self._remember = remember
+        self._record = record
+        self._ask = ask
+        self._show = show
+        self._typed = deque[str]()
+        self._rules = config.rules
+        self._players = config.players
+        self._me = list(agents).index(None)
         self._names = numbered([agent.name.rpartition("/")[2][:_LONGEST_NAME] if agent else YOU for agent in agents])
         self._session = Session(config.rules, agents, self._me, config.seed)
         self.scores: list[list[int]] = []  # of the holes that have been kept
@@ -130,10 +137,9 @@ class TerminalGame:
     def _hint(self, view: View) -> None:
         analysis = analyse(view, question_in_play(view, DEFAULT_SECONDS), self._config)
         others = analysis.distinct[1:][:_HINTED_MOVES]
-        gaps = [
-            f"{move_name(move.action, view.phase, self._rules.columns)} {wording.gap_figure(move, analysis.question.aim)}"
-            for move in others
-        ]
+        aim = analysis.question.aim
+        columns = self._rules.columns
+        gaps = [f"{move_name(move.action, view.phase, columns)} {wording.gap_figure(move, aim)}" for move in others]
         lines = [f"Hint: {wording.lead_sentence(analysis)}", *wording.plan_sentences(analysis)]
         self._say("\n".join(lines + [f"Behind by: {', '.join(gaps)}."] * (len(others) > 1)))
 

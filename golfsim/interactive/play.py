@@ -54,11 +54,13 @@ def play(
         ask: Given a prompt, returns what the person typed.
         show: Given text, shows it.
     """
-    specs, rules = parse_agents(opponents), Rules.load(rules)
+    specs = parse_agents(opponents)
+    rules = Rules.load(rules)
     if holes is not None:
         rules = Rules.load(rules, game_holes=whole_number("holes", holes, 1, MAX_GAME_HOLES), target=0)
     config = RunConfig.checked(rules, max(len(specs) + 1, MIN_PLAYERS) if players is None else players, seed, threads)
-    others, seat = config.players - 1, whole_number("seat", seat, 0, config.players - 1)
+    others = config.players - 1
+    seat = whole_number("seat", seat, 0, config.players - 1)
     specs = specs and filling(specs, others, "opponents")
     if record is not None:
         check_writable(Path(record), overwrite)

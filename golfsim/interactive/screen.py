@@ -24,7 +24,8 @@ def face(rank: int, rules: Rules, face_up: bool, peeked: bool) -> str:
 
 def draw_table(faces: Sequence[Sequence[str]], headings: Sequence[str], rules: Rules) -> str:
     """Grids side by side, as many to a row as fit."""
-    cell, columns = max(_CELL, *(len(name) + 2 for name in rules.ranks)), rules.columns
+    cell = max(_CELL, *(len(name) + 2 for name in rules.ranks))
+    columns = rules.columns
     border = "  +" + "+".join(["-" * cell] * columns) + "+"
     letters = "   " + " ".join(chr(ord("a") + column).center(cell) for column in range(columns))
     width = (
@@ -47,10 +48,8 @@ def draw_table(faces: Sequence[Sequence[str]], headings: Sequence[str], rules: R
 def draw_scorecard(names: Sequence[str], holes: Sequence[Sequence[int]]) -> str:
     """A row for each player, with as many of the latest holes as fit."""
     totals = [sum(strokes) for strokes in zip(*holes, strict=True)]
-    label, cell = (
-        max(map(len, ["Hole", *names])),
-        2 + max(len(str(n)) for strokes in [*holes, [len(holes)]] for n in strokes),
-    )
+    label = max(map(len, ["Hole", *names]))
+    cell = 2 + max(len(str(n)) for strokes in [*holes, [len(holes)]] for n in strokes)
     last = 2 + max(map(len, ["Total", *map(str, totals)]))
     shown = list(enumerate(holes, start=1))[-max((WIDTH - label - last) // cell, 1) :]
     rows = [("Hole", [number for number, _ in shown], "Total")]

@@ -52,7 +52,8 @@ class Session:
 
     def _deal(self) -> None:
         """Starts the latest of `holes`."""
-        hole, number = self.holes[-1], len(self.holes) - 1
+        hole = self.holes[-1]
+        number = len(self.holes) - 1
         batch = BatchState(self.rules, self.players, 1, self._seed, whole_games=True)
         batch.keep_history()
         batch.start(batch.everyone, number)
@@ -163,7 +164,8 @@ class Session:
     def play_agents_turn(self) -> None:
         """Has the agent that is to move play its turn, or its opening."""
         while self.awaits_agent:
-            view, agent = self.view(), self._agents[self._truth.mover[0]]
+            view = self.view()
+            agent = self._agents[self._truth.mover[0]]
             self.play(move_name(int(agent.act(view)[0]), view.phase, self.rules.columns))
             if self.events[-1].ends_turn:
                 return
@@ -221,8 +223,11 @@ class Session:
 
     def _make(self, action: int) -> None:
         """Makes a legal move, and notes what the person saw of it."""
-        batch, truth, view = self._batch, self._truth, self.view()
-        seat, closer = int(truth.mover[0]), truth.closer[0]
+        batch = self._batch
+        truth = self._truth
+        view = self.view()
+        seat = int(truth.mover[0])
+        closer = truth.closer[0]
         removed = (truth.cards == REMOVED).sum()
         batch.move(batch.everyone, np.array([action]))
         came, went = self._shown_by_last_move(batch)

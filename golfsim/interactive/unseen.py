@@ -1,7 +1,7 @@
 """The cards of a real table that nobody has named yet.
 
-The engine needs a card in every place, so it holds a placeholder in each of these. Naming a card exchanges its placeholder
-with one of that rank from the same shuffle. So a shuffle's placeholders are always its unnamed cards, in some order.
+The engine needs a card in every place, so it holds a placeholder in each of these. Naming a card exchanges its
+placeholder with one of that rank from the same shuffle. So a shuffle's placeholders are always its unnamed cards.
 """
 
 import numpy as np
@@ -62,7 +62,9 @@ class Unseen:
 
     def name(self, batch: BatchState, place: int, rank: int) -> None:
         """Puts a card of a rank that is possible there in a place."""
-        cards, stock, shuffle = _cards(batch), batch.truth().stock, self._shuffle_of[place]
+        cards = _cards(batch)
+        stock = batch.truth().stock
+        shuffle = self._shuffle_of[place]
         alike = np.flatnonzero((self._shuffle_of == shuffle) & (cards == rank))
         if len(alike):
             cards[alike[0]] = cards[place]

@@ -46,8 +46,10 @@ class Run:
                     if key.startswith(prefix)
                 }
             progress = saved.recipe["progress"]
-            run.seconds, run.holes = float(saved.recipe["seconds"]), int(saved.recipe["holes"])
-            run.dealt, run.curve = int(progress["dealt"]), list(progress["curve"])
+            run.seconds = float(saved.recipe["seconds"])
+            run.holes = int(saved.recipe["holes"])
+            run.dealt = int(progress["dealt"])
+            run.curve = list(progress["curve"])
         except (KeyError, TypeError, ValueError, RuntimeError):
             raise GolfError(f"{path} is not a whole checkpoint. Delete it to start again.") from None
         return run
@@ -63,7 +65,8 @@ class Run:
         return Weights(tensors, recipe.config.rules, recipe.players, recipe.to_dict() | account, recipe.house_rules)
 
     def save(self, path: Path) -> None:
-        weights, state = self.weights, {}
+        weights = self.weights
+        state = {}
         for name, parameter in self.learner.network.named_parameters():
             for part, value in self.learner.optimiser.state[parameter].items():
                 state[f"{_OPTIMISER}.{name}.{part}"] = value.contiguous().cpu().numpy()

@@ -103,10 +103,16 @@ def _describe(
     leads: Any,
 ) -> None:
     """The spots are in order, so each block is read once."""
-    rules, params = at(Rulebook, rules_address, 0), at(LearnedParams, params_address, 0)
-    work, stage, choices, last = local(Workspace), local(_Stage), actions.shape[1], 0
+    rules = at(Rulebook, rules_address, 0)
+    params = at(LearnedParams, params_address, 0)
+    work = local(Workspace)
+    stage = local(_Stage)
+    choices = actions.shape[1]
+    last = 0
     while last < len(spots):
-        first, block, wanted = last, spots[last] // LANES, 0
+        first = last
+        block = spots[last] // LANES
+        wanted = 0
         while last < len(spots) and spots[last] // LANES == block:
             for choice in range(choices):
                 wanted |= 1 << actions[last, choice]
@@ -136,4 +142,5 @@ def _describe(
                         tokens[row, shared + index] = terms.add[index]
                     for index in range(params.first_move_number, inputs.MOVE_NUMBERS):
                         numbers[row, index] = terms.number[index]
-                    stages[row], leads[row] = lane_of(stage, lane).asked, lane_of(work.after, lane).lead
+                    stages[row] = lane_of(stage, lane).asked
+                    leads[row] = lane_of(work.after, lane).lead

@@ -54,7 +54,8 @@ def fit(
 
     playing = deque[tuple[SelfPlay, int, Future[tuple[Afterstates, Choices]]]]()
     pool = ThreadPoolExecutor(threads, thread_name_prefix="golfsim")
-    error, saved_at = float("nan"), run.seconds
+    error = float("nan")
+    saved_at = run.seconds
     try:
         play(1)[-1].result()  # so that compiling is not counted as training
         while True:
@@ -77,7 +78,8 @@ def fit(
                 pace = min(1 - done, 0.1 + done / _WARM_UP)
                 error = run.learner.learn(afterstates, choices, games.rules, games.players, pace)
                 error *= rank_sd(games.rules)
-                run.holes, run.seconds = run.holes + holes, run.seconds + time.perf_counter() - started
+                run.holes = run.holes + holes
+                run.seconds = run.seconds + time.perf_counter() - started
             if checkpoint and run.seconds - saved_at >= _SAVE_SECONDS:
                 run.save(checkpoint)
                 saved_at = run.seconds

@@ -25,7 +25,9 @@ class _Replay:
     """The latest rows of some columns."""
 
     def __init__(self, size: int, device: torch.device) -> None:
-        self._size, self._device, self._added = size, device, 0
+        self._size = size
+        self._device = device
+        self._added = 0
         self._columns: list[Tensor] = []
 
     def add(self, columns: list[Tensor]) -> None:
@@ -46,7 +48,8 @@ class _Replay:
 class Learner:
     def __init__(self, network: Network, recipe: Recipe) -> None:
         """Where the table changes, it remembers more rounds and less of each, or it would forget the other tables."""
-        self.network, self.optimiser = network, Soap(network.parameters())
+        self.network = network
+        self.optimiser = Soap(network.parameters())
         self._thinning = 2 if recipe.has_many_tables else 1
         remembered = _REMEMBERED * (16 if recipe.house_rules else 4 if recipe.has_many_tables else 1)
         start = recipe.start.tensors if recipe.start else {}

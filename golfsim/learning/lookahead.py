@@ -94,11 +94,13 @@ class _Search:
         batch = BatchState(rules, players, players, f"search {self.config.seed}")
         batch.seat([None, *[self.opponent] * (players - 1)])
         batch.start(batch.everyone, deal, first_seats=batch.everyone)
-        gain, seeds = 0.0, (f"search {self.config.seed} {deal} {count}" for count in itertools.count())
+        gain = 0.0
+        seeds = (f"search {self.config.seed} {deal} {count}" for count in itertools.count())
         calls = CloseCalls(_ERROR * rank_sd(rules), _REACH * rank_sd(rules), _ROUNDS)
         for decision in batch.decisions():
             view = decision.view
-            values, actions = self.response.values(view), self.response.act(view)
+            values = self.response.values(view)
+            actions = self.response.act(view)
             for index in calls.exist(values):
                 game, usual = view[index], actions[index]
                 actions[index] = calls.settle(values[index], partial(self._gaps, game, next(seeds))).argmax()

@@ -86,7 +86,8 @@ class Network(nn.Module):
 
     def value_rows(self, rows: Afterstates, rules: Rules, players: int) -> list[Tensor]:
         """The features, the stage and the target of each afterstate, in terms that are the same under any rules."""
-        tokens, of_rules = torch.from_numpy(rows.tokens), _of_rules(rules, players, len(rows.lead))
+        tokens = torch.from_numpy(rows.tokens)
+        of_rules = _of_rules(rules, players, len(rows.lead))
         traits = functional.embedding_bag(tokens, torch.from_numpy(token_traits(rules, players)).float(), mode="sum")
         parts = [traits, torch.from_numpy(rows.numbers[:, inputs.NETWORK_NUMBERS]), of_rules]
         if self._by_rank:
@@ -99,7 +100,8 @@ class Network(nn.Module):
 
 def choice_rows(choices: Choices, rules: Rules, players: int) -> list[Tensor]:
     """The position, the two moves, and their leads and margins in units."""
-    phases, kinds = np.eye(len(Phase), dtype=np.float32), np.eye(inputs.MOVE_KINDS, dtype=np.float32)
+    phases = np.eye(len(Phase), dtype=np.float32)
+    kinds = np.eye(inputs.MOVE_KINDS, dtype=np.float32)
     position = torch.from_numpy(np.hstack([choices.position[:, : inputs.SURPLUS], phases[choices.phase]]))
     return [
         torch.cat([position, _of_rules(rules, players, len(position))], dim=1),

@@ -8,7 +8,8 @@ from golfsim.stats.estimates import shown
 
 
 def plot_curve(curve: pd.DataFrame, yardstick: str, note: str) -> Figure:
-    last, minutes = curve.iloc[-1], curve["seconds"] / 60
+    last = curve.iloc[-1]
+    minutes = curve["seconds"] / 60
     title = f"After {last['holes']:,.0f} holes, the margin over {yardstick} is {shown(last, 'margin', signed=True)}"
     note = f"Each point is the same {last['sample']:,.0f} holes, none of them trained on, with its 95% interval. {note}"
     with styled(title, note) as figure:

@@ -63,9 +63,12 @@ class SelfPlay:
 
     def play(self, deals: range) -> tuple[Afterstates, Choices]:
         self._random = np.random.default_rng([self.seed, deals.start])
-        self._card_sd, self._policy = rank_sd(self.rules), self.network.one_ply(thorough=True)
-        self._afterstates, self._choices = list[Afterstates](), list[Choices]()
-        batch, lanes = BatchState(self.rules, self.players, len(deals), self.seed), np.arange(len(deals))
+        self._card_sd = rank_sd(self.rules)
+        self._policy = self.network.one_ply(thorough=True)
+        self._afterstates = list[Afterstates]()
+        self._choices = list[Choices]()
+        batch = BatchState(self.rules, self.players, len(deals), self.seed)
+        lanes = np.arange(len(deals))
         # The deal and the first move pass round the table, so that seat 0 meets every place in the order.
         batch.seat([None, *[self.opponent] * (self.players - 1)], stops=list(Phase))
         batch.start(lanes, deals.start + lanes, first_seats=lanes % self.players)
@@ -97,7 +100,8 @@ class SelfPlay:
         return steps
 
     def _explore(self, worth: Floats) -> Ints:
-        actions, roll = worth.argmax(axis=1), self._random.random(len(worth))
+        actions = worth.argmax(axis=1)
+        roll = self._random.random(len(worth))
         for temperature, share in _EXPLORATION:
             games = np.flatnonzero(roll < share)
             actions[games] = self._with_gumbel_noise(worth[games], temperature).argmax(axis=1)
@@ -181,13 +185,15 @@ def _final_margins(batch: BatchState) -> Floats:
 
 def _move_with_luck(batch: BatchState, decision: Decision, actions: Ints, card_worth: Floats) -> Floats:
     """Makes the moves, and gives what each card that they brought to light was worth beyond an average one."""
-    snapshot, games = decision.snapshot, np.arange(len(actions))
+    snapshot = decision.snapshot
+    games = np.arange(len(actions))
     slots = np.maximum(actions - Action.SLOT, 0)
     cards = batch.truth(decision.games).cards[games, decision.seat, slots]
     batch.move(decision.games, actions)
     truth = batch.truth(decision.games)
     if snapshot.phase == Phase.DRAW:
-        cards, by_chance = truth.held, actions == Action.STOCK
+        cards = truth.held
+        by_chance = actions == Action.STOCK
     else:
         never_seen = snapshot.read("status", 1, batch.rules.slots)[games, 0, slots] == 0
         reshuffled = snapshot.read("reshuffled", len(batch.rules.ranks)).any(axis=1)

@@ -1,6 +1,5 @@
 """`train` and `exploit`: a training from its request to its files."""
 
-from golfsim.errors import option
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from golfsim.agents.learned.weights import Weights, load_weights, shipped_weights
 from golfsim.agents.spec import AgentLike, Spec, parse_agent
-from golfsim.errors import MAX_SEED, GolfError, Interrupted, quoted
+from golfsim.errors import MAX_SEED, GolfError, Interrupted, option, quoted
 from golfsim.files import StrPath, is_input, noting_inputs, remove_leftovers
 from golfsim.frames import frame
 from golfsim.learning.recipe import Outputs, Recipe
@@ -99,7 +98,8 @@ class Exploit:
     @property
     def verdict(self) -> str:
         result = self._measured
-        name, margin = result["agents"][1], shown(result, "margin", signed=True)
+        name = result["agents"][1]
+        margin = shown(result, "margin", signed=True)
         if result["margin_low"] > 0:
             return f"{name} can be beaten by at least {margin} strokes a hole."
         return f"No way to beat {name} was found: the best response's margin is {margin} strokes a hole."
@@ -190,7 +190,8 @@ def exploit(
         progress: Called with the work done and the work in all.
         watch: Called with each row of the learning curve as it is measured.
     """
-    spec, holes = parse_agent(agent), check_count(holes)
+    spec = parse_agent(agent)
+    holes = check_count(holes)
     recipe = Recipe.checked(
         rules, players, minutes, None, None, start or _own_start(spec, rules, players), seed, threads
     )
@@ -204,7 +205,9 @@ def _measured(training: Training, opponent: Spec, holes: int | None, progress: P
     from golfsim.arena.api import compare
     from golfsim.learning.lookahead import can_search, search_gain
 
-    config, minutes, agent = training._recipe.config, training._recipe.minutes or 0, load_agent(opponent)
+    config = training._recipe.config
+    minutes = training._recipe.minutes or 0
+    agent = load_agent(opponent)
     fresh = replace(config, seed=(config.seed + 1) % (MAX_SEED + 1))
     searches = minutes >= _FEWEST_MINUTES_TO_SEARCH and can_search(agent, config)
     holes = holes or min(_EXPLOIT_HOLES, 5 * agent.default_holes) * (_MORE_HOLES_WITH_SEARCH if searches else 1)

@@ -46,7 +46,8 @@ def narrate(replayed: Replayed) -> list[str]:
     lines += [f"The deal. The pile shows {hole.top}.", *draw_grids(hole.grids, seats)]
     turns = itertools.count(1)
     for (seat, opening), steps in itertools.groupby(replayed.steps, key=lambda step: (step[0], step[1] == "open")):
-        told, closer = [], hole.closer
+        told = []
+        closer = hole.closer
         for _, _, move in steps:
             verb, *named = move.split()
             if verb != "pass":

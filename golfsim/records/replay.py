@@ -115,7 +115,8 @@ def replay_file(file: RecordFile, observer: Observer | None = None) -> Iterator[
 
 def view_before(path: StrPath, hole: int, move: int) -> View:
     """All that the mover knew at a move of a recorded hole. Both are counted from 1."""
-    file, views = RecordFile(path), list[View]()
+    file = RecordFile(path)
+    views = list[View]()
     records = list(itertools.islice(file, hole - 1, hole))
     if not records:
         raise GolfError(f"There is no hole {hole:,} in {path}.")
@@ -151,12 +152,14 @@ def _follows(previous: Replayed | None, record: Record) -> bool:
 
 def _game_fault(previous: Replayed | None, record: Record) -> str | None:
     """What is wrong with a hole's place in its game, as far as the line before can tell."""
-    rules, players = record.rules, len(record.grids)
+    rules = record.rules
+    players = len(record.grids)
     if record.hole is None or record.totals is None:
         return None
     if record.hole and is_won(rules, record.hole, np.array(record.totals)):
         return "by its hole and totals, the game was already over."
-    totals, starter = record.totals if record.hole else [0] * players, record.starter
+    totals = record.totals if record.hole else [0] * players
+    starter = record.starter
     if rules.starter == "rotate":
         starter = record.hole % players
     if previous and _follows(previous, record):
@@ -175,7 +178,9 @@ class _Replay:
 
     def __init__(self, file: RecordFile, records: list[Record], observer: Observer | None) -> None:
         self._observer = observer
-        self._file, self._rules, players = file, records[0].rules, len(records[0].grids)
+        self._file = file
+        self._rules = records[0].rules
+        players = len(records[0].grids)
         self.holes = [Replayed(record, []) for record in records]
         self.faults: dict[int, GolfError] = {}
         try:
@@ -190,7 +195,9 @@ class _Replay:
         batch.deal_next_holes()
         results_and_next = zip(self.holes, *results, truth.starter.tolist(), strict=True)
         for lane, (hole, strokes, closer, starter, next_starter) in enumerate(results_and_next):
-            hole.closer, hole.next_starter, record = closer, next_starter, hole.record
+            hole.closer = closer
+            hole.next_starter = next_starter
+            record = hole.record
             if len(hole.steps) < len(record.moves):
                 self._fault(lane, f"{quoted(record.moves[len(hole.steps)])} comes after the end of the hole.", 1)
             elif starter != record.starter:
@@ -210,7 +217,8 @@ class _Replay:
                 dealt[lane] = Deal(hole.record.grids, hole.record.discard).cards(self._rules)
             except GolfError as error:
                 self._fault(lane, error)
-        batch, records = self._batch, [hole.record for hole in self.holes]
+        batch = self._batch
+        records = [hole.record for hole in self.holes]
         batch.pause_after_each_hole()
         batch.start(batch.everyone, batch.everyone)
         if dealt:
@@ -225,8 +233,11 @@ class _Replay:
         batch.place_in_games(batch.everyone, holes, totals)
 
     def _step(self, decision: Decision) -> None:
-        view, lanes, phase = decision.view, decision.games.tolist(), decision.snapshot.phase.name.lower()
-        actions, cards = view.legal.argmax(axis=1), np.full(view.n, NONE)
+        view = decision.view
+        lanes = decision.games.tolist()
+        phase = decision.snapshot.phase.name.lower()
+        actions = view.legal.argmax(axis=1)
+        cards = np.full(view.n, NONE)
         for index, lane in enumerate(lanes):
             if lane in self.faults:
                 continue

@@ -33,13 +33,12 @@ class Deal:
         """The grids, the discard and the stock as ranks, if the deck has that many of each."""
         if isinstance(self.grids, str):
             raise GolfError("A deal's grids are a list, with one for each seat.")
-        ranks, counts = rules.ranks, rules.counts(len(self.grids))
+        ranks = rules.ranks
+        counts = rules.counts(len(self.grids))
         grids = [parse_grid(grid, ranks, rules.rows, rules.columns) for grid in self.grids]
         names = self.stock.replace(",", " ").split() if isinstance(self.stock, str) else self.stock
-        top, stock = (
-            rank_index(self.discard, ranks),
-            [rank_index(name, ranks) for name in (() if names is None else names)],
-        )
+        top = rank_index(self.discard, ranks)
+        stock = [rank_index(name, ranks) for name in (() if names is None else names)]
         for rank, used in Counter([*(card for grid in grids for card in grid), top, *stock]).items():
             if rank == REMOVED:
                 raise GolfError("A deal has a card in every slot, so - has no place in it.")

@@ -136,7 +136,8 @@ class Checkpoint:
 
     def save(self) -> None:
         """Writes the stages since the last save as one file."""
-        started, stages = time.monotonic(), {stage: _encoded(total) for stage, total in self._unsaved.items()}
+        started = time.monotonic()
+        stages = {stage: _encoded(total) for stage, total in self._unsaved.items()}
         write_text(self.folder / f"stages-{min(stages):09}-{max(stages):09}.json", json.dumps(stages))
         self._unsaved = {max(stages): self._unsaved[max(stages)]}
         self._due = time.monotonic() + max(_SECONDS_BETWEEN, (time.monotonic() - started) / _MOST_OF_THE_TIME)

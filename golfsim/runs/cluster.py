@@ -116,7 +116,9 @@ class Workers:
         """Folds in each task's result, in order. Dask plays a lost worker's tasks again elsewhere."""
         if not samples:
             return
-        client, pickled, size = self._client, _pickled((work, pace)), pace.first
+        client = self._client
+        pickled = _pickled((work, pace))
+        size = pace.first
         digest = hashlib.sha256(pickled).hexdigest()
         # As a task's result, and not scattered, it can be made again if the workers that hold it die.
         payload = client.submit(bytes, pickled, key=f"golfsim-work-{digest}")
@@ -184,10 +186,13 @@ def play_task(python: str, version: str, digest: str, pickled: bytes, start: int
     _check_same("golfsim", __version__, version, "A worker that has just joined")
     if getattr(_on_this_thread, "digest", None) != digest:
         try:
-            _on_this_thread.job, _on_this_thread.digest = cloudpickle.loads(pickled), digest
+            _on_this_thread.job = cloudpickle.loads(pickled)
+            _on_this_thread.digest = digest
         except ImportError as error:
             raise GolfError(f"An agent needs something that a worker lacks: {error}. Install it there.") from None
-    (work, pace), chunks, started = _on_this_thread.job, list[Chunk](), time.perf_counter()
+    (work, pace) = _on_this_thread.job
+    chunks = list[Chunk]()
+    started = time.perf_counter()
     run_chunks(work, chunks.append, range(start, stop), 1, pace)
     return Chunk.joining(chunks), time.perf_counter() - started
 

@@ -30,7 +30,8 @@ class Duplicate:
         return Score.from_sums(self._sums, len(self._owners)) if self._sums else None
 
     def play(self, runner: Runner, deals: range, progress: Progress | None = None, showing: int = 0) -> Score:
-        match, owners = replace(self._match, showing=showing), self._owners
+        match = replace(self._match, showing=showing)
+        owners = self._owners
 
         def work(span: range, stop: threading.Event) -> Chunk:
             return Chunk(len(span), Score.of(match.config, match.play_from_every_seat(span, stop), owners).sums())

@@ -58,7 +58,8 @@ class Match:
 
     @property
     def pace(self) -> Pace:
-        rules, fixed = self.config.rules, any(agent.fixed_batch for agent in self.agents)
+        rules = self.config.rules
+        fixed = any(agent.fixed_batch for agent in self.agents)
         first = 64 if fixed else min(agent.default_holes for agent in self.agents) // 5000
         largest = min(agent.fixed_batch or LARGEST_CHUNK for agent in self.agents) // (16 if self.transcribed else 1)
         largest *= 1 if self.rows or fixed or self.whole_games else _ROWLESS_CHUNKS

@@ -30,9 +30,11 @@ class CloseCalls:
     def settle(self, values: Floats, gaps_of: Gaps) -> Floats:
         """One game's values. The gap to each rival of the best move is a prior, which rounds of playouts correct."""
         order = np.argsort(-values, kind="stable")
-        best, near = order[0], order[values[order] > values.max() - self.reach]
+        best = order[0]
+        near = order[values[order] > values.max() - self.reach]
         rivals = near[1:][-np.diff(values[near]) > _SAME][:_MOST_RIVALS]
-        prior, prior_weight = values[rivals] - values[best], self.error**-2
+        prior = values[rivals] - values[best]
+        prior_weight = self.error**-2
         gaps: list[list[float]] = [[] for _ in rivals]
         belief = prior.copy()
         unsettled = np.arange(len(rivals))
@@ -41,7 +43,8 @@ class CloseCalls:
             if not len(unsettled):
                 break
             worlds = slice(worlds.stop, worlds.stop + count)
-            played, weights = gaps_of(np.array([best, *rivals[unsettled]]), worlds), np.zeros(len(unsettled))
+            played = gaps_of(np.array([best, *rivals[unsettled]]), worlds)
+            weights = np.zeros(len(unsettled))
             for place, rival in enumerate(unsettled):
                 gaps[rival].extend(played[place])
                 weight = len(gaps[rival]) / max(float(np.var(gaps[rival])), _SAME)

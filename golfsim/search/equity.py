@@ -238,7 +238,8 @@ def _race_to(target: int, lowest_now: int, holes: _Holes) -> tuple[Floats, int, 
         now = np.zeros_like(later)
         for (starter, following), spectrum in spectra.items():
             now[starter] += spectrum * later[following]
-        earlier, chances = chances, np.where(goes_on, np.fft.irfft2(now, mine.shape), as_it_stands)
+        earlier = chances
+        chances = np.where(goes_on, np.fft.irfft2(now, mine.shape), as_it_stands)
         if np.abs(chances - earlier).max() < 1e-5:
             break
     highest = np.arange(before_target)[:, None]

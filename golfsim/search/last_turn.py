@@ -4,7 +4,6 @@ Where the rules alone say how the unknown cards lie, and they are few, every cas
 Otherwise the worlds are a sample.
 """
 
-from golfsim.rules.understood import ORIGINAL_KEYS, untaught_keys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -25,6 +24,7 @@ from golfsim.engine.view import View
 from golfsim.rules.cards import HIDDEN, REMOVED
 from golfsim.rules.limits import MAX_RANKS, MAX_SLOTS
 from golfsim.rules.moves import Phase
+from golfsim.rules.understood import ORIGINAL_KEYS, untaught_keys
 from golfsim.search.equity import Equity, MatchEquity
 from golfsim.search.results import MARGIN, RESULTS, add_results, by_aim
 from golfsim.search.symmetry import like_slots

@@ -99,7 +99,8 @@ def rollout(
     parts = []
     turns = 0
     for batch in worlds.forks(len(moves)):
-        first_moves, waiting = waiting[: batch.size], waiting[batch.size :]
+        first_moves = waiting[: batch.size]
+        waiting = waiting[batch.size :]
         luck = batch.measure_luck(worlds.seat) if counting.without_luck else None
         if plan is not None:
             first_moves = _draw_by_plan(batch, first_moves, seated, plan)

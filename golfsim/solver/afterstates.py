@@ -36,7 +36,8 @@ def value_closing(
 ) -> None:
     """The closer's margin, after the other player's last turn if they get one."""
     if rules.last_lap:
-        reply, index = local(Turn), last_turn_index(tables, other, closer)
+        reply = local(Turn)
+        index = last_turn_index(tables, other, closer)
         load_turns(tables, tables.last_turns, index, lanes, tables.read_ahead, tops, reply)
         for top in range(tops.count):
             by_top.value[top] = -maximum(reply.stock, reply.take[top])
@@ -51,7 +52,8 @@ def value_playing_on(
     rules: Rulebook, tables: Tables, mine: I32, opponent: Opponent, lanes: Mask, tops: Tops, by_top: ByCard
 ) -> None:
     """The mover's margin if the turn passes with nobody having closed."""
-    reply, capped = local(Turn), lanes & (opponent.stage == AT_THE_CAP)
+    reply = local(Turn)
+    capped = lanes & (opponent.stage == AT_THE_CAP)
     index = turn_index(tables, opponent.stage, opponent.grid, mine)
     load_turns(tables, tables.turns, index, lanes & ~capped, tables.read_ahead, tops, reply)
     for top in range(tops.count):
@@ -71,7 +73,8 @@ def value_afterstate(
     rules: Rulebook, tables: Tables, mine: I32, opponent: Opponent, lanes: Mask, tops: Tops, by_top: ByCard
 ) -> None:
     """The mover's margin with this grid, which closes if it is finished and otherwise knocks if that is better."""
-    ending, continuing = lanes & opponent.has_closed, lanes & ~opponent.has_closed
+    ending = lanes & opponent.has_closed
+    continuing = lanes & ~opponent.has_closed
     unfinished = mine < tables.unfinished
     if any_lane(continuing & unfinished):
         value_playing_on(rules, tables, mine, opponent, continuing & unfinished, tops, by_top)

@@ -66,7 +66,8 @@ def _label(rules: Rules) -> str:
 
 
 def _read(archive: zipfile.ZipFile, rules: Rules) -> Sweeps:
-    about, size = json.loads(archive.read("about.json")), Size(rules)
+    about = json.loads(archive.read("about.json"))
+    size = Size(rules)
     if about["label"] != _label(rules) or not 1 <= about["stages"] <= size.stages:
         raise zipfile.BadZipFile
     turns = empty_turns(about["stages"], size.unfinished, size.unfinished, size.turn_values)

@@ -40,11 +40,14 @@ class _Gain(Struct):
 def chances_to_close(solution: Solution) -> Iterator[Chances]:
     """For each grid that can arise in play, with the turn cap as far off as it can be."""
     grids, policy = solution.grids, solution.policy
-    rules, face_down = grids.rules, grids.face_down[: grids.unfinished]
+    rules = grids.rules
+    face_down = grids.face_down[: grids.unfinished]
     in_play = np.flatnonzero(face_down <= rules.slots - rules.opening_cards)
-    book, theirs = rulebook(rules, PLAYERS), grids.cards[in_play]
+    book = rulebook(rules, PLAYERS)
+    theirs = grids.cards[in_play]
     addresses = (book.address, policy.address, policy.settings.address)
-    mean_scores, goes_out = grids.mean_scores, rules.knock == "never"
+    mean_scores = grids.mean_scores
+    goes_out = rules.knock == "never"
     for grid in np.flatnonzero(face_down == 1) if goes_out else in_play:
         last_slot = int(np.argmax(grids.cards[grid] == HIDDEN))
         closed_on = grids.successors[grid, last_slot] if goes_out else np.full(len(rules.ranks), grid)
@@ -58,7 +61,9 @@ def chances_to_close(solution: Solution) -> Iterator[Chances]:
 def _find_gains(
     rules_address: int, policy: int, tables: int, phase: int, close: int, mine: Layouts, theirs: Layouts, gains: Singles
 ) -> None:
-    rules, sight, gain = at(Rulebook, rules_address, 0), local(Sight), local(_Gain)
+    rules = at(Rulebook, rules_address, 0)
+    sight = local(Sight)
+    gain = local(_Gain)
     values = overlay(ActionValues, sight.scratch)
     sight.phase = phase
     sight.knock_barred = False

@@ -72,7 +72,8 @@ def place_values(rules: Rules) -> Ints:
 
 
 def number_grids(rules: Rules) -> Grids:
-    counts, places = np.array(rules.counts(PLAYERS)), place_values(rules)
+    counts = np.array(rules.counts(PLAYERS))
+    places = place_values(rules)
     least_code = _least_equivalent_codes(rules)
     codes = np.flatnonzero(least_code == np.arange(len(least_code)))
     cards = (codes[:, None] // places % (len(counts) + 1) - 1).astype(np.int8)
@@ -124,7 +125,8 @@ def _hole_strokes(rules: Rules, first: Layouts, second: Layouts, closer: int) ->
 
 @entry
 def _score_holes(rules_address: int, cards: Layouts, closer: int, strokes: Ints) -> None:
-    rules, showdown = at(Rulebook, rules_address, 0), local(Showdown)
+    rules = at(Rulebook, rules_address, 0)
+    showdown = local(Showdown)
     showdown.closer = closer
     for first in range(0, len(cards), LANES):
         holes = range(first, min(first + LANES, len(cards)))

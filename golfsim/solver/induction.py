@@ -43,14 +43,16 @@ def value_last_turns(grids: Grids, storage: Storage, threads: int) -> None:
 
 def value_turns(grids: Grids, storage: Storage, threads: int, progress: Progress | None) -> Sweeps:
     """The table of turns before anyone has closed. `progress` is told the sweeps done and foreseen."""
-    size, unfinished = Size(grids.rules), grids.unfinished
+    size = Size(grids.rules)
+    unfinished = grids.unfinished
     turns = storage["turns"] = empty_turns(size.stages, unfinished, unfinished, size.turn_values)
     changes: list[float] = []
     change = np.inf
     stage = AT_THE_CAP
     with _sweeper(grids, storage, threads) as sweep:
         while len(changes) < size.turns and change > TOLERANCE:
-            turns_left, next_stage = len(changes) + 1, stage
+            turns_left = len(changes) + 1
+            next_stage = stage
             stage = len(changes) % size.stages
             compares = turns_left % _COMPARE_EVERY == 0 or turns_left == size.turns
             by_block = sweep(sweep_turns, unfinished, stage, next_stage, compares)

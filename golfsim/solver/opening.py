@@ -29,7 +29,8 @@ def value_openings(grids: Grids, first_turns: Singles) -> Singles:
 
     `first_turns` is (first seat's grid, second seat's grid, top): the first seat's margin at its first draw.
     """
-    choices, values = _choices(grids), -first_turns
+    choices = _choices(grids)
+    values = -first_turns
     _back_up(values, choices, grids)
     # Against a blank grid, the opener is the first seat, and the second is still to open.
     values[BLANK] = -values[:, BLANK]
@@ -45,8 +46,10 @@ def _back_up(values: Singles, choices: Choices, grids: Grids) -> None:
 
 def _choices(grids: Grids) -> Choices:
     """Where a card may be opened depends on the layout, so each grid is reached by legal moves from the blank one."""
-    rules, choices = grids.rules, Choices()
-    places, ranks = place_values(rules), np.arange(len(rules.ranks))
+    rules = grids.rules
+    choices = Choices()
+    places = place_values(rules)
+    ranks = np.arange(len(rules.ranks))
     layouts = {BLANK: np.full(rules.slots, HIDDEN)}
     for _ in range(rules.opening_cards):
         following: dict[int, Ints] = {}
@@ -62,7 +65,8 @@ def _choices(grids: Grids) -> Choices:
 
 @entry
 def _find_openable(rules_address: int, layout: Ints, legal: NDArray[np.bool_]) -> None:
-    rules, sight = at(Rulebook, rules_address, 0), local(Sight)
+    rules = at(Rulebook, rules_address, 0)
+    sight = local(Sight)
     for slot in range(rules.slots):
         sight.status[0][slot] = 0 if layout[slot] == HIDDEN else SHOWING
     for slot in range(rules.slots):

@@ -61,15 +61,19 @@ class _Position(Struct):
 
 
 def decide(rules_address: int, sight_address: int, tables_address: int) -> None:
-    rules, sight, tables = at(Rulebook, rules_address, 0), at(Sight, sight_address, 0), at(Tables, tables_address, 0)
-    position, values = local(_Position), overlay(ActionValues, sight.scratch)
+    rules = at(Rulebook, rules_address, 0)
+    sight = at(Sight, sight_address, 0)
+    tables = at(Tables, tables_address, 0)
+    position = local(_Position)
+    values = overlay(ActionValues, sight.scratch)
     find_legal(rules, sight)
     _locate(rules, sight, tables, position)
     for action in range(SLOT + rules.slots):
         values.action[action] = ILLEGAL
     for rank in range(rules.ranks):
         values.card[rank] = 0
-    top, by_top = one_top(sight.top, local(Tops)), local(ByCard)
+    top = one_top(sight.top, local(Tops))
+    by_top = local(ByCard)
     if sight.phase == OPEN:
         _open(rules, sight, tables, position)
     elif sight.phase == DRAW:
@@ -135,7 +139,8 @@ def _offer(sight: Sight, position: _Position, action: int, value: F32, preferenc
 @kernel
 def _offer_slot(rules: Rulebook, sight: Sight, position: _Position, slot: int, value: F32, by_shown: ByCard) -> None:
     """`by_shown` is its value by the slot's card, which is luck if that is face down."""
-    hidden, values = face_down(sight, 0, slot), overlay(ActionValues, sight.scratch)
+    hidden = face_down(sight, 0, slot)
+    values = overlay(ActionValues, sight.scratch)
     chosen = hidden & _offer(sight, position, SLOT + slot, value, where(hidden, f32(TIE), 0))
     for rank in range(rules.ranks if any_lane(chosen) else 0):
         values.card[rank] = where(chosen, by_shown.value[rank], values.card[rank])
@@ -160,9 +165,12 @@ def _open(rules: Rulebook, sight: Sight, tables: Tables, position: _Position) ->
 
 @kernel
 def _draw(rules: Rulebook, sight: Sight, tables: Tables, position: _Position) -> None:
-    turn, opponent, values = local(Turn), position.opponent, overlay(ActionValues, sight.scratch)
+    turn = local(Turn)
+    opponent = position.opponent
+    values = overlay(ActionValues, sight.scratch)
     tops = every_top(tables, local(Tops))
-    usual, last = sight.asked & ~opponent.has_closed, sight.asked & opponent.has_closed
+    usual = sight.asked & ~opponent.has_closed
+    last = sight.asked & opponent.has_closed
     load_turns(
         tables, tables.turns, turn_index(tables, position.stage, position.grid, opponent.grid), usual, 0, tops, turn
     )
@@ -179,7 +187,8 @@ def _draw(rules: Rulebook, sight: Sight, tables: Tables, position: _Position) ->
 
 @kernel
 def _place(rules: Rulebook, sight: Sight, tables: Tables, position: _Position) -> None:
-    by_top, discarding = local(ByCard), sight.asked & sight.legal[DISCARD]
+    by_top = local(ByCard)
+    discarding = sight.asked & sight.legal[DISCARD]
     _value_discards(rules, sight, tables, position, discarding, one_top(sight.held, local(Tops)), by_top)
     _offer(sight, position, DISCARD, by_top.value[0], 0)
     for slot in range(rules.slots):
@@ -194,7 +203,8 @@ def _place(rules: Rulebook, sight: Sight, tables: Tables, position: _Position) -
 
 @kernel
 def _flip(rules: Rulebook, sight: Sight, tables: Tables, position: _Position) -> None:
-    by_shown, passing = local(ByCard), sight.asked & sight.legal[PASS]
+    by_shown = local(ByCard)
+    passing = sight.asked & sight.legal[PASS]
     _offer(sight, position, PASS, _value_with_top(rules, tables, position, position.grid, sight.top, passing), 0)
     for slot in range(rules.slots):
         lanes = sight.asked & sight.legal[SLOT + slot]
@@ -212,7 +222,9 @@ def _value_discards(
     value_afterstate(rules, tables, position.grid, position.opponent, lanes, tops, by_held)
     if rules.flip == NEVER_FLIP:
         return
-    may_pass, flip, by_top = may_skip_flip(rules, sight), local(ByCard), local(ByCard)
+    may_pass = may_skip_flip(rules, sight)
+    flip = local(ByCard)
+    by_top = local(ByCard)
     for held in range(tops.count):
         by_held.value[held] = where(may_pass, by_held.value[held], ILLEGAL)
     for slot in range(rules.slots):

@@ -53,7 +53,8 @@ class Solution:
 
     def has_values_for(self, game: View) -> bool:
         """Whether the policy's values are exact in a view of one game, which may have been typed."""
-        rules, showing = game.rules, game.face_up[0, 1].sum()
+        rules = game.rules
+        showing = game.face_up[0, 1].sum()
         if game.phase == Phase.OPEN and showing not in (0, rules.opening_cards):
             return False
         return self.is_exact(self.size.turns - int(snapshot_of(game).read("turns", PLAYERS).sum()))
@@ -79,7 +80,8 @@ def solution_of(rules: Rules, threads: int | None = None, progress: Progress | N
 
 
 def _solve(rules: Rules, threads: int, progress: Progress | None) -> Solution:
-    size, grids = Size(rules), number_grids(rules)
+    size = Size(rules)
+    grids = number_grids(rules)
     storage = _store_grids(grids, size)
     if rules.last_lap:
         value_last_turns(grids, storage, threads)
@@ -101,7 +103,8 @@ def _solve(rules: Rules, threads: int, progress: Progress | None) -> Solution:
 
 
 def _store_grids(grids: Grids, size: Size) -> Storage:
-    storage, rules = Storage(), grids.rules
+    storage = Storage()
+    rules = grids.rules
     fields = storage.fields
     fields["ranks"] = len(rules.ranks)
     fields["grids"] = grids.count

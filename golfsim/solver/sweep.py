@@ -61,7 +61,8 @@ class _Change(Struct):
 @entry
 def sweep_last_turns(rules_address: int, tables_address: int, moves: int, afterstates: int, first: int) -> None:
     """Values every last turn against the closers' grids from `first`, one for each lane."""
-    rules, tables = at(Rulebook, rules_address, 0), at(Tables, tables_address, 0)
+    rules = at(Rulebook, rules_address, 0)
+    tables = at(Tables, tables_address, 0)
     opponent, turn = local(Opponent), local(Turn)
     _line_up(opponent, first, True, AT_THE_CAP)
     lanes = opponent.grid < tables.grids
@@ -87,8 +88,12 @@ def sweep_turns(
 
     If it `compares`, it gives the most that a value differs from that of the next stage.
     """
-    rules, tables = at(Rulebook, rules_address, 0), at(Tables, tables_address, 0)
-    opponent, turn, later, change = local(Opponent), local(Turn), local(Turn), local(_Change)
+    rules = at(Rulebook, rules_address, 0)
+    tables = at(Tables, tables_address, 0)
+    opponent = local(Opponent)
+    turn = local(Turn)
+    later = local(Turn)
+    change = local(_Change)
     _line_up(opponent, first, False, next_stage)
     lanes = opponent.grid < tables.unfinished
     _value_afterstates(rules, tables, opponent, lanes, afterstates)
@@ -138,7 +143,8 @@ def _value_turn(rules: Rulebook, tables: Tables, moves: Moves, mine: int, afters
 def _value_swap(rules: Rulebook, moves: Moves, held: int, afterstates: int) -> F32:
     best = f32(_NO_MOVE)
     for slot in range(rules.slots):
-        after, thrown = at(Afterstate, afterstates, moves.successor[slot][held]), moves.card[slot]
+        after = at(Afterstate, afterstates, moves.successor[slot][held])
+        thrown = moves.card[slot]
         best = maximum(best, after.blind if thrown == HIDDEN else after.by_top.value[thrown])
     return best
 

@@ -17,7 +17,8 @@ def generators(rules: Rules) -> list[Permutation]:
     """Rearrangements from which all the others can be made."""
     if not has_free_columns(rules):
         return _mirrors(rules)
-    slots, columns = range(rules.slots), rules.columns
+    slots = range(rules.slots)
+    columns = rules.columns
     of_columns = [[(slot, slot + 1) for slot in slots[left::columns]] for left in range(columns - 1)]
     within_a_column = [[(slot, slot + columns)] for slot in slots[:-columns]]
     return [_exchanging(pairs, rules.slots) for pairs in of_columns + within_a_column]

@@ -116,9 +116,12 @@ def _prefetch(context: Any, address: Any) -> Any:
     """Asks for a cache line, without waiting for it."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        pointer, flag = ir.IntType(8).as_pointer(), ir.IntType(32)
+        pointer = ir.IntType(8).as_pointer()
+        flag = ir.IntType(32)
         kind = ir.FunctionType(ir.VoidType(), [pointer, flag, flag, flag])
-        to_read, keep_near, is_data = flag(0), flag(3), flag(1)
+        to_read = flag(0)
+        keep_near = flag(3)
+        is_data = flag(1)
         prefetch = get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         builder.call(prefetch, [builder.inttoptr(values[0], pointer), to_read, keep_near, is_data])
         return context.get_dummy_value()
@@ -153,7 +156,8 @@ def last_turn_index(tables: Tables, mover: I32, closer: I32) -> I32:
 @inline
 def _prefetch_turns(tables: Tables, table: int, index: I32, lanes: Mask) -> None:
     """The tables are far larger than any cache, so scattered entries are best waited for together."""
-    wanted, bits = local(_Lanes), lane_bits(lanes)
+    wanted = local(_Lanes)
+    bits = lane_bits(lanes)
     wanted.index = index
     while bits:
         _prefetch(table + lane_of(wanted, first_lane(bits)).index * tables.turn_bytes)
@@ -166,11 +170,13 @@ def load_turns(tables: Tables, table: int, index: I32, lanes: Mask, ahead: int, 
     if not ahead:
         _prefetch_turns(tables, table, index, lanes)
     count, size = tops.count, tables.turn_bytes
-    wanted, bits = local(_Lanes), lane_bits(lanes)
+    wanted = local(_Lanes)
+    bits = lane_bits(lanes)
     wanted.index = index
     while bits:
         lane = first_lane(bits)
-        entry, loaded = lane_of(wanted, lane).index, lane_of(turn, lane)
+        entry = lane_of(wanted, lane).index
+        loaded = lane_of(turn, lane)
         _prefetch(table + (entry + ahead) * size)
         stored = at(_StoredTurn, table + entry * size, 0)
         loaded.stock = stored.stock
@@ -184,11 +190,13 @@ def load_turns(tables: Tables, table: int, index: I32, lanes: Mask, ahead: int, 
 def store_turns(tables: Tables, table: int, index: I32, lanes: Mask, ahead: int, turn: Turn) -> None:
     """The reverse of `load_turns`, for every top."""
     ranks, size = tables.ranks, tables.turn_bytes
-    wanted, bits = local(_Lanes), lane_bits(lanes)
+    wanted = local(_Lanes)
+    bits = lane_bits(lanes)
     wanted.index = index
     while bits:
         lane = first_lane(bits)
-        entry, given = lane_of(wanted, lane).index, lane_of(turn, lane)
+        entry = lane_of(wanted, lane).index
+        given = lane_of(turn, lane)
         _prefetch(table + (entry + ahead) * size)
         stored = at(_StoredTurn, table + entry * size, 0)
         stored.stock = given.stock
@@ -210,8 +218,10 @@ def index_at(table: int, index: int) -> int:
 @inline
 def load_values(table: int, index: I32, lanes: Mask) -> F32:
     """Each lane's own entry of a table of floats. The other lanes give 0."""
-    wanted, bits = local(_Lanes), lane_bits(lanes)
-    wanted.index, wanted.value = index, 0
+    wanted = local(_Lanes)
+    bits = lane_bits(lanes)
+    wanted.index = index
+    wanted.value = 0
     while bits:
         lane = lane_of(wanted, first_lane(bits))
         lane.value = value_at(table, lane.index)
@@ -222,7 +232,8 @@ def load_values(table: int, index: I32, lanes: Mask) -> F32:
 @inline
 def load_indices(table: int, index: I32, lanes: Mask) -> I32:
     """Each lane's own entry of a table of 32-bit integers."""
-    wanted, bits = local(_Lanes), lane_bits(lanes)
+    wanted = local(_Lanes)
+    bits = lane_bits(lanes)
     wanted.index = index
     while bits:
         lane = lane_of(wanted, first_lane(bits))

@@ -21,9 +21,12 @@ def sums_of(census: Census) -> Sums:
 
 def tally_of(sums: Sums) -> Tally:
     counts, winners, closer = (whole(sums[name]) for name in ("strokes", "winners", "closer"))
-    players, holes, (turns, turns_squared, *leads_squared) = len(counts), winners.sum(), sums["squares"]
+    players = len(counts)
+    holes = winners.sum()
+    (turns, turns_squared, *leads_squared) = sums["squares"]
     values = whole(np.arange(counts.shape[1]) - counts.shape[1] // 2)
-    strokes, moments = counts @ values, np.zeros((players, 3, MEASURES), object)
+    strokes = counts @ values
+    moments = np.zeros((players, 3, MEASURES), object)
     for seat in range(players):
         shares = whole([WHOLE_WIN // bits.bit_count() if bits >> seat & 1 else 0 for bits in range(len(winners))])
         measures = {
@@ -64,7 +67,8 @@ def tallies_of_games(census: Census, rules: Rules) -> tuple[Tally, Tally]:
 
 def _tally(measures: dict[Measure, Ints], players: int) -> Tally:
     """Each measure has a row of samples for each seat, or one for them all."""
-    moments, (holes,) = np.zeros((players, 3, MEASURES), np.int64), measures[Measure.HOLES]
+    moments = np.zeros((players, 3, MEASURES), np.int64)
+    (holes,) = measures[Measure.HOLES]
     for measure, samples in measures.items():
         sums = samples.sum(axis=1), np.einsum("ij,ij->i", samples, samples), np.einsum("ij,j->i", samples, holes)
         moments[..., measure] = np.column_stack(sums)

@@ -129,7 +129,9 @@ def shown(row: Any, name: str, signed: bool = False, percent: bool = False) -> s
 def _written(mean: float, low: float, high: float, signed: bool, percent: bool) -> str:
     """A share that ± would take outside 0 to 100% gets its range instead."""
     if percent:
-        mean, low, high = 100 * mean, 100 * low, 100 * high
+        mean = 100 * mean
+        low = 100 * low
+        high = 100 * high
     width = max(high - mean, mean - low)
     places = min(max(1 - math.floor(math.log10(width * 4)), 1), _MOST_PLACES - 2 * percent) if width > 0 else 2
     figure = f"{mean:{'+' * signed}z.{places}f}{'%' * percent}"
@@ -140,7 +142,8 @@ def _written(mean: float, low: float, high: float, signed: bool, percent: bool) 
     step = 10**-places
     width = max(round(width, places), step)
     if percent and not signed and not width <= round(mean, places) <= 100 - width:
-        low, high = max(math.floor(low / step) * step, 0), min(math.ceil(high / step) * step, 100)
+        low = max(math.floor(low / step) * step, 0)
+        high = min(math.ceil(high / step) * step, 100)
         return f"{figure} ({low:.{places}f} to {high:.{places}f})"
     return f"{figure} ± {width:.{places}f}"
 

@@ -58,7 +58,9 @@ def sum_samples(addresses: Ints, bounds: Ints, owners: Ints, agents: int, sums_a
 
     Sample `i` is rows `bounds[rotation, i]` to `bounds[rotation, i + 1]`.
     """
-    holes, samples, (rotations, players) = local(_Holes), local(_Samples), owners.shape
+    holes = local(_Holes)
+    samples = local(_Samples)
+    (rotations, players) = owners.shape
     for first in range(0, bounds.shape[1] - 1, LANES):
         for agent in range(agents):
             for measure in range(MEASURES):
@@ -70,7 +72,8 @@ def sum_samples(addresses: Ints, bounds: Ints, owners: Ints, agents: int, sums_a
                 _add_holes(holes, owners[rotation], samples)
                 hole += 1
         for agent in range(agents):
-            sums, value = at(Moments, sums_address, agent), samples.value[agent]
+            sums = at(Moments, sums_address, agent)
+            value = samples.value[agent]
             for measure in range(MEASURES):
                 x = value[measure]
                 sums.moment[SUM][measure] += x
@@ -85,29 +88,40 @@ def _load(outcomes: int, bounds: Ints, first: int, hole: int, players: int, hole
     """Loads one hole of each sample from `first`. Says whether any sample has more."""
     holes.present, more = False, False
     for sample in range(first, min(first + LANES, len(bounds) - 1)):
-        row, end = bounds[sample] + hole, bounds[sample + 1]
+        row = bounds[sample] + hole
+        end = bounds[sample + 1]
         if row < end:
-            lane, outcome = lane_of(holes, sample - first), at(Outcome, outcomes, row)
-            lane.present, lane.closer = -1, outcome.closer
-            lane.penalised, lane.winners = outcome.penalised, outcome.winners
+            lane = lane_of(holes, sample - first)
+            outcome = at(Outcome, outcomes, row)
+            lane.present = -1
+            lane.closer = outcome.closer
+            lane.penalised = outcome.penalised
+            lane.winners = outcome.winners
             for seat in range(players):
                 lane.strokes[seat] = outcome.strokes[seat]
-                lane.takes[seat], lane.turns[seat] = outcome.takes[seat], outcome.turns[seat]
+                lane.takes[seat] = outcome.takes[seat]
+                lane.turns[seat] = outcome.turns[seat]
             more |= row + 1 < end
     return more
 
 
 @kernel
 def _add_holes(holes: _Holes, owners: Ints, samples: _Samples) -> None:
-    players, present = len(owners), holes.present
-    strokes, turns, winners, share = i32(0), i16(0), i16(0), i16(0)
+    players = len(owners)
+    present = holes.present
+    strokes = i32(0)
+    turns = i16(0)
+    winners = i16(0)
+    share = i16(0)
     for seat in range(players):
-        strokes, turns = strokes + holes.strokes[seat], turns + holes.turns[seat]
+        strokes = strokes + holes.strokes[seat]
+        turns = turns + holes.turns[seat]
         winners += (i16(holes.winners) >> seat) & 1
     for count in range(1, players + 1):
         share = where(winners == count, WHOLE_WIN // count, share)
     for seat in range(players):
-        value, closed = samples.value[owners[seat]], present & (holes.closer == seat)
+        value = samples.value[owners[seat]]
+        closed = present & (holes.closer == seat)
         value[Measure.HOLES] += f64(present)
         value[Measure.STROKES] += f64(where(present, holes.strokes[seat], 0))
         value[Measure.MARGIN] += f64(where(present, scaled_margin(holes.strokes[seat], strokes, players), 0))

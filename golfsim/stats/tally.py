@@ -36,11 +36,14 @@ class Tally:
     @classmethod
     def of(cls, outcomes: Sequence[Any], owners: Sequence[int], bounds: Sequence[Ints] = ()) -> "Tally":
         """Sums the rows of each rotation. `owners` gives the agent in each seat of the first."""
-        agents, players, sums = max(owners) + 1, len(owners), Memory(Moments, max(owners) + 1)
+        agents = max(owners) + 1
+        players = len(owners)
+        sums = Memory(Moments, max(owners) + 1)
         edges = np.array(bounds or [np.arange(len(rows) + 1) for rows in outcomes], np.int64)
         seated = [[owners[(seat - rotation) % players] for seat in range(players)] for rotation in range(len(outcomes))]
         sum_samples(np.array([_address(rows) for rows in outcomes]), edges, np.array(seated), agents, sums.address)
-        moments, products = sums.array["moment"].sum(axis=-1), sums.array["product"][:, :agents].sum(axis=-1)
+        moments = sums.array["moment"].sum(axis=-1)
+        products = sums.array["product"][:, :agents].sum(axis=-1)
         return cls(players, edges.shape[1] - 1, whole(moments), whole(products))
 
     def knowing(self, rules: Rules, mirrored: bool = False) -> "Tally":
@@ -74,10 +77,12 @@ class Tally:
         return deviation if deviation > 1 else 1
 
     def _ratio(self, agent: int, measure: Measure) -> Estimate:
-        sums, base = self.sums[agent], Measure.TURNS if measure == Measure.TAKES else Measure.HOLES
+        sums = self.sums[agent]
+        base = Measure.TURNS if measure == Measure.TAKES else Measure.HOLES
         scale = {Measure.MARGIN: self.players - 1, Measure.WIN: WHOLE_WIN}.get(measure, 1)
         x, xx, xd = sums[:, measure]
-        d, dd = sums[SUM, base] * scale, sums[SQUARE, base] * scale**2
+        d = sums[SUM, base] * scale
+        dd = sums[SQUARE, base] * scale**2
         return Estimate.of_ratio(self.samples, x, d, xx, xd * scale, dd)
 
     def gap(self, agent: int, other: int) -> Estimate:

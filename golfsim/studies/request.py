@@ -12,8 +12,11 @@ from golfsim.rules.wording import listed, title, why_holes_cannot_end
 from golfsim.runs.config import RunConfig
 
 DEFAULT_RULES = {"knock": "six-card-knock", "source": "six-card", "claims": "six-card", "table": "six-card"}
-FEWEST_HOLES, MOST_HOLES = 100, 10**9
-REPORT, CARD_PAGE, CARD_FILE = "report.html", "card.html", "card.toml"
+FEWEST_HOLES = 100
+MOST_HOLES = 10**9
+REPORT = "report.html"
+CARD_PAGE = "card.html"
+CARD_FILE = "card.toml"
 _MOVES = {action.name.lower(): action for action in Action if action != Action.SLOT}
 
 Chooser = Action | Callable[[Any], Any]

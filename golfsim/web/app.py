@@ -123,7 +123,8 @@ def start(new: NewGame, request: Request) -> SavedGame:
 
 @api.post("/game")
 async def game(tap: Tap, request: Request) -> Json:
-    saved, keeper = read_saved(tap.game), _keeper(request)
+    saved = read_saved(tap.game)
+    keeper = _keeper(request)
 
     def after_tap() -> Json:
         with keeper.opened(saved) as session:
@@ -151,12 +152,14 @@ def position(link: Json) -> Json:
 async def advice(query: Query, request: Request) -> Json:
     def search() -> Json:
         if query.position is not None:
-            view, seat = view_in(read_link(query.position))[0], 0
+            view = view_in(read_link(query.position))[0]
+            seat = 0
         else:
             with _keeper(request).opened(read_saved(query.game)) as session:
                 if not session.awaits_my_move:
                     raise GolfError("It is not your turn.")
-                view, seat = session.view(), session.me
+                view = session.view()
+                seat = session.me
         return screens.shown_hint(searched_hint(view, screens.search_config(view)), seat)
 
     return await _search(request, search)

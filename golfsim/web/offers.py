@@ -60,7 +60,8 @@ def _moves(view: View, seat: int, prompt: str) -> Offer:
 
 
 def _my_prompt(view: View, followed: bool) -> str:
-    legal, rules = view.legal[0], view.rules
+    legal = view.legal[0]
+    rules = view.rules
     if view.phase == Phase.OPEN:
         return f"Tap a card of yours to {'turn it up' if rules.opening == 'flip' else 'look at it'}."
     if view.phase == Phase.PLACE:
@@ -77,7 +78,8 @@ def _my_prompt(view: View, followed: bool) -> str:
 
 def _their_moves(view: View, seat: int, names: Sequence[str]) -> Offer:
     """Only the legal moves and the public cards of an opponent's view are read: the rest are stand-ins."""
-    name, rules = names[seat], view.rules
+    name = names[seat]
+    rules = view.rules
     offer = _moves(view, seat, _their_prompt(view, name))
     drawing = {"Drew and kept": "tap its place", "Drew and threw": "tap it below"}
     if view.phase == Phase.PLACE and not view.taken[0]:

@@ -119,7 +119,8 @@ class Keeper:
         return session
 
     def _begin(self, saved: SavedGame) -> Session:
-        rules, players = from_keys(saved.rules), len(saved.opponents) + 1
+        rules = from_keys(saved.rules)
+        players = len(saved.opponents) + 1
         rules.counts(players)
         seat = whole_number("seat", saved.seat, 0, players - 1)
         if saved.followed:

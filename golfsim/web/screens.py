@@ -31,7 +31,9 @@ _95 = 1.96  # standard errors
 
 
 def game_screen(session: Session, names: list[str], with_hint: bool) -> dict[str, Any]:
-    rules, scores, number = session.rules, session.scores, len(session.holes)
+    rules = session.rules
+    scores = session.scores
+    number = len(session.holes)
     story = list(tell_moves(session.events, session, names))
     hinting = with_hint and session.awaits_my_move
     return {
@@ -97,7 +99,6 @@ def _decision(view: View, played: int, grade: Grades, for_the_game: bool, names:
     played_spot, best_spot = (
         spot_of(move_name(action, view.phase, view.rules.columns), 0) for action in (played, best)
     )
-    strokes = f"{with_interval(loss, half_width)} strokes"
     return {
         "table": drawn(Seen.of_view(view), view.rules, names),
         "turn": int(view.turn[0]) + 1 if view.phase else None,
@@ -106,9 +107,8 @@ def _decision(view: View, played: int, grade: Grades, for_the_game: bool, names:
         "better": as_order(best, view) if is_mistake else None,
         "better_spot": best_spot if is_mistake else None,
         "loss": loss,
-        "loss_words": f"{100 * grade.game_loss[0]:.1f} points of the chance to win the game"
-        if for_the_game
-        else strokes,
+        "loss_figure": f"{100 * grade.game_loss[0]:z.1f}" if for_the_game else with_interval(loss, half_width),
+        "loss_unit": "points of the chance to win the game" if for_the_game else "strokes",
     }
 
 

@@ -37,7 +37,8 @@ def test_a_knock_is_weighed_with_its_penalty():
     behind = advise("9 8 ? / (7) (6) ?", "K A ? / (?) (?) ?", **KNOCKING)
     assert (ahead.best, behind.best) == ("knock", "pass")
     assert by_move(ahead).loc["knock", "penalty"] < 0.1 < 0.8 < by_move(behind).loc["knock", "penalty"]
-    assert "a knock is penalised" in ahead.sentence
+    assert ahead.sentence.startswith("Knock: ")
+    assert "If you knock, you are beaten" in ahead.sentence
 
 
 def test_a_high_card_laid_beside_a_peeked_one_is_taken_to_pair_it():
@@ -50,7 +51,7 @@ def test_a_high_card_laid_beside_a_peeked_one_is_taken_to_pair_it():
 
 def test_a_player_far_behind_on_the_last_hole_gambles():
     """The Ace saves 6 for sure, which is not enough. Only a second 9 from the stock saves more."""
-    rules = Rules.load("four-card", opening="flip", matches=["column"], penalty="none")
+    rules = Rules.load("four-card", opening="flip", matches=["column"], penalty="none", decks="endless")
     position = {"me": "9 K / 7 ?", "opponents": "K 2 / A 3", "top": "A", "rules": rules, "seed": 1}
     ahead, behind = (advise(**position, aim="game", totals=totals, holes_left=0) for totals in ("20 25", "20 19"))
     assert ahead.exact
@@ -86,16 +87,17 @@ def test_a_position_as_people_type_it(typed):
     ("changes", "cause"),
     [
         ({"me": "K K ? / K ? ?", "seen": "K K"}, "has 5 of rank K, and the deck has only 4"),
-        ({"me": "5 ? / K ?", "opponents": "9 3 / ? ?"}, "2 rows of 3.*--rules four-card"),
-        ({"knock": True}, "nobody knocks.*--rules six-card-knock"),
-        ({"me": "? ? ? / (5) (K) ?"}, "nobody looks at a face-down card.*--rules six-card-knock"),
+        ({"me": "5 ? / K ?", "opponents": "9 3 / ? ?"}, "2 rows of 3.*rules='four-card'"),
+        ({"knock": True}, "nobody knocks.*rules='six-card-knock'"),
+        ({"me": "? ? ? / (5) (K) ?"}, "nobody looks at a face-down card.*rules='six-card-knock'"),
         ({"opponents": "9 3 2 / 4 5 6"}, "the hole is already over"),
         ({"me": "9 3 2 / 4 5 6"}, "your hole is already over"),
-        ({"top": None}, "--top"),
+        ({"top": None}, "top='Q'"),
         ({"drawn": "4", "taken": "5"}, "different moments"),
         ({"opponents": []}, "1 to 7 opponents"),
-        ({"aim": "game"}, "--totals"),
+        ({"aim": "game"}, "totals="),
         ({"aim": "game", "totals": "40", "holes_left": 0}, "2 whole numbers"),
+        ({"seen": "7 8 9 10 J", "turn": 2}, "5 discards are listed as buried, but by your turn 2 there can be at most"),
         ({"seconds": 0}, "seconds must be above 0"),
         ({"agent": "montecarlo"}, "too slow for playouts"),
     ],

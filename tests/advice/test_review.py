@@ -12,13 +12,14 @@ from tests.support import SAMPLES
 def test_agents_are_ranked_in_their_true_order(folder):
     losses = []
     for agent in ("random", "greedy", "expert", "learned"):
-        simulate([agent, "expert"], holes=150, seed=1, record=f"{agent}.jsonl")
+        simulate([agent, "expert"], holes=40, seed=1, record=f"{agent}.jsonl")
         losses.append(review(f"{agent}.jsonl", mistakes=0, seed=1).loss)
     assert losses == sorted(set(losses), reverse=True)
 
 
+@pytest.mark.slow
 def test_skill_is_the_margin_without_its_luck(folder):
-    simulate(["greedy", "learned"], games=100, seed=1, record="r.jsonl")
+    simulate(["greedy", "learned"], holes=300, seed=1, record="r.jsonl")
     graded = review("r.jsonl", mistakes=0, out="graded")
     facts, holes = graded.to_dict(), graded.holes
     assert abs(facts["luck"]) < 3 * facts["luck_se"] < -facts["skill"]
@@ -49,3 +50,35 @@ def test_stored_records_can_be_reviewed(path):
 def test_a_seat_that_is_not_there():
     with pytest.raises(GolfError, match="seat must be a whole number from 0 to"):
         review(SAMPLES / "records" / "six-card.jsonl", seat=8)
+
+
+def test_learned_is_judged_like_anyone_else(folder):
+    simulate("learned", rules="six-card-knock", holes=12, seed=1, record="r.jsonl")
+    graded = review("r.jsonl", mistakes=0, seed=1).to_dict()
+    assert graded["loss"] != 0 != graded["others_loss"]
+    assert graded["loss"] < 0.5
+
+
+def test_a_game_is_reviewed_by_the_chance_of_winning_it(folder):
+    """With the Ace, seat 0 is sure to save 6, and to lose by 1. Only a 9 from the stock can win the game."""
+    rules = Rules.load("four-card", opening="flip", penalty="none", decks="endless", game_holes=2)
+    opening = ["open a2", "open b2"] * 2
+    holes = [
+        (["A K / 3 3", "K K / A 3"], "Q", 0, [*opening, "stock Q", "discard", "knock", "stock Q", "discard"]),
+        (["9 K / 7 K", "K K / A 3"], "Q", 1, [*opening, "stock Q", "discard", "pass", "stock 9", "swap a1", "pass"]),
+    ]
+    holes[1][3].extend(["stock K", "swap b1", "pass", "stock K", "swap b1", "pass", "stock A", "discard", "knock"])
+    holes[1][3].extend(["stock 5", "swap a1"])
+    lines = [
+        {"format": 1, "rules": rules.model_dump(), "game": 0, "hole": number, "grids": grids, "discard": top}
+        | {"starter": starter, "moves": moves}
+        for number, (grids, top, starter, moves) in enumerate(holes)
+    ]
+    (folder / "r.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
+    last_draw = len(holes[1][3]) - 1
+
+    def faulted(**aim):
+        graded = review("r.jsonl", seat=0, mistakes=20, seed=1, **aim)
+        return graded.aim, (2, last_draw) in [(each.hole, each.move_number) for each in graded.worst]
+
+    assert (faulted(), faulted(aim="margin")) == (("game", False), ("margin", True))

@@ -85,7 +85,7 @@ def test_results_are_not_overwritten_unasked(folder):
     simulate(holes=10, seed=1, out="run", parquet=True, record="r.jsonl")
     (folder / "run" / "notes.txt").write_text("mine")
     for place in ({"out": "run"}, {"record": "r.jsonl"}):
-        with pytest.raises(GolfError, match="--overwrite"):
+        with pytest.raises(GolfError, match="overwrite=True"):
             simulate(holes=10, **place)
     simulate(holes=10, seed=2, out="run", overwrite=True)
     assert json.loads((folder / "run" / "manifest.json").read_text())["seed"] == 2

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 from golfsim import Action, Rules, load_agent
-from golfsim.advice.loading import view_of
-from golfsim.advice.question import read_position
+from golfsim.advice.answer import view_of
+from golfsim.advice.question import Question
+from golfsim.advice.reading import read_position
 from golfsim.agents.card.agent import CardPlayer
 from golfsim.agents.card.file import SHIPPED_SIZES, shipped_card
 from golfsim.agents.card.numbers import Card, Numbers, keys_for
@@ -105,7 +106,7 @@ def test_the_examples_sums_are_those_of_the_page():
 
 def basics_move(me, opponent, **moment):
     position = read_position(Rules.load("six-card-knock"), me, opponent, **moment)
-    return load_agent("basic").act(view_of(position))[0]
+    return load_agent("basic").act(view_of(position, Question(), seed=1))[0]
 
 
 def test_a_late_king_is_taken():

@@ -110,7 +110,7 @@ def test_rules_and_agents(run, folder):
     assert "play-nine" in run("rules")
     assert len(run("rules", "--json")["presets"]) == 9
     (folder / "mine.toml").write_text(run("rules", "skyjo", "--set", "target=150"))
-    assert run("rules", "mine.toml", "--json")["name"] == "skyjo with target = 150"
+    assert run("rules", "mine.toml", "--json")["name"] == "mine.toml"
     assert "a total reaches 150" in " ".join(run("rules", "mine.toml").split())
     assert "take_at" in run("agents")
     assert len(run("agents", "--json")["agents"]) == len(golfsim.list_agents())

@@ -154,7 +154,7 @@ def press_ctrl_c(done, total):
 
 def test_a_stopped_training_keeps_the_earlier_file_and_carries_on(folder):
     (folder / "mine.safetensors").write_bytes(b"earlier")
-    with pytest.raises(GolfError, match="--overwrite"):
+    with pytest.raises(GolfError, match="overwrite=True"):
         train(**TINY, out="mine.safetensors")
     with pytest.raises(KeyboardInterrupt):
         train(**TINY, out="mine.safetensors", overwrite=True, progress=press_ctrl_c)

@@ -56,7 +56,7 @@ def test_rules_cannot_be_changed_but_can_be_hashed_and_pickled():
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_a_printed_preset_loads_back(folder, preset):
-    assert title(from_text(folder, to_toml(Rules.load(preset)))) == preset
+    assert from_text(folder, to_toml(Rules.load(preset))) == Rules.load(preset)
     assert preset in list(list_presets()["name"])
 
 

@@ -110,7 +110,7 @@ def stored_checkpoint():
 
 def test_a_damaged_checkpoint_is_named(folder):
     next(stored_checkpoint().glob("stages-*")).write_text(json.dumps({"0": {}}))
-    with pytest.raises(GolfError, match=r"checkpoint in .* is damaged.*--overwrite"):
+    with pytest.raises(GolfError, match=r"checkpoint in .* is damaged.*overwrite=True"):
         simulate(holes=100_000, out="run")
 
 
@@ -140,7 +140,7 @@ def test_carrying_on_never_replaces_a_file_that_was_there_first(folder):
     options = {"agent": "greedy", "holes": 100, "seed": 1, "out": "run"}
     with pytest.raises(KeyboardInterrupt):
         study("table", **options, progress=stopping_at(0.3))
-    with pytest.raises(GolfError, match=r"by_players\.csv.*--overwrite"):
+    with pytest.raises(GolfError, match=r"by_players\.csv.*overwrite=True"):
         study("table", **options)
     assert Path("run/by_players.csv").read_text() == "mine"
     with pytest.raises(GolfError, match="unfinished run"):

@@ -12,8 +12,8 @@ import pytest
 import golfsim
 from golfsim import GolfError, Rules, load_agent
 from golfsim.agents.catalogue import BUILT_IN
-from golfsim.agents.fingerprint import fingerprint
-from golfsim.agents.spec import Spec
+from golfsim.agents.fingerprint import fingerprint, what_plays
+from golfsim.agents.spec import Spec, parse_agent
 from golfsim.engine.view import View
 from tests.release.stored import UNFINISHED
 from tests.solver.games import SMALL
@@ -51,7 +51,7 @@ def test_play_changes_only_with_its_version(agent):
     results = [golfsim.simulate(seated, rules=rules, holes=holes, seed=1, threads=1) for rules in tables]
     strokes = [result.distribution.drop(columns=["agent", "share"]).to_numpy().tolist() for result in results]
     digest = hashlib.sha256(repr(strokes).encode()).hexdigest()[:16]
-    key = f"{agent}, version {BUILT_IN[agent.partition(':')[0]].version}"
+    key = f"{agent}, version {max(what_plays(parse_agent(agent)).versions.values())}"
     pins = json.loads(PINS.read_text())
     assert key in pins, f'Add to {PINS.name}: "{key}": "{digest}"'
     assert pins[key] == digest, f"{agent} now plays differently. Raise its version in catalogue.py, and edit no pin."

@@ -5,6 +5,7 @@ from golfsim import Rules, load_agent
 from golfsim.engine.batch import BatchState
 from golfsim.engine.features.margins import margins, win_shares
 from golfsim.rules.moves import Action, Phase
+from golfsim.search.results import BEATEN, STROKES
 from golfsim.search.rollout import Counting, rollout
 from golfsim.search.worlds import TrueWorlds, sample_worlds
 
@@ -29,10 +30,10 @@ def test_true_worlds_end_as_branches_played_by_hand_do(games):
         branch.seat(seated)
         branch.move(branch.everyone, np.full(games, move))
         truth = branch.truth()
-        assert (played.strokes[index] == truth.strokes[:, seat]).all()
+        assert (played.results[index, :, STROKES] == truth.strokes[:, seat]).all()
         assert (played.margins[index] == margins(truth.strokes)[:, seat]).all()
         assert (played.wins[index] == win_shares(truth.strokes)[:, seat]).all()
-        assert (played.penalised[index] == (truth.penalised != 0) & (truth.closer == seat)).all()
+        assert (played.results[index, :, BEATEN] == (truth.penalised != 0) & (truth.closer == seat)).all()
 
 
 def test_a_python_agent_plays_on_and_no_worlds_give_no_results():
@@ -47,7 +48,7 @@ def test_a_python_agent_plays_on_and_no_worlds_give_no_results():
 def test_a_sampled_world_is_settled_by_its_number():
     worlds, seated = sample_worlds(first_draws(2, 1, seat=0)[1].view, None, seed=3), [load_agent("greedy")] * 2
     whole, half = rollout(worlds[:128], DRAWS, seated), rollout(worlds[64:128], DRAWS[::-1], seated)
-    assert (whole.results[:, ::-1, 64:] == half.results).all()
+    assert (whole.results[::-1, 64:] == half.results).all()
 
 
 def test_taking_out_luck_or_stopping_at_a_leaf_keeps_the_mean_and_lowers_the_noise():
@@ -60,4 +61,4 @@ def test_taking_out_luck_or_stopping_at_a_leaf_keeps_the_mean_and_lowers_the_noi
 
     cut_short = rollout(worlds, DRAWS, [learned] * 2, leaf=lambda view: np.full(view.n, 1000.0))
     assert (cut_short.margins == 1000).mean() > 0.99  # hardly any hole ends within the first lap
-    assert np.isnan(cut_short.strokes[cut_short.margins == 1000]).all()
+    assert np.isnan(cut_short.wins[cut_short.margins == 1000]).all()

@@ -4,16 +4,22 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from golfsim import Action, Deal, Hole, Phase, Rules, advise, compare, load_agent
+from golfsim import Action, Deal, Hole, Rules, advise, compare, load_agent
 from golfsim.engine.batch import BatchState
-from golfsim.search.beliefs import belief_of
-from golfsim.search.exact import enumerate_moves
-from golfsim.search.playouts import Evaluator, Playouts
-from golfsim.search.race import race
+from golfsim.search.evaluation import evaluate
+from golfsim.search.race import Budget, Evaluator, Playouts, race
+from golfsim.search.worlds import sample_worlds
 from tests import oracle
 from tests.support import VIEW_FIELDS, dealt, move_of, wander
 
 SMALL = Rules.load("four-card", deck={"A": 3, "5": 3, "9": 3, "Q": 3, "K": 2}, opening_slots="any")
+
+
+def counted(view, aim):
+    """Each move's results, where any unseen card is as likely as another."""
+    found = evaluate(sample_worlds(view, None, 1), Evaluator([], aim), Budget())
+    assert not any(move.worlds for move in found.moves)
+    return {move.action: move.results for move in found.moves}
 
 
 def last_turn(rules):
@@ -60,8 +66,8 @@ def brute_force(rules, view, aim):
 def test_the_last_turn_is_valued_exactly(changes, aim):
     rules = Rules.load(SMALL, decks=2, **changes)
     view = last_turn(rules).view()
-    position, aimed = view, ["margin", "strokes", "win"].index(aim)
-    found = {move.action: move.results for move in enumerate_moves(position, belief_of(position, None), aim)}
+    aimed = ["margin", "strokes", "win"].index(aim)
+    found = counted(view, aim)
     assert sorted(found) == np.flatnonzero(view.legal[0]).tolist()
     for action, expected in brute_force(rules, view, aim).items():
         assert found[action][aimed] == pytest.approx(expected[aimed], abs=1e-9)
@@ -83,20 +89,18 @@ def test_the_last_draw_from_an_empty_stock_comes_from_the_pile():
     rules = Rules.load("four-card", deck={"K": 4, "9": 4, "A": 1, "Q": 1}, opening_cards=4, opening_slots="any")
     hole = Hole(rules, deal=Deal(["K K / K K", "9 9 / 9 Q"], "A"))
     hole.play(*["open a1", "open b1", "open a2", "open b2"] * 2, "stock 9", "discard", "knock")
-    position = hole.view()
-    strokes = {move.action: move.results[1] for move in enumerate_moves(position, belief_of(position, None), "strokes")}
+    strokes = {action: results[1] for action, results in counted(hole.view(), "strokes").items()}
     assert strokes == pytest.approx({Action.TAKE: 0, Action.STOCK: 10})
 
 
 def test_playouts_agree_with_the_exact_values():
     hole = last_turn(Rules.load(SMALL, decks=2))
     hole.play("stock K")
-    position = hole.view()
-    belief = belief_of(position, None)
-    exact = enumerate_moves(position, belief, "margin")
-    batches = Playouts(position, belief, Evaluator(load_agent("greedy"))).play([m.action for m in exact], 0, 200) / 200
+    exact = counted(hole.view(), "margin")
+    playouts = Playouts(sample_worlds(hole.view(), None, 1), Evaluator([load_agent("greedy")] * 2))
+    batches = playouts.play(list(exact), range(200)) / 200
     errors = batches.std(axis=1) / np.sqrt(batches.shape[1])
-    assert (np.abs(batches.mean(axis=1) - [move.results for move in exact]) <= 4 * errors + 1e-9).all()
+    assert (np.abs(batches.mean(axis=1) - list(exact.values())) <= 4 * errors + 1e-9).all()
 
 
 def holding_a_queen(rules="six-card"):
@@ -107,26 +111,13 @@ def holding_a_queen(rules="six-card"):
 
 def test_candidates_share_their_worlds_and_hopeless_ones_are_dropped():
     view = holding_a_queen()
-    playouts = Playouts(view, belief_of(view, None), Evaluator(load_agent("expert")))
-    twice = playouts.play([Action.DISCARD] * 2, 0, blocks=2)
+    playouts = Playouts(sample_worlds(view, None, 1), Evaluator([load_agent("expert")] * 2))
+    twice = playouts.play([Action.DISCARD] * 2, range(2))
     assert twice[0].std() > 0
     assert np.array_equal(twice[0], twice[1])
-    moves = race(playouts, np.flatnonzero(view.legal[0]).tolist(), lambda so_far: so_far.played / 20_000)
+    moves = race(playouts, np.flatnonzero(view.legal[0]).tolist(), Budget(playouts=20_000))
     over_the_king = next(move for move in moves if move.action == Action.SLOT + 1)
     assert over_the_king.worlds < moves[0].worlds / 4
-
-
-@pytest.mark.parametrize("rules", ["six-card", "six-card-knock"])
-def test_taking_out_the_luck_leaves_the_mean_and_less_noise(rules):
-    position, learned = holding_a_queen(rules), Evaluator(load_agent("learned"))
-    belief, plain = belief_of(position, None), Playouts(position, belief_of(position, None), learned)
-    plain._has_values = False
-    calm, noisy = (
-        playouts.play([Action.DISCARD], 0, 100)[0, :, 0] / 100
-        for playouts in (Playouts(position, belief, learned), plain)
-    )
-    assert calm.std() < 0.9 * noisy.std()
-    assert calm.mean() == pytest.approx(noisy.mean(), abs=4 * noisy.std() / 8)
 
 
 @pytest.mark.parametrize("placed", ["up", "down"])
@@ -145,20 +136,6 @@ def test_an_imagined_world_looks_like_the_real_one(placed):
         reshuffles += view.reshuffled.any()
         game.move(decision.games, wander(decision.view, generator))
     assert reshuffles
-
-
-def test_kept_cards_are_believed_low_and_a_high_neighbour_a_pair():
-    hole = Hole("six-card-knock", deal=Deal(["7 7 7 / 5 6 6", "3 3 4 / Q A 8"], "9"))
-    hole.play(*["open a2", "open b2"] * 2, "stock 9", "discard", "pass", "stock Q", "swap a1", "pass")
-    hole.play(*["stock 8", "discard", "pass", "stock 4", "discard", "pass"], "stock J", "discard", "pass")
-    hole.play("stock 2", "swap c1", "pass")
-    view = hole.view()
-    assert view.phase == Phase.DRAW
-    belief = belief_of(view, load_agent("expert")).array["card"][0]
-    beliefs = {int(card["slot"]): card["likelihood"][:13] * view.unseen[0] for card in belief[:2]}
-    queen = view.ranks.index("Q")
-    assert beliefs[3][queen] / beliefs[3].sum() > 4 * view.unseen[0, queen] / view.unseen.sum()
-    assert beliefs[4] @ view.values / beliefs[4].sum() < view.unseen[0] @ view.values / view.unseen.sum() - 0.5
 
 
 def test_the_aim_changes_the_move():

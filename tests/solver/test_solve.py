@@ -91,7 +91,7 @@ def test_the_report_agrees_with_advice(run, folder):
     assert advise("? K / K K", "9 5 / 5 ?", top="A", knock=True, rules=SMALL).best == "knock"
     assert math.isnan(grids.loc["? 5 / 9 9", "close_from"])
     assert advise("? 5 / 9 9", "9 5 / 5 ?", top="A", knock=True, rules=SMALL).best == "pass"
-    with pytest.raises(GolfError, match="--overwrite"):
+    with pytest.raises(GolfError, match="overwrite=True"):
         solve(rules=SMALL, out="run")
 
 

@@ -15,7 +15,7 @@ def test_a_share_of_wins_has_wilsons_interval(wins, games):
 
 
 def test_a_sample_with_no_spread_has_an_interval():
-    low, high = Batched.of(np.zeros(1000), np.arange(1000) % 200, 200).estimate().interval
+    low, high = Batched.of(np.zeros(1000), np.arange(1000)).estimate(rare_term=1).interval
     assert -low == high == pytest.approx(3.84 / 1004, rel=0.01)
 
 
@@ -54,4 +54,5 @@ def test_an_interval_holds_a_mean_of_rare_large_terms(expected_terms, is_loss):
         mean = Estimate(values.mean(), values.std(ddof=1) / samples**0.5, samples)
         low, high = (mean.as_loss(4) if is_loss else mean.allowing_for_unmet(7, samples)).interval
         held += low <= 4 * expected_terms / samples <= high
-    assert 930 <= held <= (1000 if expected_terms < 200 else 970)
+    # 1,000 trials of a true 95% fall below 920 once in 50,000 times.
+    assert 920 <= held <= (1000 if expected_terms < 200 else 970)

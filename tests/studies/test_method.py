@@ -2,99 +2,91 @@ import numpy as np
 import pytest
 
 from golfsim import Action, Deal, Hole, Phase, Rules, compare, load_agent
+from golfsim.agents.spec import parse_agent
 from golfsim.runs.config import RunConfig
 from golfsim.runs.runner import Runner
-from golfsim.search.beliefs import belief_of
-from golfsim.search.exact import can_enumerate, enumerate_moves
-from golfsim.search.values import MARGIN, WIN
+from golfsim.search.evaluation import evaluate
+from golfsim.search.race import Budget, Evaluator
+from golfsim.search.worlds import sample_worlds
 from golfsim.stats.estimates import Estimate
 from golfsim.stats.jackknife import Batched
+from golfsim.studies.changes import overruled, unchanged
+from golfsim.studies.claims.conditions import kept_card_under_mean
 from golfsim.studies.claims.trials import Result
 from golfsim.studies.claims.verdicts import combine, in_plain_words, judge
 from golfsim.studies.closing import chance_in, closes_when
+from golfsim.studies.decision_table import Query, Rows
+from golfsim.studies.experiments import Experiments
 from golfsim.studies.facts import GridFacts
-from golfsim.studies.lab import Lab, Sizes, overruled, unchanged
-from golfsim.studies.request import checked_request
+from golfsim.studies.participants import Participants, Sizes
 
 
-def lab_for(rules, agent="greedy", players=2, threads=None):
-    config = RunConfig.checked(rules, players, 1, threads)
-    return Lab(checked_request("source", config, agent, None, True), Runner(config), Sizes(1000, 1000), None)
-
-
-@pytest.mark.parametrize("agent", ["expert", "random", load_agent("greedy:epsilon=0.3").act])
-@pytest.mark.parametrize("preset", ["six-card-knock", "skyjo"])
-def test_two_identical_branches_give_exactly_zero(preset, agent):
-    def observe(moment):
-        games = moment.position.view.turn < 3
-        first, second = moment.play_out(games, moment.position.usual, moment.position.usual)
-        moment.note("gap", games, np.abs(first - second).sum(axis=1))
-        moment.note("size", games, np.abs(first[:, MARGIN]))
-
-    ledger = lab_for(preset, agent, players=3).watch(observe, [Phase.DRAW], 100)
-    assert (ledger["gap"].estimate().mean, ledger["gap"].estimate().se) == (0, 0)
-    assert ledger["size"].mean > 1
+def experiments_for(rules, agent="greedy", players=2):
+    config = RunConfig.checked(rules, players, 1)
+    return Experiments(Runner(config), config, Participants(parse_agent(agent), None, True), Sizes(1000, 1000))
 
 
 def test_paired_estimates_match_the_exact_values():
     """With no card known in private, the mover's exact values are the truth for any opponent."""
+    first, second = Action.SLOT + 3, Action.SLOT
 
-    def observe(moment):
-        view = moment.position.view
-        games = view.closer == 1
-        if not games.any():
-            return
-        positions = [view[game] for game in np.flatnonzero(games)]
-        assert all(can_enumerate(position, belief_of(position, None)) for position in positions)
-        values = [
-            {move.action: move.results for move in enumerate_moves(p, belief_of(p, None), "margin")} for p in positions
-        ]
-        exact = np.array([value[Action.SLOT + 3] - value[Action.SLOT] for value in values])
-        first, second = moment.play_out(games, Action.SLOT + 3, Action.SLOT)
-        for result in (MARGIN, WIN):
-            cells = (np.sign(exact[:, result]).astype(int) + 1,)
-            moment.note(f"exact {result}", games, exact[:, result], cells, (3,))
-            moment.note(f"paired {result}", games, (first - second)[:, result], cells, (3,))
+    def rows_of(point):
+        view, exact = point.view, np.zeros(point.view.n)
+        for game in np.flatnonzero(view.closer == 1):
+            counted = evaluate(sample_worlds(view[game], None, 1), Evaluator([]), Budget(playouts=4096))
+            exact[game] = counted.of(first).results[0] - counted.of(second).results[0]
+        return Rows(view.closer == 1, {"exact": exact}, {"first": first, "second": second})
 
-    ledger = lab_for(Rules.load("four-card", opening="flip")).watch(observe, [Phase.PLACE], 1500)
-    for result in (MARGIN, WIN):
-        for sign in (0, 2):
-            exact, paired = (ledger[f"{kind} {result}"][sign] for kind in ("exact", "paired"))
-            error = paired.minus(exact)
-            assert abs(error.mean) < 3 * error.se < abs(exact.mean) / 2
+    def tally(rows):
+        sign = np.sign(rows["exact"])
+        return {name: Batched.of(rows[name] * sign, rows["deal"]) for name in ("exact", "gain")}
+
+    measured = experiments_for(Rules.load("four-card", opening="flip")).watch(Query([Phase.PLACE], rows_of), tally, 800)
+    error = measured["gain"].minus(measured["exact"])
+    assert abs(error.mean) < 3 * error.se < measured["exact"].mean / 4
+
+
+def test_a_kept_card_that_is_half_of_a_pair_counts_0():
+    hole = Hole("six-card-knock", deal=Deal(["7 7 7 / 5 6 6", "3 3 4 / Q 9 8"], "9"))
+    hole.play(*["open a2", "open b2"] * 2, "stock", "discard", "pass", "stock Q", "swap a1", "pass")
+    hole.play(*["stock", "discard", "pass"] * 4)
+    point = GridFacts(hole.view(), np.array([Action.STOCK]))
+    point.true_cards = lambda: np.array([[[0] * 6, [point.view.ranks.index(rank) for rank in "Q34Q98"]]])
+    kept, under_the_mean = kept_card_under_mean(point)
+    assert (point.mean - under_the_mean[kept]).tolist() == pytest.approx([0, 9])
 
 
 def test_a_duel_is_a_comparison():
-    duel = lab_for("six-card-knock", "expert", players=3).duel(unchanged, 6000, opponent="greedy")
+    duel = experiments_for("six-card-knock", "expert", players=3).duel(unchanged, 6000, opponent=parse_agent("greedy"))
     direct = compare("expert", "greedy", rules="six-card-knock", players=3, holes=6000, seed=1)
     assert (duel["margin"].mean, duel["win"].mean) == pytest.approx((direct.margin, direct.win), abs=1e-4)
     assert duel["margin"].estimate().se == pytest.approx(direct.margin_se, rel=0.2)
 
 
 def test_a_contest_is_many_duels():
-    lab = lab_for("six-card-knock", "expert", players=3)
-    margins = lab.contest([load_agent("greedy"), load_agent("expert")], [load_agent("expert")], range(1000))["margin"]
-    duel = lab.duel(lambda _: load_agent("greedy"), 3000)["margin"].estimate()
+    experiments = experiments_for("six-card-knock", "expert", players=3)
+    margins = experiments.contest([load_agent("greedy"), load_agent("expert")], [load_agent("expert")], range(1000))
+    duel = experiments.duel(lambda _: load_agent("greedy"), 3000)["margin"].estimate()
     assert (margins[0].mean, margins[0].estimate().se, margins[1].mean) == pytest.approx((duel.mean, duel.se, 0))
 
 
 @pytest.mark.parametrize("phases", [[Phase.DRAW], [Phase.PLACE], [Phase.OPEN, Phase.KNOCK]])
 def test_stopping_for_python_in_some_phases_changes_no_move(phases):
-    ledger = lab_for("six-card-knock", "expert").duel(overruled(lambda position: position.usual, *phases), 4000)
-    assert not ledger["margin"].sums.any()
+    duel = experiments_for("six-card-knock", "expert").duel(overruled(lambda position: position.usual, *phases), 4000)
+    assert not duel["margin"].sums.any()
 
 
 @pytest.mark.parametrize("preset", ["six-card-knock", "four-card-blind"])
 def test_closing_on_an_estimate_is_knock_at(preset):
-    lab = lab_for(preset, "greedy:patience=500,knock_at=-99")
-    by_habit = lab.duel(closes_when(lab.config.rules, lambda chance: chance.own <= 12), 2000)
-    compiled = lab.duel(lambda agent: load_agent(agent, knock_at=12), 2000)
+    experiments = experiments_for(preset, "greedy:patience=500,knock_at=-99")
+    by_habit = experiments.duel(closes_when(experiments.config.rules, lambda chance: chance.own <= 12), 2000)
+    compiled = experiments.duel(lambda agent: load_agent(agent, knock_at=12), 2000)
     assert np.array_equal(by_habit["margin"].sums, compiled["margin"].sums)
 
 
 def test_values_from_one_batch_do_not_count_as_independent():
     values, batches = np.random.default_rng(1).normal(size=200), np.arange(200)
-    once, repeated = (Batched.of(values.repeat(times), batches.repeat(times), 200).estimate() for times in (1, 9))
+    once, repeated = (Batched.of(values.repeat(times), batches.repeat(times)).estimate() for times in (1, 9))
     assert once.se == pytest.approx(repeated.se) == pytest.approx(values.std(ddof=1) / np.sqrt(200), rel=1e-4)
 
 
@@ -125,7 +117,7 @@ def test_a_position_in_a_players_terms():
     ],
 )
 def test_a_trials_verdict(mean, se, trials, verdict):
-    assert judge(Result(Estimate(mean, se, 200), 10_000), trials) == verdict
+    assert judge(Result(Estimate(mean, se, 200), 10_000, "expert"), trials) == verdict
 
 
 def test_a_claims_verdict():

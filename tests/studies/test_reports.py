@@ -3,6 +3,7 @@ import re
 from functools import partial
 
 import nbformat
+import numpy as np
 import pandas as pd
 import pytest
 from nbclient import NotebookClient
@@ -11,7 +12,7 @@ from golfsim import GolfError, Rules, card, load_agent, study
 from golfsim.agents.card.file import read_card
 from golfsim.rules.wording import penalty_words
 from golfsim.runs.folder import to_json
-from golfsim.studies.leads import PENALTIES
+from golfsim.studies.knock.gains import PENALTIES
 from tests.support import ROOT
 
 
@@ -23,6 +24,11 @@ def test_the_knock_study(folder):
     assert cells["enough"].equals(cells["positions"] >= 200)
     by_turn = cells[(cells["by"] == "turn") & (cells["level"] == "1") & cells["enough"]]["gain"]
     assert by_turn.iloc[0] < 0 < by_turn.iloc[-1] - by_turn.iloc[0]
+    in_order = cells[cells["by"] == "own"].sort_values(["level", "lead"])
+    assert list(zip(in_order["level_from"], in_order["lead_from"], strict=True)) == sorted(
+        zip(in_order["level_from"], in_order["lead_from"], strict=True)
+    )
+    assert pd.read_csv(folder / "run" / "map.csv")["lead_from"].tolist()[:5] == [0, 3, 6, 9, 12]
     assert set(variations["value"]) == {*"2345678", "none", "+10", "doubled"}
     leads = variations[variations["aim"] == "total"].set_index("value")["lead"]
     assert leads["none"] < leads["+10"]
@@ -73,6 +79,12 @@ def test_a_second_seed_gives_the_same_verdicts_or_is_unsure():
     assert len(settled) >= 8
     assert settled["a"].equals(settled["b"])
     assert "hesitation" in first.answer
+
+    drawn = first.tables["trials"].query("unit == 'strokes a hole' and decides")
+    (axes, *_) = first.figures["effects"].axes
+    lines = [segment[:, 0] for segment in axes.containers[0].lines[2][0].get_segments()]
+    assert np.allclose(lines, drawn[["joint_low", "joint_high"]])
+    assert (drawn.query("verdict == 'wrong'")["joint_high"] < 0).all()
 
 
 def test_the_default_agent_is_the_strongest_that_fits():

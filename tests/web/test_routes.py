@@ -17,7 +17,7 @@ from fastapi import HTTPException
 from numba.core.compiler_lock import global_compiler_lock
 
 import golfsim
-from golfsim.interactive.hints import SECONDS
+from golfsim.advice.hints import SECONDS
 from golfsim.web import app, form
 from golfsim.web.app import make_app
 from golfsim.web.limits import MOST_REQUEST_BYTES, SEARCHES_AT_ONCE

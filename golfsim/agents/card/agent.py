@@ -17,7 +17,10 @@ from golfsim.engine.simd import LANES, Memory
 from golfsim.engine.view import View, snapshot_of
 from golfsim.errors import GolfError
 from golfsim.rules.model import Rules
+from golfsim.rules.understood import ORIGINAL_KEYS, check_understood
 from golfsim.rules.wording import title
+
+_UNDERSTOOD = ORIGINAL_KEYS
 
 
 class Reasons(NamedTuple):
@@ -36,7 +39,9 @@ class _PlaysNumbers(CompiledAgent):
     def numbers(self, rules: Rules, players: int) -> Numbers: ...
 
     def compile(self, rules: Rules, players: int) -> Policy:
-        numbers, memory = self.numbers(rules, players), Memory(moves.Settings)
+        check_understood(rules, _UNDERSTOOD, self.name)
+        numbers = self.numbers(rules, players)
+        memory = Memory(moves.Settings)
         settings = memory.array[0]
         for key, value in numbers:
             if key in moves.Settings.__annotations__:
@@ -51,7 +56,8 @@ class _PlaysNumbers(CompiledAgent):
         return Policy(moves.decide, memory, OTHERS | UNCOUNTED, opens_blind=True, cost=4)
 
     def reasons(self, view: View) -> Reasons:
-        action, snapshot = self.act(view), snapshot_of(view)
+        action = self.act(view)
+        snapshot = snapshot_of(view)
         sights = snapshot.sights.bytes.reshape(len(snapshot.sights.array), -1)
         sums = sights[:, SCRATCH_OFFSET : SCRATCH_OFFSET + moves.Sums.dtype.itemsize].view(moves.Sums.dtype)[:, 0]
         places = np.divmod(snapshot.spots, LANES)

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter, ValidationError
 
 from golfsim.agents.card.numbers import UNKNOWN_COUNTS, Card, Cost, Numbers, keys_for, misfits
-from golfsim.errors import GolfError, check_format, quoted, unknown, whole_number
+from golfsim.errors import GolfError, check_format, option, quoted, unknown, whole_number
 from golfsim.files import StrPath
 from golfsim.rules.fields import table, tidy_word
 from golfsim.rules.limits import MAX_PLAYERS, MIN_PLAYERS
@@ -111,6 +111,6 @@ def making_command(rules: Rules, players: int) -> str:
 def check_fit(card: Card, name: str, rules: Rules, players: int) -> None:
     if keys := misfits(card.rules, rules):
         raise GolfError(
-            f"{name} is a card for {title(card.rules)}, and these rules differ in {listed(keys)}. Give its rules with "
-            f"--rules, or make a card for these with: {making_command(rules, players)}"
+            f"{name} is a card for {title(card.rules)}, and these rules differ in {listed(keys)}.",
+            "Give its rules with " + option("rules") + f", or make a card with: {making_command(rules, players)}",
         )

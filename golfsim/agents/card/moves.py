@@ -100,7 +100,9 @@ class _Places(Struct):
 
 
 def decide(rules_address: int, sight_address: int, settings_address: int) -> None:
-    rules, sight, card = at(Rulebook, rules_address, 0), at(Sight, sight_address, 0), at(Settings, settings_address, 0)
+    rules = at(Rulebook, rules_address, 0)
+    sight = at(Sight, sight_address, 0)
+    card = at(Settings, settings_address, 0)
     if sight.phase == OPEN:
         for place in range(rules.slots - 1, -1, -1):
             slot = card.opening_order[place]
@@ -132,7 +134,9 @@ def decide(rules_address: int, sight_address: int, settings_address: int) -> Non
 
 @kernel
 def _read_own(rules: Rulebook, sight: Sight, sums: Sums) -> None:
-    grid, working, hidden = sight.cards[0], local(Working), i8(0)
+    grid = sight.cards[0]
+    working = local(Working)
+    hidden = i8(0)
     sums.known = grid_strokes(rules, grid, working)
     for slot in range(rules.slots):
         hidden += i8(grid[slot] == HIDDEN)
@@ -144,10 +148,14 @@ def _read_own(rules: Rulebook, sight: Sight, sums: Sums) -> None:
 
 @kernel
 def _read_opponents(rules: Rulebook, sight: Sight, card: Settings, sums: Sums) -> None:
-    working, best = local(Working), i16(2**15 - 1)
-    fewest_unseen, fewest_face_down = i8(_FAR_FROM_OUT), i8(MAX_SLOTS)
+    working = local(Working)
+    best = i16(2**15 - 1)
+    fewest_unseen = i8(_FAR_FROM_OUT)
+    fewest_face_down = i8(MAX_SLOTS)
     for player in range(1, rules.players):
-        grid, unseen, peeked = sight.cards[player], i8(0), i8(0)
+        grid = sight.cards[player]
+        unseen = i8(0)
+        peeked = i8(0)
         score = grid_strokes(rules, grid, working) + minimum(sight.fees[player], _MOST_FEES)
         if player == _NEXT_PLAYER:
             _find_wishes(rules, grid, working, sums.their_wishes)
@@ -229,7 +237,9 @@ def _discarding(rules: Rulebook, sight: Sight, card: Settings, sums: Sums) -> I1
 @kernel
 def _best_place(rules: Rulebook, sight: Sight, card: Settings, sums: Sums, rank: I8) -> tuple[I16, I8]:
     """The merit of the best swap for a card, and its action."""
-    grid, gains, places = sight.cards[0], local(Gains), local(_Places)
+    grid = sight.cards[0]
+    gains = local(Gains)
+    places = local(_Places)
     find_gains(rules, card.geometry, grid, rank, gains)
     for slot in range(rules.slots):
         old = grid[slot]
@@ -240,23 +250,32 @@ def _best_place(rules: Rulebook, sight: Sight, card: Settings, sums: Sums, rank:
         saving = gains.slot[slot] + where(old == HIDDEN, sums.unknown, 0) - _feeding_cost(rules, sight, card, sums, old)
         places.saving[slot] = saving + where(sight.closer == NONE, promise, 0)
 
-    may_go_out, going_out = sums.on_last & (rules.places_face_up != 0), i16(0)
+    may_go_out = sums.on_last & (rules.places_face_up != 0)
+    going_out = i16(0)
     if any_lane(may_go_out):
-        gain, saving, thrown = i16(0), i16(0), i8(NONE)
+        gain = i16(0)
+        saving = i16(0)
+        thrown = i8(NONE)
         for slot in range(rules.slots):
             is_last = face_down(sight, 0, slot)
-            gain, saving = where(is_last, gains.slot[slot], gain), where(is_last, places.saving[slot], saving)
+            gain = where(is_last, gains.slot[slot], gain)
+            saving = where(is_last, places.saving[slot], saving)
             thrown = where(is_last, grid[slot], thrown)
         ready = _is_ready(rules, sight, card, sums, sums.known - gain, thrown, saving)
         going_out = where(may_go_out, _closing_merit(rules, ready), 0)
 
-    best, most_unknown, best_saving, swap = i16(NEVER), i8(0), i16(0), i8(SLOT)
+    best = i16(NEVER)
+    most_unknown = i8(0)
+    best_saving = i16(0)
+    swap = i8(SLOT)
     for slot in range(rules.slots):
         saving, unknown = places.saving[slot], places.unknown[slot]
         merit = saving + where(face_down(sight, 0, slot), going_out, 0)
         better = ((merit > best) | ((merit == best) & (unknown > most_unknown))) & (grid[slot] != REMOVED)
-        best, most_unknown = where(better, merit, best), where(better, unknown, most_unknown)
-        best_saving, swap = where(better, saving, best_saving), where(better, SLOT + slot, swap)
+        best = where(better, merit, best)
+        most_unknown = where(better, unknown, most_unknown)
+        best_saving = where(better, saving, best_saving)
+        swap = where(better, SLOT + slot, swap)
     sums.saving = best_saving
     return best, swap
 
@@ -277,11 +296,15 @@ def _is_low(rules: Rulebook, card: Settings, rank: I8) -> Mask:
 def _column_with(rules: Rulebook, card: Settings, grid: Grid, slot: int, rank: I8) -> tuple[I8, I8]:
     """The unknown cards in a slot's column; and 1 if this rank there would settle it, or -1 if it would unsettle it."""
     old = grid[slot]
-    unknown, was_matched, matches, rest_are_low = i8(old == HIDDEN), old >= 0, rank >= 0, ~no_lanes()
+    unknown = i8(old == HIDDEN)
+    was_matched = old >= 0
+    matches = rank >= 0
+    rest_are_low = ~no_lanes()
     for step in range(1, rules.rows):
         mate = grid[_mate(rules, slot, step)]
         unknown += i8(mate == HIDDEN)
-        was_matched, matches = was_matched & (mate == old), matches & (mate == rank)
+        was_matched = was_matched & (mate == old)
+        matches = matches & (mate == rank)
         rest_are_low &= _is_low(rules, card, mate)
     before = was_matched | (rest_are_low & _is_low(rules, card, old))
     return unknown, i8(matches | (rest_are_low & _is_low(rules, card, rank))) - i8(before)
@@ -294,7 +317,8 @@ def _alike(rules: Rulebook, card: Settings, grid: Grid, slot: int, rank: I8) -> 
     for index in range(card.geometry.lines[slot]):
         line = card.geometry.line[slot][index]
         if line.others > 1:
-            wanted, same = wanted_rank(line, grid), i8(0)
+            wanted = wanted_rank(line, grid)
+            same = i8(0)
             for place in range(line.others):
                 same += i8(grid[line.other[place]] == rank)
             like = where((same == line.others - 1) & (rank >= 0), rank, where(wanted == rank, NONE, wanted))
@@ -304,11 +328,14 @@ def _alike(rules: Rulebook, card: Settings, grid: Grid, slot: int, rank: I8) -> 
 
 @kernel
 def _card_to_flip(rules: Rulebook, sight: Sight) -> I8:
-    grid, best, action = sight.cards[0], i16(NEVER), i8(SLOT)
+    grid = sight.cards[0]
+    best = i16(NEVER)
+    action = i8(SLOT)
     for slot in range(rules.slots):
         interest = where(grid[slot] == HIDDEN, i16(_FIRST), 0)
         for step in range(1, rules.rows):
             interest += i16(lookup(rules.value, grid[_mate(rules, slot, step)]))
         better = face_down(sight, 0, slot) & (interest > best)
-        action, best = where(better, SLOT + slot, action), where(better, interest, best)
+        action = where(better, SLOT + slot, action)
+        best = where(better, interest, best)
     return action

@@ -14,7 +14,9 @@ from golfsim.rules.model import Rules
 from golfsim.rules.wording import differences, why_holes_cannot_end
 
 # These keep every sum of a card within 16 bits.
-MOST_STROKES, MOST_IN_ALL, MOST_PER_TURN = 100, 1000, 10
+MOST_STROKES = 100
+MOST_IN_ALL = 1000
+MOST_PER_TURN = 10
 UNKNOWN_COUNTS = ("unknown_on_last_turn", "unknown_at_1", "unknown_at_2", "unknown_at_3", "unknown_at_4")
 
 
@@ -135,7 +137,9 @@ def can_close(rules: Rules) -> bool:
 
 def keys_for(rules: Rules) -> list[str]:
     """The numbers that mean something under these rules."""
-    knocks, flips, closes = rules.knock != "never", rules.flip_on_discard != "never", can_close(rules)
+    knocks = rules.knock != "never"
+    flips = rules.flip_on_discard != "never"
+    closes = can_close(rules)
     unseen = rules.slots - rules.opening_cards
     has_long_lines = (rules.rows > 2 and "column" in rules.matches) or (
         rules.columns > 2 and bool({"row", "diagonal"} & {*rules.matches})

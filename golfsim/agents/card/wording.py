@@ -50,7 +50,8 @@ def _values(rules: Rules) -> list[int]:
 
 def _up_to(most: int, rules: Rules) -> str:
     """How a card's score is kept from 0 to `most`, as far as any card needs it."""
-    is_capped, has_negatives = most < max(_values(rules)), min(_values(rules)) < 0
+    is_capped = most < max(_values(rules))
+    has_negatives = min(_values(rules)) < 0
     if has_negatives:
         return f", from 0 to {most}" if is_capped else ", if positive"
     return f", up to {most}" * is_capped
@@ -69,7 +70,8 @@ def _counting(numbers: Numbers, rules: Rules) -> Step:
     columns = []
     for count, alike in itertools.groupby(counts, counts.__getitem__):
         high, *lower = alike
-        low, high = min([high, *lower]), most if high == max(counts) else high
+        low = min([high, *lower])
+        high = most if high == max(counts) else high
         low -= low == 1 and rules.has_secrets
         span = str(low) if low >= high else f"{low}+" if high == most else f"{low}\N{EN DASH}{high}"
         columns.append((span, str(count)))
@@ -120,7 +122,8 @@ def _last_turn(numbers: Numbers, rules: Rules) -> list[str]:
 
 def closing_rule(numbers: Numbers, rules: Rules) -> list[str]:
     """Two sentences: how to score oneself, and when that is low enough."""
-    knocks, act = rules.knock != "never", verb(rules)
+    knocks = rules.knock != "never"
+    act = verb(rules)
     counting = "Score your grid" if knocks else "Score the grid you would end with"
     if "own_card" in keys_for(rules):
         counting += f", with unknown cards as {numbers.own_card}"

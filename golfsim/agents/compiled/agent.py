@@ -76,8 +76,10 @@ class CompiledFunction(CompiledAgent):
 
 
 def decide(rules_address: int, sight_address: int, table_address: int) -> None:
-    rules, sight = at(Rulebook, rules_address, 0), at(Sight, sight_address, 0)
-    table, shown = at(Table, table_address, 0), local(Shown)
+    rules = at(Rulebook, rules_address, 0)
+    sight = at(Sight, sight_address, 0)
+    table = at(Table, table_address, 0)
+    shown = local(Shown)
     find_legal(rules, sight)
     show(rules, sight, table.reads, shown)
     call(table.function, table, sight, shown)

@@ -93,7 +93,8 @@ def parts_for(groups: int) -> int:
 
 
 def table_for(rules: Rules, players: int, function: int, reads: int) -> Memory:
-    memory, ranks = Memory(Table), len(rules.ranks)
+    memory = Memory(Table)
+    ranks = len(rules.ranks)
     values = [rules.values[rank] for rank in rules.ranks] + [0] * (MAX_RANKS - ranks)
     numbers = [getattr(rules, key) for key in _NUMBERS]
     memory.array[0] = function, reads, players, rules.slots, ranks, SLOT + rules.slots, values, numbers
@@ -195,12 +196,14 @@ def _pointer(context: Any, builder: Any, game: Any, field: str, item: Any) -> An
 
 @lower_getattr_generic(Game)  # type: ignore[untyped-decorator]
 def _read(context: Any, builder: Any, _: Game, game: Any, field: str) -> Any:
-    dtype, kind = _dtype_of(field), _type_of(field)
+    dtype = _dtype_of(field)
+    kind = _type_of(field)
     if field not in _AXES:
         item = kind if field == "rules" else from_dtype(dtype.base)
         value = context.unpack_value(builder, item, _pointer(context, builder, game, field, item))
         return context.cast(builder, value, item, kind)
-    array, data = context.make_array(kind)(context, builder), _pointer(context, builder, game, field, kind.dtype)
+    array = context.make_array(kind)(context, builder)
+    data = _pointer(context, builder, game, field, kind.dtype)
     shape = [builder.load(_pointer(context, builder, game, axis, types.int64)) for axis in _AXES[field]]
     strides = [context.get_constant(types.intp, stride) for stride in np.empty((), dtype).strides[: kind.ndim]]
     populate_array(array, data, shape, strides, dtype.base.itemsize, meminfo=None)

@@ -15,7 +15,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import is_jitted, overload
 
 from golfsim.agents.compiled.game import FIELDS, Game, groups_of
-from golfsim.agents.compiled.recursion import with_limited_depth
+from golfsim.agents.compiled.recursion import RECURSES, GuardingCompiler
 from golfsim.engine.sight import Sight
 from golfsim.engine.simd import at, first_lane, lane_bits, lane_of
 from golfsim.engine.simd.structs import primitive
@@ -77,7 +77,8 @@ def _all_that_numba_freezes(function: Any, arguments: tuple[Any, ...]) -> object
 
 @functools.lru_cache(maxsize=64)
 def _compiled(job: _Job) -> LaneLoop:
-    game, code = Game(), job.function.__code__
+    game = Game()
+    code = job.function.__code__
     try:
         choose = _Copier(job.function, jit=True).copy(job.function)
         kinds = (game, *map(numba.typeof, job.arguments))
@@ -151,15 +152,18 @@ class _Copier:
 
     def copy(self, function: Any, **options: Any) -> Any:
         if function in self._unfinished and self._jit:
-            return with_limited_depth(self._copies[function])
+            setattr(self._copies[function].py_func, RECURSES, True)
         if function in self._copies:
             return self._copies[function]
         names = dict(function.__globals__)
         cells = tuple(CellType() for _ in function.__closure__ or ())
         plain = FunctionType(function.__code__, names, function.__name__, function.__defaults__, cells)
         plain.__kwdefaults__ = function.__kwdefaults__
+        # Numba fails to link a recursive call if the function names a module that is not imported, as a file's is not.
+        plain.__module__ = None  # type: ignore[assignment]
         # A checked index cannot reach another game's cards.
-        self._copies[function] = numba.njit(boundscheck=True, **_INNER, **options)(plain) if self._jit else plain
+        jit = numba.njit(boundscheck=True, pipeline_class=GuardingCompiler, **_INNER, **options)
+        self._copies[function] = jit(plain) if self._jit else plain
         self._unfinished.add(function)
         used = names_in(function.__code__)
         names |= {name: self._usable(names[name], used) for name in used if name in names}

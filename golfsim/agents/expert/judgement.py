@@ -58,11 +58,9 @@ class _Plan(Struct):
 
 
 def decide(rules_address: int, sight_address: int, params_address: int) -> None:
-    rules, sight, params = (
-        at(Rulebook, rules_address, 0),
-        at(Sight, sight_address, 0),
-        at(ExpertParams, params_address, 0),
-    )
+    rules = at(Rulebook, rules_address, 0)
+    sight = at(Sight, sight_address, 0)
+    params = at(ExpertParams, params_address, 0)
     if sight.phase == OPEN:
         for place in range(rules.slots - 1, -1, -1):
             slot = params.opening_order[place]
@@ -112,7 +110,9 @@ def _going_out(rules: Rulebook, params: ExpertParams, reading: Reading, gain: I1
 
 @kernel
 def _make_plan(rules: Rulebook, sight: Sight, params: ExpertParams, reading: Reading, plan: _Plan) -> None:
-    grid, theirs, future = sight.cards[0], sight.cards[_NEXT_PLAYER], i16(reading.future)
+    grid = sight.cards[0]
+    theirs = sight.cards[_NEXT_PLAYER]
+    future = i16(reading.future)
     plan.hope = future * i16(reading.per_card * (params.pair_hope * (params.unit << _HOPE_SHIFT)))
     plan.spite = where(sight.closer != _NEXT_PLAYER, i16(in_units(params, params.spite)), 0)
     for slot in range(rules.slots):
@@ -129,7 +129,8 @@ def _make_plan(rules: Rulebook, sight: Sight, params: ExpertParams, reading: Rea
     unknown = reading.mean + future * in_units(params, params.curiosity)
     closes_unknown = no_lanes()
     for slot in range(rules.slots):
-        card, turns_up = grid[slot], face_down(sight, 0, slot) & (rules.places_face_up != 0)
+        card = grid[slot]
+        turns_up = face_down(sight, 0, slot) & (rules.places_face_up != 0)
         merit = where(card == HIDDEN, unknown, 0) + where(turns_up, tempo, 0) - _gift(rules, reading, plan, card)
         plan.give_up[slot] = merit - _hope(params, plan, grid, slot, card, plan.value[slot], plan.more_of[slot])
         plan.closes[slot] = turns_up & on_last
@@ -137,7 +138,8 @@ def _make_plan(rules: Rulebook, sight: Sight, params: ExpertParams, reading: Rea
         if rules.remove_matches:
             plan.give_up[slot] = where(card == REMOVED, _NEVER, plan.give_up[slot])
 
-    plan.closing_mean, plan.discard = where(closes_unknown & on_last, reading.mean, 0), i16(0)
+    plan.closing_mean = where(closes_unknown & on_last, reading.mean, 0)
+    plan.discard = i16(0)
     if rules.flip != NEVER_FLIP:
         going_out = _going_out(rules, params, reading, i16(0))
         plan.discard = where(on_last, going_out if rules.flip == MUST_FLIP else maximum(going_out, 0), tempo)
@@ -154,7 +156,9 @@ def _hope(params: ExpertParams, plan: _Plan, grid: Grid, slot: int, card: I8, va
     hope = i16(0)
     for index in range(params.geometry.lines[slot]):
         line = params.geometry.line[slot][index]
-        wanted, lacking, saving = wanted_rank(line, grid), i8(line.others), value - int(params.worth_pairing)
+        wanted = wanted_rank(line, grid)
+        lacking = i8(line.others)
+        saving = value - int(params.worth_pairing)
         for place in range(line.others):
             lacking -= i8(grid[line.other[place]] == card)
             saving += plan.value[line.other[place]]
@@ -178,12 +182,15 @@ def _gift(rules: Rulebook, reading: Reading, plan: _Plan, card: I8) -> I16:
 def _best_swap(
     rules: Rulebook, sight: Sight, params: ExpertParams, reading: Reading, plan: _Plan, card: I8
 ) -> tuple[I16, I8]:
-    grid, gains = sight.cards[0], local(Gains)
+    grid = sight.cards[0]
+    gains = local(Gains)
     find_gains(rules, params.geometry, grid, card, gains)
     going_out = _going_out(rules, params, reading, _closing_gain(rules, params, plan, gains))
-    value, just_drawn = lookup(rules.cancels, card), (sight.held == card) & ~sight.taken & (not rules.endless)
+    value = lookup(rules.cancels, card)
+    just_drawn = (sight.held == card) & ~sight.taken & (not rules.endless)
     more = _unseen_of(reading, card) - i8(just_drawn)
-    best, swap = i16(_LEAST), i8(SLOT)
+    best = i16(_LEAST)
+    swap = i8(SLOT)
     for slot in range(rules.slots):
         merit = plan.give_up[slot] + gains.slot[slot] * params.unit + where(plan.closes[slot], going_out, 0)
         merit += _hope(params, plan, grid, slot, card, value, more)
@@ -217,7 +224,8 @@ def _exact_draw(rules: Rulebook, sight: Sight, params: ExpertParams, reading: Re
 @kernel
 def _average_draw(rules: Rulebook, sight: Sight, params: ExpertParams, reading: Reading, plan: _Plan) -> I16:
     """The mean merit of a card from the stock, used to replace the worst, to go out, to match, or not at all."""
-    grid, gains = sight.cards[0], local(Gains)
+    grid = sight.cards[0]
+    gains = local(Gains)
     find_gains(rules, params.geometry, grid, i8(HIDDEN), gains)
     staying = closing = i16(_NEVER)
     matches = i16(0)
@@ -244,12 +252,15 @@ def _average_draw(rules: Rulebook, sight: Sight, params: ExpertParams, reading: 
 @inline
 def _card_to_flip(rules: Rulebook, sight: Sight, params: ExpertParams) -> I8:
     """An unknown card before a known one, and the one in line with the highest card first."""
-    grid, best, action = sight.cards[0], i8(-128), i8(SLOT)
+    grid = sight.cards[0]
+    best = i8(-128)
+    action = i8(SLOT)
     for slot in range(rules.slots):
         interest = i8(0)
         if params.geometry.lines[slot]:
             interest = lookup(rules.cancels, wanted_rank(params.geometry.line[slot][0], grid))
         interest = where(grid[slot] == HIDDEN, interest, -100)
         better = face_down(sight, 0, slot) & (interest > best)
-        action, best = where(better, SLOT + slot, action), where(better, interest, best)
+        action = where(better, SLOT + slot, action)
+        best = where(better, interest, best)
     return action

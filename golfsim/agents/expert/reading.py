@@ -71,23 +71,31 @@ def in_units(params: ExpertParams, strokes: float) -> int:
 
 @kernel
 def read_table(rules: Rulebook, sight: Sight, params: ExpertParams, reading: Reading) -> None:
-    cards, points, drawn = u8(0), i16(0), where(sight.taken | (rules.endless != 0), NONE, sight.held)
+    cards = u8(0)
+    points = i16(0)
+    drawn = where(sight.taken | (rules.endless != 0), NONE, sight.held)
     for rank in range(rules.ranks):
         count = reading.unseen[rank] = sight.unseen[rank] + u8(drawn == rank)
-        cards, points = cards + count, points + i16(count) * rules.value[rank]
+        cards = cards + count
+        points = points + i16(count) * rules.value[rank]
     reading.per_card = 1 / f32(maximum(cards, 1))
     mean = f32(points) * reading.per_card
-    reading.mean, reading.mean_strokes = i16(mean * params.unit), i8(mean)
+    reading.mean = i16(mean * params.unit)
+    reading.mean_strokes = i8(mean)
 
     reading.mine = _expected_score(rules, sight, params, reading, 0)
     reading.face_down = count_face_down(rules, sight, 0)
-    theirs, best, fewest = f32(0), i16(2**15 - 1), i8(_FAR_FROM_OUT)
+    theirs = f32(0)
+    best = i16(2**15 - 1)
+    fewest = i8(_FAR_FROM_OUT)
     for player in range(1, rules.players):
         expected = _expected_score(rules, sight, params, reading, player)
-        theirs, best = theirs + f32(expected), minimum(best, expected)
+        theirs = theirs + f32(expected)
+        best = minimum(best, expected)
         fewest = minimum(fewest, count_face_down(rules, sight, player))
     reading.theirs = best if rules.players == 2 else i16(theirs * (1 / (rules.players - 1)))
-    reading.best_rival, reading.future = best, where(sight.closer == NONE, fewest, 0)
+    reading.best_rival = best
+    reading.future = where(sight.closer == NONE, fewest, 0)
 
     # Closing pays when the opponents have more left to shed than we have, and the more so when
     # one of them is about to close anyway.
@@ -107,7 +115,8 @@ def read_table(rules: Rulebook, sight: Sight, params: ExpertParams, reading: Rea
 @kernel
 def _expected_score(rules: Rulebook, sight: Sight, params: ExpertParams, reading: Reading, player: int) -> I16:
     """Unknown cards count as the unseen mean, less if their owner has seen them and kept them."""
-    grid, unknown = sight.cards[player], i8(0)
+    grid = sight.cards[player]
+    unknown = i8(0)
     for slot in range(rules.slots):
         unknown += i8(grid[slot] == HIDDEN)
     known = grid_strokes(rules, grid, local(Working))
@@ -118,7 +127,8 @@ def _expected_score(rules: Rulebook, sight: Sight, params: ExpertParams, reading
         return expected
 
     # A high card that was laid beside a peeked one was most likely laid there to pair it.
-    kept, likely_pairs = i8(0), i16(0)
+    kept = i8(0)
+    likely_pairs = i16(0)
     for slot in range(rules.slots):
         secret = (grid[slot] == HIDDEN) & ((sight.status[player][slot] & LOOKED_AT) != 0)
         kept += i8(secret)

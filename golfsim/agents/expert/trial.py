@@ -24,7 +24,9 @@ def passes_trial(player: Player, baseline: Player, rules: Rules, players: int) -
 
 def _clearly_beats(player: Player, others: Player, rules: Rules, players: int) -> bool:
     """Whether one seat with the player leads a table of the others. The deals are fixed, and so is the answer."""
-    leads, turns, holes = np.empty(0), 0, _FIRST_HOLES
+    leads = np.empty(0)
+    turns = 0
+    holes = _FIRST_HOLES
     while holes <= _MOST_HOLES and turns < _MOST_TURNS:
         deals = range(len(leads), holes // players)
         rotations = [_played(player, others, rules, players, seat, deals) for seat in range(players)]

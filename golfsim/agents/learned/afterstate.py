@@ -63,31 +63,42 @@ def make(
     after: Afterstate,
 ) -> None:
     """Works out what follows any action but a take. A draw is followed by a card that is not seen yet."""
-    before, hand, hidden_cards = features.hand[0], after.hand, i8(0)
+    before = features.hand[0]
+    hand = after.hand
+    hidden_cards = i8(0)
     shows = effects.turns_up(rules, phase)
-    after.top, after.reveals = held.rank if phase == PLACE else sight.top, no_lanes()
+    after.top = held.rank if phase == PLACE else sight.top
+    after.reveals = no_lanes()
     for slot in range(rules.slots):
-        card, mark, outs = before.card[slot], before.mark[slot], before.outs[slot]
-        here, down = action == SLOT + slot, face_down(sight, 0, slot)
+        card = before.card[slot]
+        mark = before.mark[slot]
+        outs = before.outs[slot]
+        here = action == SLOT + slot
+        down = face_down(sight, 0, slot)
         after.reveals |= here & (card == HIDDEN)
         if shows:
             down &= ~here
         if phase == PLACE:
             after.top = where(here, card, after.top)
-            card, outs = where(here, held.rank, card), where(here, held.outs, outs)
+            card = where(here, held.rank, card)
+            outs = where(here, held.outs, outs)
         unknown = i8(inputs.TURNING if shows else inputs.PEEKING)
         mark = where(here, where(card == HIDDEN, unknown, where(down, card + inputs.KNOWN, card)), mark)
-        hand.card[slot], hand.mark[slot], hand.outs[slot] = card, mark, outs
+        hand.card[slot] = card
+        hand.mark[slot] = mark
+        hand.outs[slot] = outs
         hidden_cards += i8(down)
     if rules.remove_matches and phase == PLACE:
         for column in range(rules.columns):
             rank = column_rank(rules, hand.mark, column)
             after.top = where((rank >= 0) & (rank < inputs.KNOWN), rank, after.top)
-    after.face_down, after.stage = hidden_cards, _stage(rules, sight, phase, action, hidden_cards)
+    after.face_down = hidden_cards
+    after.stage = _stage(rules, sight, phase, action, hidden_cards)
     expected, after.match_potential = expected_strokes(rules, hand, outlook)
     if rules.peek_cost:
         expected += f32(sight.fees[0] + where((action >= SLOT) & (phase == DRAW), i16(rules.peek_cost), 0))
-    after.mine, after.lead = expected, outlook.theirs - expected
+    after.mine = expected
+    after.lead = outlook.theirs - expected
 
 
 @inline
@@ -132,13 +143,21 @@ def describe_table(
 ) -> None:
     """The inputs that no move of this turn changes. `outlook` is that with no card drawn."""
     terms.added, terms.changed = 0, 0
-    terms.first_number, terms.last_number = params.first_table_number, params.last_table_number
+    terms.first_number = params.first_table_number
+    terms.last_number = params.last_table_number
     for link in range(params.links):
         _add(terms, inputs.THEIR_PAIR, _pair(params, features.hand[1], link))
-    fewest, hidden_cards, secrets, best, closers = i8(MAX_SLOTS), i8(0), i8(0), outlook.expected[1], f32(0)
+    fewest = i8(MAX_SLOTS)
+    hidden_cards = i8(0)
+    secrets = i8(0)
+    best = outlook.expected[1]
+    closers = f32(0)
     for player in range(1, rules.players):
-        count, expected = count_face_down(rules, sight, player), outlook.expected[player]
-        fewest, hidden_cards, best = minimum(fewest, count), hidden_cards + count, minimum(best, expected)
+        count = count_face_down(rules, sight, player)
+        expected = outlook.expected[player]
+        fewest = minimum(fewest, count)
+        hidden_cards = hidden_cards + count
+        best = minimum(best, expected)
         closers = where(sight.closer == player, scaled_score(params, expected), closers)
         for slot in range(rules.slots):
             mark = features.hand[player].mark[slot]
@@ -151,7 +170,8 @@ def describe_table(
     _add(terms, inputs.THEIR_TAKE, i16(sight.last_take[1] + 1))
     _add(terms, inputs.THEIR_DISCARD, i16(sight.last_discard[1] + 1))
 
-    deck_mean, per_sd = rules.points / rules.cards, 1 / params.card_sd
+    deck_mean = rules.points / rules.cards
+    per_sd = 1 / params.card_sd
     table = overlay(Numbers, terms.number).table
     table.their_score = scaled_score(params, outlook.expected[1])
     table.best_score = scaled_score(params, best)
@@ -213,7 +233,8 @@ def describe_move(
 ) -> None:
     """The other inputs that depend on the move. The stage is the first token."""
     terms.added, terms.changed = 0, 0
-    terms.first_number, terms.last_number = params.first_move_number, inputs.MY_COUNTS
+    terms.first_number = params.first_move_number
+    terms.last_number = inputs.MY_COUNTS
     unknown = i8(0)
     for slot in range(rules.slots):
         unknown += i8(after.hand.mark[slot] == inputs.UNKNOWN)
@@ -233,12 +254,16 @@ def describe_move(
 @kernel
 def describe_counts(rules: Rulebook, params: LearnedParams, after: Afterstate, terms: Terms) -> None:
     """What the policy head reads in place of the move's tokens."""
-    hand, unknown, matched, blank = after.hand, i8(0), i8(0), i8(0)
+    hand = after.hand
+    unknown = i8(0)
+    matched = i8(0)
+    blank = i8(0)
     for slot in range(rules.slots):
         unknown += i8(hand.mark[slot] == inputs.UNKNOWN)
         matched += i8(hand.working.matched[slot])
     for link in range(params.links):
-        first, second = hand.mark[params.link[link][0]], hand.mark[params.link[link][1]]
+        first = hand.mark[params.link[link][0]]
+        second = hand.mark[params.link[link][1]]
         blank += i8((first == inputs.UNKNOWN) & (second == inputs.UNKNOWN))
     counts = overlay(Numbers, terms.number).my_counts
     counts.face_down = f32(after.face_down) * 0.5
@@ -248,6 +273,4 @@ def describe_counts(rules: Rulebook, params: LearnedParams, after: Afterstate, t
     counts.matched = f32(matched) * 0.5
     counts.blank_links = f32(blank) * (rules.slots / (2 * params.links))
     over_the_mean = f32(lookup(rules.value, after.top)) - rules.points / rules.cards
-    counts.top_card = where(after.top >= 0, over_the_mean, 0) * (
-        1 / params.card_sd
-    )
+    counts.top_card = where(after.top >= 0, over_the_mean, 0) * (1 / params.card_sd)

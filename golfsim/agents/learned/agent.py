@@ -45,7 +45,9 @@ class Learned(CompiledAgent):
 
         At `ply` 0 the policy head chooses. If `thorough`, it tries every card of every draw.
         """
-        self.weights, self.ply, self.thorough = weights, ply, thorough
+        self.weights = weights
+        self.ply = ply
+        self.thorough = thorough
         self.default_holes = _DEFAULT_HOLES[ply]
 
     def compile(self, rules: Rules, players: int) -> Policy:
@@ -87,10 +89,13 @@ class PackedNetwork:
 
     def __init__(self, tensors: Tensors, rules: Rules, players: int) -> None:
         self._memory = Memory(LearnedParams)
-        params, links, card_sd = self._memory.array[0], links_of(rules), rank_sd(rules)
+        params = self._memory.array[0]
+        links = links_of(rules)
+        card_sd = rank_sd(rules)
         tensors = at_table(tensors, rules, players)
         self._rows = pack(tensors, params["network"])
-        params["card_sd"], params["grid_sd"] = card_sd, card_sd * rules.slots**0.5
+        params["card_sd"] = card_sd
+        params["grid_sd"] = card_sd * rules.slots**0.5
         params["par"] = deck_mean(rules, MIN_PLAYERS) * rules.slots / 2
         params["lowest"] = min(rules.values[rank] for rank in rules.ranks)
         params["reach"] = np.round(REACH_STEPS * np.sqrt(3 * np.arange(MAX_RANKS)))
@@ -102,11 +107,14 @@ class PackedNetwork:
         if "traits" in tensors:
             first = inputs.STAKES if rules.penalises or rules.closer_bonus else inputs.ODDS
             pack_policy_head(tensors, first, params["policy_head"])
-            params["reads_odds"], params["hopeless"] = True, _HOPELESS * card_sd
-            params["first_move_number"], params["first_table_number"] = first, inputs.RIVALS
+            params["reads_odds"] = True
+            params["hopeless"] = _HOPELESS * card_sd
+            params["first_move_number"] = first
+            params["first_table_number"] = inputs.RIVALS
         else:
             params["hopeless"] = _HOPELESS_IN_FORMAT_1 * card_sd
-            params["first_move_number"], params["first_table_number"] = inputs.SCORES, inputs.TABLE
+            params["first_move_number"] = inputs.SCORES
+            params["first_table_number"] = inputs.TABLE
         self._cost = 100 + 1.5 * layer_widths(tensors)[0] + 20 * len(links) / rules.slots
         ending = 1 + 0.8 * rules.penalises + 0.6 * (rules.knock == "after-turn")
         self._cost_at_ply_0 = (12 + 5 * players) * ending * (0.9 + 0.2 * len(links) / rules.slots)

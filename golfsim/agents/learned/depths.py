@@ -50,7 +50,8 @@ class Searching(Agent):
 
     def values(self, view: View) -> Floats:
         self.policy(view.rules, view.players)
-        values, card_sd = self._thorough.values(view), rank_sd(view.rules)
+        values = self._thorough.values(view)
+        card_sd = rank_sd(view.rules)
         if view.phase in (Phase.OPEN, Phase.DRAW):
             return values
         calls = CloseCalls(_ERROR * card_sd, _REACH * card_sd, tuple(worlds >> view.players // 3 for worlds in _ROUNDS))

@@ -112,19 +112,22 @@ def read_features(rules: Rulebook, sight: Sight, params: LearnedParams, features
     for player in range(rules.players):
         hand = features.hand[player]
         for slot in range(rules.slots):
-            card, status = sight.cards[player][slot], sight.status[player][slot]
+            card = sight.cards[player][slot]
+            status = sight.status[player][slot]
             unknown = i8(UNKNOWN)
             if player:
                 unknown = where((status & PLACED) != 0, LAID, where((status & LOOKED_AT) != 0, SECRET, unknown))
             mark = where((status & FACE_UP) != 0, card, card + KNOWN)
             hand.mark[slot] = where(card == HIDDEN, unknown, where(card == REMOVED, GONE, mark))
-            hand.card[slot], hand.outs[slot] = card, pick(features.draws, card)
+            hand.card[slot] = card
+            hand.outs[slot] = pick(features.draws, card)
     _weigh_discards(rules, sight, params, features)
 
 
 @kernel
 def _count_cards(rules: Rulebook, sight: Sight, features: Features) -> None:
-    drawn, reshuffled = drawn_card(sight), u8(0)
+    drawn = drawn_card(sight)
+    reshuffled = u8(0)
     for rank in range(rules.ranks):
         reshuffled |= sight.reshuffled[rank]
     dry = sight.asked & (sight.stock_size == 0) & (drawn == NONE)
@@ -155,9 +158,12 @@ def _buried(rules: Rulebook, sight: Sight, rank: int) -> U8:
 
 @kernel
 def _weigh_discards(rules: Rulebook, sight: Sight, params: LearnedParams, features: Features) -> None:
-    grid, gains = sight.cards[1], local(Gains)
+    grid = sight.cards[1]
+    gains = local(Gains)
     mean = i16(features.hidden_points * GAIN_STEPS / maximum(features.hidden_count, 1))
-    per_draw, prospects, average = 1 / maximum(features.draw_count, 1), f32(0), f32(0)
+    per_draw = 1 / maximum(features.draw_count, 1)
+    prospects = f32(0)
+    average = f32(0)
     for rank in range(rules.ranks):
         find_gains(rules, params.geometry, grid, i8(rank), gains)
         over_known = over_unknown = i16(0)
@@ -171,7 +177,8 @@ def _weigh_discards(rules: Rulebook, sight: Sight, params: LearnedParams, featur
     for rank in range(rules.ranks):
         features.discard_gain[rank + 1] = maximum(features.their_gain[rank] - i16(prospects), 0)
         average += f32(features.discard_gain[rank + 1]) * f32(features.draws[rank]) * per_draw
-    features.prospects, features.discard_gain[0] = prospects * (1 / GAIN_STEPS), i16(average)
+    features.prospects = prospects * (1 / GAIN_STEPS)
+    features.discard_gain[0] = i16(average)
 
 
 @kernel
@@ -181,7 +188,8 @@ def look_ahead(rules: Rulebook, sight: Sight, features: Features, drawn: I8, out
     outlook.spent = i8(NONE) if rules.endless else drawn
     outlook.per_draw = 1 / maximum(features.draw_count - f32(outlook.spent != NONE), 1)
     seen = where(features.one_pool, outlook.spent, NONE)
-    points, count = features.hidden_points - f32(lookup(rules.value, seen)), features.hidden_count - f32(seen != NONE)
+    points = features.hidden_points - f32(lookup(rules.value, seen))
+    count = features.hidden_count - f32(seen != NONE)
     outlook.mean = points / maximum(count, 1)
     outlook.whole_mean = i8(outlook.mean)
     outlook.theirs = outlook.their_match_potential = f32(0)
@@ -195,7 +203,9 @@ def look_ahead(rules: Rulebook, sight: Sight, features: Features, drawn: I8, out
 @kernel
 def expected_strokes(rules: Rulebook, hand: Hand, outlook: Outlook) -> tuple[F32, F32]:
     """A grid's expected strokes as it lies, and its match potential: what one draw would save by completing a match."""
-    grid, working, unknown = hand.card, hand.working, i8(0)
+    grid = hand.card
+    working = hand.working
+    unknown = i8(0)
     known = grid_strokes(rules, grid, working)
     for slot in range(rules.slots):
         unknown += i8(grid[slot] == HIDDEN)
@@ -205,7 +215,8 @@ def expected_strokes(rules: Rulebook, hand: Hand, outlook: Outlook) -> tuple[F32
     for index in range(rules.groups):
         group = rules.group[index]
         for place in range(group.size):
-            lacking, beside = group.slot[place], group.slot[0 if place else 1]
+            lacking = group.slot[place]
+            beside = group.slot[0 if place else 1]
             wanted = grid[beside]
             nearly = lacks_only(rules, grid, working, index, place)
             if not any_lane(nearly):

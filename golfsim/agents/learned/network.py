@@ -90,7 +90,8 @@ def pack(tensors: Tensors, network: np.void) -> Memory:
     addresses = memory.address + np.cumsum([0, *(block.size // LANES * _Row.dtype.itemsize for block in blocks)])
     for index, block in enumerate(blocks[:-1]):
         network["layer"][index] = len(block), block.shape[1] - 1, addresses[index]
-    network["layers"], network["heads"] = len(widths), addresses[-2]
+    network["layers"] = len(widths)
+    network["heads"] = addresses[-2]
     return memory
 
 
@@ -105,7 +106,8 @@ def _row(layer: _Layer, part: int, index: int) -> F32:
 
 @inline
 def _add_terms(network: Network, terms: Terms, lane: int, part: int, total: F32) -> F32:
-    layer, game = network.layer[0], lane_of(terms, lane)
+    layer = network.layer[0]
+    game = lane_of(terms, lane)
     for index in range(terms.added):
         total += _row(layer, part, game.add[index])
     for index in range(terms.changed):
@@ -119,9 +121,11 @@ def _add_terms(network: Network, terms: Terms, lane: int, part: int, total: F32)
 @kernel
 def begin(network: Network, terms: Terms, lanes: Mask, accumulator: Accumulator) -> None:
     """Sums the terms that later inputs will share."""
-    layer, bits = network.layer[0], lane_bits(lanes)
+    layer = network.layer[0]
+    bits = lane_bits(lanes)
     while bits:
-        lane, bits = first_lane(bits), bits & (bits - 1)
+        lane = first_lane(bits)
+        bits = bits & (bits - 1)
         for part in range(layer.parts):
             accumulator.part[lane * layer.parts + part] = _add_terms(
                 network, terms, lane, part, _row(layer, part, layer.inputs)
@@ -131,11 +135,15 @@ def begin(network: Network, terms: Terms, lanes: Mask, accumulator: Accumulator)
 @kernel
 def finish(network: Network, accumulator: Accumulator, terms: Terms, head: I8, lanes: Mask) -> F32:
     """The output of each lane's head, for the shared sums with these terms added. Other lanes give 0."""
-    activity, bits = local(_Activity), lane_bits(lanes)
-    activity.output, activity.head = 0, head
-    parts, last = network.layer[0].parts, network.layers - 1
+    activity = local(_Activity)
+    bits = lane_bits(lanes)
+    activity.output = 0
+    activity.head = head
+    parts = network.layer[0].parts
+    last = network.layers - 1
     while bits:
-        lane, bits = first_lane(bits), bits & (bits - 1)
+        lane = first_lane(bits)
+        bits = bits & (bits - 1)
         for part in range(parts):
             activity.layer[0][part] = maximum(
                 _add_terms(network, terms, lane, part, accumulator.part[lane * parts + part]), 0
@@ -159,6 +167,7 @@ def _feed(layer: _Layer, below: list[F32], above: list[F32]) -> None:
         for source in range(layer.inputs // LANES):
             active = lane_bits(below[source] > f32(0))
             while active:
-                unit, active = first_lane(active), active & (active - 1)
+                unit = first_lane(active)
+                active = active & (active - 1)
                 total += _row(layer, part, source * LANES + unit) * lane_of(below, unit)[source]
         above[part] = maximum(total, 0)

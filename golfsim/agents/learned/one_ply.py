@@ -62,8 +62,10 @@ class _Judging(Struct):
 
 
 def decide(rules_address: int, sight_address: int, params_address: int) -> None:
-    rules, sight = at(Rulebook, rules_address, 0), at(Sight, sight_address, 0)
-    params, worth = at(LearnedParams, params_address, 0), overlay(ActionValues, sight.scratch)
+    rules = at(Rulebook, rules_address, 0)
+    sight = at(Sight, sight_address, 0)
+    params = at(LearnedParams, params_address, 0)
+    worth = overlay(ActionValues, sight.scratch)
     judging = local(_Judging)
     work = judging.work
     if opens_at_once(rules, sight, params, worth):
@@ -132,11 +134,15 @@ def _try_every_card(
 ) -> None:
     work = judging.work
     features, held = work.features, work.held
-    total, count, tilt = f32(0), f32(0), _stock_tilt(rules, sight, params, features)
+    total = f32(0)
+    count = f32(0)
+    tilt = _stock_tilt(rules, sight, params, features)
     mean = features.draw_points / maximum(features.draw_count, 1)
     for rank in range(rules.ranks):
-        held.rank, held.outs = rank, features.draws[rank]
-        drawable, value = sight.asked & (held.outs != 0), f32(0)
+        held.rank = rank
+        held.outs = features.draws[rank]
+        drawable = sight.asked & (held.outs != 0)
+        value = f32(0)
         if any_lane(drawable):
             suppose_drawn(rules, sight, params, work, held.rank)
             value = where(drawable, _best_place(rules, sight, params, judging, drawable, False), 0)
@@ -170,7 +176,9 @@ def _best_place(
     The top discard is tried in every slot first. That shows roughly what a swap in each is worth
     beyond the strokes, so the network need not be asked about a drawn card's hopeless slots.
     """
-    work, best, floor = judging.work, f32(ILLEGAL), f32(ILLEGAL)
+    work = judging.work
+    best = f32(ILLEGAL)
+    floor = f32(ILLEGAL)
     after = work.after
     if (
         taken and params.in_couples and not params.thorough
@@ -196,5 +204,6 @@ def _best_place(
             trying &= closes | (plain + judging.bonus[slot] > best - params.hopeless)
         if any_lane(trying):
             value = _value(rules, sight, params, judging, trying)
-            best, judging.bonus[slot] = maximum(best, value), maximum(judging.bonus[slot], value - plain)
+            best = maximum(best, value)
+            judging.bonus[slot] = maximum(judging.bonus[slot], value - plain)
     return best

@@ -51,8 +51,11 @@ def pack_policy_head(tensors: Tensors, first_number: int, head: np.void) -> None
     weights["context"] = tensors["policy.context"]
     largest = max(float(np.abs(matrix).max()) for matrix in weights.values())
     bits = min(int(np.log2(_LARGEST / max(largest, 1))), _MOST_WEIGHT_BITS)
-    head["first_pair"], head["reader_pairs"], head["judges"] = first_number // 2, -(-len(position) // 2), len(move)
-    head["weight_bits"], head["sum_step"] = bits, 1 / (_NUMBER_STEPS << bits)
+    head["first_pair"] = first_number // 2
+    head["reader_pairs"] = -(-len(position) // 2)
+    head["judges"] = len(move)
+    head["weight_bits"] = bits
+    head["sum_step"] = 1 / (_NUMBER_STEPS << bits)
 
     matrices = {"output": tensors["policy.output"]}
     for name, matrix in weights.items():
@@ -95,7 +98,8 @@ def _reader(head: PolicyHead, phase: int, context: Context, unit: int) -> I32:
 def read_position(head: PolicyHead, phase: int, numbers: list[F32], context: Context) -> None:
     _take_in(head, numbers, inputs.SURPLUS, context)
     for pair in range(head.reader_pairs):
-        low, high = _reader(head, phase, context, 2 * pair), _reader(head, phase, context, 2 * pair + 1)
+        low = _reader(head, phase, context, 2 * pair)
+        high = _reader(head, phase, context, 2 * pair + 1)
         context.readers[pair] = low | high << 16
     for unit in range(head.judges + 1):
         context.judge[unit] = _weighed(i32(0), head.context[unit], context.readers, 0, head.reader_pairs)

@@ -28,8 +28,10 @@ _ORDER = (*STILL_MOVES, TAKE, DISCARD)
 
 
 def decide(rules_address: int, sight_address: int, params_address: int) -> None:
-    rules, sight = at(Rulebook, rules_address, 0), at(Sight, sight_address, 0)
-    params, worth = at(LearnedParams, params_address, 0), overlay(ActionValues, sight.scratch)
+    rules = at(Rulebook, rules_address, 0)
+    sight = at(Sight, sight_address, 0)
+    params = at(LearnedParams, params_address, 0)
+    worth = overlay(ActionValues, sight.scratch)
     work, context = local(Workspace), local(Context)
     after, numbers = work.after, work.terms.number
     if opens_at_once(rules, sight, params, worth):

@@ -95,7 +95,9 @@ def _find_prospects(
     rules: Rulebook, params: LearnedParams, hand: Hand, outlook: Outlook, rivals: Rivals, prospects: Prospects
 ) -> None:
     """For a hand whose `expected_strokes` has just been found."""
-    unknown, doubles, worst = i8(0), i8(0), i8(NONE)
+    unknown = i8(0)
+    doubles = i8(0)
+    worst = i8(NONE)
     highest = second = i8(params.lowest)
     for slot in range(rules.slots):
         card = hand.card[slot]
@@ -107,7 +109,8 @@ def _find_prospects(
         prospects.pairing[slot] = i8(minimum(hand.pairing[slot], 127))
         doubles += i8(prospects.pairing[slot] > 0)
     prospects.unknown, prospects.worst = unknown, worst
-    prospects.worst_strokes, prospects.second_strokes = highest, second
+    prospects.worst_strokes = highest
+    prospects.second_strokes = second
     prospects.replaceable = where(unknown > 0, maximum(f32(highest), outlook.mean), f32(highest))
     total = f32(0)
     for rank in range(rules.ranks):
@@ -126,7 +129,9 @@ def read_secrets(rules: Rulebook, sight: Sight, params: LearnedParams, features:
         rivals.opponent_evidence[player] = 0
         if not rules.has_secrets:
             continue
-        secrets, cards, points = i8(0), f32(0), f32(0)
+        secrets = i8(0)
+        cards = f32(0)
+        points = f32(0)
         for slot in range(rules.slots):
             mark = features.hand[player].mark[slot]
             secrets += i8((mark == inputs.SECRET) | (mark == inputs.LAID))
@@ -158,8 +163,11 @@ def weigh_rivals(
             for rank in range(rules.ranks):
                 rivals.their_matching[rank] = prospects.matching[rank]
             rivals.their_doubles = prospects.doubles
-            rivals.their_worst, rivals.their_worst_strokes = prospects.worst, prospects.worst_strokes
-            rivals.highest, rivals.closers, rivals.closers_unknown = final, final, prospects.unknown
+            rivals.their_worst = prospects.worst
+            rivals.their_worst_strokes = prospects.worst_strokes
+            rivals.highest = final
+            rivals.closers = final
+            rivals.closers_unknown = prospects.unknown
         closes = (sight.closer == player) | ((sight.closer == NONE) & (final < rivals.closers))
         rivals.closers = where(closes, final, rivals.closers)
         rivals.closers_unknown = where(closes, prospects.unknown, rivals.closers_unknown)
@@ -208,13 +216,16 @@ def describe_odds(
     terms: Terms,
 ) -> None:
     """Also leaves the mover's `prospects`."""
-    hand, per_sd = after.hand, 1 / params.card_sd
+    hand = after.hand
+    per_sd = 1 / params.card_sd
     _find_prospects(rules, params, hand, outlook, rivals, prospects)
-    contested, burden = f32(0), features.discard_gain[0]
+    contested = f32(0)
+    burden = features.discard_gain[0]
     for rank in range(rules.ranks):
         contested += minimum(prospects.gain[rank], rivals.their_gain[rank]) * rivals.chance[rank]
         burden = where(prospects.worst == rank, features.discard_gain[rank + 1], burden)
-    from_top, from_them = _gain(rules, hand, prospects, after.top), _gain(rules, hand, prospects, rivals.their_worst)
+    from_top = _gain(rules, hand, prospects, after.top)
+    from_them = _gain(rules, hand, prospects, rivals.their_worst)
     odds = overlay(Numbers, terms.number).odds
     odds.draw_gain = prospects.mean_gain * (2 * per_sd)
     odds.worst_card = _scaled_card(rules, params, prospects.worst_strokes)
@@ -238,7 +249,9 @@ def _describe_clashes(
     prospects: Prospects,
     terms: Terms,
 ) -> None:
-    shared, thrown, finishes = i8(0), i8(0), no_lanes()
+    shared = i8(0)
+    thrown = i8(0)
+    finishes = no_lanes()
     mine = theirs = strokes = i16(0)
     for rank in range(rules.ranks):
         both = (prospects.matching[rank] > 0) & (rivals.their_matching[rank] > 0)
@@ -288,14 +301,19 @@ def _describe_stakes(
     terms: Terms,
 ) -> None:
     """The risk of being beaten if the mover closes now, and the chance of beating a rival who closes next."""
-    tie, unknown = rules.penalty_on_tie - 0.5, prospects.unknown
-    behind, ahead = after.mine - rivals.strokes[1] + tie, rivals.closers - after.mine + tie
-    slope, closers_slope = _slope(params, unknown + rivals.unknown[1]), _slope(params, unknown + rivals.closers_unknown)
+    tie = rules.penalty_on_tie - 0.5
+    unknown = prospects.unknown
+    behind = after.mine - rivals.strokes[1] + tie
+    ahead = rivals.closers - after.mine + tie
+    slope = _slope(params, unknown + rivals.unknown[1])
+    closers_slope = _slope(params, unknown + rivals.closers_unknown)
     by_drawing = by_taking = _chance_above(behind, slope)
     catch = _chance_above(ahead, closers_slope)
     if rules.last_lap:
         surer = _slope(params, maximum(unknown + rivals.unknown[1] - 1, 0))
-        by_drawing, by_taking, after_a_turn = f32(0), f32(0), f32(0)
+        by_drawing = f32(0)
+        by_taking = f32(0)
+        after_a_turn = f32(0)
         for rank in range(rules.ranks):
             beaten = _chance_above(behind + rivals.their_gain[rank], where(features.fills_unknown[rank], surer, slope))
             by_drawing += beaten * rivals.chance[rank]

@@ -57,7 +57,8 @@ def _pair_traits(rules: Rules) -> Floats:
     """(pairs, traits)."""
     second, first = np.tril_indices(inputs.MARKS)  # a known card's mark is the lower
     values = _scaled_values(rules)[np.stack([first, second]) % MAX_RANKS]
-    both_known, one_known = second < inputs.UNKNOWN, (first < inputs.UNKNOWN) & (second >= inputs.UNKNOWN)
+    both_known = second < inputs.UNKNOWN
+    one_known = (first < inputs.UNKNOWN) & (second >= inputs.UNKNOWN)
     matched = both_known & (first % MAX_RANKS == second % MAX_RANKS)
     face_down = np.stack([(marks >= inputs.KNOWN) & (marks < inputs.UNKNOWN) for marks in (first, second)])
     hidden_kinds = itertools.combinations_with_replacement((inputs.UNKNOWN, inputs.SECRET, inputs.LAID), 2)
@@ -82,7 +83,9 @@ def _pair_traits(rules: Rules) -> Floats:
 @functools.lru_cache(maxsize=4)
 def token_traits(rules: Rules, players: int) -> Floats:
     """(tokens, traits)."""
-    pairs, counts, seats = _pair_traits(rules), np.arange(MAX_SLOTS + 1.0), np.arange(MAX_PLAYERS + 1) - 1
+    pairs = _pair_traits(rules)
+    counts = np.arange(MAX_SLOTS + 1.0)
+    seats = np.arange(MAX_PLAYERS + 1) - 1
     card = np.vstack([np.zeros(len(_FEW_CARD_KNOTS)), _hats(_scaled_values(rules), _FEW_CARD_KNOTS)])
     face_down, unknown = np.tril_indices(MAX_SLOTS + 1)
     by_first_token = {
@@ -107,9 +110,12 @@ def token_traits(rules: Rules, players: int) -> Floats:
 
 def rule_traits(rules: Rules, players: int) -> Floats:
     """The rules and the size of the table, as numbers of about 1."""
-    card_sd, counts = rank_sd(rules), np.array(rules.counts(players))
-    shares, values = counts / counts.sum(), _scaled_values(rules)[: len(counts)]
-    grid_sd, flat_penalty = card_sd * rules.slots**0.5, rules.penalty if isinstance(rules.penalty, int) else 0
+    card_sd = rank_sd(rules)
+    counts = np.array(rules.counts(players))
+    shares = counts / counts.sum()
+    values = _scaled_values(rules)[: len(counts)]
+    grid_sd = card_sd * rules.slots**0.5
+    flat_penalty = rules.penalty if isinstance(rules.penalty, int) else 0
     per_match = np.array([rules.match_values.get(rank, rules.match_score) for rank in rules.ranks])
     kept = np.array([rules.values[rank] * (rank in rules.match_keeps) for rank in rules.ranks])
     table = [1 / (players - 1), players / MAX_PLAYERS, rules.slots / 6 - 1, rules.rows - 2]

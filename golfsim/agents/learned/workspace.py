@@ -58,7 +58,8 @@ def opens_at_once(rules: Rulebook, sight: Sight, params: LearnedParams, worth: A
     choice = i8(NONE)
     for link in range(params.links):
         for end in range(2):
-            slot, other = params.link[link][end], params.link[link][1 - end]
+            slot = params.link[link][end]
+            other = params.link[link][1 - end]
             if any_lane(sight.asked & sight.legal[SLOT + slot] & (sight.status[0][other] != 0)):
                 return False
     for slot in range(rules.slots - 1, -1, -1):
@@ -94,7 +95,8 @@ def survey(rules: Rulebook, sight: Sight, params: LearnedParams, work: Workspace
 @kernel
 def find_like_slots(rules: Rulebook, params: LearnedParams, work: Workspace) -> None:
     """Slots are alike if they have the same mark, and the same marks are linked to them."""
-    hand, surroundings = work.features.hand[0], work.surroundings
+    hand = work.features.hand[0]
+    surroundings = work.surroundings
     for slot in range(rules.slots):
         surroundings[slot] = 0
     for link in range(params.links):
@@ -122,11 +124,13 @@ def group_like_moves(rules: Rulebook, sight: Sight, params: LearnedParams, work:
 @kernel
 def still_to_value(sight: Sight, work: Workspace, worth: ActionValues, action: int) -> Mask:
     """Gives an action the value of a like one before it, and leaves the other lanes in which it is legal."""
-    lanes, value = sight.asked & sight.legal[action], f32(ILLEGAL)
+    lanes = sight.asked & sight.legal[action]
+    value = f32(ILLEGAL)
     for earlier in range(action - SLOT):
         twins = lanes & (work.first_like[earlier] == work.first_like[action - SLOT]) & sight.legal[SLOT + earlier]
         if any_lane(twins):
-            value, lanes = where(twins, worth.action[SLOT + earlier], value), lanes & ~twins
+            value = where(twins, worth.action[SLOT + earlier], value)
+            lanes = lanes & ~twins
     worth.action[action] = value
     return lanes
 
@@ -140,7 +144,8 @@ def suppose_drawn(rules: Rulebook, sight: Sight, params: LearnedParams, work: Wo
 
 @inline
 def hold(work: Workspace, card: I8) -> None:
-    work.held.rank, work.held.outs = card, pick(work.features.draws, card)
+    work.held.rank = card
+    work.held.outs = pick(work.features.draws, card)
 
 
 @kernel
@@ -148,13 +153,17 @@ def try_move(rules: Rulebook, sight: Sight, params: LearnedParams, work: Workspa
     """Makes the afterstate of any action. That of a take has the card where it gains most at once."""
     actions = i8(action)
     if action == TAKE:
-        phase, actions = PLACE, SLOT + _likeliest_slot(rules, sight, params, work)
+        phase = PLACE
+        actions = SLOT + _likeliest_slot(rules, sight, params, work)
     make(rules, sight, work.features, work.outlook, phase, work.held, actions, work.after)
 
 
 @kernel
 def _likeliest_slot(rules: Rulebook, sight: Sight, params: LearnedParams, work: Workspace) -> I8:
-    grid, gains, best, chosen = sight.cards[0], local(Gains), i16(-(2**15)), i8(0)
+    grid = sight.cards[0]
+    gains = local(Gains)
+    best = i16(-(2**15))
+    chosen = i8(0)
     find_gains(rules, params.geometry, grid, work.held.rank, gains)
     on_last = (count_face_down(rules, sight, 0) == 1) & (sight.closer == NONE)
     for slot in range(rules.slots):
@@ -162,14 +171,18 @@ def _likeliest_slot(rules: Rulebook, sight: Sight, params: LearnedParams, work: 
         tempo = where(face_down(sight, 0, slot), where(on_last, i8(0), 1), 0)
         gain = gains.slot[slot] + i16(where(grid[slot] == HIDDEN, work.outlook.whole_mean, 0) + tempo)
         better = (gain > best) & (grid[slot] != REMOVED)
-        best, chosen = where(better, gain, best), where(better, slot, chosen)
+        best = where(better, gain, best)
+        chosen = where(better, slot, chosen)
     return chosen
 
 
 @kernel
 def describe(rules: Rulebook, sight: Sight, params: LearnedParams, work: Workspace) -> None:
     """Leaves in `terms` the inputs of the afterstate just made, but for its pairs."""
-    features, outlook, after, terms = work.features, work.outlook, work.after, work.terms
+    features = work.features
+    outlook = work.outlook
+    after = work.after
+    terms = work.terms
     describe_move(rules, params, features, outlook, after, terms)
     if params.reads_odds:
         describe_odds(rules, sight, params, features, outlook, work.rivals, after, work.prospects, terms)
@@ -200,9 +213,11 @@ def conclude(rules: Rulebook, sight: Sight, features: Features, worth: ActionVal
             thrown = f32(features.discard_gain[rank + 1]) * (-1 / (GAIN_STEPS * (rules.players - 1)))
             worth.card[rank] = thrown if sight.phase == PLACE else _worth_of_turning(rules, rank)
 
-    best, choice = f32(ILLEGAL), i8(NONE)
+    best = f32(ILLEGAL)
+    choice = i8(NONE)
     for action in range(SLOT + rules.slots):
         # The second test keeps the move legal even if strange weights overflow.
         better = sight.legal[action] & ((worth.action[action] > best) | (choice == NONE))
-        best, choice = where(better, worth.action[action], best), where(better, action, choice)
+        best = where(better, worth.action[action], best)
+        choice = where(better, action, choice)
     sight.action = choice

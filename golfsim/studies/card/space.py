@@ -189,7 +189,8 @@ class Space:
 
     def lines_of(self, numbers: Numbers) -> dict[str, list[Numbers]]:
         """For each line on a card, some cards without it, of which the best shows what it is worth."""
-        point, lines = self.point_of(numbers), {}
+        point = self.point_of(numbers)
+        lines = {}
         for key in LINES:
             if key == "unknown_at_1":
                 counts = {name: point[name] for name in UNKNOWN_COUNTS[1:] if name in point}

@@ -6,7 +6,9 @@ from golfsim.engine.batch import BatchState
 from golfsim.engine.simd import LANES
 from golfsim.studies.card.space import Space
 
-_HOLES, _MOST_CAPPED, _SEED = 1024, 2, 2**40 + 2
+_HOLES = 1024
+_MOST_CAPPED = 2
+_SEED = 2**40 + 2
 _MOST_RAISES = 8
 
 
@@ -14,7 +16,8 @@ def unstalled(space: Space, numbers: Numbers) -> Numbers:
     """Once the low cards are all in the grids, nobody turns a card up unless unknown ones count for more."""
     if space.rules.knock != "never" or numbers.patience is None or numbers.patience >= space.rules.turn_cap:
         return numbers
-    keys, raised = [key for key in UNKNOWN_COUNTS[2:] if key in space.keys], numbers
+    keys = [key for key in UNKNOWN_COUNTS[2:] if key in space.keys]
+    raised = numbers
     for _ in range(_MOST_RAISES * bool(keys)):
         if _capped(space, raised) <= _MOST_CAPPED:
             return raised

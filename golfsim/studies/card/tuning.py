@@ -122,8 +122,10 @@ class Tuner:
 
     def _search(self) -> Numbers:
         """CMA-ES over all the numbers at once, rounding each candidate to a card."""
-        space, start = self.space, self.space.start()
-        origin, strides = np.array(list(start.values())), np.array([space.stride(key) for key in start])
+        space = self.space
+        start = self.space.start()
+        origin = np.array(list(start.values()))
+        strides = np.array([space.stride(key) for key in start])
         generator = np.random.default_rng(self._config.seed)
         # With a seed of its own, cma would set NumPy's global one.
         options = {"seed": np.nan, "randn": lambda *shape: generator.standard_normal(shape)}
@@ -167,7 +169,8 @@ class Tuner:
         doubtful = None  # once all are measured, only those that might go are measured again
         least = WORTH_A_LINE * self.space.card_scale
         while True:
-            too_long, lines = is_too_long(self.player(numbers).card), self.space.lines_of(numbers)
+            too_long = is_too_long(self.player(numbers).card)
+            lines = self.space.lines_of(numbers)
             kept = [*self.space.floors, *JUDGED_LAST * (not too_long)]
             lines = {key: group for key, group in lines.items() if key not in kept}
             lines = {key: group for key, group in lines.items() if too_long or doubtful is None or key in doubtful}

@@ -43,7 +43,8 @@ class Example:
 
 def worked_examples(card: Card) -> list[Example]:
     """A take, a placing and a closing, against one opponent. A plainer case stands in for one that never comes up."""
-    player, found = CardPlayer(card), dict[tuple[int, int], Example]()
+    player = CardPlayer(card)
+    found = dict[tuple[int, int], Example]()
     batch = BatchState(card.rules, 2, _HOLES, _SEED)
     batch.seat([player] * 2, stops=list(Phase))
     batch.start(batch.everyone, batch.everyone)
@@ -62,7 +63,9 @@ def worked_examples(card: Card) -> list[Example]:
 
 def _cases(card: Card, position: GridFacts, reasons: Reasons) -> Iterator[tuple[tuple[int, int], Flags]]:
     """The games that would serve, by topic and then from the most telling."""
-    view, action, numbers = position.view, reasons.action, card.numbers
+    view = position.view
+    action = reasons.action
+    numbers = card.numbers
     # With no rank in common between the players, no cost of feeding clouds the sums.
     in_hand = np.column_stack([position.mine, position.card])
     shares_a_rank = ((in_hand[:, :, None] == view.cards[:, 1, None]) & (in_hand[:, :, None] >= 0)).any(axis=(1, 2))
@@ -96,7 +99,9 @@ def _cases(card: Card, position: GridFacts, reasons: Reasons) -> Iterator[tuple[
 
 def _example(card: Card, player: CardPlayer, game: View) -> Example:
     action, saving, doubled_score, theirs = (int(part[0]) for part in player.reasons(game))
-    position, numbers, slot = GridFacts(game, np.array([action])), card.numbers, action - Action.SLOT
+    position = GridFacts(game, np.array([action]))
+    numbers = card.numbers
+    slot = action - Action.SLOT
     rank = game.ranks[position.card[0]]
     chance = chance_in(position) if game.phase in closing_phases(card.rules) else None
     if chance and chance.games[0] and chance.close[0] == action:

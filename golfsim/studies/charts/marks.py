@@ -21,7 +21,8 @@ def band(axes: Axes, rows: Sequence[Row], x: str, y: str, scale: float = 1, labe
     """A line with its interval."""
     table = pd.DataFrame(rows, columns=[x, y, f"{y}_low", f"{y}_high"]).astype(float)
     (line,) = axes.plot(table[x], scale * table[y], marker="o", markersize=3.5, label=label)
-    low, high = scale * table[f"{y}_low"], scale * table[f"{y}_high"]
+    low = scale * table[f"{y}_low"]
+    high = scale * table[f"{y}_high"]
     axes.fill_between(table[x], low, high, color=line.get_color(), alpha=0.22, linewidth=0)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
 
@@ -46,8 +47,10 @@ def heat_map(axes: Axes, rows: Sequence[Row], x: str, y: str, limit: float) -> A
     down = list(dict.fromkeys(row[y] for row in rows))
     gains = np.full((len(down), len(across)), np.nan)
     for row in rows:
-        line, column = down.index(row[y]), across.index(row[x])
-        text, ink = "\N{MIDDLE DOT}", MUTED
+        line = down.index(row[y])
+        column = across.index(row[x])
+        text = "\N{MIDDLE DOT}"
+        ink = MUTED
         if row["enough"]:
             gains[line, column] = row["gain"]
             ink = "white" if abs(row["gain"]) > 0.6 * limit else "black"

@@ -103,7 +103,8 @@ def feeding(avoid: bool, most_cost: float) -> Change:
 
     def habit(position: GridFacts) -> Ints:
         view, columns = position.view, position.view.rules.columns
-        theirs, thrown = view.cards[:, 1], np.column_stack([position.mine, position.card])
+        theirs = view.cards[:, 1]
+        thrown = np.column_stack([position.mine, position.card])
         wanted = (
             (theirs >= 0) & (theirs != np.roll(theirs, columns, axis=1)) & (view.values[np.maximum(theirs, 0)] > LOW)
         )

@@ -45,7 +45,8 @@ def sparing(slots: Slots, games: Games = advice.everywhere) -> Experiment:
 
 
 def closing(rules: Rules, within: Callable[[Chance], Any], advised: bool = True) -> Experiment:
-    always, never = closes_when(rules, lambda c: c.games, within), closes_when(rules, lambda c: ~c.games, within)
+    always = closes_when(rules, lambda c: c.games, within)
+    never = closes_when(rules, lambda c: ~c.games, within)
     return versus(always, never) if advised else versus(never, always)
 
 
@@ -109,7 +110,8 @@ def mostly_zeros(chance: Chance) -> Any:
 
 def few_low_cards(chance: Chance) -> Any:
     view = chance.position.view
-    low, deck = view.values <= LOW, np.array(view.rules.counts(view.players))
+    low = view.values <= LOW
+    deck = np.array(view.rules.counts(view.players))
     return view.unseen @ low < 0.8 * view.unseen.sum(axis=1) * (deck @ low) / deck.sum()
 
 

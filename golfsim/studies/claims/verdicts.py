@@ -8,7 +8,11 @@ from scipy.special import stdtrit
 from golfsim.rules.wording import listed
 from golfsim.studies.claims.trials import NO_DIFFERENCE, Result
 
-HOLDS, NONE, WRONG, UNSURE, INAPPLICABLE = "holds", "makes no difference", "wrong", "unsure", "does not apply"
+HOLDS = "holds"
+NONE = "makes no difference"
+WRONG = "wrong"
+UNSURE = "unsure"
+INAPPLICABLE = "does not apply"
 IN_PART = "holds in part"
 _PLAINLY = {HOLDS: "True", WRONG: "Not true", NONE: "It makes no difference", UNSURE: "Too close to call"}
 _FEWEST_SAMPLES = 1000  # under this, a rare situation may never have been met
@@ -24,7 +28,8 @@ def joint_interval(result: Result, trials: int) -> tuple[float, float]:
 
 def judge(result: Result, trials: int) -> str:
     """Each verdict needs the whole interval in its own zone, so two seeds can differ only by one being unsure."""
-    (low, high), zone = joint_interval(result, trials), result.close_enough or NO_DIFFERENCE
+    (low, high) = joint_interval(result, trials)
+    zone = result.close_enough or NO_DIFFERENCE
     if math.isnan(low) or result.samples < _FEWEST_SAMPLES:
         return UNSURE
     if -zone <= low and high <= zone:
@@ -46,7 +51,8 @@ def combine(parts: Sequence[tuple[str, str, str]]) -> str:
 
 def in_plain_words(parts: Sequence[tuple[str, str, str]]) -> str:
     """A sentence for each verdict that the same trials gave, with the cases that it is for."""
-    games, sentences = {game for game, _, _ in parts}, []
+    games = {game for game, _, _ in parts}
+    sentences = []
     for verdict, words in _PLAINLY.items():
         cases = []
         for case in dict.fromkeys(case for _, case, _ in parts):

@@ -179,7 +179,8 @@ def _break_even(gains: Batched, cuts: _Cuts, seed: int) -> Row:
         return {"positions": gains.size} | dict.fromkeys(("lead", "lead_low", "lead_high", "at_stake"), math.nan)
 
     low, high = np.quantile(resampled.argmax(axis=0), [0.025, 0.975], method="nearest").tolist()
-    low, high = min(low, best), max(high, best)
+    low = min(low, best)
+    high = max(high, best)
     # What the worst lead of that range could give up, for each chance to close.
     regrets = resampled.max(axis=0) - resampled[low : high + 1]
     at_stake = float(np.quantile(regrets, 0.975, axis=1).max()) / gains.size

@@ -48,7 +48,8 @@ def closing_tables(solution: Solution) -> Tables:
     by_own = defaultdict[int, Any](int)
     by_grid = []
     for chances in chances_to_close(solution):
-        theirs, own_scores = their_scores[:, chances.opponents], np.round(chances.own_scores).astype(int)
+        theirs = their_scores[:, chances.opponents]
+        own_scores = np.round(chances.own_scores).astype(int)
         for own in np.unique(own_scores).tolist():
             tally = scale.tally(theirs[own_scores == own], chances.gains[own_scores == own])
             by_own[own] += tally

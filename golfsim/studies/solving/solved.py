@@ -123,7 +123,8 @@ class Solved:
 
 
 def run(config: RunConfig, specs: Sequence[Spec], holes: int | None, progress: Progress | None) -> Solved:
-    started, parts = time.perf_counter(), 1 + len(specs)
+    started = time.perf_counter()
+    parts = 1 + len(specs)
     for spec in specs:
         load_agent(spec)  # so that a fault in a file does not wait for the solver
     with runner_for(config, specs, {"command": "solve", "holes": holes}) as runner:

@@ -52,9 +52,9 @@ function marksOf(decision) {
   return marks;
 }
 
-function drawVerdict({ turn, played, better, loss_words: loss }) {
+function drawVerdict({ turn, played, better, loss_figure: loss, loss_unit: unit }) {
   const headline = better ? `★ Better: ${better}.` : "✓ No move was clearly better.";
-  const cost = better ? `, which lost ${loss} strokes` : "";
+  const cost = better ? `, which lost ${loss} ${unit}` : "";
   return el(
     "div",
     { class: "hint" },
@@ -64,7 +64,7 @@ function drawVerdict({ turn, played, better, loss_words: loss }) {
 }
 
 function drawRow(review, index, chosen) {
-  const { turn, played, better, loss_words: loss } = review.decisions[index];
+  const { turn, played, better, loss_figure: loss } = review.decisions[index];
   const attributes = { type: "button", "aria-current": index === chosen && "true", "data-focus": `decision ${index}` };
   const choose = () => {
     draw(review, index);
