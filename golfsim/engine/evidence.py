@@ -97,7 +97,9 @@ class _Candidate(Struct):
 
     strokes: I8
     matches: I8
-    gone: I8  # the percentage of the rank that has been seen. A player who lets it pass has no need of it
+    elsewhere: I8  # cards of the rank in the player's other columns, which it could have been laid beside
+    passed: I8  # the percentage of the rank that lies in the pile. A player who lets it pass has no need of it
+    held_by_others: I8  # likewise, face up in other grids. Such a rank is hard to match
     settled_strokes: I8  # of the grid, with this card
 
 
@@ -203,8 +205,29 @@ def read_clues(rules: Rulebook, sight: Sight, belief: Belief, grid: Grid, player
         candidate = overlay(_Candidate, clues.candidate[rank])
         candidate.strokes = _strokes(belief, _value(rules, i8(rank)))
         candidate.settled_strokes = _strokes(belief, grid_strokes(rules, settled.grid, settled.working))
-        candidate.gone = i8(100 - f32(sight.unseen[rank]) * (100 / rules.count[rank]))
+        _find_rank(rules, sight, player, rank, candidate)
         candidate.matches = i8(settled.working.matched[slot])
+        candidate.elsewhere = 0
+        for other in range(rules.slots):
+            candidate.elsewhere += i8((grid[other] == rank) & (other % rules.columns != slot % rules.columns))
+
+
+@inline
+def _find_rank(rules: Rulebook, sight: Sight, player: int, rank: int, out: _Candidate) -> None:
+    """Where the seen cards of a rank are. The mover's new discard has not passed anyone yet."""
+    in_pile = i8(rules.count[rank]) - i8(sight.unseen[rank])
+    in_pile -= i8((sight.phase == PLACE) & ~sight.taken & (sight.held == rank))
+    in_pile -= i8((sight.phase > PLACE) & (sight.top == rank))
+    showing = i8(0)
+    for holder in range(rules.players):
+        for slot in range(rules.slots):
+            is_it = sight.cards[holder][slot] == rank
+            is_public = (sight.status[holder][slot] & PUBLIC) != 0
+            in_pile -= i8(is_it & (is_public | (holder == 0)))
+            showing += i8(is_it & is_public & (holder != player))
+    percent = 100 / rules.count[rank]
+    out.passed = i8(f32(maximum(in_pile, 0)) * percent)
+    out.held_by_others = i8(minimum(f32(showing) * percent, 100))
 
 
 @kernel

@@ -52,7 +52,7 @@ _LEAST_SPREAD = 0.2  # so that a rare clue is not blown up
 _STEPS = 10_000
 _MOST_PASSES = 12  # over the examples, so that few are not learned by heart
 _BLOCKS_IN_A_STEP = 8
-_LEARNING_RATE = 0.008  # at first. It falls to 0
+_LEARNING_RATE = 0.02  # at first. It falls to 0
 _MOMENTUM = 0.9
 _SMOOTHING = 0.99  # of the gradient's square
 
