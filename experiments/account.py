@@ -11,16 +11,16 @@ from golfsim.agents.card.file import SHIPPED_SIZES
 from golfsim.files import write_text
 from golfsim.rules.model import PRESETS
 from golfsim.stats.estimates import shown
-from golfsim.studies.comebacks import comeback_table
-from golfsim.studies.source import TURNS, cut_off_words
+from golfsim.studies.wording import TEMPLATES
 
 GAMES = ("six-card", "six-card-knock")
 
 FINDINGS = """\
 # Findings
 
-These are answers for two players, unless stated, from play by and against `learned`, our strongest agent. ± is the 95%
-interval. A margin is the opponents' mean strokes less your own, so higher is better. Each link leads to a report with
+These are answers for two players, unless stated. They are from play by and against `learned:ply=0`, the fastest depth
+of our strongest agent. ± is the 95% interval.
+A margin is the opponents' mean strokes less your own, so higher is better. Each link leads to a report with
 the method, the sample sizes and the tables. All are at seed 1, and `python experiments/make_results.py` rebuilds them.
 How strong the agents are, and how far their answers can be trusted, is on [a page of its own](agents.md).
 
@@ -150,20 +150,27 @@ def cards() -> dict[str, str]:
     return {"cards": as_markdown(rows), "v1": v1, "family": shown(manifest("card/family"), "margin", signed=True)}
 
 
+def cut_off(row: dict) -> str:
+    return " ".join(TEMPLATES.get_template("parts.html").module.cut_off(row).split())
+
+
 def cut_offs() -> str:
-    columns = {
-        f"`{game}`: {label}": {
-            row["turn"]: cut_off_words(row) for row in stored(f"source/{game}", "cut_offs") if row["choice"] == choice
-        }
-        for game in GAMES
-        for choice, label in (("take", "take"), ("place", "keep"))
-    }
-    rows = [
-        {"Your turn": turn.replace("last", "last lap")}
-        | {name: column.get(turn, "") for name, column in columns.items()}
-        for turn in TURNS
-    ]
-    return as_markdown(rows)
+    rows: dict[str, dict[str, str]] = {}
+    headings = [f"`{game}`: {label}" for game in GAMES for label in ("take", "keep")]
+    for game in GAMES:
+        for row in stored(f"source/{game}", "cut_offs"):
+            cells = rows.setdefault(row["turn"].replace("last", "last lap"), dict.fromkeys(headings, ""))
+            cells[f"`{game}`: {row['choice'].replace('place', 'keep')}"] = cut_off(row)
+    return as_markdown([{"Your turn": turn} | cells for turn, cells in rows.items()])
+
+
+def comebacks() -> str:
+    rows: dict[str, dict[str, str]] = {}
+    for row in stored("table/six-card", "comebacks"):
+        if row["holes_left"] in (1, 2, 4, 6, 8):
+            chance = shown(row, "win", percent=True) if row["enough"] else "-"
+            rows.setdefault(row["deficit"], {"Behind by": row["deficit"]})[f"{row['holes_left']} left"] = chance
+    return as_markdown(list(rows.values()))
 
 
 def ranks() -> str:
@@ -183,7 +190,6 @@ def findings() -> str:
     pair, knock_pair = (
         re.search(r"gains \+(.*?) strokes", manifest(f"source/{game}")["answer"][0])[1] for game in GAMES
     )
-    comebacks = [row for row in stored("table/six-card", "comebacks") if row["holes_left"] in (1, 2, 4, 6, 8)]
     claims = [
         {"#": row["claim"], "The advice": row["text"], "Is it true?": row["answer"]}
         for row in stored("claims", "claims")
@@ -199,7 +205,7 @@ def findings() -> str:
         knock_pair=knock_pair,
         cut_offs=cut_offs(),
         ranks=ranks(),
-        comebacks=as_markdown(comeback_table(comebacks)),
+        comebacks=comebacks(),
         table=bullets([luck, seat, opening]),
         verdicts=manifest("claims")["answer"][0],
         claims=as_markdown(claims),

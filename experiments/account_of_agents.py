@@ -1,13 +1,14 @@
-"""Writes results/agents.md from what leaderboard.py, baselines.py, against_exact.py and calibration.py have stored."""
+"""Writes results/agents.md from what leaderboard.py, baselines.py, against_exact.py and advice_check.py have stored."""
 
 import json
 
 import pandas as pd
 from account import RESULTS, markdown
+from advice_check import TARGETS
 from leaderboard import AGENTS, FOLDER, GAMES, YARDSTICKS
 
 from golfsim.files import write_text
-from golfsim.stats.estimates import shown
+from golfsim.stats.estimates import shown, with_interval
 
 INTRODUCTION = """\
 # The agents, measured
@@ -19,7 +20,7 @@ LEADERBOARD = """\
 ## Leaderboard
 
 Margins in strokes a hole, on duplicate deals at seed 1. [The tables](leaderboard) have each match's size: from 600
-holes with `montecarlo` to 1,000,000. Speed is against itself, on one core of a shared machine, and is rough.
+holes with `montecarlo` to 1,000,000. [Performance](../docs/performance.md#agents) has the agents' speeds.
 A best response is `golfsim exploit` on one thread, for 20 minutes against `learned-v1` and 4 or 5 against the rest.
 It is then measured on 200,000 fresh holes. A blank was not measured. It is a lower bound on how far the agent can be
 beaten. Only those against the networks at `six-card` also search. The others may miss nearly all of a weakness of
@@ -32,13 +33,20 @@ A margin over a weak agent does not rank strong ones. In `six-card-knock`, `expe
 it waits for `greedy` to knock into the penalty. A good opponent punishes that wait.
 """
 
-CALIBRATION = """\
-## Is the advice calibrated?
+ADVICE = """\
+## Is the advice true?
 
-![The share of holes won, against the chance that the adviser gave](calibration/calibration.png)
+Real positions from `learned`'s play were put to `advise`, both live and as a person would type them. Each move was also
+played out on the true hidden cards. The chart shows how far the advice overstates that truth, in close calls.
 
-`python experiments/calibration.py`, which describes the method. [The table](calibration/bins.csv).
-It was measured with the weights of `learned-v1`.
+![The error of each kind of advice, at each table, with its interval and its slices](advice/errors.png)
+
+{slices}
+
+Following typed advice on a close knock, in place of `learned`'s own choice, gains {following}.
+
+`python experiments/advice_check.py` measures this, and describes the method. [errors.csv](advice/errors.csv) has every
+slice, with its sample size.
 """
 
 BENCHMARK = """\
@@ -69,8 +77,8 @@ when to knock. `python experiments/against_exact.py` measures this section, at s
 
 ### How far from perfect
 
-Strokes given up in a hole, against `optimal`. `trained.safetensors` is from 0.2.0's `golfsim train --holes 2M`.
-`learned`'s weights here are 10 minutes of today's, on one thread, from nothing.
+Strokes given up in a hole, against `optimal`. `learned`'s weights for this game take 10 minutes to train.
+`trained.safetensors` is a weaker network, which is kept so that `exploit` has a known loss to find.
 
 {losses}
 
@@ -101,7 +109,6 @@ what search adds on {searched:,}.
 
 def leaderboard(rules: str) -> str:
     margins = pd.read_csv(FOLDER / f"{rules}.margins.csv").set_index(["agent", "opponent"])
-    speeds = pd.read_csv(FOLDER / f"{rules}.speeds.csv").set_index("agent")["holes_per_second"]
 
     def over(agent: str, opponent: str) -> str:
         if (agent, opponent) in margins.index:
@@ -112,13 +119,8 @@ def leaderboard(rules: str) -> str:
         path = FOLDER / f"{rules}.exploit-{agent}.json"
         return shown(json.loads(path.read_text()), "margin", signed=True) if path.exists() else ""
 
-    def speed(agent: str) -> str:
-        return f"{float(f'{speeds[agent]:.2g}'):,.10g}"  # to two figures
-
-    headings = [f"`{rules}`", *(f"Over `{name}`" for name in YARDSTICKS), "A best response gains", "Holes a second"]
-    rows = [
-        [f"`{agent}`", *(over(agent, name) for name in YARDSTICKS), exploited(agent), speed(agent)] for agent in AGENTS
-    ]
+    headings = [f"`{rules}`", *(f"Over `{name}`" for name in YARDSTICKS), "A best response gains"]
+    rows = [[f"`{agent}`", *(over(agent, name) for name in YARDSTICKS), exploited(agent)] for agent in AGENTS]
     return markdown(headings, rows)
 
 
@@ -208,6 +210,20 @@ def exact() -> str:
     )
 
 
+def advice() -> str:
+    errors, following = (pd.read_csv(RESULTS / "advice" / f"{name}.csv") for name in ("errors", "following"))
+    excess = errors["error"].abs() - errors["question"].map(TARGETS)
+    slices = (
+        f"Of {len(errors)} figures, pooled or in slices, {(excess <= 0).sum()} are within the target, and "
+        f"{(excess > 1.96 * errors['error_se']).sum()} are beyond it by more than their interval."
+    )
+    gains = [
+        f"{with_interval(row.gain, 1.96 * row.gain_se, signed=True)} strokes in `{row.table}`"
+        for row in following.itertuples()
+    ]
+    return ADVICE.format(slices=slices, following=" and ".join(gains))
+
+
 if __name__ == "__main__":
     boards = LEADERBOARD.format("\n\n".join(map(leaderboard, GAMES)))
-    write_text(RESULTS / "agents.md", "\n".join([INTRODUCTION, boards, benchmark(), exact(), CALIBRATION]))
+    write_text(RESULTS / "agents.md", "\n".join([INTRODUCTION, boards, benchmark(), exact(), advice()]))

@@ -1,4 +1,4 @@
-"""Measures results/leaderboard: each agent's margins and speed, and how far three of them can be exploited.
+"""Measures results/leaderboard: each agent's margins, and how far three of them can be exploited.
 
     python experiments/leaderboard.py [RULES [AGENT]]
 
@@ -38,15 +38,6 @@ def play_matches(rules: str) -> None:
     save_file(FOLDER / f"{rules}.margins.csv", pd.DataFrame(rows))
 
 
-def measure_speeds(rules: str) -> None:
-    def rate(agent: str) -> float:
-        run = golfsim.simulate(agent, rules=rules, holes=HOLES[agent] // 10, seed=SEED, threads=1)
-        return run.holes / run.seconds
-
-    speeds = {"agent": AGENTS, "holes_per_second": [max(rate(agent) for _ in range(3)) for agent in AGENTS]}
-    save_file(FOLDER / f"{rules}.speeds.csv", pd.DataFrame(speeds))
-
-
 def exploit(rules: str, agent: str) -> None:
     found = golfsim.exploit(agent, rules=rules, minutes=EXPLOIT_MINUTES[agent], seed=SEED, threads=1).to_dict()
     kept = {key: found[key] for key in ("version", "agent", "holes", "seed", "measuring_seed", *MARGIN, "search")}
@@ -59,6 +50,5 @@ if __name__ == "__main__":
     for game in sys.argv[1:2] or GAMES:
         if not sys.argv[2:]:
             play_matches(game)
-            measure_speeds(game)
         for name in sys.argv[2:] if sys.argv[1:] else EXPLOIT_MINUTES:
             exploit(game, name)

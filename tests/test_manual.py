@@ -21,12 +21,14 @@ def blocks(page, language):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name)
+@pytest.mark.slow
 def test_the_python_examples_run(page, folder):
     subprocess.run([sys.executable, "-c", blocks(page, "python")], check=True)
 
 
 @pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh")], ids=lambda page: page.name)
+@pytest.mark.slow
 def test_the_commands_run(page, folder):
     shutil.copytree(ROOT / "agents", "agents")
     subprocess.run(

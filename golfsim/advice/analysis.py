@@ -253,6 +253,7 @@ class _Search:
         table_error = equity.error_of(results[GAME]) * results[GOES_ON]
         aim = self.question.aim
         gap_error = math.hypot(value.gap_se, value.gap * equity.sample_error * results[GOES_ON] * (aim == "game"))
+        game_win = estimate(results[GAME], math.hypot(errors[GAME], table_error), 1, is_share=True)
         return Option(
             action=action,
             twin=value.action,
@@ -260,7 +261,7 @@ class _Search:
             strokes=estimate(results[STROKES], errors[STROKES], widest),
             win=estimate(results[WIN], errors[WIN], 1, is_share=True),
             beaten=estimate(results[BEATEN], errors[BEATEN], 1, is_share=True),
-            game_win=self.standing and estimate(results[GAME], math.hypot(errors[GAME], table_error), 1, is_share=True),
+            game_win=game_win if self.standing else None,
             gap=Estimate.exactly(0)
             if value is best
             else estimate(value.gap, gap_error, widest if aim == "margin" else 1),

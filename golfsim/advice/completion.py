@@ -117,7 +117,7 @@ def _turns(position: Position, precedents: Precedents) -> Ints:
     if position.turn is not None:
         mine = np.full_like(mine, position.turns[0])
     if position.starter is not None:
-        return mine + np.array(position.turns) - position.turns[0]
+        return np.asarray(mine + np.array(position.turns) - position.turns[0])
     is_ahead = (precedents.turns > precedents.turns[:, :1]) | (fewest > mine)
     if position.closer:
         is_ahead[:, position.closer] |= mine[:, 0] == 0

@@ -18,6 +18,7 @@ from golfsim.engine.features.margins import Floats, margins
 from golfsim.engine.rows import Ints
 from golfsim.engine.view import View
 from golfsim.errors import whole_number
+from golfsim.files import StrPath
 from golfsim.frames import frame
 from golfsim.records.format import HUMAN, RecordFile
 from golfsim.records.replay import Replayed, replay_file
@@ -238,9 +239,8 @@ class _Grader:
         at_stake, slight = (grades.game_loss, _SLIGHT_CHANCE) if self.aim == "game" else (grades.loss, _SLIGHT)
         for game, hole in enumerate(holes):
             line = hole.record.line
-            self.lost.setdefault(line, np.zeros((view.players, len(Phase))))[decision.seat, view.phase] += grades.loss[
-                game
-            ]
+            lost = self.lost.setdefault(line, np.zeros((view.players, len(Phase))))
+            lost[decision.seat, view.phase] += grades.loss[game]
             self.game_lost[line] = self.game_lost.get(line, 0) + float(grades.game_loss[game])
             if is_own and at_stake[game] > slight:
                 heapq.heappush(
@@ -253,7 +253,7 @@ class _Grader:
             self.progress(self._graded, self.moves)
 
 
-def _confirmed(suspect: _Suspect, hole: int, aim: str, path: Path, config: RunConfig) -> Mistake | None:
+def _confirmed(suspect: _Suspect, hole: int, aim: str, path: StrPath, config: RunConfig) -> Mistake | None:
     """If the adviser agrees. Its figures are the ones given, so that the command repeats them."""
     game = suspect.game
     analysis = analyse(game, Question(aim, _SECONDS), config.under(game.rules, game.players))

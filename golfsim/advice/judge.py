@@ -67,6 +67,17 @@ class Grades:
     playouts: Ints
 
 
+@dataclass(frozen=True)
+class _Grade:
+    """One game's entry in `Grades`."""
+
+    best: int
+    loss: float = 0
+    loss_se: float = 0
+    game_loss: float = 0
+    playouts: int = 0
+
+
 class Judge:
     def __init__(self, rules: Rules, players: int, name: str | None = None, worlds: int = THOROUGH) -> None:
         """By default it is the strongest agent for the table. `worlds` shrinks where playouts are slow."""
@@ -85,7 +96,8 @@ class Judge:
 
     def grade(self, view: View, played: Ints, seed: int = 0, for_the_game: bool = False) -> Grades:
         """What each move gave up, from what its player knew."""
-        grades = Grades(played.copy(), *np.zeros((3, view.n)), np.zeros(view.n, np.int64))
+        loss, loss_se, game_loss = np.zeros((3, view.n))
+        grades = Grades(played.copy(), loss, loss_se, game_loss, playouts=np.zeros(view.n, np.int64))
         doubtful = view.legal.sum(axis=1) > 1
         values = self.agent.values(view) if self.agent.has_values(view.rules, view.players) else None
         if values is not None:
@@ -99,23 +111,20 @@ class Judge:
             doubtful &= is_worse | is_close | (view.closer == 1) | (for_the_game and _are_near_the_end(view))
         for game in np.flatnonzero(doubtful).tolist():
             own = None if values is None else values[game]
-            best, loss, loss_se, game_loss, playouts = self._examine(view[game], played[game], own, seed, for_the_game)
-            grades.best[game] = best
-            grades.game_loss[game] = game_loss
-            grades.playouts[game] = playouts
+            grade = self._examine(view[game], played[game], own, seed, for_the_game)
+            grades.best[game] = grade.best
+            grades.game_loss[game] = grade.game_loss
+            grades.playouts[game] = grade.playouts
             if self.name != "optimal":
-                grades.loss[game] = loss
-                grades.loss_se[game] = loss_se
+                grades.loss[game] = grade.loss
+                grades.loss_se[game] = grade.loss_se
         return grades
 
-    def _examine(
-        self, game: View, played: int, values: Floats | None, seed: int, for_the_game: bool
-    ) -> tuple[int, float, float, float, int]:
-        """The fields of `Grades`, for one game."""
+    def _examine(self, game: View, played: int, values: Floats | None, seed: int, for_the_game: bool) -> _Grade:
         twins = twins_of(game)
         moves = sorted(set(twins.values()))
         if len(moves) == 1:
-            return played, 0, 0, 0, 0
+            return _Grade(played)
         standing = Standing.in_view(game)
         equity = match_equity(standing, (self._model,) * game.players, self._rules) if for_the_game else NO_GAME
         # Each position has worlds of its own, so that the errors of a hole's decisions do not add up.
@@ -129,7 +138,7 @@ class Judge:
             by_margin = evaluate(worlds, Evaluator(self._seated, "margin", equity), search, moves)
             counted = by_game or by_margin
             game_loss = counted.moves[0].results[GAME] - counted.of(own).results[GAME]
-            return counted.moves[0].action, by_margin.of(own).gap, by_margin.of(own).gap_se, game_loss, 0
+            return _Grade(counted.moves[0].action, by_margin.of(own).gap, by_margin.of(own).gap_se, game_loss)
         if values is None:
             best = evaluate(worlds, Evaluator(self._seated), search, moves).moves[0].action
         elif self.name == "optimal":
@@ -138,15 +147,15 @@ class Judge:
             best = twins[int(self._close_calls.settle(values, functools.partial(self._gaps, worlds)).argmax())]
         best_for_game = by_game.best_unless_close(own, _CLEARLY) if by_game else best
         if own == best == best_for_game:
-            return played, 0, 0, 0, 0
-        return best_for_game, *self._measure(worlds, own, best, best_for_game, equity)
+            return _Grade(played)
+        return self._measure(worlds, own, best, best_for_game, equity)
 
     def _gaps(self, worlds: SampledWorlds, moves: Ints, which: slice) -> Floats:
         return rollout(worlds[which], moves, self._seated, Counting.quietest(self._seated, self._rules, _REDEALS)).gaps
 
     def _measure(
         self, worlds: SampledWorlds, played: int, best: int, best_for_game: int, equity: MatchEquity
-    ) -> tuple[float, float, float, int]:
+    ) -> _Grade:
         """On fresh worlds, as the best of noisy values looks better than it is."""
         moves = list(dict.fromkeys([played, best, best_for_game]))
         fresh = worlds[_FRESH_WORLDS : _FRESH_WORLDS + self._worlds]
@@ -156,7 +165,8 @@ class Judge:
         gains = results - results[0]
         strokes = gains[moves.index(best), :, MARGIN]
         game_loss = gains[moves.index(best_for_game), :, GAME].mean()
-        return strokes.mean(), strokes.std() / len(strokes) ** 0.5, game_loss, len(moves) * len(fresh)
+        strokes_se = strokes.std() / len(strokes) ** 0.5
+        return _Grade(best_for_game, strokes.mean(), strokes_se, game_loss, playouts=len(moves) * len(fresh))
 
 
 def _are_near_the_end(view: View) -> Ints:

@@ -70,7 +70,8 @@ def precedents_for(
     distance += 10 * np.maximum(least_pile - watched["pile"][candidates], 0)
     nearest = np.resize(candidates[np.argsort(distance, kind="stable")[:NEAREST]], NEAREST)
     names = ("turns", "pile", "best_declined", "best_thrown", "kept", "public")
-    return Precedents(*(watched[name][nearest].astype(np.int64) for name in names), watched["burial_odds"])
+    columns = {name: watched[name][nearest].astype(np.int64) for name in names}
+    return Precedents(**columns, burial_odds=watched["burial_odds"])
 
 
 def _looks_of(view: View) -> dict[str, Ints]:

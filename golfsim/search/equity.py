@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
+from numpy.typing import NDArray
 
 from golfsim.engine.batch import BatchState
 from golfsim.engine.features.margins import Floats
@@ -154,7 +155,7 @@ class _Holes:
     def mean_strokes(self) -> float:
         return float(self.theirs.mean())
 
-    def spectra(self, steps: Sequence[Floats], shape: tuple[int, ...]) -> dict[tuple[int, int], Floats]:
+    def spectra(self, steps: Sequence[Floats], shape: tuple[int, ...]) -> dict[tuple[int, int], NDArray[np.complex128]]:
         """By starter and next starter: the Fourier transform of a hole's results, in steps of a table."""
         # A result that lies between two cells goes to either by a fixed dither, which keeps its mean.
         dither = np.arange(len(self.mine)) * 0.6180339887 % 1

@@ -32,7 +32,7 @@ from golfsim.search.values import Evaluation, MoveValue, standard_error
 from golfsim.search.worlds import SampledWorlds
 
 MOST_UNKNOWN = 4  # for every case to be counted
-_UNDERSTOOD = ORIGINAL_KEYS
+UNDERSTOOD = ORIGINAL_KEYS
 _MOST_WORLDS = 16_384
 _PLACES = 10  # so that moves that are level do not differ by a rounding error
 _PER_STROKE = 1e-8  # of a chance: less than any one case is worth
@@ -64,7 +64,7 @@ class _Cases:
 
 def is_last_turn(view: View) -> bool:
     """Under a rule that the count has not been taught, the last turn is played out like any other."""
-    return bool(view.closer[0] == 1) and not untaught_keys(view.rules, _UNDERSTOOD)
+    return bool(view.closer[0] == 1) and not untaught_keys(view.rules, UNDERSTOOD)
 
 
 def count_last_turn(
@@ -116,8 +116,8 @@ def _can_count_every_case(worlds: SampledWorlds) -> bool:
 
 def _every_case(view: View) -> _Cases:
     ranks = np.arange(len(view.ranks))
-    places = np.nonzero(view.cards[0] == HIDDEN)
-    unknown = np.indices((len(ranks),) * len(places[0])).reshape(len(places[0]), len(ranks) ** len(places[0]))
+    players, slots = np.nonzero(view.cards[0] == HIDDEN)
+    unknown = np.indices((len(ranks),) * len(slots)).reshape(len(slots), len(ranks) ** len(slots))
     cases = np.arange(unknown.shape[1])
     pool = np.tile(view.unseen[0] - view.reshuffled[0], (len(cases), 1))
     weights = np.ones(len(cases))
@@ -125,7 +125,7 @@ def _every_case(view: View) -> _Cases:
         weights *= np.maximum(pool[cases, card], 0)
         pool[cases, card] -= not view.rules.endless
     cards = np.tile(view.cards[0].astype(np.int8), (len(cases), 1, 1))
-    cards[:, *places] = unknown.T
+    cards[:, players, slots] = unknown.T
     return _Cases(cards, pool + view.reshuffled[0], weights)[weights > 0]
 
 
@@ -170,7 +170,7 @@ class _LastTurn:
         return drawn, self._holding(samples, fee, self.view.top[0])
 
     def _draws(self, by_card: Floats, by_slot: Floats) -> dict[int, Floats]:
-        drawn = sum(placings[self._best(placings, may_discard=True)] for placings in by_card)
+        drawn = np.sum([placings[self._best(placings, may_discard=True)] for placings in by_card], axis=0)
         taken = by_slot[self._best(by_slot, self.view.rules.put_back)]
         # So that both weigh as much as their cases do, and no more for the cards of the stock.
         return {STOCK: drawn * taken[:, _WEIGHT:] / np.maximum(drawn[:, _WEIGHT:], 1), TAKE: taken}

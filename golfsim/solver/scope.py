@@ -12,7 +12,7 @@ from golfsim.rules.wording import as_options, listed
 from golfsim.shell import command_line
 from golfsim.solver.size import PLAYERS, Size
 
-_UNDERSTOOD = ORIGINAL_KEYS  # `_faults` refuses some values of these
+UNDERSTOOD = ORIGINAL_KEYS  # `_faults` refuses some values of these
 _READY_BYTES = 3 * 10**9  # what a game may need, and still be solved without being asked for
 _MODEST_BYTES = 2 * 10**9  # what a game that is suggested may need
 _MOST_ENTRIES = 2**31  # of a table, as kernels index it in 32 bits
@@ -59,7 +59,7 @@ def _faults(rules: Rules) -> list[tuple[str, Any, str]]:
         (rules.remove_matches, "remove_matches", False, "takes cards off the grid"),
     ]
     faults = [(key, value, why) for at_fault, key, value, why in checks if at_fault]
-    for key in untaught_keys(rules, _UNDERSTOOD):
+    for key in untaught_keys(rules, UNDERSTOOD):
         default = type(rules).model_fields[key].get_default(call_default_factory=True)
         faults.append((key, default, "is a rule that the solver does not know"))
     return faults

@@ -29,7 +29,7 @@ def rule_tables(experiments: Experiments, card: Card) -> Tables:
     free = experiments.duel(unchanged, holes, fresh=True)
 
     best = free["margin"].estimate()
-    row = {"rule": " ".join(closing_rule(card.numbers, card.rules))}
+    row: Row = {"rule": " ".join(closing_rule(card.numbers, card.rules))}
     row |= {term: getattr(card.numbers, term) for term in _TERMS}
     row |= {"agent": who.agent.name, "against": who.opponent.name, "holes": ruled["margin"].size}
     row |= free["margin"].minus(ruled["margin"]).columns("cost")

@@ -83,7 +83,7 @@ def decision_table(
     batch = BatchState(config.rules, config.players, len(deals), config.seed, salt)
     batch.seat(seated, stops=query.phases)
     batch.start(batch.everyone, np.array(deals))
-    parts = []
+    parts: list[dict[str, Any]] = []
     for decision in batch.decisions():
         if stop.is_set():
             raise AbandonedError

@@ -119,7 +119,7 @@ class Tabulator:
         view = point.view
         marks = np.where(view.face_up, 0, np.where(view.peeked, 1, 2))
         codes = (view.cards - REMOVED) * len(_MARKS) + marks
-        columns = {"top": view.top, "held": view.held}
+        columns: dict[str, Any] = {"top": view.top, "held": view.held}
         columns |= {f"card {place}": code for place, code in enumerate(codes.reshape(view.n, -1).astype(np.int8).T)}
         moves = {name: _actions_of(name, chooser, view) for name, chooser in self._play_out.items()}
         return Rows(columns=columns, play_out=moves)

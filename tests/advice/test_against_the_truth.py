@@ -1,4 +1,4 @@
-"""A small run of experiments/advice_check.py. Release 0.3.0 was out by 2.5 strokes on knocks, and by 2 on a last turn."""
+"""A small run of experiments/advice_check.py. 0.3.0 was out by 2.5 strokes on knocks, and by 2 on a last turn."""
 
 import runpy
 

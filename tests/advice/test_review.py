@@ -1,4 +1,5 @@
 import json
+import re
 import shlex
 import sys
 
@@ -9,6 +10,7 @@ from golfsim.cli.app import main
 from tests.support import SAMPLES
 
 
+@pytest.mark.slow
 def test_agents_are_ranked_in_their_true_order(folder):
     losses = []
     for agent in ("random", "greedy", "expert", "learned"):
@@ -29,6 +31,7 @@ def test_skill_is_the_margin_without_its_luck(folder):
 
 
 @pytest.mark.parametrize("rules", ["six-card-knock", Rules.load("four-card-blind", peek_cost=1, jokers=2)])
+@pytest.mark.slow
 def test_each_mistakes_command_reproduces_it(folder, rules, monkeypatch, capsys):
     simulate(["greedy", "random"], rules=rules, holes=3, seed=1, record="r.jsonl")
     mistakes = review("r.jsonl", seat=1, mistakes=2, seed=1).mistakes
@@ -43,6 +46,7 @@ def test_each_mistakes_command_reproduces_it(folder, rules, monkeypatch, capsys)
 
 
 @pytest.mark.parametrize("path", sorted((SAMPLES / "records").glob("*.jsonl")), ids=lambda path: path.stem)
+@pytest.mark.slow
 def test_stored_records_can_be_reviewed(path):
     assert review(path, mistakes=0, seed=1).to_dict()["decisions"] > 2
 
@@ -60,18 +64,20 @@ def test_learned_is_judged_like_anyone_else(folder):
 
 
 def test_a_game_is_reviewed_by_the_chance_of_winning_it(folder):
-    """With the Ace, seat 0 is sure to save 6, and to lose by 1. Only a 9 from the stock can win the game."""
-    rules = Rules.load("four-card", opening="flip", penalty="none", decks="endless", game_holes=2)
-    opening = ["open a2", "open b2"] * 2
+    """Taking the Ace saves 8, and loses the game by 1. A draw saves less on average, but a 9 or a 7 would win."""
+    rules = Rules.load("four-card", penalty="none", decks="endless", game_holes=2)
+    opening = "open a2, open b2, open a2, open b2"
+    first = f"{opening}, stock Q, discard, knock, stock Q, discard"
+    second = f"""{opening}, stock K, swap a1, pass, stock 9, swap a1, pass, stock K, swap b1, pass,
+        stock K, swap b1, pass, stock A, swap a2, pass, stock Q, discard, pass, stock 3, swap b2, stock 5, swap a1"""
     holes = [
-        (["A K / 3 3", "K K / A 3"], "Q", 0, [*opening, "stock Q", "discard", "knock", "stock Q", "discard"]),
-        (["9 K / 7 K", "K K / A 3"], "Q", 1, [*opening, "stock Q", "discard", "pass", "stock 9", "swap a1", "pass"]),
+        (["K K / A 3", "A K / 3 3"], "Q", 0, re.split(r",\s+", first)),
+        (["Q Q / 7 K", "Q Q / Q A"], "Q", 1, re.split(r",\s+", second)),
     ]
-    holes[1][3].extend(["stock K", "swap b1", "pass", "stock K", "swap b1", "pass", "stock A", "discard", "knock"])
-    holes[1][3].extend(["stock 5", "swap a1"])
+    strokes, totals = [[4, 7], [12, 4]], [[0, 0], [4, 7]]
     lines = [
         {"format": 1, "rules": rules.model_dump(), "game": 0, "hole": number, "grids": grids, "discard": top}
-        | {"starter": starter, "moves": moves}
+        | {"starter": starter, "moves": moves, "strokes": strokes[number], "totals": totals[number]}
         for number, (grids, top, starter, moves) in enumerate(holes)
     ]
     (folder / "r.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))

@@ -29,7 +29,12 @@ def test_every_agent_moves_legally_under_any_rules(table):
 
 @pytest.mark.parametrize("preset", ["six-card", "six-card-knock", "four-card-blind", "skyjo"])
 @pytest.mark.parametrize(
-    "name", [*AGENTS[:-1], "basic", *(f"learned:ply={ply}" for ply in range(3)), "montecarlo:rollouts=256"]
+    "name",
+    [
+        *AGENTS[:-1],
+        *("basic", "learned:ply=0", "learned", "montecarlo:rollouts=256"),
+        pytest.param("learned:ply=2", marks=pytest.mark.slow),
+    ],
 )
 def test_no_move_changes_when_hidden_cards_are_redealt(name, preset):
     game, generator, agent = dealt(Rules.load(preset), 2, 5), np.random.default_rng(2), load_agent(name)

@@ -140,7 +140,7 @@ def test_parameters_and_edits_are_compiled_in(folder):
         ("    game.legal[3] = True\n    return 3", "cannot be compiled by Numba, in mine.py, line 5"),
         ("    return 1 // game.turn", "mine.py, line 5: .*divide by zero"),
         ("    return int(game.turn / game.turn)", "mine.py, line 5: .*divide"),
-        ("    return down(0)\n\ndef down(n):\n    return 0 if n < 0 else down(n + 1) ** 2", "line 8: RecursionError"),
+        ("    return down(0)\n\ndef down(n):\n    return 0 if n < 0 else down(n + 1) ** 2", "line 7: RecursionError"),
         (
             "    return far(game.cards)\n\nimport numba\n@numba.njit\ndef far(cards):\n    return cards[0, 10**12]",
             "mine.py, line 10: IndexError",

@@ -28,6 +28,7 @@ def test_learned_beats_expert_and_does_not_stall(preset):
     assert simulate("learned", rules=preset, players=3, holes=128, seed=1).capped == 0
 
 
+@pytest.mark.slow
 def test_it_beats_expert_under_most_house_rules_and_never_stalls():
     wins = 0
     for seed in range(6):
@@ -43,6 +44,7 @@ def test_its_direct_choice_is_close_behind(preset):
     assert compare("learned:ply=0", "learned", rules=preset, holes=20_000, seed=1).margin > -0.3
 
 
+@pytest.mark.slow
 def test_a_deeper_search_loses_less_to_perfect_play():
     games, optimal = Games(150, "four-card-open", seed=1), load_agent("optimal")
     rough = {ply: load_agent(HOUSE_RULES_SAMPLE, ply=ply) for ply in (1, 2)}
@@ -58,6 +60,7 @@ def test_a_deeper_search_loses_less_to_perfect_play():
 
 @pytest.mark.parametrize("ply", [0, 1, 2])
 @pytest.mark.parametrize("preset", ["six-card", "six-card-knock", "nine-card-lines"])
+@pytest.mark.slow
 def test_it_makes_the_move_that_it_values_most_on_any_number_of_threads(preset, ply):
     agent, games = load_agent("learned", ply=ply), Games(1 if ply == 2 else 100, preset, seed=1)
     while not games.over.all():

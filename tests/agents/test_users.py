@@ -172,6 +172,7 @@ def test_a_situation_names_the_cards():
 
 
 @pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.name)
+@pytest.mark.slow
 def test_the_examples_keep_the_contract(path):
     check_agent(path, players=(2, 5), holes=3)
 

@@ -84,6 +84,7 @@ def test_nothing_is_lost_or_left_half_written(folder):
     assert [(path.name, path.read_text()) for path in folder.iterdir()] == [("mine.parquet", "mine")]
 
 
+@pytest.mark.slow
 def test_the_example_clones_learned(folder):
     collect("learned", rules="four-card", holes=3000, seed=1, out="steps.parquet")
     agent = runpy.run_path(str(ROOT / "experiments" / "clone.py"))["clone"]("steps.parquet", epochs=4)

@@ -112,6 +112,7 @@ def test_a_tournament_of_two_is_a_comparison(folder):
     assert files == ["agents.csv", "pairs.csv", "ranking.png", "pairs.png"]
 
 
+@pytest.mark.slow
 def test_a_tournaments_errors_match_its_scatter():
     runs = [
         tournament(["greedy", "expert", "random"], players=4, holes=240, seed=seed, threads=1) for seed in range(60)

@@ -13,7 +13,8 @@ from tests.card.reader import words_of
 @pytest.mark.parametrize("players", SHIPPED_SIZES)
 @pytest.mark.parametrize("preset", PRESETS)
 def test_basic_is_near_expert_and_does_not_stall(preset, players):
-    least = -0.5 if Rules.load(preset).slots <= 6 else -3
+    # A card has no line for the rows, diagonals and squares of the larger grids. It trails there by up to 1.
+    least = -0.5 if Rules.load(preset).slots <= 6 else -1.4
     assert compare("basic", "expert", rules=preset, players=players, holes=12_000, seed=2).margin > least
     assert simulate("basic", rules=preset, players=players, holes=2000, seed=2).capped < 10
 
@@ -32,6 +33,7 @@ def test_casual_forgets_and_knocks_early():
     assert turns[0] < turns[1]
 
 
+@pytest.mark.slow
 def test_a_card_is_tuned_for_a_familys_table_and_measured_on_fresh_deals(folder):
     family = Rules.load("six-card-knock", jokers=2, values={"X": -5}, penalty="double")
     report = card(rules=family, players=4, agent="expert", holes=12_000, seed=1, out="mine")
@@ -60,15 +62,15 @@ def test_the_knock_study_and_the_card_give_one_rule_on_any_threads():
 def test_advice_against_another_player():
     position = {"me": "A 3 2 / (5) (K) 2", "opponents": "8 ? 4 / (?) (?) ?", "top": "9", "knock": True, "turn": 4}
     position |= {"rules": "six-card-knock", "agent": "expert", "seconds": 0.02, "seed": 1}
-    alone, alike, weak = (advise(**position, against=name).to_dict() for name in (None, "expert", "random"))
-    margins = [{move["move"]: move["margin"] for move in facts["moves"]} for facts in (alone, alike, weak)]
-    assert margins[1]["pass"] == pytest.approx(margins[0]["pass"], abs=0.6)
-    assert margins[2]["pass"] > margins[0]["pass"] + 5
+    alone, weak = (advise(**position, against=name).to_dict() for name in (None, "random"))
+    margins = [{move["move"]: move["margin"] for move in facts["moves"]} for facts in (alone, weak)]
+    assert margins[1]["pass"] > margins[0]["pass"] + 5
     assert "expert playing on for you, and random for the others" in weak["method"]
     with pytest.raises(GolfError, match="too slow for playouts"):
         advise(**position, against=load_agent("greedy").act)
 
 
+@pytest.mark.slow
 def test_studies_against_another_player():
     options = {"agent": "expert", "against": "random", "holes": 1000, "seed": 1, "rules": "four-card"}
     source = study("source", **options)

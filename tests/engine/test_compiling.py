@@ -5,6 +5,8 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 import golfsim
 
 SCRIPT = """
@@ -18,6 +20,7 @@ def run(script, **environment):
     return subprocess.run(command, env=os.environ | environment, capture_output=True, text=True, check=True)
 
 
+@pytest.mark.slow
 def test_a_processor_with_no_wide_vectors_gets_the_same_result():
     expected = golfsim.simulate(rules="play-nine", holes=3000, seed=1).to_dict()["seats"]
     assert json.loads(run(SCRIPT, NUMBA_CPU_NAME="generic").stdout) == expected

@@ -15,6 +15,7 @@ from golfsim.engine import compiler as lean
 NAMES = [
     "numba.core.caching:NullCache",
     "numba.core.ccallback:CFunc.compile",
+    "numba.core.cgutils:alloca_once",
     "numba.core.cgutils:get_or_insert_function",
     "numba.core.cgutils:make_anonymous_struct",
     "numba.core.cgutils:unpack_tuple",
@@ -30,6 +31,7 @@ NAMES = [
     "numba.core.typing.templates:AttributeTemplate",
     "numba.core.typing.templates:infer_getattr",
     "numba.core.typing.templates:infer_global",
+    "numba.core.untyped_passes:IRProcessing",  # tests/agents/test_compiled.py shows that the pass after it runs
     "numba.np.arrayobj:populate_array",
 ]
 OVERRIDES = [

@@ -88,12 +88,14 @@ def margin(agent):
     return compare(agent, "greedy", holes=2000, seed=1).margin
 
 
+@pytest.mark.slow
 def test_the_one_file_ppo_learns():
     torch.set_num_threads(1)
     train = runpy.run_path(str(ROOT / "experiments" / "ppo.py"))["train"]
     assert margin(train("six-card", "greedy", 1, rounds=25)) > margin(train("six-card", "greedy", 1, rounds=0)) + 10
 
 
+@pytest.mark.slow
 def test_maskable_ppo_learns():
     torch.set_num_threads(1)
     train = runpy.run_path(str(ROOT / "experiments" / "maskable_ppo.py"))["train"]

@@ -92,6 +92,7 @@ def test_an_illegal_action_is_refused():
         state.apply_action(13)
 
 
+@pytest.mark.slow
 def test_cfr_nears_an_equilibrium():
     found = list(runpy.run_path(ROOT / "experiments" / "cfr.py")["exploitabilities"](30))
     assert found[-1] < found[0] / 50

@@ -263,6 +263,7 @@ def test_the_arrays_given_out_are_the_callers_own():
         assert getattr(games, name).tolist() == before
 
 
+@pytest.mark.slow
 def test_the_search_agent_keeps_the_contract_and_beats_greedy():
     searcher = f"{ROOT / 'agents' / 'searcher.py'}:worlds=128"
     result = compare(searcher, "greedy", rules="four-card", holes=300, seed=1)

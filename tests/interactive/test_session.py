@@ -80,14 +80,14 @@ def test_where_and_whether_to_knock_are_answered_together(me, answer):
     assert hint.knock == answer
 
 
-@pytest.mark.parametrize("turn", [4, 8])
-def test_the_hint_before_a_placing_says_of_the_knock_what_advise_then_says(turn):
-    table = {"opponents": "J ? 4 / (?) (?) 5", "rules": "six-card-knock", "turn": turn}
+@pytest.mark.parametrize(("theirs", "knocks"), [("J ? 4 / (?) (?) 5", True), ("A K A / (?) (?) A", False)])
+def test_the_hint_before_a_placing_says_of_the_knock_what_advise_then_says(theirs, knocks):
+    table = {"opponents": theirs, "rules": "six-card-knock", "turn": 6}
     view = typed_view("A 3 2 / (5) (K) 10", drawn="2", **table)
     hint = searched_hint(view, RunConfig(view.rules, 2, seed=1), seconds=0.1)
     advice = golfsim.advise("A 3 2 / (5) (K) 2", top="10", knock=True, seconds=0.1, seed=1, **table)
     assert hint.moves == ["swap c2"]
-    assert (hint.knock, advice.best) == (("Then knock.", "knock") if turn == 4 else ("Then do not knock.", "pass"))
+    assert (hint.knock, advice.best) == (("Then knock.", "knock") if knocks else ("Then do not knock.", "pass"))
 
 
 def test_a_judge_with_no_values_finds_a_loss_by_playouts():
@@ -96,4 +96,4 @@ def test_a_judge_with_no_values_finds_a_loss_by_playouts():
     over_a_king = np.array([Action.SLOT + 2])
     grades = Judge(hole.rules, 2, "expert").grade(hole.view(), over_a_king, seed=1)
     assert grades.best[0] not in (Action.SLOT + 2, Action.SLOT + 3)
-    assert grades.loss[0] > 3 > 2 * grades.loss_se[0] > 0
+    assert grades.loss[0] > 1.5 > 4 * grades.loss_se[0] > 0

@@ -82,6 +82,7 @@ def test_the_new_network_contains_one_of_format_1():
             assert after == pytest.approx(before, abs=1e-3)
 
 
+@pytest.mark.slow
 def test_the_luck_taken_out_of_the_targets_does_not_bias_them():
     """With λ = 1 a target is a real result less its luck, so the network's own errors must not show in it."""
     rules, optimal, exact = Rules.load("four-card-open"), load_agent("optimal"), []
@@ -118,6 +119,7 @@ def test_training_refines_the_weights_for_house_rules():
     )
 
 
+@pytest.mark.slow
 def test_a_short_training_improves_on_its_start(folder):
     training = train(rules=Rules.load(jokers=2), holes=6000, seed=1, threads=1, out="mine.safetensors")
     curve = pd.read_csv("mine.curve.csv")
@@ -171,6 +173,7 @@ def test_a_stopped_training_keeps_the_earlier_file_and_carries_on(folder):
     assert load_weights("mine.safetensors").recipe["seed"] == 1
 
 
+@pytest.mark.slow
 def test_a_best_response_finds_an_agents_weakness():
     found = exploit("greedy", rules="four-card", minutes=0.02, holes=4000, seed=1)
     assert found.margin > 3
@@ -178,6 +181,7 @@ def test_a_best_response_finds_an_agents_weakness():
     assert found.to_dict()["measuring_seed"] != 1
 
 
+@pytest.mark.slow
 def test_an_exploit_that_is_stopped_while_measuring_has_no_result_and_can_be_run_again(folder):
     def press_when_measuring(done, total):
         if total == 1500:

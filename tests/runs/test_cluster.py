@@ -16,6 +16,8 @@ from golfsim.runs.cluster import workers_of
 from tests.agents.bots import LAYOUTS, write_bot, written_in
 from tests.support import ROOT, SAMPLES, figures
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def client():

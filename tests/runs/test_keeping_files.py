@@ -159,6 +159,7 @@ def test_a_path_is_never_taken_for_an_address(folder, out):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="has no flock")
+@pytest.mark.slow
 def test_a_killed_run_carries_on_where_the_disk_has_no_flock(folder):
     script = f"""
 import errno, fcntl, os, sys

@@ -37,15 +37,17 @@ def test_kept_cards_are_believed_low_and_a_high_neighbour_a_pair():
 
 
 def test_a_knock_is_evidence_on_the_knockers_total_and_an_odd_one_is_still_possible():
-    hole = Hole("six-card-knock", deal=Deal(["7 7 7 / 5 6 6", "3 3 4 / 9 9 8"], "9"))
-    hole.play(*OPENING)
-    for drawn, slot in (("8", "a1"), ("K", "b1"), ("4", "c1"), ("4", "c2")):
-        hole.play("stock", "discard", "pass", f"stock {drawn}", f"swap {slot}")
-        hole.play("knock" if slot == "c2" else "pass")
-    view = hole.view()
-    totals = strokes_of(their_grids(view, "casual"), view)
-    assert (totals <= 13).mean() > 0.85 > 0.5 > (strokes_of(their_grids(view, None), view) <= 13).mean()
-    assert totals.max() > 13
+    def totals_after(last_move):
+        hole = Hole("six-card-knock", deal=Deal(["7 7 7 / 5 6 6", "3 3 4 / 9 9 8"], "9"), seed=1)
+        hole.play(*OPENING)
+        for drawn, slot in (("3", "a1"), ("K", "b1"), ("4", "c1"), ("4", "c2")):
+            hole.play("stock", "discard", "pass", f"stock {drawn}", f"swap {slot}")
+            hole.play(last_move if slot == "c2" else "pass")
+        return strokes_of(their_grids(hole.view(), "expert"), hole.view())
+
+    knocked, passed = totals_after("knock"), totals_after("pass")
+    assert knocked.mean() < passed.mean() - 2
+    assert knocked.max() > knocked.mean() + 6
 
 
 @pytest.mark.parametrize("name", ["six-card-knock", "four-card-blind"])

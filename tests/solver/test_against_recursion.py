@@ -74,6 +74,7 @@ def check_against_recursion(rules, holes=24):
 
 
 @pytest.mark.parametrize("seed", range(10))
+@pytest.mark.slow
 def test_drawn_rules(seed):
     check_against_recursion(drawn_rules(seed))
 
@@ -84,6 +85,7 @@ def test_a_third_rank_that_is_a_joker():
 
 
 @pytest.mark.parametrize(("rows", "columns", "seed"), [(2, 3, 101), (3, 2, 102)])
+@pytest.mark.slow
 def test_larger_grids(rows, columns, seed):
     check_against_recursion(drawn_rules(seed, rows=rows, columns=columns, turn_cap=1))
 

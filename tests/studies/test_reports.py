@@ -48,6 +48,7 @@ def test_the_knock_study(folder):
     assert all(source.startswith("data:") for source in re.findall(r'(?:src|href)="([^"]*)', page))
 
 
+@pytest.mark.slow
 def test_the_source_study_is_the_same_on_any_threads():
     first, second = (study("source", agent="expert", holes=40_000, seed=1, threads=threads) for threads in (1, 2))
     assert to_json(first.to_dict()) == to_json(second.to_dict())
@@ -71,6 +72,7 @@ def test_the_table_study():
     assert (rows["luck_in_nine"] < rows["luck_in_a_hole"]).all()
 
 
+@pytest.mark.slow
 def test_a_second_seed_gives_the_same_verdicts_or_is_unsure():
     first, second = (study("claims", agent="expert", holes=3000, seed=seed) for seed in (1, 2))
     verdicts = pd.concat([report.tables["claims"]["verdict"] for report in (first, second)], axis=1, keys=["a", "b"])
@@ -93,6 +95,7 @@ def test_the_default_agent_is_the_strongest_that_fits():
     assert agents == [["learned:ply=0"], ["expert"], ["expert"]]
 
 
+@pytest.mark.slow
 def test_expert_stands_in_where_a_trial_changes_the_rules():
     trials = study("claims", holes=100, seed=1).tables["trials"].groupby("claim")["agent"].first()
     assert (trials[4], trials[25]) == ("learned:ply=0", "expert")
@@ -124,6 +127,7 @@ def test_what_does_not_apply_says_why():
         ("claims", Rules.load("four-card-blind", opening_cards=0, turn_cap=9), 3),
     ],
 )
+@pytest.mark.slow
 def test_any_rules_at_the_smallest_size(name, rules, players):
     report = study(name, rules=rules, players=players, agent="greedy", holes=100, seed=1)
     assert not re.search(r"\bnan\b", re.sub('base64,[^"]*', "", report.html()))
@@ -197,6 +201,7 @@ def test_a_card_and_a_users_name_as_text(folder):
 
 
 @pytest.mark.parametrize("path", sorted((ROOT / "notebooks").glob("*.ipynb")), ids=lambda path: path.stem)
+@pytest.mark.slow
 def test_the_notebooks_run_at_a_small_size(path, folder):
     notebook = nbformat.read(path, as_version=4)
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]

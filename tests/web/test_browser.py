@@ -18,7 +18,10 @@ from tests.support import SAMPLES
 playwright = pytest.importorskip("playwright.sync_api", reason="The page's browser tests need Playwright.")
 expect = playwright.expect
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium-headless-shell", "chromium", "chromium-browser"])), None)
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="The page's browser tests need chromium on the PATH.")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not CHROMIUM, reason="The page's browser tests need chromium on the PATH."),
+]
 
 SIZES = {"phone": {"width": 390, "height": 750}, "desktop": {"width": 1280, "height": 800}}
 LONG_ENOUGH_TO_COMPILE = 240_000  # ms

@@ -14,6 +14,7 @@ from types import SimpleNamespace
 
 import pytest
 from fastapi import HTTPException
+from numba.core import event
 from numba.core.compiler_lock import global_compiler_lock
 
 import golfsim
@@ -23,7 +24,7 @@ from golfsim.web.app import make_app
 from golfsim.web.limits import MOST_REQUEST_BYTES, SEARCHES_AT_ONCE
 from golfsim.web.offers import offer_in
 from golfsim.web.positions import position_screen, read_link, view_in
-from golfsim.web.warmup import is_compiling
+from golfsim.web.warmup import CompilerWatch
 from tests.interactive.reporting import Reporter, recorded
 from tests.support import SAMPLES
 from tests.web.server import Server
@@ -211,9 +212,11 @@ def test_searches_beyond_the_limit_wait_and_are_then_refused(monkeypatch):
 
 
 def test_the_server_knows_when_it_is_compiling():
-    with global_compiler_lock:
-        assert is_compiling()
-    assert not is_compiling()
+    watch = CompilerWatch()
+    with event.install_listener("numba:compiler_lock", watch):
+        with global_compiler_lock:
+            assert watch.is_compiling
+        assert not watch.is_compiling
 
 
 def test_the_local_network_needs_the_token(tmp_path):

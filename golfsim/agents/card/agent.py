@@ -20,7 +20,7 @@ from golfsim.rules.model import Rules
 from golfsim.rules.understood import ORIGINAL_KEYS, check_understood
 from golfsim.rules.wording import title
 
-_UNDERSTOOD = ORIGINAL_KEYS
+UNDERSTOOD = ORIGINAL_KEYS
 
 
 class Reasons(NamedTuple):
@@ -39,7 +39,7 @@ class _PlaysNumbers(CompiledAgent):
     def numbers(self, rules: Rules, players: int) -> Numbers: ...
 
     def compile(self, rules: Rules, players: int) -> Policy:
-        check_understood(rules, _UNDERSTOOD, self.name)
+        check_understood(rules, UNDERSTOOD, self.name)
         numbers = self.numbers(rules, players)
         memory = Memory(moves.Settings)
         settings = memory.array[0]

@@ -19,7 +19,7 @@ from golfsim.rules.understood import ORIGINAL_KEYS, untaught_keys
 _MAX_LINES_AT_A_SLOT = 4
 _LINES = {"column", "row", "diagonal"}
 # The keys that the fast ways allow for, or that no grid's score depends on. Any other must be at its default.
-_UNDERSTOOD = ORIGINAL_KEYS - {"match_values", "square_bonus"}
+UNDERSTOOD = ORIGINAL_KEYS - {"match_values", "square_bonus"}
 
 
 class Line(Struct):
@@ -68,7 +68,7 @@ def describe_geometry(rules: Rules, geometry: Any) -> None:
         + 2 * (max(bonuses) - min(bonuses))
     )
     only_lines = _LINES.issuperset(rules.matches) and ("column" in rules.matches or not rules.multi_match)
-    may_hurry = widest_gain < 2**7 and not untaught_keys(rules, _UNDERSTOOD)
+    may_hurry = widest_gain < 2**7 and not untaught_keys(rules, UNDERSTOOD)
     geometry["by_lines"] = only_lines and may_hurry
     geometry["by_pairs"] = only_pairs and may_hurry
     geometry["crossing"] = geometry["lines"].max() > 1

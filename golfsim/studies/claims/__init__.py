@@ -29,7 +29,7 @@ def measure(experiments: Experiments) -> Findings:
     claims = []
     trials = []
     for number, (claim, plan) in enumerate(zip(CLAIMS, plans, strict=True), start=1):
-        rows = [{"claim": number} | _try(claim, venue, trial, count) for venue, trial in plan]
+        rows: list[Row] = [{"claim": number} | _try(claim, venue, trial, count) for venue, trial in plan]
         parts = [(row["rules"], row["case"], row["verdict"]) for row in rows if row["decides"] and "effect" in row]
         answer = verdicts.in_plain_words(parts) or f"It does not apply ({rows[0]['reason']})."
         about = {"claim": number, "name": claim.name, "text": claim.text, "reading": claim.reading}

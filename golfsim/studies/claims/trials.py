@@ -93,7 +93,9 @@ def observed(
 
     def rows_of(point: DecisionPoint) -> Rows:
         counted, values = measure(point)
-        return Rows(counted.any(axis=1), {"sum": (counted * values).sum(axis=1), "count": counted.sum(axis=1)})
+        return Rows(
+            np.asarray(counted.any(axis=1)), {"sum": (counted * values).sum(axis=1), "count": counted.sum(axis=1)}
+        )
 
     def tally(rows: pd.DataFrame) -> Measurements:
         return {"mean": Batched.of(rows["sum"] / rows["count"], rows["deal"], weights=rows["count"])}
