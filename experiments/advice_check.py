@@ -139,7 +139,7 @@ def stated(rows, table, form, seconds):
         position = as_typed(view) if form == "typed" else {"me": view}
         advice = advise(**position, against=table.against, seconds=seconds, seed=row.Index, threads=1)
         moves = advice.moves.set_index("move")
-        one, other = (moves.loc[move_name(move, view.phase, view.rules.columns)] for move in (row.one, row.other))
+        one, other = (moves.loc[move_name(move, view.phase, view.rules)] for move in (row.one, row.other))
         strokes = one["margin"] if row.question == "last" else one["margin"] - other["margin"]
         figures.append({"stated_strokes": strokes, "stated_chance": 100 * one["win"]})
     return pd.DataFrame(figures, rows.index)

@@ -10,7 +10,10 @@ import sys
 from dataclasses import replace
 from typing import NamedTuple
 
-from golfsim.agents.learned.weights import HOUSE_RULES, SHIPPED, load_weights
+import numpy as np
+
+from golfsim.agents.learned import inputs
+from golfsim.agents.learned.weights import FAMILY, HOUSE_RULES, SHIPPED, Weights, load_weights
 from golfsim.learning.recipe import Recipe, Tuning
 from golfsim.learning.training import trained
 from golfsim.rules.model import DEFAULT_PRESET
@@ -35,6 +38,11 @@ def from_v1(preset: str, minutes: float, more_minutes: float) -> dict[str, list[
     }
 
 
+def family(preset: str, minutes: float, start: str = "2", tuning: Tuning = BOLD) -> dict[str, list[Stage]]:
+    """It starts from the preset's own weights."""
+    return {f"{FAMILY}{preset}.2-8": [Stage(minutes, f"{preset}.{start}", tuning=tuning)]}
+
+
 # By name, which is the preset and the table sizes.
 RECIPES = {
     f"{HOUSE_RULES}.2-8": [Stage(65, width=128)],
@@ -51,14 +59,42 @@ RECIPES = {
     **from_v1("nine-card-lines", 7, 6),
     **from_v1("skyjo", 7, 6),
     **from_v1("play-nine", 6, 6),
+    **family("six-card", 15),
+    **family("six-card-knock", 15, tuning=Tuning(rate=2.5e-3)),
+    **family("four-card", 9, start="2-8", tuning=Tuning(rate=2.5e-3)),
+    **family("four-card-open", 6),
+    **family("four-card-blind", 12, tuning=Tuning(rate=2e-3, trace_decay=0.8)),
+    **family("nine-card", 20),
+    **family("nine-card-lines", 20),
 }
+
+
+def with_a_joker(weights: Weights) -> Weights:
+    """A first layer that names each rank has never met a joker. So it is given the rows of the lowest card."""
+    ranks = weights.rules.ranks
+    lowest, next_lowest = np.argsort([weights.rules.values[rank] for rank in ranks])[:2]
+    tokens = weights.tensors["tokens"].copy()
+
+    def pair(one: int, other: int) -> int:
+        return max(one, other) * (max(one, other) + 1) // 2 + min(one, other)
+
+    for face in (0, inputs.KNOWN):
+        for mark in range(inputs.MARKS):
+            rank = mark % inputs.KNOWN if mark < inputs.UNKNOWN else None
+            like = next_lowest if rank == lowest else lowest  # or the two would seem to match
+            beside = mark - len(ranks) + lowest if rank == len(ranks) else mark
+            for first in (inputs.MY_PAIR, inputs.THEIR_PAIR):
+                tokens[first + pair(face + len(ranks), mark)] = tokens[first + pair(face + like, beside)]
+    for first in (inputs.THEIR_TAKE, inputs.THEIR_DISCARD, inputs.TOP, inputs.DRAWN):
+        tokens[first + 1 + len(ranks)] = tokens[first + 1 + lowest]
+    return replace(weights, tensors={**weights.tensors, "tokens": tokens})
 
 
 def train_stage(name: str, index: int) -> None:
     (preset, sizes), stage = name.split("."), RECIPES[name][index]
     start = name if index else stage.start
     recipe = Recipe.checked(
-        rules=DEFAULT_PRESET if preset == HOUSE_RULES else preset,
+        rules=DEFAULT_PRESET if preset == HOUSE_RULES else preset.removeprefix(FAMILY),
         players=range(int(sizes[0]), int(sizes[-1]) + 1),
         minutes=stage.minutes,
         holes=None,
@@ -67,7 +103,9 @@ def train_stage(name: str, index: int) -> None:
         seed=1 + index,
         threads=1,
     )
-    recipe = replace(recipe, house_rules=preset == HOUSE_RULES, tuning=stage.tuning)
+    recipe = replace(recipe, house_rules=preset == HOUSE_RULES, family=preset.startswith(FAMILY), tuning=stage.tuning)
+    if recipe.family and "tokens" in recipe.start.tensors:
+        recipe = replace(recipe, start=with_a_joker(recipe.start))
 
     def watch(point: dict[str, float]) -> None:
         print(name, {key: round(value, 2) for key, value in point.items()}, flush=True)

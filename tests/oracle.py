@@ -60,6 +60,7 @@ def with_penalty(rules, strokes, closer):
             named = {"none": 0, "double": max(strokes[closer], 0), "worst": max(strokes) - strokes[closer]}
             strokes[closer] += named.get(rules.penalty, rules.penalty) + rules.penalty_extra
         else:
+            strokes[closer] = min(strokes[closer], 0) if rules.closer_scores_zero else strokes[closer]
             strokes[closer] += rules.closer_bonus
     return strokes
 
@@ -108,14 +109,23 @@ class Hole:
             return [SLOT + slot for slot in self.face_down() if self.may_open(slot)]
         if self.phase == DRAW:
             knock = rules.knock == "instead-of-turn" and self.closer is None
-            return [STOCK, TAKE] + [KNOCK] * knock + face_down * (rules.peek_cost > 0 and not self.has_peeked)
+            may_peek = rules.peek_cost > 0 and not self.has_peeked
+            return [STOCK, TAKE] + [KNOCK] * knock + face_down * (may_peek or rules.flip_turn)
         if self.phase == PLACE:
-            swaps = [SLOT + slot for slot, card in enumerate(self.grid) if card.rank is not None]
+            swaps = [SLOT + slot for slot in self.replaceable()]
             return [DISCARD] * (rules.put_back or not self.taken) + swaps
         if self.phase == FLIP:
             on_last = rules.flip_on_discard == "forced-except-last" and len(face_down) == 1
             return [PASS] * (rules.flip_on_discard == "optional" or on_last) + face_down
         return [KNOCK, PASS]
+
+    def replaceable(self):
+        columns = (
+            [[slot] for slot in range(len(self.grid))] if self.rules.locked == "face-up" else columns_of(self.rules)
+        )
+        shown = [slot for column in columns if all(self.grid[slot].face_up for slot in column) for slot in column]
+        locked = [] if self.rules.locked == "none" else shown
+        return [slot for slot, card in enumerate(self.grid) if card.rank is not None and slot not in locked]
 
     def may_open(self, slot):
         row, column = divmod(slot, self.rules.columns)
@@ -154,7 +164,7 @@ class Hole:
     def show(self, action, card, drawn):
         """Notes what each seat sees of a move that is about to be made."""
         top = self.pile[-1] if self.pile else None
-        came, to_all, went = card and card.rank, self.phase == FLIP, None
+        came, to_all, went = card and card.rank, self.phase == FLIP or self.rules.flip_turn, None
         if self.phase == OPEN:
             to_all = self.rules.opening == "flip"
         elif action in (STOCK, TAKE):
@@ -188,6 +198,11 @@ class Hole:
         self.mover, self.phase = self.starter, DRAW
 
     def draw(self, action, card, drawn):
+        if card and self.rules.flip_turn:
+            self.turn_up(card)
+            self.last_take[self.mover] = self.last_discard[self.mover] = None
+            self.after_placing()
+            return
         if card:
             self.look_at(card)
             self.fees[self.mover] += self.rules.peek_cost
@@ -234,8 +249,10 @@ class Hole:
                     card.rank = None
 
     def after_placing(self):
+        pile = len(self.pile)
         self.remove_columns()
-        self.last_discard[self.mover] = self.pile[-1]
+        if len(self.pile) > pile:
+            self.last_discard[self.mover] = self.pile[-1]
         if self.closer is None and not self.face_down():
             self.closer = self.mover
         if self.closer is None and self.rules.knock == "after-turn":
@@ -250,6 +267,9 @@ class Hole:
             self.over = self.turns[self.mover] >= self.rules.turn_cap
         else:
             self.over = not self.rules.last_lap or self.mover == self.closer
+        ran_out = self.rules.empty_stock == "end" and self.stock.total() == 0
+        self.capped = self.over and self.closer is None and not ran_out
+        self.over |= ran_out
 
     def strokes(self):
         grids = [grid_score(self.rules, [card.rank for card in grid]) for grid in self.grids]
@@ -311,7 +331,7 @@ def greedy(hole, take_at=3, knock_at=10, patience=30):
     if impatient:
         return STOCK if hole.phase == DRAW else SLOT + hole.face_down()[0]
     card, before = hole.pile[-1] if hole.phase == DRAW else hole.held.rank, estimate(hole)
-    gains = {slot: before - estimate(hole, card, slot) for slot, old in enumerate(hole.grid) if old.rank}
+    gains = {slot: before - estimate(hole, card, slot) for slot in hole.replaceable()}
     best = max(gains, key=gains.get)
     if hole.phase == DRAW:
         return TAKE if gains[best] >= take_at else STOCK

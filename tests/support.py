@@ -55,12 +55,13 @@ def tables(draw, max_players=8, max_turns=25):
         {"any": 12, "bottom": columns, "corners": 4, "column": height, "apart": columns}[slots],
         height * columns - (opening == "flip"),
     )
+    decks, peek_cost = draw(st.sampled_from([1, 1, "auto", 2, "endless"])), draw(st.sampled_from([0, 0, 1, 50]))
     try:
         rules = Rules.load(
             rows=height,
             columns=columns,
             deck={rank: -(-cards // len(ranks)) for rank in ranks},
-            decks=draw(st.sampled_from([1, 1, "auto", 2, "endless"])),
+            decks=decks,
             jokers=draw(st.sampled_from([0, 0, 2])),
             values={rank: draw(strokes) for rank in [*ranks, "X"]},
             opening=opening,
@@ -69,7 +70,11 @@ def tables(draw, max_players=8, max_turns=25):
             placed=draw(st.sampled_from(["up", "down"])),
             put_back=draw(st.booleans()),
             flip_on_discard=draw(st.sampled_from(["never", "optional", "forced", "forced-except-last"])),
-            peek_cost=draw(st.sampled_from([0, 0, 1, 50])),
+            peek_cost=peek_cost,
+            flip_turn=not peek_cost and draw(st.booleans()),
+            locked=draw(st.sampled_from(["none", "none", "face-up", "column"])),
+            empty_stock=draw(st.sampled_from(["reshuffle", "reshuffle", "reshuffle" if decks == "endless" else "end"])),
+            closer_scores_zero=draw(st.sampled_from([False, False, True])),
             knock=draw(st.sampled_from(["never", "after-turn", "instead-of-turn"])),
             last_lap=draw(st.booleans()),
             penalty=draw(st.sampled_from(["none", "double", "worst"]) | strokes),
@@ -79,7 +84,7 @@ def tables(draw, max_players=8, max_turns=25):
             penalty_on_tie=draw(st.booleans()),
             game_holes=draw(st.integers(1, 4)),
             target=draw(st.sampled_from([0, 0, 30])),
-            starter=draw(st.sampled_from(["rotate", "closer"])),
+            starter=draw(st.sampled_from(["rotate", "closer", "winner", "loser"])),
             turn_cap=draw(st.integers(1, max_turns)),
             **scoring,
         )
@@ -140,6 +145,7 @@ def play_beside_oracle(rules, players, holes, choose, seed=1):
     assert truth.turns.tolist() == [hole.turns for hole in oracles]
     assert truth.takes.tolist() == [hole.takes for hole in oracles]
     assert truth.closer.tolist() == [-1 if hole.closer is None else hole.closer for hole in oracles]
+    assert truth.capped.tolist() == [hole.capped for hole in oracles]
     winners = [sum(2**seat for seat, s in enumerate(hole.strokes()) if s == min(hole.strokes())) for hole in oracles]
     assert rows.read(truth.blocks, "winners", truth.games).tolist() == winners
     for seat in range(players):

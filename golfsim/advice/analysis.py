@@ -157,7 +157,7 @@ class _Search:
         equity = NO_GAME
         if standing:
             equity = match_equity(standing, _seated(named or me, question, opponents[0], view.players), view.rules)
-        worlds = sample_worlds(view, opponents[0], config.seed)
+        worlds = sample_worlds(view, opponents[0], config.seed, standing if question.aim == "game" else None)
         return cls(question, config, standing, worlds, twins_of(view), opponents[0], equity)
 
     def _evaluator(self, player: Agent) -> Evaluator:
@@ -221,7 +221,7 @@ class _Search:
         if self.question.aim == "margin" and planner.has_values(view.rules, view.players):
             return usual
         quickest = shared_agent(default_agent(view.rules, view.players, may_solve=False, fastest=True))
-        worlds = sample_worlds(view, self.opponent, self.config.seed)
+        worlds = sample_worlds(view, self.opponent, self.config.seed, Standing.in_view(view))
         return evaluate(worlds, self._evaluator(quickest), _PLANNING).best_unless_close(usual, _PLANNING_DOUBT)
 
     def analysis(self, found: Evaluation, method: Method, player: str | None = None) -> Analysis:

@@ -13,7 +13,7 @@ from golfsim.advice.completion import completed
 from golfsim.advice.judge import Judge, glance
 from golfsim.advice.position import Position
 from golfsim.advice.question import Question
-from golfsim.agents.learned.coverage import beyond_cover
+from golfsim.agents.default import why_not_learned
 from golfsim.agents.learned.weights import training_command
 from golfsim.engine.view import View
 from golfsim.errors import Face, Message, option, typing_tip
@@ -56,7 +56,7 @@ class Advice:
         return frame([self._row(each) for each in self.analysis.options])
 
     def name_of(self, action: int, phase: Phase | None = None) -> str:
-        return move_name(action, self.analysis.view.phase if phase is None else phase, self.config.rules.columns)
+        return move_name(action, self.analysis.view.phase if phase is None else phase, self.config.rules)
 
     def _row(self, move: Option) -> dict[str, Any]:
         penalty = move.beaten if self.config.rules.penalises else Estimate.exactly(0)
@@ -157,6 +157,6 @@ def _on_the_player(analysis: Analysis) -> tuple[Message, ...]:
     if analysis.question.agent or analysis.player != "expert":
         return ()
     rules, players = analysis.view.rules, analysis.view.players
-    reason = f"learned was not trained for {beyond_cover(rules)}, so expert played on."
+    reason = f"{why_not_learned(rules, players)}, so expert played on."
     remedy = " For better advice, add " + option("agent", "mine.safetensors") + " after running: "
     return (reason + typing_tip(remedy + training_command(rules, players)),)

@@ -273,8 +273,8 @@ def _confirmed(suspect: _Suspect, hole: int, aim: str, path: StrPath, config: Ru
         hole=hole,
         move_number=suspect.number,
         kind=_KINDS[game.phase],
-        played=move_name(suspect.action, game.phase, game.rules.columns),
-        better=move_name(analysis.best.action, game.phase, game.rules.columns),
+        played=move_name(suspect.action, game.phase, game.rules),
+        better=move_name(analysis.best.action, game.phase, game.rules),
         position=on_one_line(game),
         command=command_line(
             "advise", *(word for name, value in options.items() for word in (f"--{name}", str(value)))

@@ -8,6 +8,7 @@ from golfsim.advice import wording
 from golfsim.advice.analysis import Analysis, Method, analyse
 from golfsim.advice.judge import Judge, glance
 from golfsim.advice.question import Question
+from golfsim.agents.default import why_not_learned
 from golfsim.engine.view import View
 from golfsim.rules.cards import HIDDEN
 from golfsim.rules.moves import Action, Phase, move_name
@@ -64,7 +65,8 @@ def quick_hint(view: View, config: RunConfig) -> Hint:
         lead = opinion.margins[opinion.best] - opinion.margins[second]
         gap = f"About {lead:z.1f} strokes better than {wording.as_noun(second, view)}."
     knock = _then_knock(view, actions, judge, config, seconds=0)
-    return Hint(_headline(view, actions), _names(view, actions), knock, gap, f"At a glance, by {judge.name}.", None, [])
+    method = f"At a glance, by {judge.name}.{_why_expert(view, judge.name)}"
+    return Hint(_headline(view, actions), _names(view, actions), knock, gap, method, None, [])
 
 
 def searched_hint(view: View, config: RunConfig, seconds: float = SECONDS) -> Hint:
@@ -93,7 +95,7 @@ def searched_hint(view: View, config: RunConfig, seconds: float = SECONDS) -> Hi
         moves=_names(view, actions),
         knock=_then_knock(view, actions, Judge(view.rules, view.players), config, seconds),
         gap=gap,
-        method=_method(analysis, config.seed),
+        method=_method(analysis, config.seed) + _why_expert(view, analysis.player),
         chance=f"Chance of winning the {wording.goal(aim)}: {likelihood}{risk}",
         plan=wording.plan_sentences(analysis)[1:] if best.action == Action.STOCK else [],
     )
@@ -105,7 +107,7 @@ def _headline(view: View, actions: list[int]) -> str:
 
 def _names(view: View, actions: list[int]) -> list[str]:
     phases = view.phase, Phase.PLACE
-    return [move_name(action, phase, view.rules.columns) for action, phase in zip(actions, phases, strict=False)]
+    return [move_name(action, phase, view.rules) for action, phase in zip(actions, phases, strict=False)]
 
 
 def _method(analysis: Analysis, seed: int) -> str:
@@ -117,6 +119,10 @@ def _method(analysis: Analysis, seed: int) -> str:
         if analysis.method == Method.SOLUTION
         else f"From {playouts}"
     )
+
+
+def _why_expert(view: View, player: str | None) -> str:
+    return f" It is expert because {why_not_learned(view.rules, view.players)}." if player == "expert" else ""
 
 
 def _then_knock(view: View, actions: list[int], judge: Judge, config: RunConfig, seconds: float) -> str | None:
@@ -144,7 +150,8 @@ def _after(view: View, actions: list[int], phase: Phase) -> dict[int, View]:
     """The mover's views after some moves, if they are then in a phase: by the rank of any unknown card shown."""
     slot = actions[-1] - Action.SLOT
     shows_a_card = slot >= 0 and view.cards[0, 0, slot] == HIDDEN
-    worlds = next(sample_worlds(view, None, "hint")[: _WORLDS if shows_a_card else _MOST_COMPLETIONS].forks(1))
+    supply = sample_worlds(view, None, "hint", Standing.in_view(view))
+    worlds = next(supply[: _WORLDS if shows_a_card else _MOST_COMPLETIONS].forks(1))
     shown = worlds.truth().cards[:, 0, slot] if shows_a_card else np.zeros(worlds.size, np.int64)
     for action in actions:
         worlds.move(worlds.everyone, np.full(worlds.size, action, np.int64))

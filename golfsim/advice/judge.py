@@ -23,7 +23,7 @@ from golfsim.search.equity import NO_GAME, MatchEquity, Standing, match_equity
 from golfsim.search.evaluation import evaluate
 from golfsim.search.last_turn import is_last_turn
 from golfsim.search.race import Budget, Evaluator
-from golfsim.search.results import GAME, MARGIN
+from golfsim.search.results import GAME, MARGIN, RESULTS
 from golfsim.search.rollout import Counting, rollout
 from golfsim.search.symmetry import twins_of
 from golfsim.search.worlds import SampledWorlds, sample_worlds
@@ -128,11 +128,13 @@ class Judge:
         standing = Standing.in_view(game)
         equity = match_equity(standing, (self._model,) * game.players, self._rules) if for_the_game else NO_GAME
         # Each position has worlds of its own, so that the errors of a hole's decisions do not add up.
-        worlds = sample_worlds(game, self._model, f"{seed} {game.describe()}")
+        own_seed = f"{seed} {game.describe()}"
+        worlds = sample_worlds(game, self._model, own_seed)
         search = Budget(playouts=max(4 * self._worlds, _LEAST_SEARCH))
         own = twins[played]
         is_at_stake = for_the_game and standing.is_near_the_end(self._rules)
-        by_game = evaluate(worlds, Evaluator(self._seated, "game", equity), search, moves) if is_at_stake else None
+        in_game = sample_worlds(game, self._model, own_seed, standing) if is_at_stake else worlds
+        by_game = evaluate(in_game, Evaluator(self._seated, "game", equity), search, moves) if is_at_stake else None
 
         if is_last_turn(game):
             by_margin = evaluate(worlds, Evaluator(self._seated, "margin", equity), search, moves)
@@ -148,25 +150,23 @@ class Judge:
         best_for_game = by_game.best_unless_close(own, _CLEARLY) if by_game else best
         if own == best == best_for_game:
             return _Grade(played)
-        return self._measure(worlds, own, best, best_for_game, equity)
+        gains = self._gains(worlds, own, best, equity)
+        game_gains = self._gains(in_game, own, best_for_game, equity) if is_at_stake else gains
+        strokes_se = gains[:, MARGIN].std() / self._worlds**0.5
+        playouts = 2 * self._worlds * ((own != best) + (is_at_stake and own != best_for_game))
+        return _Grade(best_for_game, gains[:, MARGIN].mean(), strokes_se, game_gains[:, GAME].mean(), playouts)
 
     def _gaps(self, worlds: SampledWorlds, moves: Ints, which: slice) -> Floats:
         return rollout(worlds[which], moves, self._seated, Counting.quietest(self._seated, self._rules, _REDEALS)).gaps
 
-    def _measure(
-        self, worlds: SampledWorlds, played: int, best: int, best_for_game: int, equity: MatchEquity
-    ) -> _Grade:
-        """On fresh worlds, as the best of noisy values looks better than it is."""
-        moves = list(dict.fromkeys([played, best, best_for_game]))
+    def _gains(self, worlds: SampledWorlds, played: int, better: int, equity: MatchEquity) -> Floats:
+        """(worlds, results). The worlds are fresh, as the best of noisy values looks better than it is."""
+        if played == better:
+            return np.zeros((self._worlds, RESULTS))
         fresh = worlds[_FRESH_WORLDS : _FRESH_WORLDS + self._worlds]
-        results = rollout(
-            fresh, moves, self._seated, Counting.quietest(self._seated, self._rules, _REDEALS, equity)
-        ).results
-        gains = results - results[0]
-        strokes = gains[moves.index(best), :, MARGIN]
-        game_loss = gains[moves.index(best_for_game), :, GAME].mean()
-        strokes_se = strokes.std() / len(strokes) ** 0.5
-        return _Grade(best_for_game, strokes.mean(), strokes_se, game_loss, playouts=len(moves) * len(fresh))
+        counting = Counting.quietest(self._seated, self._rules, _REDEALS, equity)
+        as_played, otherwise = rollout(fresh, [played, better], self._seated, counting).results
+        return np.asarray(otherwise - as_played)
 
 
 def _are_near_the_end(view: View) -> Ints:

@@ -190,9 +190,8 @@ def _check_moment(position: Position, rules: Rules) -> None:
 
 
 def _check_grids(position: Position, rules: Rules) -> None:
-    turns_up = (
-        (rules.opening == "flip" and rules.opening_cards) or rules.placed == "up" or rules.flip_on_discard != "never"
-    )
+    flips = rules.flip_on_discard != "never" or rules.flip_turn
+    turns_up = (rules.opening == "flip" and rules.opening_cards) or rules.placed == "up" or flips
     for player, grid in enumerate(position.grids):
         whose = f"opponent {player}'s" if player else "your"
         for slot, card in enumerate(grid):
@@ -233,6 +232,10 @@ def _check_cards(position: Position) -> None:
     left = sum(unseen) - len(position.stock)
     if left < hidden:
         raise GolfError(f"Too many cards are listed: {left} are left over for {hidden} unknown ones in the grids.")
+    if rules.empty_stock == "end" and position.stock:
+        raise GolfError("The hole ends when the stock runs out, so it is never reshuffled.", _drop(_STOCK))
+    if rules.empty_stock == "end" and left == hidden and position.phase == Phase.DRAW:
+        raise GolfError("No card is left for the stock, so the hole is already over.", "Check " + _SEEN + ".")
     if position.stock and left > hidden:
         missing = counted(left - hidden, "card")
         raise GolfError("With " + _STOCK + ", list the whole pile in " + _SEEN + f" too: {missing} missing.")

@@ -37,7 +37,7 @@ def as_noun(action: int, view: View) -> str:
 
 
 def _phrase(action: int, game: View, then: int | None, form: int) -> str:
-    verb, _, slot = move_name(action, game.phase, game.rules.columns).partition(" ")
+    verb, _, slot = move_name(action, game.phase, game.rules).partition(" ")
     effects = effects_of(game)
     where = ""
     if then == Action.DISCARD:

@@ -11,7 +11,7 @@ from golfsim.frames import frame
 if TYPE_CHECKING:
     import pandas as pd
 
-AIMS = ("margin", "win", "strokes")
+AIMS = ("margin", "win", "strokes", "game")
 _MOST_STROKES = 10_000
 
 
@@ -96,7 +96,13 @@ BUILT_IN = {
     "learned": Listing(
         "learned.depths:at_depth",
         "A network that learnt by playing itself, under each preset and the usual house rules",
-        {"ply": Parameter("0 chooses directly and is fastest; 1 looks a move ahead; 2 searches", 1, 0, 2, whole=True)},
+        {
+            "ply": Parameter(
+                "0 chooses directly and is fastest; 1 looks a move ahead; 2 searches", 1, 0, 2, whole=True
+            ),
+            "aim": Parameter("To win the whole game, or each hole by most", "game", choices=("game", "margin")),
+        },
+        version=2,
     ),
     "learned-v1": Listing("learned.agent:LearnedV1", "learned as it was in 0.2.0. Its moves never change", {}),
     "optimal": Listing("optimal:Optimal", "Perfect play, in the small open games that golfsim solve can solve", {}),

@@ -7,7 +7,7 @@ from golfsim.agents.base import CompiledAgent
 from golfsim.engine.features.estimate import deck_mean, scaled_estimate, scaled_limit
 from golfsim.engine.features.gains import Gains, Geometry, describe_geometry, find_gains, in_lone_line
 from golfsim.engine.jit import inline, kernel
-from golfsim.engine.legality import face_down, may_discard, may_knock, may_open, may_skip_flip
+from golfsim.engine.legality import face_down, may_discard, may_knock, may_open, may_replace, may_skip_flip
 from golfsim.engine.policy import Policy
 from golfsim.engine.rulebook import KNOCK_INSTEAD, Rulebook
 from golfsim.engine.sight import Sight
@@ -42,7 +42,7 @@ class _Settings(Struct):
     doubled_take_at: int
     scaled_knock_at: int
     patience: int
-    in_bytes: bool  # whether lines do not cross, and even a doubled gain fits in a byte
+    in_bytes: bool  # whether lines do not cross, no card is locked, and even a doubled gain fits in a byte
     geometry: Geometry
 
 
@@ -56,7 +56,8 @@ class _Slots(Struct):
 class Greedy(CompiledAgent):
     """Values its grid by its estimate, and looks no further than the card in front of it.
 
-    It opens the first allowed slots, never pays to peek, and flips only when it must. It takes the
+    It opens the first allowed slots, never pays to peek, and flips only when it must,
+    so never as its turn. It takes the
     discard if that gains at least `take_at`, swaps wherever it gains most, and knocks on an estimate
     of at most `knock_at`. After `patience` turns it closes as fast as it can.
     """
@@ -73,7 +74,8 @@ class Greedy(CompiledAgent):
         settings["patience"] = self.parameters["patience"]
         describe_geometry(rules, settings["geometry"])
         widest = max(map(abs, rules.values.values())) + max(map(abs, settings["geometry"]["saving"].tolist()))
-        settings["in_bytes"] = settings["geometry"]["by_lone_lines"] and 4 * widest < -_LEAST_BYTE
+        is_plain = settings["geometry"]["by_lone_lines"] and rules.locked == "none"
+        settings["in_bytes"] = is_plain and 4 * widest < -_LEAST_BYTE
         return Policy(decide, memory)
 
 
@@ -117,8 +119,8 @@ def _best_swap(rules: Rulebook, sight: Sight, settings: _Settings, card: I8) -> 
     swap = i8(SLOT)
     for slot in range(rules.slots):
         gain = gains.slot[slot] * 2 + where(grid[slot] == HIDDEN, i16(settings.doubled_mean), 0)
-        if rules.remove_matches:
-            gain = where(grid[slot] == REMOVED, _NO_GAIN, gain)
+        if rules.remove_matches or rules.locked:
+            gain = where(may_replace(rules, sight, slot), gain, _NO_GAIN)
         swap = where(gain > best, SLOT + slot, swap)
         best = maximum(gain, best)
     return best, swap

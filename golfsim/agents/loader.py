@@ -56,7 +56,7 @@ def _from_weights(spec: Spec) -> tuple[Agent, dict[str, Any]]:
     from golfsim.agents.learned.weights import load_weights
 
     habits = dict(spec.parameters)
-    agent = at_depth(habits.pop("ply", 1), load_weights(spec.source))
+    agent = at_depth(habits.pop("ply", 1), habits.pop("aim", "margin"), load_weights(spec.source))
     agent.name = spec.source
     return agent, habits
 

@@ -8,6 +8,7 @@ from golfsim.engine.rows import Ints
 from golfsim.engine.view import View
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Phase
+from golfsim.search.equity import Standing, match_equity
 from golfsim.search.evaluation import evaluate
 from golfsim.search.race import Budget, Evaluator
 from golfsim.search.results import MARGIN
@@ -54,5 +55,10 @@ class MonteCarlo(Agent):
         return margins
 
     def _evaluate(self, game: View) -> Evaluation:
-        evaluator = Evaluator([self.agent] * game.players, self._aim)
+        seated = (self.agent,) * game.players
+        standing = Standing.in_view(game)
+        if self._aim == "game" and not standing.is_a_single_hole:
+            evaluator = Evaluator(seated, "game", match_equity(standing, seated, game.rules))
+            return evaluate(sample_worlds(game, self._model, standing=standing), evaluator, self._budget)
+        evaluator = Evaluator(seated, "margin" if self._aim == "game" else self._aim)
         return evaluate(sample_worlds(game, self._model), evaluator, self._budget)

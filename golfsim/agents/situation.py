@@ -28,7 +28,7 @@ class Situation:
     def legal(self) -> list[str]:
         """The moves that may be made, such as `swap b2`."""
         allowed = np.flatnonzero(self._view.legal[self._index]).tolist()
-        return [move_name(action, self._view.phase, self.rules.columns) for action in allowed]
+        return [move_name(action, self._view.phase, self.rules) for action in allowed]
 
     @cached_property
     def me(self) -> NamedGrid:

@@ -21,7 +21,7 @@ from golfsim.engine.features.margins import Floats, margins
 from golfsim.engine.features.observation import encode_flat, encoding_of
 from golfsim.engine.rows import Ints
 from golfsim.engine.rulebook import most_moves
-from golfsim.engine.state import NONE, SLOT
+from golfsim.engine.state import SLOT
 from golfsim.rules.moves import Phase
 from golfsim.runs.chunks import AbandonedError, run_chunks
 from golfsim.runs.config import Progress, RunConfig
@@ -117,7 +117,7 @@ class _Collector:
             batch.move(decision.games, actions)
         truth = batch.truth()
         rows = self._rows(deals, steps, lengths, margins(truth.strokes))
-        return Chunk(len(deals), {"rows": rows, "capped": int((truth.closer == NONE).sum())})
+        return Chunk(len(deals), {"rows": rows, "capped": int(truth.capped.sum())})
 
     def _rows(self, deals: range, steps: list[_Step], lengths: Ints, returns: Floats) -> pa.Table:
         """In order of deal, and then of move."""

@@ -12,7 +12,6 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from golfsim.engine.features.margins import win_shares
-from golfsim.engine.state import NONE
 from golfsim.files import atomic
 from golfsim.rules.limits import MAX_GAME_HOLES
 from golfsim.runs.config import RunConfig
@@ -72,6 +71,6 @@ def _rows(played: Played, names: Sequence[str]) -> pa.Table:
             "started": outcomes["starter"].repeat(players) == seats,
             "closed": closer == seats,
             "penalised": (closer == seats) & (outcomes["penalised"].repeat(players) != 0),
-            "capped": closer == NONE,
+            "capped": outcomes["capped"].repeat(players) != 0,
         }
     )

@@ -31,7 +31,7 @@ def replay(
     chosen: Replayed | None = None
     for holes, checked in enumerate(replay_file(records), start=1):
         moves = moves + len(checked.steps)
-        capped = capped + (checked.closer < 0)
+        capped = capped + checked.capped
         gap = gap or (checked.record.line if checked.after_a_gap else None)
         if holes == (1 if hole is None else hole):
             chosen = checked

@@ -46,9 +46,9 @@ def study(
 
 
 def _own_rules(name: str) -> str:
-    from golfsim.studies.request import DEFAULT_RULES, check_study
+    from golfsim.studies.request import STUDIES, check_study
 
-    return DEFAULT_RULES[check_study(name)]
+    return STUDIES[check_study(name)]
 
 
 def show_report(report: "Report", page: Path | None) -> None:

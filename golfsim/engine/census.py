@@ -4,10 +4,26 @@ import numpy as np
 
 from golfsim.engine.features.bounds import strokes_bound
 from golfsim.engine.features.margins import WHOLE_WIN, scaled_margin
+from golfsim.engine.games import is_capped
 from golfsim.engine.hooks import Move
 from golfsim.engine.jit import inline
 from golfsim.engine.rulebook import Rulebook
-from golfsim.engine.simd import I32, Memory, Struct, at, first_lane, i16, i32, lane_bits, lane_of, local, sized, where
+from golfsim.engine.simd import (
+    I32,
+    Mask,
+    Memory,
+    Struct,
+    at,
+    count_lanes,
+    first_lane,
+    i16,
+    i32,
+    lane_bits,
+    lane_of,
+    local,
+    sized,
+    where,
+)
 from golfsim.engine.state import NONE, Block
 from golfsim.rules.limits import MAX_PLAYERS
 from golfsim.rules.model import Rules
@@ -22,6 +38,7 @@ class _Counts(Struct):
     strokes: int  # the address of a `_Count` for each number of strokes from `lowest` up, and each seat
     lowest: int
     rows: int  # after which one more catches any strokes that the bound failed to foresee
+    stock_endings: int  # holes that nobody closed before the stock ran out
     # Of single holes.
     turns: int
     turns_squared: int
@@ -73,7 +90,9 @@ class Census:
 
 
 @inline
-def _add_up(rules: Rulebook, block: Block, counts: _Counts, table: _Table) -> None:
+def _add_up(rules: Rulebook, block: Block, lanes: Mask, counts: _Counts, table: _Table) -> None:
+    if rules.ends_with_stock:
+        counts.stock_endings += count_lanes(lanes & (block.closer == NONE) & ~is_capped(rules, block))
     strokes, turns = i32(0), i16(0)
     for seat in range(rules.players):
         strokes, turns = strokes + block.strokes[seat], turns + block.turns[seat]
@@ -85,7 +104,7 @@ def _add_up(rules: Rulebook, block: Block, counts: _Counts, table: _Table) -> No
 def _count_holes(rules_address: int, block_address: int, move_address: int) -> None:
     rules, block, move = at(Rulebook, rules_address, 0), at(Block, block_address, 0), at(Move, move_address, 0)
     counts, tables, bits, players = at(_Counts, move.memory, 0), local(_Table), lane_bits(move.lanes), rules.players
-    _add_up(rules, block, counts, tables)
+    _add_up(rules, block, move.lanes, counts, tables)
     strokes, turns, turns_squared = counts.strokes, 0, 0
     for seat in range(players):
         lanes, lead_squared = bits, 0
@@ -109,7 +128,7 @@ def _count_holes(rules_address: int, block_address: int, move_address: int) -> N
 def _count_games(rules_address: int, block_address: int, move_address: int) -> None:
     rules, block, move = at(Rulebook, rules_address, 0), at(Block, block_address, 0), at(Move, move_address, 0)
     counts, tables, bits = at(_Counts, move.memory, 0), local(_Table), lane_bits(move.lanes)
-    _add_up(rules, block, counts, tables)
+    _add_up(rules, block, move.lanes, counts, tables)
     strokes, sums, games = counts.strokes, counts.sums, counts.games
     for seat in range(rules.players):
         lanes, own = bits, seat * _SEAT_SUMS

@@ -8,23 +8,13 @@ from dataclasses import dataclass
 
 from golfsim.engine import rows
 from golfsim.engine.jit import entry, inline
-from golfsim.engine.legality import face_down
+from golfsim.engine.legality import face_down, may_replace, turns_up
 from golfsim.engine.rulebook import KNOCK_AFTER, MUST_FLIP, NEVER_FLIP, Rulebook, rulebook
 from golfsim.engine.sight import Sight
 from golfsim.engine.simd import I8, Mask, Memory, Struct, at, i8, sized
-from golfsim.engine.state import DISCARD, FLIP, KNOCK, NONE, OPEN, PLACE, SLOT
+from golfsim.engine.state import DISCARD, FLIP, KNOCK, NONE, PLACE, SLOT
 from golfsim.engine.view import Flags, View, snapshot_of
 from golfsim.rules.limits import MAX_SLOTS
-
-
-@inline
-def turns_up(rules: Rulebook, phase: int) -> bool:
-    """Whether a face-down slot that is named in this phase lies face up afterwards."""
-    if phase == OPEN:
-        return rules.opens_face_up != 0
-    if phase == PLACE:
-        return rules.places_face_up != 0
-    return phase == FLIP
 
 
 @inline
@@ -68,11 +58,14 @@ class MoveEffects:
     card face up, or a discard after which they must."""
     swap_closes: Flags
     """(n, slots): placing a card in this slot would close the hole. In the draw phase, it is the card to be drawn."""
+    may_replace: Flags
+    """(n, slots): a card could be placed in this slot, now or after the draw."""
 
 
 class _EffectsByLane(Struct):
     closes: list[Mask] = sized(SLOT + MAX_SLOTS)
     swap_closes: list[Mask] = sized(MAX_SLOTS)
+    may_replace: list[Mask] = sized(MAX_SLOTS)
 
 
 def effects_of(view: View) -> MoveEffects:
@@ -84,6 +77,7 @@ def effects_of(view: View) -> MoveEffects:
     return MoveEffects(
         closes=(rows.read(effects, "closes", snapshot.spots, SLOT + rules.slots) != 0) & View(snapshot).legal,
         swap_closes=rows.read(effects, "swap_closes", snapshot.spots, rules.slots) != 0,
+        may_replace=rows.read(effects, "may_replace", snapshot.spots, rules.slots) != 0,
     )
 
 
@@ -97,5 +91,6 @@ def _find_effects(rules_address: int, sights: int, results: int, blocks: int) ->
             action = i8(number)
             effects.closes[number] = closes(rules, sight, action, face_down_after(rules, sight, sight.phase, action))
         for slot in range(rules.slots):
+            effects.may_replace[slot] = may_replace(rules, sight, slot)
             swap = i8(SLOT + slot)
             effects.swap_closes[slot] = closes(rules, sight, swap, face_down_after(rules, sight, PLACE, swap))

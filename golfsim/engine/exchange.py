@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from golfsim.engine.dealing import deal
 from golfsim.engine.features.compact import CompactObservations, Packed, pack, write_packed
 from golfsim.engine.features.observation import Encoding, Figures, Observations, work_out, write_row
-from golfsim.engine.games import begin_games, continue_games
+from golfsim.engine.games import begin_games, continue_games, is_capped
 from golfsim.engine.jit import entry, inline, kernel
 from golfsim.engine.legality import find_legal
 from golfsim.engine.loop import LoopConfig
@@ -143,7 +143,7 @@ def survey(config_address: int, rows: int) -> None:
         at(Numbers, rows, PHASE * count + index).lanes = i32(block.phase)
         at(Numbers, rows, LEGAL * count + index).lanes = _legal_bits(rules, block, sight, legal)
         at(Numbers, rows, FIRST_SEAT * count + index).lanes = i32(block.first_seat)
-        at(Numbers, rows, CAPPED * count + index).lanes = i32(block.capped | (scored & (block.closer == NONE)))
+        at(Numbers, rows, CAPPED * count + index).lanes = i32(block.capped | (scored & is_capped(rules, block)))
         for seat in range(rules.players):
             strokes = block.totals[seat] + where(scored, block.strokes[seat], 0)
             at(Numbers, rows, (STROKES + seat) * count + index).lanes = strokes

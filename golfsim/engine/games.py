@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.engine.jit import kernel
-from golfsim.engine.rulebook import Rulebook
-from golfsim.engine.simd import Mask, any_lane, i8, i16, i64, where
-from golfsim.engine.state import HIGHEST_STARTS, NONE, SCORED, TO_DEAL, Block
+from golfsim.engine.chance import stock_size
+from golfsim.engine.jit import inline, kernel
+from golfsim.engine.rulebook import CLOSER_STARTS, LOSER_STARTS, STARTS_IN_TURN, Rulebook
+from golfsim.engine.simd import I8, Mask, any_lane, i8, i16, i32, i64, maximum, where
+from golfsim.engine.state import HIGHEST_STARTS, NONE, SCORED, TO_DEAL, Block, Scores
 from golfsim.rules.limits import MAX_GAME_HOLES
 from golfsim.rules.model import Rules
 
@@ -19,7 +20,7 @@ from golfsim.rules.model import Rules
 @kernel
 def begin_games(rules: Rulebook, block: Block, lanes: Mask, whole_games: bool) -> None:
     """Readies these lanes for the first hole of a game, or for a single hole."""
-    by_cards = whole_games and rules.closer_starts
+    by_cards = whole_games and rules.starter == CLOSER_STARTS
     holes_left = 0 if not whole_games else NONE if rules.target else rules.game_holes - 1
     block.starter = where(lanes, i8(HIGHEST_STARTS) if by_cards else block.first_seat, block.starter)
     block.action = where(lanes, NONE, block.action)
@@ -40,14 +41,34 @@ def continue_games(rules: Rulebook, block: Block) -> None:
         return
     for seat in range(rules.players):
         block.totals[seat] += where(going, block.strokes[seat], 0)
-    following = where(block.starter == rules.players - 1, 0, block.starter + 1)
-    starter = where((block.closer != NONE) & (rules.closer_starts != 0), block.closer, following)
-    block.starter = where(going, starter, block.starter)
-    block.capped |= going & (block.closer == NONE)
+    block.starter = where(going, next_starter(rules, block, block.starter, block.first_seat), block.starter)
+    block.capped |= going & is_capped(rules, block)
     block.holes_left -= i16(going & (block.holes_left > 0))
     block.hole += i16(going)
     block.deal += i64(going)
     block.phase = where(going, TO_DEAL, block.phase)
+
+
+@inline
+def is_capped(rules: Rulebook, block: Block) -> Mask:
+    """Of a hole that is over: whether only the turn cap ended it."""
+    return (block.closer == NONE) & ((stock_size(rules, block) != 0) | (not rules.ends_with_stock))
+
+
+@kernel
+def next_starter(rules: Rulebook, hole: Scores, starter: I8, first_seat: I8) -> I8:
+    following = where(starter == rules.players - 1, 0, starter + 1)
+    if rules.starter == CLOSER_STARTS:
+        return where(hole.closer != NONE, hole.closer, following)
+    if rules.starter == STARTS_IN_TURN:
+        return following
+    highest = i32(-(2**31))
+    for seat in range(rules.players):
+        strokes = hole.strokes[seat] if rules.starter == LOSER_STARTS else -hole.strokes[seat]
+        claim = strokes * 2 + i32(first_seat <= seat)  # a tie goes to whoever was dealt to first
+        following = where(claim > highest, seat, following)
+        highest = maximum(claim, highest)
+    return following
 
 
 def is_won(rules: Rules, holes_played: Any, totals: Any) -> NDArray[np.bool_]:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from golfsim.engine.hooks import Move
 from golfsim.engine.jit import entry, inline
+from golfsim.engine.legality import turns_up
 from golfsim.engine.rows import Ints
 from golfsim.engine.rulebook import Rulebook
 from golfsim.engine.simd import (
@@ -29,7 +30,7 @@ from golfsim.engine.simd import (
     u8,
     where,
 )
-from golfsim.engine.state import DISCARD, FACE_UP, FLIP, NONE, OPEN, PLACE, SLOT, STOCK, TAKE, Block
+from golfsim.engine.state import DISCARD, FACE_UP, NONE, PLACE, SLOT, STOCK, TAKE, Block
 
 Log = NDArray[np.int8]
 """(games, moves, 8): the parts of each move, in the order of `History`'s arrays. Past a game's last, all are -1."""
@@ -92,8 +93,8 @@ def _entries(rules: Rulebook, block: Block, move: Move) -> I64:
         came = where((action >= SLOT) & (block.taken | was_face_up | rules.places_face_up), block.held, NONE)
     else:
         went = i8(NONE)
-        if move.phase == FLIP or (move.phase == OPEN and rules.opens_face_up):
-            came = card
+        if turns_up(rules, move.phase):
+            came = where(action == TAKE, came, card)
     entries = i64(move.seat << 8 * PLAYER | move.phase << 8 * PHASE)
     for place, part in ((ACTION, action), (TOP, block.top), (CAME, came), (WENT, went)):
         entries |= i64(u8(part)) << 8 * place

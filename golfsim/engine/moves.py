@@ -43,6 +43,8 @@ def make_move(rules: Rulebook, block: Block, seat: int, phase: int, lanes: Mask,
     done = lanes
     if phase == DRAW:
         done = _draw(rules, block, seat, lanes, action)
+        if rules.flip_turn:
+            done |= _flip_as_turn(rules, block, seat, slot)
         if not any_lane(done):
             return done
     elif phase == KNOCKING:
@@ -117,6 +119,19 @@ def _draw(rules: Rulebook, block: Block, seat: int, lanes: Mask, action: I8) -> 
     return knocking
 
 
+@kernel
+def _flip_as_turn(rules: Rulebook, block: Block, seat: int, slot: I8) -> Mask:
+    """Turns a card up in place of drawing. Gives the lanes whose turn is then done."""
+    lanes = slot >= 0
+    _look_at(rules, block, seat, slot, True)
+    block.stock_key[0] += where(lanes & block.in_step, u32(GOLDEN), 0)
+    block.last_take[seat] = where(lanes, NONE, block.last_take[seat])
+    block.last_discard[seat] = where(lanes, NONE, block.last_discard[seat])
+    if rules.has_secrets:
+        block.best_declined[seat] = _best_of(rules, block.best_declined[seat], block.top, lanes)
+    return _after_placing(rules, block, seat, lanes)
+
+
 @inline
 def _place(rules: Rulebook, block: Block, seat: int, lanes: Mask, chosen: I8) -> None:
     """Swaps the held card into a slot or, with none chosen, discards it."""
@@ -163,8 +178,8 @@ def _all_face_up(rules: Rulebook, block: Block, seat: int) -> Mask:
 def _after_placing(rules: Rulebook, block: Block, seat: int, lanes: Mask) -> Mask:
     """Clears matched columns, closes a full grid, and offers a knock. Gives the lanes with no offer."""
     if rules.remove_matches:
-        _remove_columns(rules, block, seat, lanes)
-        block.last_discard[seat] = where(lanes, block.top, block.last_discard[seat])
+        cleared = _remove_columns(rules, block, seat, lanes)
+        block.last_discard[seat] = where(cleared, block.top, block.last_discard[seat])
     unclosed = lanes & (block.closer == NONE)
     going_out = unclosed & _all_face_up(rules, block, seat)
     block.closer = where(going_out, seat, block.closer)
@@ -176,8 +191,9 @@ def _after_placing(rules: Rulebook, block: Block, seat: int, lanes: Mask) -> Mas
 
 
 @kernel
-def _remove_columns(rules: Rulebook, block: Block, seat: int, lanes: Mask) -> None:
-    """Puts each face-up column of one rank on the pile, from left to right."""
+def _remove_columns(rules: Rulebook, block: Block, seat: int, lanes: Mask) -> Mask:
+    """Puts each face-up column of one rank on the pile, from left to right. Gives the lanes that had any."""
+    cleared = no_lanes()
     cards, status = block.card[seat], block.status[seat]
     for column in range(rules.columns):
         rank = cards[column]
@@ -189,6 +205,8 @@ def _remove_columns(rules: Rulebook, block: Block, seat: int, lanes: Mask) -> No
             slot = row * rules.columns + column
             cards[slot] = where(matched, REMOVED, cards[slot])
         block.top, block.under = where(matched, rank, block.top), where(matched, rank, block.under)
+        cleared |= matched
+    return cleared
 
 
 @inline
@@ -199,6 +217,8 @@ def _finish_turn(rules: Rulebook, block: Block, seat: int, lanes: Mask) -> None:
     closed = block.closer != NONE
     ends = (block.closer == following) if rules.last_lap else closed
     ends |= ~closed & (block.turns[following] >= rules.turn_cap)
+    if rules.ends_with_stock:
+        ends |= stock_size(rules, block) == 0
     block.phase = where(lanes, where(ends, OVER, i8(DRAW)), block.phase)
     block.mover = where(lanes, following, block.mover)
     block.looks = where(lanes, 0, block.looks)

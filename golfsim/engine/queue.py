@@ -1,5 +1,6 @@
 """Games that wait for a free lane, and what their holes leave behind."""
 
+from golfsim.engine.games import is_capped
 from golfsim.engine.jit import kernel
 from golfsim.engine.rulebook import Rulebook
 from golfsim.engine.simd import Byte, Int16, Int32, Mask, Struct, at, first_lane, lane_bits, lane_of, sized
@@ -14,7 +15,8 @@ class Outcome(Struct):
     takes: list[Int16] = sized(MAX_PLAYERS)
     turns: list[Int16] = sized(MAX_PLAYERS)
     starter: Byte
-    closer: Byte  # NONE in a capped hole
+    closer: Byte  # or NONE
+    capped: Byte
     penalised: Byte
     winners: Byte  # a bit for each seat
 
@@ -45,12 +47,14 @@ def admit(queue: Queue, block: Block, whole_games: bool) -> None:
 def report(rules: Rulebook, queue: Queue, block: Block, scored: Mask, whole_games: bool) -> None:
     """Writes a single hole's outcome at its ticket. Those of whole games go in the order in which they end."""
     bits = lane_bits(scored) if queue.outcomes else 0
+    capped = lane_bits(is_capped(rules, block)) if bits else 0
     while bits:
         hole = lane_of(block, first_lane(bits))
         outcome = at(Outcome, queue.outcomes, queue.reported if whole_games else hole.ticket)
         queue.reported += 1
         outcome.ticket, outcome.hole = hole.ticket, hole.hole
         outcome.starter, outcome.closer = hole.starter, hole.closer
+        outcome.capped = capped >> first_lane(bits) & 1
         outcome.penalised, outcome.winners = hole.penalised & 1, hole.winners
         for seat in range(rules.players):
             outcome.strokes[seat] = hole.strokes[seat]

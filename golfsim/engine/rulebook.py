@@ -14,6 +14,8 @@ from golfsim.rules.moves import Phase
 
 NEVER_FLIP, MAY_FLIP, MUST_FLIP, MUST_FLIP_BUT_LAST = range(4)
 NEVER_KNOCK, KNOCK_AFTER, KNOCK_INSTEAD = range(3)
+UNLOCKED, LOCKS_FACE_UP, LOCKS_COLUMNS = range(3)
+STARTS_IN_TURN, CLOSER_STARTS, WINNER_STARTS, LOSER_STARTS = range(4)
 
 MAX_GROUPS = 7 + 12 + 66  # the lines, column pairs and pairs anywhere of a 3 by 4 grid
 _MAX_STEPS = MAX_PLAYERS * (MAX_SLOTS + 5)
@@ -54,6 +56,9 @@ class Rulebook(Struct):
     has_secrets: bool
     put_back: bool
     flip: int
+    flip_turn: bool
+    locked: int
+    ends_with_stock: bool
     peek_cost: int
     knock: int
     last_lap: bool
@@ -61,7 +66,7 @@ class Rulebook(Struct):
     remove_matches: bool
     game_holes: int
     target: int
-    closer_starts: bool
+    starter: int
 
     lines: int  # the first groups, which may overlap. The rest are pairs, which may not
     groups: int
@@ -72,10 +77,12 @@ class Rulebook(Struct):
     square_bonus: int
     has_multi_match: bool
     multi_match: list[Byte] = sized(MAX_RANKS)  # by the number of columns
+    has_stakes: bool
     penalises: bool
     penalty: int  # the flat part, with penalty_extra
     doubles: bool
     takes_worst: bool
+    closer_scores_zero: bool
     closer_bonus: int
     penalty_on_tie: bool
 
@@ -142,6 +149,8 @@ def rulebook(rules: Rules, players: int) -> Memory:
         "opens_apart": rules.opening_slots == "apart",
         "places_face_up": rules.placed == "up",
         "flip": _choice(rules, "flip_on_discard"),
+        "locked": _choice(rules, "locked"),
+        "ends_with_stock": rules.empty_stock == "end",
         "knock": _choice(rules, "knock"),
         "lines": sum(kind in ("column", "row", "diagonal") for kind, _ in groups),
         "groups": len(groups),
@@ -153,7 +162,7 @@ def rulebook(rules: Rules, players: int) -> Memory:
         "opening_steps": players * rules.opening_cards,
         "steps": len(steps),
         "most_moves": most_moves(rules, players),
-        "closer_starts": rules.starter == "closer",
+        "starter": _choice(rules, "starter"),
     }
     lists = {
         "count": counts,

@@ -137,10 +137,12 @@ def score_hole(rules: Rulebook, hole: Showdown) -> None:
         closers = where(closed, strokes, closers)
         best_other = minimum(best_other, where(closed, _WORST, strokes))
     hole.penalised = False
-    if rules.penalises or rules.closer_bonus:
+    if rules.has_stakes:
         beaten = (hole.closer != NONE) & (best_other < closers + rules.penalty_on_tie)
         penalty = _penalty(rules, hole, closers)
         hole.penalised = beaten & (penalty != 0)
+        if rules.closer_scores_zero:
+            closers = where(beaten, closers, minimum(closers, 0))
         closers += where(beaten, penalty, rules.closer_bonus)
         for seat in range(rules.players):
             hole.strokes[seat] = where(hole.closer == seat, closers, hole.strokes[seat])

@@ -99,6 +99,7 @@ class Snapshot:
         """From a policy that has values."""
         self.sights.array["wants_values"] = True
         self.ask(policy)
+        self.sights.array["wants_values"] = False
         sights = self.sights.bytes.reshape(len(self.sights.array), -1)
         scratch = sights[:, SCRATCH_OFFSET : SCRATCH_OFFSET + ActionValues.dtype.itemsize]
         values = scratch.view(ActionValues.dtype)[:, 0]

@@ -56,6 +56,12 @@ class Truth:
         return np.asarray(self.phase == SCORED)
 
     @property
+    def capped(self) -> Flags:
+        """Of holes that are over: whether only the turn cap ended them."""
+        ran_out = self.rules.empty_stock == "end" and self._stock[:, -1] == 0
+        return np.asarray((self.closer == NONE) & np.logical_not(ran_out))
+
+    @property
     def held(self) -> Ints:
         return np.where(self.phase == PLACE, self._held, NONE)
 

@@ -186,14 +186,16 @@ class View:
 
     def describe(self, index: int = 0) -> str:
         """The position and legal moves of game `index`, in the usual notation."""
-        game, columns = self[index], self.rules.columns
+        game = self[index]
         lines = [f"Phase {game.phase.name}, turn {game.turn[0] + 1}"]
         for player, grid in enumerate(game.grids()):
             who = f"opponent {player}" if player else "me"
             lines.append(f"{who}: {grid}{', who has closed' * int(game.closer[0] == player)}")
         piles = {"top": game.top[0], "taken" if game.taken[0] else "drawn": game.held[0]}
         lines += [f"{name}: {game.ranks[rank]}" for name, rank in piles.items() if rank != NONE]
-        moves = [f"{move_name(int(action), game.phase, columns)} ({action})" for action in np.flatnonzero(game.legal)]
+        moves = [
+            f"{move_name(int(action), game.phase, self.rules)} ({action})" for action in np.flatnonzero(game.legal)
+        ]
         return "\n  ".join([*lines, f"legal moves: {', '.join(moves)}"])
 
 
@@ -217,7 +219,7 @@ def as_actions(answer: object, games: int) -> Ints:
 def illegal_move(view: View, index: int, action: int) -> str:
     """Names an action that one game does not allow, with its position and its legal moves."""
     named = 0 <= action < SLOT + view.rules.slots
-    move = f"'{move_name(action, view.phase, view.rules.columns)}' (action {action})" if named else action
+    move = f"'{move_name(action, view.phase, view.rules)}' (action {action})" if named else action
     return f"the illegal move {move}.\n{view.describe(index)}"
 
 

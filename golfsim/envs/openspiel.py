@@ -116,7 +116,7 @@ class GolfState(pyspiel.State):  # type: ignore[misc]
         if player == pyspiel.PlayerId.CHANCE:
             return f"card {rules.ranks[action]}"
         phase = Phase(batch.truth().phase[0]) if batch and not self.is_terminal() else Phase.PLACE
-        return move_name(action, phase, rules.columns)
+        return move_name(action, phase, rules)
 
     def returns(self) -> list[float]:
         batch = self.node.batch

@@ -136,7 +136,7 @@ class Hole:
         if self.over:
             return []
         view = self.view()
-        return [move_name(int(action), view.phase, self.rules.columns) for action in np.flatnonzero(view.legal)]
+        return [move_name(int(action), view.phase, self.rules) for action in np.flatnonzero(view.legal)]
 
     def play(self, *moves: str) -> None:
         """Makes `moves`, such as `"stock"` and `"swap b2"`. `"stock K"` also chooses the card drawn."""

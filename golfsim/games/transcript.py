@@ -18,7 +18,7 @@ from golfsim.rules.wording import standard_title
 def move_lists(history: History, rules: Rules) -> list[list[str]]:
     """Each game's moves, in which a draw names its card."""
     actions = range(Action.SLOT + rules.slots)
-    names = np.array([[move_name(action, phase, rules.columns) for action in actions] for phase in Phase], object)
+    names = np.array([[move_name(action, phase, rules) for action in actions] for phase in Phase], object)
     draws = np.array([f"stock {rank}" for rank in rules.ranks], object)
     moves = np.where(history.action == Action.STOCK, draws[history.came], names[history.phase, history.action])
     return [row[:length] for row, length in zip(moves.tolist(), history.length.tolist(), strict=True)]
@@ -53,7 +53,7 @@ def information_state(batch: BatchState, seat: int) -> str:
     lines.append(f"top {names[moves[0][TOP] if moves else truth.top[0]]}")
     for player, phase, action, _, came, went in moves:
         cards = [f"{way} {names[card]}" for way, card in (("in", came), ("out", went)) if card != NONE]
-        lines.append(", ".join([f"{player}: {move_name(action, phase, rules.columns)}", *cards]))
+        lines.append(", ".join([f"{player}: {move_name(action, phase, rules)}", *cards]))
     if truth.over[0]:
         lines += [" ".join(card_name(card, rules.ranks) for card in grid) for grid in truth.cards[0]]
     return "\n".join(lines)

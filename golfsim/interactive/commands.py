@@ -7,7 +7,7 @@ import numpy as np
 from golfsim.engine.view import View
 from golfsim.errors import GolfError, quoted
 from golfsim.rules.cards import REMOVED, plain_text
-from golfsim.rules.moves import Action, Phase, slot_name
+from golfsim.rules.moves import Action, Phase, move_name, slot_name
 from golfsim.rules.wording import listed
 
 HELP = """\
@@ -27,7 +27,7 @@ _WORDS = {
 }
 _REQUESTS = {"hint": ("h", "hint"), "table": ("table", "show"), "rules": ("rules",), "help": ("help", "?")}
 _REQUESTS |= {"undo": ("u", "undo"), "quit": ("q", "quit", "exit")}
-_SLOT_VERBS = {Phase.OPEN: "open", Phase.DRAW: "peek", Phase.PLACE: "swap", Phase.FLIP: "flip"}
+_SLOT_VERBS = ("open", "peek", "swap", "flip")
 _LONGEST_LINE = 200
 
 
@@ -35,7 +35,7 @@ def split_line(line: str) -> list[str]:
     """A line's commands. A slot may be written b2, b 2 or 2b, and after its verb."""
     text = re.sub(r"[,;.]", " ", plain_text(line[:_LONGEST_LINE]).lower())
     text = re.sub(r"\b([0-9])([a-z])\b", r"\2\1", re.sub(r"\b([a-f])\s+([0-9])\b", r"\1\2", text))
-    return re.findall(rf"(?:(?:{'|'.join(_SLOT_VERBS.values())})\s+)?\S+", text)
+    return re.findall(rf"(?:(?:{'|'.join(_SLOT_VERBS)})\s+)?\S+", text)
 
 
 def request_in(command: str) -> str | None:
@@ -58,14 +58,15 @@ def prompt_for(view: View) -> str:
             legal[Action.DISCARD]
         )
     choices = ["s to draw", f"t to take the {ranks[view.top[0]]}"] + ["k to knock"] * int(legal[Action.KNOCK])
-    return listed(choices + [f"{example} to peek for {view.rules.peek_cost}"] * bool(slots), "or")
+    purpose = "to flip" if view.rules.flip_turn else f"to peek for {view.rules.peek_cost}"
+    return listed(choices + [f"{example} {purpose}"] * bool(slots), "or")
 
 
 def action_for(command: str, view: View) -> int:
     """A legal action, or an error that says why this is none."""
     *verb, word = command.split()
     if slot := re.fullmatch(r"([a-z])([0-9]{1,2})", word):
-        if verb and verb[0] != _SLOT_VERBS.get(view.phase):
+        if verb and verb[0] != move_name(Action.SLOT, view.phase, view.rules).split()[0]:
             raise GolfError(f"You cannot {verb[0]} a card now.")
         return _slot_action(ord(slot[1]) - ord("a"), int(slot[2]) - 1, view)
     action = next((action for action, words in _WORDS.items() if command in words), None)
@@ -88,7 +89,9 @@ def _slot_action(column: int, row: int, view: View) -> int:
     if not allowed:
         raise GolfError("Your card is placed already." if view.phase == Phase.KNOCK else "Draw or take a card first.")
     state = "has been removed" if view.cards[0, 0, slot] == REMOVED else "is face up already"
-    if not view.face_up[0, 0, slot]:
+    if view.phase == Phase.PLACE and view.cards[0, 0, slot] != REMOVED:
+        state = "is locked"
+    elif not view.face_up[0, 0, slot]:
         state = "is open already" if view.peeked[0, 0, slot] else "may not be opened under these rules"
     raise GolfError(f"{name} {state}. Choose {listed([slot_name(other, rules.columns) for other in allowed], 'or')}.")
 

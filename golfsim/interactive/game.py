@@ -105,7 +105,7 @@ class TerminalGame:
                     return self._undo()
                 if request is None:
                     action = commands.action_for(command, view)
-                    return self._session.play(move_name(action, view.phase, self._rules.columns))
+                    return self._session.play(move_name(action, view.phase, self._rules))
             except GolfError as error:
                 self._typed.clear()
                 self._say(str(error))
@@ -119,7 +119,7 @@ class TerminalGame:
         if not mine:
             raise GolfError("You have made no move in this hole, so there is nothing to undo.")
         session.undo()
-        self._say(f"Taken back: {move_name(mine[-1].action, mine[-1].phase, self._rules.columns)}.")
+        self._say(f"Taken back: {move_name(mine[-1].action, mine[-1].phase, self._rules)}.")
 
     def _is_first_opening(self, view: View) -> bool:
         return view.phase == Phase.OPEN and not (view.face_up[0, 0] | view.peeked[0, 0]).any()
@@ -138,8 +138,7 @@ class TerminalGame:
         analysis = analyse(view, question_in_play(view, DEFAULT_SECONDS), self._config)
         others = analysis.distinct[1:][:_HINTED_MOVES]
         aim = analysis.question.aim
-        columns = self._rules.columns
-        gaps = [f"{move_name(move.action, view.phase, columns)} {wording.gap_figure(move, aim)}" for move in others]
+        gaps = [f"{move_name(move.action, view.phase, self._rules)} {wording.gap_figure(move, aim)}" for move in others]
         lines = [f"Hint: {wording.lead_sentence(analysis)}", *wording.plan_sentences(analysis)]
         self._say("\n".join(lines + [f"Behind by: {', '.join(gaps)}."] * (len(others) > 1)))
 

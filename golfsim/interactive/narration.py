@@ -9,7 +9,7 @@ from golfsim.interactive.seen import Event
 from golfsim.interactive.session import Session
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Action, Phase, slot_name
-from golfsim.rules.wording import counted, listed, penalty_words
+from golfsim.rules.wording import counted, listed, penalty_words, reward_words
 
 YOU = "You"
 
@@ -55,7 +55,8 @@ def _parts(event: Event, rules: Rules, mine: bool) -> Iterator[str]:
         yield f"put {card} in {place}"
         yield f"throw out {_a(went)}"
     elif event.action >= Action.SLOT:
-        if event.phase == Phase.FLIP or (event.phase == Phase.OPEN and rules.opening == "flip"):
+        is_flip = event.phase == Phase.FLIP or (event.phase == Phase.DRAW and rules.flip_turn)
+        if is_flip or (event.phase == Phase.OPEN and rules.opening == "flip"):
             yield f"turn up {_a(came)} in {place}"
         else:
             paying = f"pay {rules.peek_cost} to " * (event.phase == Phase.DRAW)
@@ -72,12 +73,13 @@ def tell_scoring(session: Session, names: Sequence[str]) -> Iterator[str]:
     """Whatever the cards of a finished hole do not explain."""
     rules, closer = session.rules, session.seen().closer
     if closer is None:
-        yield f"Nobody closed in {counted(rules.turn_cap, 'turn')}, so the cards were scored as they lay."
+        when = f"in {counted(rules.turn_cap, 'turn')}" if session.capped else "before the stock ran out"
+        yield f"Nobody closed {when}, so the cards were scored as they lay."
         return
     if session.penalised:
         yield f"{names[closer]} closed and did not win outright, and such a closer {penalty_words(rules)}."
-    if rules.closer_bonus:
-        yield f"A closer who is not beaten adds {rules.closer_bonus}."
+    if reward := reward_words(rules):
+        yield f"A closer who is not beaten {reward}."
 
 
 def tell_hole_winners(session: Session, names: Sequence[str]) -> str:

@@ -98,6 +98,10 @@ class Session:
         return self.hole_is_over and bool(self._truth.penalised[0])
 
     @property
+    def capped(self) -> bool:
+        return self.hole_is_over and bool(self._truth.capped[0])
+
+    @property
     def transcripts(self) -> list[dict[str, Any]]:
         """The finished holes, as a record has them."""
         return [hole.transcript for hole in self.holes if hole.transcript]
@@ -166,7 +170,7 @@ class Session:
         while self.awaits_agent:
             view = self.view()
             agent = self._agents[self._truth.mover[0]]
-            self.play(move_name(int(agent.act(view)[0]), view.phase, self.rules.columns))
+            self.play(move_name(int(agent.act(view)[0]), view.phase, self.rules))
             if self.events[-1].ends_turn:
                 return
 

@@ -34,17 +34,19 @@ class Run:
 
     @classmethod
     def resumed(cls, recipe: Recipe, device: str, path: Path) -> "Run":
-        """A checkpoint of format 1 was made with another optimiser, so this one starts afresh from its weights."""
+        """The optimiser starts afresh where an older format had another one, or a narrower tensor."""
         saved = load_weights(path)
         try:
             run = cls.begun(recipe, device, saved.tensors)
             for name, parameter in run.learner.network.named_parameters():
                 prefix = f"{_OPTIMISER}.{name}."
-                run.learner.optimiser.state[parameter] = {
+                state = {
                     key.removeprefix(prefix): torch.tensor(tensor, device=device)
                     for key, tensor in saved.tensors.items()
                     if key.startswith(prefix)
                 }
+                if state and state["mean"].numel() == parameter.numel():
+                    run.learner.optimiser.state[parameter] = state
             progress = saved.recipe["progress"]
             run.seconds = float(saved.recipe["seconds"])
             run.holes = int(saved.recipe["holes"])
@@ -62,7 +64,9 @@ class Run:
         if recipe.start:
             account["start_recipe"] = {key: value for key, value in recipe.start.recipe.items() if key != "progress"}
         tensors = self.learner.network.export()
-        return Weights(tensors, recipe.config.rules, recipe.players, recipe.to_dict() | account, recipe.house_rules)
+        return Weights(
+            tensors, recipe.config.rules, recipe.players, recipe.to_dict() | account, recipe.house_rules, recipe.family
+        )
 
     def save(self, path: Path) -> None:
         weights = self.weights

@@ -51,7 +51,7 @@ class Learner:
         self.network = network
         self.optimiser = Soap(network.parameters())
         self._thinning = 2 if recipe.has_many_tables else 1
-        remembered = _REMEMBERED * (16 if recipe.house_rules else 4 if recipe.has_many_tables else 1)
+        remembered = _REMEMBERED * _variety(recipe)
         start = recipe.start.tensors if recipe.start else {}
         self._rate = recipe.tuning.rate if start else _LEARNING_RATE
         self._policy_rate = recipe.tuning.rate if "traits" in start else _LEARNING_RATE
@@ -103,3 +103,12 @@ def _sample_weights(stage: Tensor, errors: Tensor) -> Tensor:
     by_stage = stage.bincount(errors) / stage.bincount().clamp(min=1)
     overall = errors.mean() + _LEAST_NOISE
     return overall.sqrt() / (by_stage[stage] + _NOISE_FLOOR * overall)
+
+
+def _variety(recipe: Recipe) -> int:
+    """How many times as many examples it takes to span the recipe's tables as to span one."""
+    if recipe.house_rules:
+        return 16
+    if recipe.family:
+        return 6
+    return 4 if recipe.has_many_tables else 1

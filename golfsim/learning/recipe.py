@@ -26,7 +26,7 @@ from golfsim.agents.learned.weights import (
 from golfsim.agents.spec import Spec
 from golfsim.errors import GolfError, quoted, whole_number
 from golfsim.files import StrPath
-from golfsim.learning.tables import draw_table
+from golfsim.learning.tables import draw_family_table, draw_table
 from golfsim.rules.limits import MAX_PLAYERS
 from golfsim.rules.model import Rules, RulesLike, preset
 from golfsim.rules.wording import nearest_preset
@@ -59,6 +59,7 @@ class Recipe:
     start: Weights | None
     opponent: Spec | None = None
     house_rules: bool = False  # whether each round is at a table of its own, drawn by chance
+    family: bool = False  # the same, among the common changes to its rules
     resumes: bool = False  # from the checkpoint beside its output
     tuning: Tuning = field(default_factory=Tuning)
     _opponents_print: str | None = field(init=False)
@@ -110,19 +111,21 @@ class Recipe:
 
     @property
     def has_many_tables(self) -> bool:
-        return self.house_rules or len(self.players) > 1
+        return self.house_rules or self.family or len(self.players) > 1
 
     def table(self, first_deal: int) -> tuple[Rules, int]:
         """The rules and the number of players for a round."""
         generator = np.random.default_rng([self.config.seed, first_deal])
         if self.house_rules:
             return draw_table(generator)
+        if self.family:
+            return draw_family_table(generator, self.config.rules)
         # Small tables come up more often: they are quicker to play, and differ more from each other.
         shares = 1 / np.array(self.players)
         return self.config.rules, int(generator.choice(self.players, p=shares / shares.sum()))
 
     def round_holes(self, rules: Rules, players: int) -> int:
-        cards = _SHORT_ROUND_CARDS if self.house_rules else _ROUND_CARDS
+        cards = _SHORT_ROUND_CARDS if self.house_rules else _ROUND_CARDS // 2 if self.family else _ROUND_CARDS
         usual = max(cards // (players * rules.slots), _FEWEST_HOLES)
         return min(usual, -(-(self.holes or MAX_COUNT) // _FEWEST_ROUNDS))
 

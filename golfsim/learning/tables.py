@@ -1,7 +1,4 @@
-"""Drawing the tables that families play at, for the weights that take the rules as inputs.
-
-The common rules come up often, and all that `agents.learned.coverage` promises comes up sometimes.
-"""
+"""Drawing tables by chance, for the weights that play house rules. `agents.learned.coverage` says which they cover."""
 
 from contextlib import suppress
 from typing import Any, TypeVar
@@ -29,8 +26,58 @@ _USUAL_VALUES = {
 _RANKS = (*preset(DEFAULT_PRESET).ranks, JOKER)
 
 
+def draw_family_table(generator: np.random.Generator, start: Rules) -> tuple[Rules, int]:
+    """A preset with one to four common changes, under which a hole can end, and a number of players."""
+    dice = _Dice(generator)
+    while True:
+        players = dice.pick({2: 28, 3: 12, 4: 12, 5: 4, 6: 4, 7: 1, 8: 1})
+        changes = _common_changes(dice, start)
+        weights = np.array([weight for weight, _ in changes])
+        chosen = generator.choice(len(changes), dice.pick({1: 3, 2: 3, 3: 2, 4: 2}), False, weights / weights.sum())
+        rules = start
+        with suppress(GolfError):  # some keys clash, and some tables need more cards
+            for index in chosen:
+                rules = Rules.load(rules, **changes[index][1])
+            rules.counts(players)
+            if rules != start and not why_holes_cannot_end(rules):
+                return rules, players
+
+
+def _common_changes(dice: "_Dice", start: Rules) -> list[tuple[int, dict[str, Any]]]:
+    """One of each kind, with how common that kind is."""
+    jokers = {
+        "jokers": dice.pick({1: 1, 2: 12, 3: 1, MOST_JOKERS: 2}),
+        "values": {JOKER: dice.one_of(_USUAL_VALUES[JOKER])},
+    }
+    values = {}
+    for _ in range(dice.between(1, 3)):
+        rank = dice.one_of((*_USUAL_VALUES, "2", "J", "Q", "K"))
+        values[rank] = dice.one_of(tuple(sorted(set(_USUAL_VALUES[rank]))))
+    penalty = dice.pick({"none": 3, "double": 5, "worst": 2, 5: 3, 10: 4, 15: 1, 20: 2, dice.between(1, 30): 1})
+    return [
+        (16, jokers),
+        (8, {"last_lap": not start.last_lap}),
+        (9, {"penalty": penalty, "penalty_extra": dice.pick({0: 8, 5: 1}), "penalty_on_tie": dice.chance(0.15)}),
+        (9, {"values": values}),
+        (1, {"values": {dice.one_of(_RANKS): dice.between(-MOST_STROKES, MOST_STROKES)}}),
+        (7, {"flip_on_discard": dice.pick({"optional": 3, "forced": 2, "forced-except-last": 1})}),
+        (5, {"flip_turn": True}),
+        (7, {"locked": dice.pick({"face-up": 3, "column": 2})}),
+        (4, {"empty_stock": "end"}),
+        (5, {"closer_scores_zero": True}),
+        (2, {"closer_bonus": dice.pick({-5: 3, -10: 1})}),
+        (4, {"knock": dice.one_of(("never", "after-turn", "instead-of-turn"))}),
+        (3, {"match_score": dice.pick({-10: 2, -5: 2, -dice.between(1, 20): 1})}),
+        (1, {"match_keeps": list(dice.one_of((("2",), (JOKER,), ("2", JOKER))))}),
+        (1, {"match_values": {dice.one_of(("2", "K", JOKER)): dice.one_of((-4, -5, -10))}}),
+        (2, {"opening_cards": dice.between(0, 3), "opening_slots": dice.one_of((start.opening_slots, "any"))}),
+        (1, {"put_back": True}),
+        (2, {"decks": dice.one_of((1, 2, "auto", "endless"))}),
+    ]
+
+
 def draw_table(generator: np.random.Generator) -> tuple[Rules, int]:
-    """Rules under which a hole can end, and a number of players."""
+    """Rules from the widest range, under which a hole can end, and a number of players."""
     dice = _Dice(generator)
     while True:
         players = dice.pick({2: 8, 3: 4, 4: 4} | dict.fromkeys(range(5, MAX_PLAYERS + 1), 1))

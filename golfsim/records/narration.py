@@ -58,6 +58,7 @@ def narrate(replayed: Replayed) -> list[str]:
         heading = "Opening" if opening else f"Turn {next(turns)}"
         lines += ["", f"{heading}: seat {seat} {', '.join(told)}. The pile shows {hole.top}."]
         lines += draw_grids(hole.grids, seats)
-    ending = "Nobody closed, so the hole was capped" if hole.closer is None else f"Seat {hole.closer} closed"
+    unclosed = "Nobody closed, so the hole was capped" if replayed.capped else "Nobody closed before the stock ran out"
+    ending = unclosed if hole.closer is None else f"Seat {hole.closer} closed"
     scores = ", ".join(f"seat {seat} takes {strokes}" for seat, strokes in enumerate(record.strokes))
     return [*lines, "", f"{ending}{', and was penalised' * hole.penalised}: {scores}."]

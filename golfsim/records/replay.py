@@ -36,6 +36,7 @@ class Replayed:
     record: Record
     steps: list[tuple[int, str, str]]  # the seat, phase and move of each decision
     closer: int = NONE
+    capped: bool = False
     next_starter: int = NONE  # in a whole game
     after_a_gap: bool = False  # the hole before it in its game is missing, so its totals cannot be checked
 
@@ -84,7 +85,7 @@ def load_records(path: StrPath) -> Records:
                 "strokes": record.strokes[seat],
                 "total_before": record.totals and record.totals[seat],
                 "closed": hole.closer == seat,
-                "capped": hole.closer == NONE,
+                "capped": hole.capped,
             }
             for seat, grid in enumerate(record.grids)
         ]
@@ -160,7 +161,7 @@ def _game_fault(previous: Replayed | None, record: Record) -> str | None:
         return "by its hole and totals, the game was already over."
     totals = record.totals if record.hole else [0] * players
     starter = record.starter
-    if rules.starter == "rotate":
+    if rules.starter == "rotate" or (rules.starter != "closer" and not record.hole):
         starter = record.hole % players
     if previous and _follows(previous, record):
         before = previous.record
@@ -192,6 +193,8 @@ class _Replay:
             self._step(decision)
         truth = batch.truth()
         results = truth.strokes, truth.closer.tolist(), truth.starter
+        for hole, capped in zip(self.holes, truth.capped.tolist(), strict=True):
+            hole.capped = capped
         batch.deal_next_holes()
         results_and_next = zip(self.holes, *results, truth.starter.tolist(), strict=True)
         for lane, (hole, strokes, closer, starter, next_starter) in enumerate(results_and_next):

@@ -55,6 +55,12 @@ class RuleKeys(BaseModel):
     """Whether a card taken from the discard pile may be discarded again."""
     flip_on_discard: Annotated[Literal["never", "optional", "forced", "forced-except-last"], Word]
     """Turning a card after a discard: "never", "optional", "forced" or "forced-except-last"."""
+    flip_turn: Flag = False
+    """Whether a player may turn up a face-down card in place of drawing."""
+    locked: Annotated[Literal["none", "face-up", "column"], Word] = "none"
+    """Which cards cannot be replaced: "none", any that is "face-up", or those of a "column" that is all face up."""
+    empty_stock: Annotated[Literal["reshuffle", "end"], Word] = "reshuffle"
+    """When the stock runs out: "reshuffle" the discards, or "end" the hole with that turn."""
     peek_cost: Strokes = Field(ge=0)
     """Above 0: once a turn, before drawing, a player may pay this to look at a card of their own."""
     knock: Annotated[Literal["never", "after-turn", "instead-of-turn"], Word]
@@ -79,6 +85,8 @@ class RuleKeys(BaseModel):
     """For a closer whom someone beats: "none", "double", the "worst" total at the table, or a number of strokes."""
     penalty_extra: Strokes = 0
     """Strokes added to a beaten closer, after the penalty."""
+    closer_scores_zero: Flag = False
+    """Whether a closer who is not beaten scores 0, or keeps a score that is lower."""
     closer_bonus: Strokes = 0
     """Strokes added to a closer who is not beaten. A negative number is a reward."""
     penalty_on_tie: Flag
@@ -87,8 +95,8 @@ class RuleKeys(BaseModel):
     """Holes in a game."""
     target: Whole = Field(ge=0, le=limits.MAX_TARGET)
     """Above 0: the game instead ends after the hole in which a total reaches this."""
-    starter: Annotated[Literal["rotate", "closer"], Word]
-    """Who moves first in a game's holes: each seat in turn ("rotate"), or the last "closer"."""
+    starter: Annotated[Literal["rotate", "closer", "winner", "loser"], Word]
+    """Who moves first in a hole: each seat in turn ("rotate"), or the last hole's "closer", "winner" or "loser"."""
     turn_cap: Whole = Field(ge=1, le=limits.MAX_TURN_CAP)
     """Turns for each player, after which a hole that nobody has closed is scored as it lies."""
 
@@ -116,6 +124,11 @@ class RuleKeys(BaseModel):
     def penalises(self) -> bool:
         """Whether a closer has anything to fear from being beaten."""
         return self.penalty != "none" or self.penalty_extra != 0
+
+    @property
+    def has_stakes(self) -> bool:
+        """Whether a closer's score depends on being beaten or not."""
+        return self.penalises or self.closer_bonus != 0 or self.closer_scores_zero
 
     @property
     def card_sd(self) -> float:
@@ -158,6 +171,7 @@ class RuleKeys(BaseModel):
     def _check_together(self) -> Self:
         self._check_cards()
         self._check_opening()
+        self._check_turn()
         self._check_matches()
         return self
 
@@ -186,6 +200,14 @@ class RuleKeys(BaseModel):
                 f'opening = "flip" must leave a card face down, but opening_cards = {self.opening_cards} '
                 "turns them all. Lower opening_cards."
             )
+
+    def _check_turn(self) -> None:
+        if self.flip_turn and self.peek_cost:
+            raise GolfError(
+                f"flip_turn = true and peek_cost = {self.peek_cost} both name a card before the draw. Keep one of them."
+            )
+        if self.empty_stock == "end" and self.endless:
+            raise GolfError('empty_stock = "end" needs a stock that can run out, but decks = "endless". Change one.')
 
     def _check_matches(self) -> None:
         if "diagonal" in self.matches and self.rows != self.columns:

@@ -49,10 +49,11 @@ def slot_name(slot: int, columns: int) -> str:
     return f"{chr(ord('a') + column)}{row + 1}"
 
 
-def move_name(action: int, phase: int, columns: int) -> str:
+def move_name(action: int, phase: int, rules: Rules) -> str:
     if action < Action.SLOT:
         return Action(action).name.lower()
-    return f"{_SLOT_VERBS.get(Phase(phase), 'slot')} {slot_name(action - Action.SLOT, columns)}"
+    verb = "flip" if phase == Phase.DRAW and rules.flip_turn else _SLOT_VERBS.get(Phase(phase), "slot")
+    return f"{verb} {slot_name(action - Action.SLOT, rules.columns)}"
 
 
 def parse_move(text: str, phase: Phase, rules: Rules) -> tuple[str, int, int]:
@@ -66,11 +67,11 @@ def parse_move(text: str, phase: Phase, rules: Rules) -> tuple[str, int, int]:
     if len(words) == 2 and words[0] == "stock":
         card = rank_index(words[1], rules.ranks)
         return f"stock {rules.ranks[card]}", int(Action.STOCK), card
-    if (move := " ".join(words)) not in (actions := _actions(phase, rules.columns, rules.slots)):
+    if (move := " ".join(words)) not in (actions := _actions(phase, rules)):
         raise GolfError(f"{quoted(text)} is not a legal move here.")
     return move, actions[move], HIDDEN
 
 
-@functools.cache
-def _actions(phase: Phase, columns: int, slots: int) -> dict[str, int]:
-    return {move_name(action, phase, columns): action for action in range(Action.SLOT + slots)}
+@functools.lru_cache(maxsize=64)
+def _actions(phase: Phase, rules: Rules) -> dict[str, int]:
+    return {move_name(action, phase, rules): action for action in range(Action.SLOT + rules.slots)}

@@ -19,6 +19,9 @@ ORIGINAL_KEYS = frozenset({
 })  # fmt: skip
 """What every such set starts from. Never add a key here, as that would claim that all of them understand it."""
 
+TURN_KEYS = frozenset({"flip_turn", "locked", "empty_stock"})
+"""Later keys that change how a hole is played, and no score."""
+
 
 def untaught_keys(rules: Rules, understood: Set[str]) -> list[str]:
     """The keys that are not at their defaults, and are not understood."""

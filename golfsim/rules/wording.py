@@ -19,6 +19,16 @@ _FLIPS = {
     "forced": "After a discard, the player must turn up a face-down card.",
     "forced-except-last": "After a discard, the player must turn up a face-down card, unless it is their last.",
 }
+LOCKS = {
+    "face-up": "A face-up card cannot be replaced.",
+    "column": "Once a column is all face up, its cards cannot be replaced.",
+}
+_STARTERS = {
+    "rotate": "The first move passes round the table from hole to hole.",
+    "closer": "The highest face-up cards start the first hole, and whoever closed a hole starts the next.",
+    "winner": "Whoever had the lowest score in a hole starts the next.",
+    "loser": "Whoever had the highest score in a hole starts the next.",
+}
 OPENING_PLACES = {
     "any": "",
     "bottom": " of the bottom row",
@@ -134,7 +144,11 @@ def _turn(rules: Rules) -> Iterator[str]:
     yield "On a turn, a player draws from the stock or takes the top discard, then swaps it in or discards it."
     yield f"A card taken from the pile {'may' if rules.put_back else 'may not'} be discarded again."
     yield f"A card that replaces a face-down one lies face {rules.placed}."
+    if rules.locked != "none":
+        yield LOCKS[rules.locked]
     yield _FLIPS[rules.flip_on_discard]
+    if rules.flip_turn:
+        yield "In place of drawing, a player may turn up one of their face-down cards."
     if rules.peek_cost:
         yield f"Before drawing, a player may pay {counted(rules.peek_cost, 'stroke')} to look at one of their cards."
     if rules.remove_matches:
@@ -144,6 +158,8 @@ def _turn(rules: Rules) -> Iterator[str]:
 def _ending(rules: Rules) -> Iterator[str]:
     yield f"A player closes the hole by having every card face up{_KNOCKS[rules.knock]}."
     yield "Every other player then gets one more turn." if rules.last_lap else "The hole then ends at once."
+    if rules.empty_stock == "end":
+        yield "The turn that draws the stock's last card ends the hole too."
     yield f"If nobody closes, it ends after {counted(rules.turn_cap, 'turn')} each."
     if cause := why_holes_cannot_end(rules):
         yield cause
@@ -151,10 +167,10 @@ def _ending(rules: Rules) -> Iterator[str]:
 
 def why_holes_cannot_end(rules: Rules) -> str | None:
     """A sentence that names the cause, if no play could ever close a hole."""
-    if rules.knock != "never":
+    if rules.knock != "never" or rules.empty_stock == "end":
         return None
     face_down = rules.slots - rules.opening_cards * (rules.opening == "flip")
-    if rules.placed == "down" and rules.flip_on_discard == "never":
+    if rules.placed == "down" and rules.flip_on_discard == "never" and not rules.flip_turn:
         cause = 'placed = "down" and flip_on_discard = "never" leave no way to turn a card up'
     elif rules.turn_cap < face_down:
         cause = f"turn_cap = {rules.turn_cap} is too few turns to turn up {face_down} cards"
@@ -182,8 +198,14 @@ def _scoring(rules: Rules) -> Iterator[str]:
     beats = "beats or ties" if rules.penalty_on_tie else "beats"
     if rules.penalises:
         yield f"A closer whom someone {beats} {penalty_words(rules)}."
-    if rules.closer_bonus:
-        yield f"A closer whom nobody {beats} adds {rules.closer_bonus}."
+    if reward := reward_words(rules):
+        yield f"A closer whom nobody {beats} {reward}."
+
+
+def reward_words(rules: Rules) -> str:
+    """What happens to a closer who is not beaten, if anything, to follow "a closer"."""
+    zero = ["scores 0, or keeps a lower score"] * rules.closer_scores_zero
+    return ", and then ".join(zero + [f"adds {rules.closer_bonus}"] * bool(rules.closer_bonus))
 
 
 def penalty_words(rules: Rules) -> str:
@@ -199,7 +221,4 @@ def _game(rules: Rules) -> Iterator[str]:
         yield f"A game ends after the hole in which a total reaches {rules.target}, and the lowest total wins."
     else:
         yield f"A game is {counted(rules.game_holes, 'hole')}, and the lowest total wins."
-    if rules.starter == "rotate":
-        yield "The first move passes round the table from hole to hole."
-    else:
-        yield "The highest face-up cards start the first hole, and whoever closed a hole starts the next."
+    yield _STARTERS[rules.starter]

@@ -25,7 +25,7 @@ from golfsim.stats.tally import Tally
 _PYTHON_LANES = 8192  # enough to hide the cost of a call to `act`, and few enough to stay in cache
 _CHUNKS_IN_PYTHON = 80  # to an agent's default holes, which take a few seconds
 _USUAL_GAME_TO_TARGET = 16
-_TALLY_PARTS = ("samples", "sums", "products")
+_TALLY_PARTS = ("samples", "sums", "products", "stock_endings")
 _ROWLESS_CHUNKS = 16  # times as large, as they take no memory
 
 
@@ -149,8 +149,9 @@ class Score:
     @classmethod
     def from_sums(cls, sums: Sums, players: int) -> "Score":
         def tally(name: str) -> Tally:
-            (samples,), *parts = (sums[f"{name} {part}"] for part in _TALLY_PARTS)
-            return Tally(players, samples, *parts)
+            (samples,) = sums[f"{name} samples"]
+            (stock_endings,) = sums.get(f"{name} stock_endings", [0])
+            return Tally(players, samples, sums[f"{name} sums"], sums[f"{name} products"], stock_endings)
 
         return cls(tally("holes"), tally("games") if "games sums" in sums else None)
 
@@ -168,5 +169,6 @@ def _game_outcomes(config: RunConfig, played: Played) -> Any:
     games["strokes"][:, : config.players] = totals
     winners = np.packbits(totals == totals.min(axis=1, keepdims=True), axis=1, bitorder="little")
     games["winners"] = winners[:, 0].view(np.int8)
-    games["closer"] = np.where(is_won(config.rules, np.diff(played.bounds), totals), 0, NONE)
+    games["capped"] = ~is_won(config.rules, np.diff(played.bounds), totals)
+    games["closer"] = np.where(games["capped"], NONE, 0)
     return games

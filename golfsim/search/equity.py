@@ -50,6 +50,10 @@ class Standing:
         starter = max(int(snapshot_of(view).read("starter")[0]), 0)
         return cls(tuple(view.totals[0].tolist()), None if left == NONE else left, starter)
 
+    @property
+    def is_a_single_hole(self) -> bool:
+        return self.holes_left == 0 and not any(self.totals)
+
     def is_near_the_end(self, rules: Rules) -> bool:
         """Whether the totals may well change the best move. Earlier, the best margin is all but the best chance too."""
         if self.holes_left is None:
@@ -174,7 +178,13 @@ def _sample_of_holes(seated: tuple[Player, ...], rules: Rules) -> _Holes:
     sample = measured(_play_holes, seated, rules)
     players = len(seated)
     strokes, starter, closer = (sample[name].astype(np.int64) for name in ("strokes", "starter", "closer"))
-    following = np.where((closer != NONE) & (rules.starter == "closer"), closer, (starter + 1) % players)
+    in_turn = (starter + 1) % players
+    by_rule = {
+        "closer": np.where(closer == NONE, in_turn, closer),
+        "winner": strokes.argmin(1),
+        "loser": strokes.argmax(1),
+    }
+    following = by_rule.get(rules.starter, in_turn)
     # Among copies of one agent, each hole serves for every seat. So the sample favours none of them.
     seats = range(players if len(set(seated)) == 1 else 1)
     pairs = [
@@ -259,8 +269,8 @@ def game_goes_on(rules: Rulebook, equity: Equity, hole: Scores) -> bool:
 
 
 @kernel
-def chance_after(rules: Rulebook, equity: Equity, hole: Scores) -> float:
-    """Seat 0's chance of winning the game after the hole of one lane."""
+def chance_after(rules: Rulebook, equity: Equity, hole: Scores, starter: int) -> float:
+    """Seat 0's chance of winning the game after the hole of one lane, if that seat starts the next."""
     mine = equity.totals[0] + hole.strokes[0]
     if not game_goes_on(rules, equity, hole):
         level = 1
@@ -273,7 +283,6 @@ def chance_after(rules: Rulebook, equity: Equity, hole: Scores) -> float:
     highest = mine
     for seat in range(1, rules.players):
         highest = max(highest, equity.totals[seat] + hole.strokes[seat])
-    starter = hole.closer if rules.closer_starts and hole.closer != NONE else (equity.starter + 1) % rules.players
     row = min(max(int((highest - equity.lowest_total) / equity.step), 0), equity.highest_totals - 1)
     rivals = local(_Rivals)
     for seat in range(1, rules.players):

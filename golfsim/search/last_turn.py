@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from golfsim.engine import rows
+from golfsim.engine.effects import effects_of
 from golfsim.engine.evidence import MODELS
 from golfsim.engine.features.margins import Floats
 from golfsim.engine.jit import entry
@@ -21,10 +22,10 @@ from golfsim.engine.scoring import score_hole
 from golfsim.engine.simd import F64, LANES, U8, Memory, Struct, at, f64, sized
 from golfsim.engine.state import DISCARD, NONE, SLOT, STOCK, TAKE, Showdown
 from golfsim.engine.view import View
-from golfsim.rules.cards import HIDDEN, REMOVED
+from golfsim.rules.cards import HIDDEN
 from golfsim.rules.limits import MAX_RANKS, MAX_SLOTS
 from golfsim.rules.moves import Phase
-from golfsim.rules.understood import ORIGINAL_KEYS, untaught_keys
+from golfsim.rules.understood import ORIGINAL_KEYS, TURN_KEYS, untaught_keys
 from golfsim.search.equity import Equity, MatchEquity
 from golfsim.search.results import MARGIN, RESULTS, add_results, by_aim
 from golfsim.search.symmetry import like_slots
@@ -32,7 +33,7 @@ from golfsim.search.values import Evaluation, MoveValue, standard_error
 from golfsim.search.worlds import SampledWorlds
 
 MOST_UNKNOWN = 4  # for every case to be counted
-UNDERSTOOD = ORIGINAL_KEYS
+UNDERSTOOD = ORIGINAL_KEYS | TURN_KEYS | {"closer_scores_zero"}
 _MOST_WORLDS = 16_384
 _PLACES = 10  # so that moves that are level do not differ by a rounding error
 _PER_STROKE = 1e-8  # of a chance: less than any one case is worth
@@ -141,12 +142,14 @@ class _LastTurn:
     def sums(self) -> dict[int, Floats]:
         """For every legal action, and maybe others."""
         view = self.view
+        # A flip changes no score, so it is worth what a discard is.
         if view.phase == Phase.DRAW:
-            peeks = np.flatnonzero(view.legal[0, SLOT:]).tolist()
-            return self._draws(*self._by_source) | {SLOT + slot: self._peek(slot) for slot in peeks}
+            _, taken = self._by_source
+            slots = np.flatnonzero(view.legal[0, SLOT:]).tolist()
+            looks = {SLOT + slot: taken[-1] if view.rules.flip_turn else self._peek(slot) for slot in slots}
+            return self._draws(*self._by_source) | looks
         held = max(view.held[0], 0)
         placings = self._holding(self.samples, 0, held)
-        # A flip changes no score, so it is worth what a discard is.
         sums = dict.fromkeys(range(SLOT + view.rules.slots), placings[-1])
         return sums | (dict(enumerate(placings[:-1], start=SLOT)) if view.phase == Phase.PLACE else {})
 
@@ -163,6 +166,10 @@ class _LastTurn:
     @cached_property
     def _by_source(self) -> tuple[Floats, Floats]:
         return self._after_a_draw(self.samples, fee=0)
+
+    @cached_property
+    def _replaceable(self) -> list[int]:
+        return list(np.flatnonzero(effects_of(self.view).may_replace[0]).tolist())
 
     def _after_a_draw(self, samples: list[_Cases], fee: int) -> tuple[Floats, Floats]:
         """The placings of each rank from the stock, and of the top discard."""
@@ -198,7 +205,7 @@ class _LastTurn:
 
     def _best(self, placings: Floats, may_discard: bool) -> int:
         """A slot, or -1 for a discard, which is chosen on a tie."""
-        allowed = [-1] * may_discard + np.flatnonzero(self.view.cards[0, 0] != REMOVED).tolist()
+        allowed = [-1] * may_discard + self._replaceable
         return max(allowed, key=lambda slot: self._worth(placings[slot]))
 
     def _holding(self, samples: list[_Cases], fee: int, rank: int) -> Floats:

@@ -49,7 +49,9 @@ class _MethodDigest(CodeDigest):
     """Agents have versions, and the engine's play never changes. So only the way of measuring is taken in."""
 
     def follows(self, module: str) -> bool:
-        return module.startswith(("golfsim.advice", "golfsim.search", "golfsim.engine.evidence"))
+        return module.startswith(
+            ("golfsim.advice", "golfsim.search", "golfsim.engine.evidence", "golfsim.agents.trial")
+        )
 
 
 def _from_cache(measurement: Measurement, seated: Sequence[Player], rules: Rules) -> Arrays:

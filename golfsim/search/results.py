@@ -1,9 +1,10 @@
 """What is counted of a finished hole, for one seat."""
 
 from golfsim.engine.features.margins import Floats, scaled_margin
+from golfsim.engine.games import next_starter
 from golfsim.engine.jit import kernel
 from golfsim.engine.rulebook import Rulebook
-from golfsim.engine.simd import F64, LANES, Struct, f64, i32, lane_of, local, u8
+from golfsim.engine.simd import F64, I8, LANES, Struct, f64, i8, i32, lane_of, local, u8
 from golfsim.engine.state import Scores
 from golfsim.search.equity import Equity, chance_after, game_goes_on
 
@@ -32,6 +33,7 @@ def by_aim(results: Floats, aim: str, per_stroke: float = 0) -> Floats:
 class _Game(Struct):
     chance: F64
     goes_on: F64
+    starter: I8  # of the next hole
 
 
 @kernel
@@ -50,8 +52,10 @@ def add_results(rules: Rulebook, scores: Scores, seat: int, equity: Equity, weig
     total[BEATEN] += weight * f64(beaten & (scores.closer == seat))
     if equity.in_use:
         game = local(_Game)
+        game.starter = next_starter(rules, scores, i8(equity.starter), i8(0))
         for lane in range(LANES):
-            lane_of(game, lane).chance = chance_after(rules, equity, lane_of(scores, lane))
-            lane_of(game, lane).goes_on = game_goes_on(rules, equity, lane_of(scores, lane))
+            one, hole = lane_of(game, lane), lane_of(scores, lane)
+            one.chance = chance_after(rules, equity, hole, one.starter)
+            one.goes_on = game_goes_on(rules, equity, hole)
         total[GAME] += weight * game.chance
         total[GOES_ON] += weight * game.goes_on

@@ -23,7 +23,8 @@ def like_slots(game: View) -> list[int]:
     rules = game.rules
     status = snapshot_of(game).read("status", 1, rules.slots)[0, 0].tolist()
     slots = list(zip(game.cards[0, 0].tolist(), status, game.legal[0, Action.SLOT :].tolist(), strict=True))
-    columns_matter = rules.multi_match or (game.phase == Phase.OPEN and rules.opening_slots in ("column", "apart"))
+    opens_by_column = game.phase == Phase.OPEN and rules.opening_slots in ("column", "apart")
+    columns_matter = rules.multi_match or rules.locked == "column" or opens_by_column
     shapes = [*squares_of(rules), *(columns_of(rules) if columns_matter else [])]
     groups = {(kind, frozenset(group)) for kind, group in [*match_groups(rules), *(("", shape) for shape in shapes)]}
     first = list(range(rules.slots))

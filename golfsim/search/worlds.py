@@ -12,7 +12,9 @@ from golfsim.engine.policy import Player
 from golfsim.engine.rows import Ints
 from golfsim.engine.simd import LANES, Memory
 from golfsim.engine.snapshot import Snapshot
+from golfsim.engine.state import NONE
 from golfsim.engine.view import View, snapshot_of
+from golfsim.search.equity import Standing
 from golfsim.search.habits import belief_in, has_secrets
 
 _WORLD_BITS = 30  # each seed has this many bits of world numbers to itself
@@ -55,19 +57,25 @@ class SampledWorlds:
         yield BatchState.imagined(self._sights, self.numbers, self.belief, copies)
 
 
-def sample_worlds(view: View, model: Player | None, seed: int | str | None = None) -> SampledWorlds:
+def sample_worlds(
+    view: View, model: Player | None, seed: int | str | None = None, standing: Standing | None = None
+) -> SampledWorlds:
     """An all but endless supply of worlds, to be sliced.
 
     Args:
         view: One position.
         model: Whose habits say what the opponents' secrets are likely to be.
         seed: By default, the position's own noise, so that an agent's search repeats with its deal.
+        standing: The game that those who play on are to mind. By default, each world is a single hole.
     """
     snapshot = snapshot_of(view)
     bits = snapshot.read("noise")[0] if seed is None else stream_seed(seed, "playouts")
     first = int(bits) % 2**32 << _WORLD_BITS
     belief = belief_in(model, view.rules, view.players, view.n == 1) if model and has_secrets(view) else None
     sights = snapshot.packed(np.arange(-(-view.n // LANES) * LANES) % view.n)
+    standing = standing or Standing((0,) * view.players, holes_left=0)
+    sights.sights.array["totals"][:, : view.players] = np.array(standing.totals)[:, None]
+    sights.sights.array["holes_left"] = NONE if standing.holes_left is None else standing.holes_left
     return SampledWorlds(view, belief, range(first, first + 2**_WORLD_BITS), sights)
 
 

@@ -12,7 +12,7 @@ from golfsim.rules.wording import as_options, listed
 from golfsim.shell import command_line
 from golfsim.solver.size import PLAYERS, Size
 
-UNDERSTOOD = ORIGINAL_KEYS  # `_faults` refuses some values of these
+UNDERSTOOD = ORIGINAL_KEYS | {"closer_scores_zero"}  # `_faults` refuses some values of these
 _READY_BYTES = 3 * 10**9  # what a game may need, and still be solved without being asked for
 _MODEST_BYTES = 2 * 10**9  # what a game that is suggested may need
 _MOST_ENTRIES = 2**31  # of a table, as kernels index it in 32 bits

@@ -1,5 +1,7 @@
 """The tallies that follow from a census, for agents in fixed seats. They lack takes, and the turns of each seat."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from golfsim.engine.census import Census
@@ -16,7 +18,8 @@ def sums_of(census: Census) -> Sums:
     """Of single holes."""
     counts = census.counts
     squares = whole(np.array([counts["turns"], counts["turns_squared"], *counts["lead_squared"]]))
-    return {"strokes": census.strokes, "winners": counts["winners"], "closer": counts["closer"], "squares": squares}
+    endings = {"winners": counts["winners"], "closer": counts["closer"], "stock_endings": counts["stock_endings"]}
+    return {"strokes": census.strokes, "squares": squares, **endings}
 
 
 def tally_of(sums: Sums) -> Tally:
@@ -40,7 +43,7 @@ def tally_of(sums: Sums) -> Tally:
         }
         for measure, (total, squares) in measures.items():
             moments[seat, :, measure] = total, squares, total
-    return Tally(players, holes, moments, np.zeros((players, players), object))
+    return Tally(players, holes, moments, np.zeros((players, players), object), int(sums.get("stock_endings", 0)))
 
 
 def tallies_of_games(census: Census, rules: Rules) -> tuple[Tally, Tally]:
@@ -62,7 +65,8 @@ def tallies_of_games(census: Census, rules: Rules) -> tuple[Tally, Tally]:
         Measure.WIN: lowest * (WHOLE_WIN // lowest.sum(axis=0)),
         Measure.CLOSES: np.outer(np.arange(players) == 0, is_won(rules, census.holes, totals.T)).astype(np.int64),
     }
-    return _tally(by_hole, players), _tally(by_game, players)
+    holes = replace(_tally(by_hole, players), stock_endings=int(census.counts["stock_endings"]))
+    return holes, _tally(by_game, players)
 
 
 def _tally(measures: dict[Measure, Ints], players: int) -> Tally:

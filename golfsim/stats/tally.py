@@ -14,6 +14,7 @@ import numpy as np
 from golfsim.engine.features.margins import WHOLE_WIN
 from golfsim.engine.rows import Ints
 from golfsim.engine.simd import Memory
+from golfsim.engine.state import NONE
 from golfsim.rules.model import Rules
 from golfsim.rules.wording import why_holes_cannot_end
 from golfsim.stats.estimates import Estimate
@@ -31,6 +32,7 @@ class Tally:
     samples: int
     sums: Any  # (agents, 3, measures), as Python's unbounded ints
     products: Any  # (agents, agents): of their strokes
+    stock_endings: int = 0  # holes that nobody closed before the stock ran out
     exact: frozenset[Measure] = frozenset()  # those that chance has no part in
 
     @classmethod
@@ -44,7 +46,8 @@ class Tally:
         sum_samples(np.array([_address(rows) for rows in outcomes]), edges, np.array(seated), agents, sums.address)
         moments = sums.array["moment"].sum(axis=-1)
         products = sums.array["product"][:, :agents].sum(axis=-1)
-        return cls(players, edges.shape[1] - 1, whole(moments), whole(products))
+        stock_endings = sum(int(((rows["closer"] == NONE) & (rows["capped"] == 0)).sum()) for rows in outcomes)
+        return cls(players, edges.shape[1] - 1, whole(moments), whole(products), stock_endings)
 
     def knowing(self, rules: Rules, mirrored: bool = False) -> "Tally":
         """With the figures that the rules fix marked as exact. `mirrored` is one agent, rotated among its copies."""
@@ -61,7 +64,7 @@ class Tally:
 
     @property
     def capped(self) -> int:
-        return self.holes - int(self.sums[:, SUM, Measure.CLOSES].sum())
+        return self.holes - int(self.sums[:, SUM, Measure.CLOSES].sum()) - self.stock_endings
 
     def estimate(self, agent: int, measure: Measure) -> Estimate:
         """A measure's mean for a hole or, for takes, a turn."""

@@ -14,7 +14,7 @@ from golfsim.rules.model import DEFAULT_PRESET, RulesLike
 from golfsim.rules.moves import Phase
 from golfsim.runs.cautions import warn_before_play
 from golfsim.runs.config import ClusterLike, Progress, RunConfig, check_count, checked_file
-from golfsim.studies.request import DEFAULT_RULES, Request, check_study, checked_moves, checked_phases, checked_request
+from golfsim.studies.request import STUDIES, Request, check_study, checked_moves, checked_phases, checked_request
 
 if TYPE_CHECKING:
     from golfsim.studies.report import Report
@@ -57,7 +57,7 @@ def study(
     """
     name = check_study(name)
     config = RunConfig.checked(
-        DEFAULT_RULES[name] if rules is None else rules, players, seed, threads, cluster, out, overwrite
+        STUDIES[name] if rules is None else rules, players, seed, threads, cluster, out, overwrite
     )
     return _run(config, checked_request(name, config, agent, holes, rules is not None, against), threads, progress)
 
@@ -98,7 +98,7 @@ def card(
 
 def _run(config: RunConfig, asked: Request, threads: int | None, progress: Progress | None) -> "Report":
     # By default the claims are tried in two games, one of which has knocking.
-    tables = [config] if asked.chosen_rules or asked.name != "claims" else [config.under(DEFAULT_RULES["knock"])]
+    tables = [config] if asked.chosen_rules or asked.name != "claims" else [config.under(STUDIES["knock"])]
     warn_before_play(tables, [each for each in (asked.agent, asked.against) if each], threads)
 
     from golfsim.runs.runner import runner_for

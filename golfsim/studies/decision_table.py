@@ -12,7 +12,6 @@ from golfsim.agents.base import Agent
 from golfsim.engine.batch import BatchState, Decision
 from golfsim.engine.features.margins import margins, win_shares
 from golfsim.engine.rows import Ints
-from golfsim.engine.state import NONE
 from golfsim.engine.view import Flags
 from golfsim.rules.moves import Phase
 from golfsim.runs.chunks import AbandonedError
@@ -100,7 +99,7 @@ def decision_table(
         batch.move(decision.games, point.usual)
 
     truth = batch.truth()
-    capped = int((truth.closer == NONE).sum())
+    capped = int(truth.capped.sum())
     if not parts:
         return DecisionTable(None, capped)
     joined = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}

@@ -140,7 +140,7 @@ def _in_notation(rows: pd.DataFrame, rules: Rules, players: int) -> pa.Table:
     rows = rows.sort_values("deal", kind="stable")
     ranks = rules.ranks
     actions = Action.SLOT + rules.slots
-    moves = [move_name(action, phase, rules.columns) for phase in Phase for action in range(actions)]
+    moves = [move_name(action, phase, rules) for phase in Phase for action in range(actions)]
     faces = [card_name(rank, ranks, *marks) for rank in range(REMOVED, len(ranks)) for marks in _MARKS]
     cards = [_named(faces, rows.pop(f"card {place}")) for place in range(players * rules.slots)]
     grids = _joined(_joined(cards, rules.columns, " "), rules.rows, " / ")

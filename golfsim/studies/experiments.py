@@ -17,7 +17,6 @@ from golfsim.agents.loader import load_agent
 from golfsim.agents.spec import Spec
 from golfsim.engine.features.margins import margins, win_shares
 from golfsim.engine.rows import Ints
-from golfsim.engine.state import NONE
 from golfsim.rules.model import Rules
 from golfsim.runs.config import Progress, RunConfig
 from golfsim.runs.duplicate import deals_for
@@ -136,7 +135,7 @@ class Experiments:
                     for seat, played in enumerate(match.play_from_every_seat(span, stop)):
                         strokes = played.outcomes["strokes"]
                         lead += sum(strokes[:, other] for other in range(players)) - players * strokes[:, seat]
-                        capped += played.outcomes["closer"] == NONE
+                        capped += played.outcomes["capped"]
                 numbers = np.arange(span.start, span.stop)
                 yield {str(index): Batched.of(lead / (players - 1) / holes, numbers, weights=holes)}
                 yield {_CAPPED: Batched.of(capped / holes, numbers, weights=holes)}
@@ -153,7 +152,7 @@ class Experiments:
         def work(deals: range, stop: threading.Event) -> Iterable[Measurements]:
             rotations = match.play_from_every_seat(deals, stop) if against else [match.play(deals, stop)]
             for played in rotations:
-                yield {_CAPPED: Batched.of(played.outcomes["closer"] == NONE, played.deals)}
+                yield {_CAPPED: Batched.of(played.outcomes["capped"], played.deals)}
             for seat in range(players):  # among copies, every seat of one game is the agent's
                 strokes = rotations[seat % len(rotations)].outcomes["strokes"][:, :players]
                 yield tally(np.roll(strokes, -seat, axis=1).reshape(len(deals), -1, players), np.array(deals))
@@ -196,7 +195,7 @@ def _fortunes(played: Played, seat: int, players: int) -> Measurements:
         "closes": closes,
         "closes_and_wins": closes * win,
         "penalised": closes & (outcomes["penalised"] != 0),
-        _CAPPED: outcomes["closer"] == NONE,
+        _CAPPED: outcomes["capped"],
     }
     return {name: Batched.of(values, played.deals) for name, values in figures.items()}
 

@@ -11,7 +11,8 @@ from golfsim.rules.moves import Action, Phase, moves_by_phase
 from golfsim.rules.wording import listed, title, why_holes_cannot_end
 from golfsim.runs.config import RunConfig
 
-DEFAULT_RULES = {"knock": "six-card-knock", "source": "six-card", "claims": "six-card", "table": "six-card"}
+# Each study, with the rules that it is played under by default.
+STUDIES = {"knock": "six-card-knock", "source": "six-card", "claims": "six-card", "table": "six-card"}
 FEWEST_HOLES = 100
 MOST_HOLES = 10**9
 REPORT = "report.html"
@@ -33,8 +34,8 @@ class Request:
 
 
 def check_study(name: str) -> str:
-    if (tidy := str(name).strip().lower()) not in DEFAULT_RULES:
-        raise unknown("study", name, DEFAULT_RULES)
+    if (tidy := str(name).strip().lower()) not in STUDIES:
+        raise unknown("study", name, STUDIES)
     return tidy
 
 

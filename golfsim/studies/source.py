@@ -18,7 +18,7 @@ from golfsim.studies.findings import Findings, Row
 from golfsim.studies.participants import Sizes
 
 SIZES = Sizes(with_expert=600_000, with_learned=220_000)
-ENOUGH = 100  # positions, for a figure of one card
+ENOUGH_OF_A_CARD = 100  # positions, for a figure of one card
 SLIGHT = 0.5  # strokes, in the one position
 SECOND_LOOK = 8  # times the holes
 
@@ -36,7 +36,7 @@ def measure(experiments: Experiments) -> Findings:
     tables |= {"choices": _by_card(rules, measured), "stages": _by_stage(measured)}
     notes = {"overall": _taking(measured, np.s_[:]), "matching": _taking(measured, np.s_[1])}
     notes |= {"came_up": {choice: measured[choice][0].size > 0 for choice in ("take", "place")}}
-    return Findings(tables, notes | {"enough": ENOUGH, "slight": SLIGHT, "second_look": SECOND_LOOK})
+    return Findings(tables, notes | {"enough": ENOUGH_OF_A_CARD, "slight": SLIGHT, "second_look": SECOND_LOOK})
 
 
 def watch_choices(experiments: Experiments, holes: float) -> Measurements:
@@ -104,7 +104,7 @@ def cut_offs(rules: Rules, measured: Measurements) -> list[Row]:
 
 
 def _cut_off(by_value: dict[int, Batched]) -> Row | None:
-    gains = {value: cell.estimate() for value, cell in by_value.items() if cell.size >= ENOUGH}
+    gains = {value: cell.estimate() for value, cell in by_value.items() if cell.size >= ENOUGH_OF_A_CARD}
     if len(gains) < 2:
         return None
     likely = _highest_gaining({value: gain.mean for value, gain in gains.items()})

@@ -33,7 +33,7 @@ def _spread(rows: Iterable[Any], most: int) -> list[Any]:
 TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")), autoescape=True, trim_blocks=True
 )
-TEMPLATES.globals |= {"verb": verb, "title_of": rules_wording.title}
+TEMPLATES.globals |= {"verb": verb, "title_of": rules_wording.title, "reward_words": rules_wording.reward_words}
 TEMPLATES.tests["nan"] = lambda figure: isinstance(figure, float) and math.isnan(figure)
 TEMPLATES.filters |= {
     "shown": shown,

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from golfsim.engine.effects import effects_of
 from golfsim.engine.view import View
 from golfsim.interactive.following import CARD, FollowedGame
 from golfsim.interactive.narration import tell_hole_winners, tell_winners
 from golfsim.interactive.session import NEXT_HOLE, Session
 from golfsim.interactive.unseen import HAND, TOP
-from golfsim.rules.cards import REMOVED
 from golfsim.rules.moves import Action, Phase, move_name, slot_name
 from golfsim.rules.wording import listed
 from golfsim.web.drawing import spot, spot_of
@@ -51,7 +51,7 @@ def _moves(view: View, seat: int, prompt: str) -> Offer:
     offer = Offer(prompt, seat)
     labels = {"discard": "Discard it", "knock": "Knock", "pass": "No flip" if view.phase == Phase.FLIP else "Play on"}
     for action in np.flatnonzero(view.legal[0]).tolist():
-        move = move_name(action, view.phase, view.rules.columns)
+        move = move_name(action, view.phase, view.rules)
         if move in labels:
             offer.buttons[labels[move]] = move
         if action not in (Action.KNOCK, Action.PASS):
@@ -72,7 +72,8 @@ def _my_prompt(view: View, followed: bool) -> str:
     if view.phase == Phase.KNOCK:
         return "Knock, or play on?"
     taps = ["the pile", "the card that you draw" if followed else "the stock"]
-    taps += [f"a card of yours to peek for {rules.peek_cost}"] * bool(legal[Action.SLOT :].any())
+    purpose = "to flip" if rules.flip_turn else f"to peek for {rules.peek_cost}"
+    taps += [f"a card of yours {purpose}"] * bool(legal[Action.SLOT :].any())
     return f"Your {'last ' * bool(view.closer[0] > 0)}turn. Tap {', or '.join(taps)}."
 
 
@@ -87,11 +88,12 @@ def _their_moves(view: View, seat: int, names: Sequence[str]) -> Offer:
     if view.phase != Phase.DRAW:
         return offer
     offer.ways = {f"Took the {view.ranks[view.top[0]]}": "tap the pile"} | drawing
-    for slot, card in enumerate(view.cards[0, 0].tolist()):
+    for slot, may_replace in enumerate(effects_of(view).may_replace[0].tolist()):
         place = slot_name(slot, rules.columns)
         if view.legal[0, Action.SLOT + slot]:
-            offer.buttons[f"Peeked at {place}"] = f"peek {place}"
-        if card != REMOVED:
+            label = f"Flipped {place}" if rules.flip_turn else f"Peeked at {place}"
+            offer.buttons[label] = move_name(Action.SLOT + slot, view.phase, rules)
+        if may_replace:
             offer.spots[spot(seat, slot, rules)] = f"swap {place}"
     if offer.buttons.pop("Knock", None):
         offer.knocker = name

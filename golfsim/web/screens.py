@@ -96,9 +96,7 @@ def _decision(view: View, played: int, grade: Grades, for_the_game: bool, names:
     loss = float(grade.loss[0])
     half_width = _95 * float(grade.loss_se[0])
     is_mistake = grade.game_loss[0] > _SLIGHT_CHANCE if for_the_game else loss > max(half_width, _SLIGHT)
-    played_spot, best_spot = (
-        spot_of(move_name(action, view.phase, view.rules.columns), 0) for action in (played, best)
-    )
+    played_spot, best_spot = (spot_of(move_name(action, view.phase, view.rules), 0) for action in (played, best))
     return {
         "table": drawn(Seen.of_view(view), view.rules, names),
         "turn": int(view.turn[0]) + 1 if view.phase else None,

@@ -47,6 +47,22 @@ def test_no_move_changes_when_hidden_cards_are_redealt(name, preset):
     assert met_the_last_lap == game.rules.last_lap
 
 
+@pytest.mark.parametrize("name", ["greedy", "expert", "casual:forget=0", "learned:ply=0", "learned"])
+@pytest.mark.parametrize(
+    "rules",
+    [
+        Rules.load(flip_turn=True, locked="column", empty_stock="end"),
+        Rules.load("six-card-knock", flip_turn=True, locked="face-up", closer_scores_zero=True),
+        Rules.load("four-card-blind", flip_turn=True),
+    ],
+)
+def test_no_flip_as_a_turn_depends_on_the_card_beneath(name, rules):
+    game, generator, agent = dealt(rules, 2, 20), np.random.default_rng(2), load_agent(name)
+    for decision in game.decisions():
+        assert agent.act(redeal(game, decision, generator)[0].view).tolist() == agent.act(decision.view).tolist()
+        game.move(decision.games, wander(decision.view, generator))
+
+
 @settings(max_examples=25)
 @given(tables(max_players=4))
 def test_compiled_and_python_forms_play_alike(table):

@@ -4,11 +4,15 @@ import numpy as np
 import pytest
 import safetensors.numpy
 
-from golfsim import Games, GolfError, Rules, compare, load_agent, simulate
+from golfsim import Action, Games, GolfError, Phase, Rules, compare, load_agent, simulate
+from golfsim.agents.default import default_agent, why_not_learned
+from golfsim.agents.learned.coverage import FAMILIES
 from golfsim.agents.learned.weights import SHIPPED, load_weights, shipped_weights
-from golfsim.learning.tables import draw_table
+from golfsim.learning.tables import draw_family_table, draw_table
 from golfsim.rules.model import PRESETS
-from tests.support import SAMPLES
+from golfsim.search.equity import Standing
+from golfsim.search.worlds import sample_worlds
+from tests.support import SAMPLES, typed_view
 
 STORED = SAMPLES / "weights-format-1.safetensors"
 HOUSE_RULES_SAMPLE = SAMPLES / "weights-format-2.safetensors"
@@ -16,7 +20,7 @@ HOUSE_RULES_SAMPLE = SAMPLES / "weights-format-2.safetensors"
 
 def test_shipped_weights_cover_every_preset_and_table_within_16_mb():
     weights = [shipped_weights(Rules.load(preset), players) for preset in PRESETS for players in range(2, 9)]
-    assert not any(each.house_rules for each in weights)
+    assert not any(each.house_rules or each.family for each in weights)
     assert sum(path.stat().st_size for path in SHIPPED.rglob("*.safetensors")) < 16_000_000
 
 
@@ -29,14 +33,62 @@ def test_learned_beats_expert_and_does_not_stall(preset):
 
 
 @pytest.mark.slow
-def test_it_beats_expert_under_most_house_rules_and_never_stalls():
-    wins = 0
-    for seed in range(6):
-        rules, players = draw_table(np.random.default_rng(seed))
-        table = {"rules": rules, "players": players, "seed": 1}
-        wins += compare("learned", "expert", holes=1200, **table).margin > 0
-        assert [simulate(f"learned:ply={ply}", holes=64, **table).capped for ply in (0, 1)] == [0, 0]
-    assert wins >= 5  # the first table has a 10 worth -13, which it plays badly
+@pytest.mark.parametrize("preset", FAMILIES)
+def test_it_beats_expert_at_a_family_table_and_never_stalls(preset):
+    rules, players = draw_family_table(np.random.default_rng(1), Rules.load(preset))
+    table = {"rules": rules, "players": players, "seed": 1}
+    assert shipped_weights(rules, players).family
+    result = compare("learned", "expert", holes=20_000 if rules.slots == 4 else 2000, **table)
+    assert result.margin > 2 * result.margin_se
+    assert [simulate(f"learned:ply={ply}", holes=64, **table).capped for ply in (0, 1)] == [0, 0]
+
+
+@pytest.mark.slow
+def test_advice_uses_expert_where_learned_loses_to_it():
+    rules, players = draw_table(np.random.default_rng(0))  # in which a 10 is worth -13
+    assert compare("learned", "expert", rules=rules, players=players, holes=1200, seed=1).margin < 0
+    assert default_agent(rules, players) == "expert"
+    assert "not shown to beat expert" in why_not_learned(rules, players)
+    assert default_agent(Rules.load(jokers=2), 2) == "learned"
+
+
+@pytest.mark.parametrize("ply", [0, 1])
+@pytest.mark.parametrize("rank", ["7", "8", "10", "Q"])
+def test_with_jokers_it_takes_a_card_for_a_line(rank, ply):
+    view = typed_view(
+        f"{rank} 2 ? / ? ? ? / ? ? ?", "5 A ? / ? ? ? / ? ? ?", Rules.load("nine-card", jokers=2), top=rank
+    )
+    assert (load_agent("learned", ply=ply).act(view) == Action.TAKE).mean() > 0.9
+
+
+@pytest.mark.parametrize("ply", [0, 1])
+def test_the_aim_changes_nothing_in_a_single_hole(ply):
+    for_the_game, for_the_margin = (
+        simulate(f"learned:ply={ply},aim={aim}", rules="six-card-knock", holes=1000, seed=1).summary["strokes"]
+        for aim in ("game", "margin")
+    )
+    assert for_the_game.equals(for_the_margin)
+
+
+@pytest.mark.parametrize("ply", [0, 1, pytest.param(2, marks=pytest.mark.slow)])
+def test_it_knocks_to_keep_a_lead_and_not_to_lose_by_less(ply):
+    """The same knock gains strokes, and on the last hole it would settle the game."""
+    view = typed_view("A 3 2 / (2) (K) A", "9 ? 8 / (?) (?) 6", "six-card-knock", top="Q", knock=True, turn=5)[0]
+    agent = load_agent("learned", ply=ply)
+
+    def with_totals(*totals):
+        worlds = next(sample_worlds(view, None, 1, Standing(totals, holes_left=0))[:1].forks(1))
+        return worlds.waiting(0, Phase.KNOCK).view[0]
+
+    behind, ahead = with_totals(68, 50), with_totals(50, 60)
+    assert (agent.act(view)[0], agent.act(ahead)[0], agent.act(behind)[0]) == (Action.KNOCK, Action.KNOCK, Action.PASS)
+    assert agent.values(behind).argmax() == Action.KNOCK
+
+
+@pytest.mark.slow
+def test_playing_for_the_game_wins_more_games():
+    result = compare("learned:ply=0", "learned:ply=0,aim=margin", rules="six-card-knock", games=16_000, seed=1)
+    assert result.to_dict()["win_low"] > 0.51
 
 
 @pytest.mark.parametrize("preset", ["six-card", "six-card-knock"])
@@ -110,7 +162,7 @@ def rewritten(tensors=dict, about=dict):
         (lambda: STORED.read_bytes()[:-100], "damaged, or is not a safetensors file"),
         (lambda: b"\x80\x04cos\nsystem\n." * 9, "damaged, or is not a safetensors file"),
         (lambda: safetensors.numpy.save({"x": np.zeros(3)}), "not made by golfsim"),
-        (lambda: rewritten(about=lambda about: about | {"format": 3}), "format 3.*Upgrade"),
+        (lambda: rewritten(about=lambda about: about | {"format": 4}), "format 4.*Upgrade"),
         (lambda: rewritten(about=lambda about: about | {"players": 2}), "account of its rules and training is damaged"),
         (lambda: rewritten(lambda old: old | {"tokens": old["tokens"][:5]}), "float32 tensor tokens"),
         (lambda: rewritten(lambda old: old | {"heads.bias": old["heads.bias"] * np.nan}), "heads.bias is damaged"),

@@ -50,6 +50,17 @@ def test_the_closer_starts_or_else_the_next_seat(folder):
     assert set(holes["seat"].xs(0, level="hole")) == {0, 1, 2}
 
 
+@pytest.mark.parametrize(("starter", "first"), [("winner", pd.DataFrame.idxmin), ("loser", pd.DataFrame.idxmax)])
+def test_the_last_holes_scores_choose_the_starter(folder, starter, first):
+    rules = Rules.load(starter=starter)
+    _, rows = rows_of(rules)
+    strokes = rows.pivot_table("strokes", ["game", "hole"], "seat")
+    expected = first(strokes, axis=1).groupby("game").shift(fill_value=0)
+    assert rows[rows["started"]].sort_values(["game", "hole"])["seat"].tolist() == expected.tolist()
+    simulate(rules=rules, players=3, games=20, seed=1, record="r.jsonl")
+    assert len(load_records("r.jsonl").holes) == 20 * 9 * 3
+
+
 @pytest.mark.parametrize("target", [0, 40])
 def test_agents_see_the_running_totals(folder, target):
     greedy, seen = load_agent("greedy"), {}

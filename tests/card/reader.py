@@ -52,7 +52,8 @@ class Reader:
             self.last_turn and (self.settled or self.alike or self.feeding)
         )
         self.read_closing()
-        read(r"Never pay to peek\.")
+        self.flips = read(r"Otherwise, if ready to go out, flip (your last|a) card instead of drawing\.")
+        read(r"Never (?:pay to peek|flip instead of drawing)\.")
         assert not re.sub(r"[;,.]|\b(and|add|or)\b", "", self.unread).strip(), self.unread
 
     def read(self, pattern):
@@ -115,7 +116,12 @@ class Reader:
             least, matches, highest = self.take
             wanted = rules.values[top] <= highest or (matches and self.matches_for(self.me, top))
             goes_out = urge > 0 and self.take_out and rules.values[top] <= self.take_out[0]
-            return Action.TAKE if (wanted and saving >= least) or goes_out else Action.STOCK
+            if (wanted and saving >= least) or goes_out:
+                return Action.TAKE
+            may_flip = self.flips and not self.is_last and (on_last or self.flips == ["a"])
+            if may_flip and self.would_close(self.me.ranks, top):
+                return Action.SLOT + max(slots, key=self.wish_to_flip)
+            return Action.STOCK
         moves = self.swaps(held, on_last)
         if legal[Action.DISCARD]:
             urge = self.urge(self.me.ranks, held) if on_last and rules.flip_on_discard != "never" else 0
@@ -135,7 +141,7 @@ class Reader:
         moves, mine = [], self.me.ranks
         before = self.count(mine)
         for slot, old in enumerate(mine):
-            if old != GONE:
+            if old != GONE and not self.is_locked(self.me, slot):
                 after = [card if place == slot else rank for place, rank in enumerate(mine)]
                 closes = on_last and self.me.face_down[slot] and self.rules.placed == "up"
                 unknown = sum(mine[other] is None for other in self.column(slot))
@@ -185,9 +191,15 @@ class Reader:
     def capped(self, value, most):
         return max(value if most is None else min(value, most), 0)
 
+    def is_locked(self, grid, slot):
+        kept = {"none": None, "face-up": [slot], "column": self.column(slot)}[self.rules.locked]
+        return kept is not None and not any(grid.face_down[other] for other in kept)
+
     def matches_for(self, grid, card):
         return any(
-            card in self.short_of_one([grid.ranks[slot] for slot in line]) for line in self.lines(self.rules.matches)
+            card in self.short_of_one([grid.ranks[slot] for slot in line])
+            and not any(grid.ranks[slot] != card and self.is_locked(grid, slot) for slot in line)
+            for line in self.lines(self.rules.matches)
         )
 
     def cost(self, thrown):

@@ -54,6 +54,9 @@ HOUSE_RULES = [
     Rules.load("four-card", knock="instead-of-turn", placed="down", opening_slots="any", match_score=-2),
     Rules.load("nine-card-lines", knock="never", flip_on_discard="forced-except-last"),
     Rules.load("skyjo"),
+    Rules.load("six-card", flip_turn=True, locked="column", empty_stock="end"),
+    Rules.load("four-card", locked="face-up", closer_scores_zero=True, flip_turn=True),
+    Rules.load("six-card", placed="down", flip_turn=True),
 ]
 
 

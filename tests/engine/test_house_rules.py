@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from golfsim import Deal, Hole, Rules, score, simulate
+from golfsim import Deal, GolfError, Hole, Rules, score, simulate
 from golfsim.engine.scorecard import scorecard
 
 
@@ -25,6 +25,10 @@ def knocked(mine, **changes):
         ("2 3 / 4 5", {"penalty": "none", "penalty_extra": 5, "closer_bonus": -5}, (19, True)),
         ("4 3 / 2 A", {"closer_bonus": -5}, (5, False)),
         ("4 3 / 2 A", {"closer_bonus": -5, "penalty_on_tie": True}, (20, True)),
+        ("4 3 / 2 A", {"closer_scores_zero": True}, (0, False)),
+        ("4 3 / 2 A", {"closer_scores_zero": True, "closer_bonus": -5}, (-5, False)),
+        ("K K / K A", {"closer_scores_zero": True, "values": {"K": -3}}, (-2, False)),
+        ("2 3 / 4 5", {"closer_scores_zero": True}, (24, True)),
     ],
 )
 def test_the_closers_penalty_and_bonus(mine, changes, expected):
@@ -64,3 +68,40 @@ def test_an_endless_packs_cards_are_independent():
     rules = Rules.load("four-card-open", last_lap=False, penalty="none", **changes)
     shares = simulate("greedy:knock_at=99", rules=rules, holes=200_000, seed=1).distribution.query("seat == 1")["share"]
     assert shares.tolist() == pytest.approx(np.array([1, 4, 6, 4, 1]) / 16, abs=0.004)
+
+
+def opened(rules):
+    """The top row of each grid is face up, and the stock begins with two Jacks."""
+    hole = Hole(rules, deal=Deal(["A 2 / 3 4", "6 7 / 8 9"], "Q", ["J", "J"]))
+    hole.play(*["open a1", "open b1"] * 2)
+    return hole
+
+
+def test_a_flip_can_be_the_whole_turn_and_can_close_the_hole():
+    hole = opened(Rules.load(columns=2, flip_turn=True))
+    assert hole.legal_moves == ["stock", "take", "flip a2", "flip b2"]
+    hole.play("flip a2", "flip a2", "flip b2")
+    assert (hole.over, hole.closer, hole.top) == (True, 0, "Q")
+
+
+@pytest.mark.parametrize(("locked", "slots"), [("none", "a1 b1 a2 b2"), ("column", "b1 b2"), ("face-up", "b2")])
+def test_a_locked_card_cannot_be_replaced(locked, slots):
+    hole = opened(Rules.load(columns=2, locked=locked))
+    hole.play("take", "swap a2", "stock", "discard", "take")
+    assert hole.legal_moves == [f"swap {slot}" for slot in slots.split()]
+
+
+def test_the_stocks_last_card_ends_a_hole_that_is_not_capped():
+    rules = Rules.load(columns=2, deck={"5": 6, "9": 5}, empty_stock="end")
+    hole = Hole(rules, seed=1)
+    hole.play(*["open a1", "open b1"] * 2, "stock", "discard", "stock")
+    assert not hole.over
+    hole.play("discard")
+    assert (hole.over, hole.closer) == (True, None)
+    assert simulate("random", rules=rules, holes=1000, seed=1).capped == 0
+
+
+@pytest.mark.parametrize("keys", [{"flip_turn": True, "peek_cost": 1}, {"empty_stock": "end", "decks": "endless"}])
+def test_keys_that_clash_are_both_named(keys):
+    with pytest.raises(GolfError, match=".*".join(keys)):
+        Rules.load(**keys)

@@ -91,12 +91,14 @@ def test_the_compact_fields_are_the_views(table):
             expected = {
                 name: getattr(view, name) + 1 for name in ("top", "held", "last_take", "last_discard", "closer")
             }
-            expected |= {name: getattr(view, name) for name in ("taken", "unseen", "reshuffled", "stock_size", "fees")}
+            expected |= {name: getattr(view, name) for name in ("taken", "unseen", "reshuffled", "stock_size")}
+            expected["fees"] = np.minimum(view.fees, 255)
             expected["cards"] = np.where(view.cards == -2, len(view.ranks), view.cards) + 1
             expected["marks"] = view.face_up + 2 * view.public + 4 * view.peeked + 8 * view.placed
             expected["holes_left"], expected["phase"] = np.minimum(view.holes_left + 1, 255), [view.phase + 1] * view.n
             expected["totals"] = np.stack(np.divmod(view.totals + 2**15, 256), axis=-1)
-            assert all(np.array_equal(found[name].ravel(), np.ravel(value)) for name, value in expected.items())
+            for name, value in expected.items():
+                assert found[name].ravel().tolist() == np.ravel(value).tolist(), name
             assert found["turns"][:, 0].tolist() == view.turn.tolist()
         games.step(wander(games, generator))
 

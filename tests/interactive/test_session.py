@@ -26,7 +26,7 @@ def finished(rules, me_as, others="expert", players=3):
             session.play_agents_turn()
         else:
             view = session.view()
-            session.play(move_name(int(agent.act(view)[0]), view.phase, rules.columns))
+            session.play(move_name(int(agent.act(view)[0]), view.phase, rules))
     return session
 
 
@@ -60,7 +60,7 @@ def test_a_hint_is_the_judges_move_and_then_the_advisers():
     view, learned = hole.view(), Learned(thorough=True)
     config = RunConfig(view.rules, 2, seed=1)
     quick = quick_hint(view, config)
-    assert quick.moves == [move_name(int(learned.act(view)[0]), view.phase, 3)]
+    assert quick.moves == [move_name(int(learned.act(view)[0]), view.phase, view.rules)]
     second, first = np.unique(learned.values(view))[-2:]
     assert f"About {first - second:.1f} strokes better" in quick.gap
     moves = golfsim.advise(view, seconds=SECONDS, seed=1, threads=1).to_dict()["moves"]

@@ -48,6 +48,7 @@ def drawn_rules(seed, ranks=("A", "5"), columns=2, rows=2, turn_cap=2):
                 penalty_extra=perhaps_strokes(),
                 penalty_on_tie=pick.random() < 0.5,
                 closer_bonus=perhaps_strokes(),
+                closer_scores_zero=pick.random() < 0.4,
                 turn_cap=turn_cap,
             )
         except GolfError:  # more opening cards than slots for them
@@ -104,3 +105,13 @@ def test_every_layout_has_the_score_of_its_grid(seed):
     for digits in np.ndindex(*[len(rules.ranks)] * rules.slots):
         grid = grids.of_code[np.ravel_multi_index(np.add(digits, 1), [len(rules.ranks) + 1] * rules.slots)]
         assert grids.mean_scores[grid] == oracle.grid_score(rules, [rules.ranks[digit] for digit in digits])
+
+
+def test_a_closer_who_scores_zero():
+    check_against_recursion(Rules.load(drawn_rules(104, turn_cap=1), knock="after-turn", closer_scores_zero=True))
+
+
+@pytest.mark.parametrize(("key", "value"), [("flip_turn", True), ("locked", "column")])
+def test_a_rule_that_it_does_not_know_is_refused_by_name(key, value):
+    with pytest.raises(GolfError, match=f"cannot be solved: {key} = "):
+        solution_of(Rules.load("four-card-open", **{key: value}))

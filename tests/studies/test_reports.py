@@ -112,6 +112,9 @@ def test_what_does_not_apply_says_why():
     assert "does not apply (nobody knocks)" in claims.answer
 
 
+NEWER_RULES = Rules.load("four-card", flip_turn=True, locked="face-up", empty_stock="end", closer_scores_zero=True)
+
+
 @pytest.mark.parametrize(
     ("name", "rules", "players"),
     [
@@ -125,6 +128,8 @@ def test_what_does_not_apply_says_why():
         ("source", Rules.load(columns=2, deck={"5": 20}, turn_cap=2), 2),
         ("table", Rules.load("nine-card", decks=1), 4),
         ("claims", Rules.load("four-card-blind", opening_cards=0, turn_cap=9), 3),
+        *((name, NEWER_RULES, 2) for name in ("knock", "source", "table", "claims")),
+        ("source", Rules.load(locked="column"), 2),
     ],
 )
 @pytest.mark.slow

@@ -17,10 +17,10 @@ from golfsim.engine.simd import LANES, Memory
 from golfsim.engine.view import View, snapshot_of
 from golfsim.errors import GolfError
 from golfsim.rules.model import Rules
-from golfsim.rules.understood import ORIGINAL_KEYS, check_understood
+from golfsim.rules.understood import ORIGINAL_KEYS, TURN_KEYS, check_understood
 from golfsim.rules.wording import title
 
-UNDERSTOOD = ORIGINAL_KEYS
+UNDERSTOOD = ORIGINAL_KEYS | TURN_KEYS | {"closer_scores_zero"}
 
 
 class Reasons(NamedTuple):

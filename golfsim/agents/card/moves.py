@@ -2,7 +2,16 @@
 
 from golfsim.engine.features.gains import Gains, Geometry, find_gains, wanted_rank
 from golfsim.engine.jit import inline, kernel
-from golfsim.engine.legality import count_face_down, face_down, may_discard, may_knock, may_open, may_skip_flip
+from golfsim.engine.legality import (
+    count_face_down,
+    face_down,
+    is_locked,
+    may_discard,
+    may_knock,
+    may_open,
+    may_replace,
+    may_skip_flip,
+)
 from golfsim.engine.rulebook import KNOCK_INSTEAD, MUST_FLIP, NEVER_FLIP, NEVER_KNOCK, Rulebook
 from golfsim.engine.scoring import Working, grid_strokes, lacks_only
 from golfsim.engine.sight import Sight
@@ -41,7 +50,7 @@ from golfsim.engine.state import (
     TAKE,
     Grid,
 )
-from golfsim.rules.cards import HIDDEN, REMOVED
+from golfsim.rules.cards import HIDDEN
 from golfsim.rules.limits import MAX_RANKS, MAX_SLOTS
 
 NEVER = -16_000  # as a limit that nothing is under, for a line that is not on the card
@@ -123,6 +132,10 @@ def decide(rules_address: int, sight_address: int, settings_address: int) -> Non
         wanted = (value <= card.take_up_to) | _is_among(rules, sums.my_wishes, sight.top)
         goes_out = (merit > _FIRST // 2) & (value <= card.take_to_go_out)
         sight.action = where((wanted & (sums.saving >= card.take_saving)) | goes_out, TAKE, i8(STOCK))
+        if rules.flip_turn and rules.knock == NEVER_KNOCK:
+            hastens = sums.on_last | ((sight.closer == NONE) & (not rules.places_face_up))
+            flips = hastens & (sight.action == STOCK) & _is_ready_as_it_lies(rules, sight, card, sums, sight.top)
+            sight.action = where(flips, _card_to_flip(rules, sight), sight.action)
     else:
         discarding = _discarding(rules, sight, card, sums)
         merit, swap = _best_place(rules, sight, card, sums, sight.held)
@@ -143,7 +156,7 @@ def _read_own(rules: Rulebook, sight: Sight, sums: Sums) -> None:
     sums.hidden = hidden
     sums.on_last = (count_face_down(rules, sight, 0) == 1) & (sight.closer == NONE)
     if sight.phase == DRAW:
-        _find_wishes(rules, grid, working, sums.my_wishes)
+        _find_wishes(rules, sight, 0, working, sums.my_wishes)
 
 
 @kernel
@@ -158,7 +171,7 @@ def _read_opponents(rules: Rulebook, sight: Sight, card: Settings, sums: Sums) -
         peeked = i8(0)
         score = grid_strokes(rules, grid, working) + minimum(sight.fees[player], _MOST_FEES)
         if player == _NEXT_PLAYER:
-            _find_wishes(rules, grid, working, sums.their_wishes)
+            _find_wishes(rules, sight, player, working, sums.their_wishes)
         for slot in range(rules.slots):
             never_seen = (sight.status[player][slot] & (FACE_UP | LOOKED_AT)) == 0
             secret = (grid[slot] == HIDDEN) & ~never_seen
@@ -178,15 +191,19 @@ def _read_opponents(rules: Rulebook, sight: Sight, card: Settings, sums: Sums) -
 
 
 @kernel
-def _find_wishes(rules: Rulebook, grid: Grid, working: Working, wishes: Grid) -> None:
+def _find_wishes(rules: Rulebook, sight: Sight, player: int, working: Working, wishes: Grid) -> None:
     """Each card of a grid whose rank would make a new match, and NONE for the rest."""
+    grid = sight.cards[player]
     for slot in range(rules.slots):
         wishes[slot] = NONE
     for index in range(rules.groups):
         group = rules.group[index]
         for place in range(group.size):
             beside = group.slot[0 if place else 1]
-            wishes[beside] = where(lacks_only(rules, grid, working, index, place), grid[beside], wishes[beside])
+            nearly = lacks_only(rules, grid, working, index, place)
+            if rules.locked:
+                nearly &= ~is_locked(rules, sight.status[player], group.slot[place])
+            wishes[beside] = where(nearly, grid[beside], wishes[beside])
 
 
 @inline
@@ -271,7 +288,7 @@ def _best_place(rules: Rulebook, sight: Sight, card: Settings, sums: Sums, rank:
     for slot in range(rules.slots):
         saving, unknown = places.saving[slot], places.unknown[slot]
         merit = saving + where(face_down(sight, 0, slot), going_out, 0)
-        better = ((merit > best) | ((merit == best) & (unknown > most_unknown))) & (grid[slot] != REMOVED)
+        better = ((merit > best) | ((merit == best) & (unknown > most_unknown))) & may_replace(rules, sight, slot)
         best = where(better, merit, best)
         most_unknown = where(better, unknown, most_unknown)
         best_saving = where(better, saving, best_saving)

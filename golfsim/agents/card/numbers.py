@@ -153,7 +153,7 @@ def keys_for(rules: Rules) -> list[str]:
         "flip_saving": flips,
         "feeding": bool(rules.matches),
         **dict.fromkeys(("settled", "settled_up_to"), "column" in rules.matches),
-        "own_card": knocks or flips,
+        "own_card": knocks or flips or rules.flip_turn,
         "per_feed": closes and rules.last_lap and bool(rules.matches),
         "counts_saving": closes and rules.placed == "up",
         "per_face_down": closes and not knocks,

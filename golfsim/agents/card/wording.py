@@ -96,6 +96,11 @@ def _drawing(numbers: Numbers, rules: Rules) -> list[str]:
     sentences = [f"Take the discard only if it saves {numbers.take_saving} or more, and {wanted}."]
     if numbers.take_to_go_out is not None:
         sentences.append(f"But take {numbers.take_to_go_out} or less to go out.")
+    if rules.flip_turn and rules.knock == "never":
+        card = "your last card" if rules.placed == "up" else "a card"
+        sentences.append(f"Otherwise, if ready to go out, flip {card} instead of drawing.")
+    elif rules.flip_turn:
+        sentences.append("Never flip instead of drawing.")
     return sentences + ["Never pay to peek."] * bool(rules.peek_cost)
 
 
@@ -109,8 +114,11 @@ def _placing(numbers: Numbers, rules: Rules) -> list[str]:
 
 
 def _flipping(rules: Rules) -> list[str]:
+    has_choice = rules.flip_on_discard != "never" or (
+        rules.flip_turn and rules.placed == "down" and rules.knock == "never"
+    )
     which = "unknown card (or failing that, known one)" if rules.has_secrets else "card"
-    return [f"Turn up the first {which} whose column-mates show most."] * (rules.flip_on_discard != "never")
+    return [f"Turn up the first {which} whose column-mates show most."] * has_choice
 
 
 def _last_turn(numbers: Numbers, rules: Rules) -> list[str]:

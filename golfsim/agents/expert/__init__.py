@@ -10,8 +10,8 @@ from golfsim.agents.catalogue import BUILT_IN
 from golfsim.agents.expert.judgement import decide
 from golfsim.agents.expert.params import ExpertParams
 from golfsim.agents.expert.styles import Style, house_styles, preset_played, tuned_style
-from golfsim.agents.expert.trial import passes_trial
 from golfsim.agents.greedy import Greedy
+from golfsim.agents.trial import passes_trial
 from golfsim.engine.features.gains import describe_geometry
 from golfsim.engine.policy import Policy
 from golfsim.engine.rulebook import squares_of

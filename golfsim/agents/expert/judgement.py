@@ -9,7 +9,7 @@ from golfsim.agents.expert.params import ExpertParams
 from golfsim.agents.expert.reading import Reading, closing_worth, in_units, read_table, share
 from golfsim.engine.features.gains import Gains, find_gains, wanted_rank
 from golfsim.engine.jit import inline, kernel
-from golfsim.engine.legality import face_down, may_discard, may_knock, may_open, may_skip_flip
+from golfsim.engine.legality import face_down, may_discard, may_knock, may_open, may_replace, may_skip_flip
 from golfsim.engine.rulebook import KNOCK_AFTER, KNOCK_INSTEAD, MUST_FLIP, NEVER_FLIP, Rulebook
 from golfsim.engine.sight import Sight
 from golfsim.engine.simd import (
@@ -32,8 +32,8 @@ from golfsim.engine.simd import (
     u8,
     where,
 )
-from golfsim.engine.state import DISCARD, DRAW, FLIP, KNOCK, KNOCKING, NONE, OPEN, PASS, SLOT, STOCK, TAKE, Grid
-from golfsim.rules.cards import HIDDEN, REMOVED
+from golfsim.engine.state import DISCARD, DRAW, FLIP, KNOCK, KNOCKING, NONE, OPEN, PASS, SLOT, STOCK, TAKE
+from golfsim.rules.cards import HIDDEN
 from golfsim.rules.limits import MAX_SLOTS
 
 _NEVER, _LEAST = -24_000, -(2**15)
@@ -50,6 +50,7 @@ class _Plan(Struct):
     closes: list[Mask] = sized(MAX_SLOTS)  # whether a swap there would go out
     closing_mean: I16  # the mean of the unseen cards, if the one in that slot is unknown
     discard: I16
+    tempo: I16  # the worth of one more card face up
     hope: I16  # for each unseen card that would complete a line, and each stroke that it would save
     spite: I16  # for each stroke that the next player would gain
     more_of: list[I8] = sized(MAX_SLOTS)  # unseen cards of each slot's rank
@@ -87,6 +88,9 @@ def decide(rules_address: int, sight_address: int, params_address: int) -> None:
                 stock = _average_draw(rules, sight, params, reading, plan)
             stock += in_units(params, params.take_bias)
             sight.action = where(merit > stock, TAKE, i8(STOCK))
+            if rules.flip_turn:
+                is_best = _flipping(rules, sight, params, reading, plan) > maximum(merit, stock)
+                sight.action = where(is_best, _card_to_flip(rules, sight, params), sight.action)
             if rules.knock == KNOCK_INSTEAD:
                 ready = closing_worth(rules, params, reading, i16(0)) > maximum(merit, stock)
                 sight.action = where(may_knock(rules, sight) & ready, KNOCK, sight.action)
@@ -108,6 +112,12 @@ def _going_out(rules: Rulebook, params: ExpertParams, reading: Reading, gain: I1
     return minimum(worth, 0) if rules.knock == KNOCK_AFTER else worth
 
 
+@inline
+def _flipping(rules: Rulebook, sight: Sight, params: ExpertParams, reading: Reading, plan: _Plan) -> I16:
+    """The merit of turning a card up as the whole turn."""
+    return where(_would_close(sight, reading), _going_out(rules, params, reading, i16(0)), plan.tempo)
+
+
 @kernel
 def _make_plan(rules: Rulebook, sight: Sight, params: ExpertParams, reading: Reading, plan: _Plan) -> None:
     grid = sight.cards[0]
@@ -125,18 +135,18 @@ def _make_plan(rules: Rulebook, sight: Sight, params: ExpertParams, reading: Rea
 
     on_last = _would_close(sight, reading)
     tempo = share(reading.theirs - reading.mine, params.hurry) + in_units(params, params.tempo) + reading.overdue
-    tempo = where((sight.closer == NONE) & ~on_last & reading.has_time, tempo, 0)
+    tempo = plan.tempo = where((sight.closer == NONE) & ~on_last & reading.has_time, tempo, 0)
     unknown = reading.mean + future * in_units(params, params.curiosity)
     closes_unknown = no_lanes()
     for slot in range(rules.slots):
         card = grid[slot]
         turns_up = face_down(sight, 0, slot) & (rules.places_face_up != 0)
         merit = where(card == HIDDEN, unknown, 0) + where(turns_up, tempo, 0) - _gift(rules, reading, plan, card)
-        plan.give_up[slot] = merit - _hope(params, plan, grid, slot, card, plan.value[slot], plan.more_of[slot])
+        plan.give_up[slot] = merit - _hope(rules, sight, params, plan, slot, card, plan.value[slot], plan.more_of[slot])
         plan.closes[slot] = turns_up & on_last
         closes_unknown |= turns_up & (card == HIDDEN)
-        if rules.remove_matches:
-            plan.give_up[slot] = where(card == REMOVED, _NEVER, plan.give_up[slot])
+        if rules.remove_matches or rules.locked:
+            plan.give_up[slot] = where(may_replace(rules, sight, slot), plan.give_up[slot], _NEVER)
 
     plan.closing_mean = where(closes_unknown & on_last, reading.mean, 0)
     plan.discard = i16(0)
@@ -151,8 +161,11 @@ def _unseen_of(reading: Reading, card: I8) -> I8:
 
 
 @inline
-def _hope(params: ExpertParams, plan: _Plan, grid: Grid, slot: int, card: I8, value: I8, more: I8) -> I16:
+def _hope(
+    rules: Rulebook, sight: Sight, params: ExpertParams, plan: _Plan, slot: int, card: I8, value: I8, more: I8
+) -> I16:
     """The worth of the matches that would be one card away, with this card in this slot."""
+    grid = sight.cards[0]
     hope = i16(0)
     for index in range(params.geometry.lines[slot]):
         line = params.geometry.line[slot][index]
@@ -163,6 +176,11 @@ def _hope(params: ExpertParams, plan: _Plan, grid: Grid, slot: int, card: I8, va
             lacking -= i8(grid[line.other[place]] == card)
             saving += plan.value[line.other[place]]
         outs = where(lacking == 1, more, 0) + where((wanted >= 0) & (wanted != card), plan.more_of[line.other[0]], 0)
+        if rules.locked:  # a match can then be made only where a card is still face down
+            is_open = no_lanes()
+            for place in range(line.others):
+                is_open |= face_down(sight, 0, line.other[place])
+            outs = where(is_open | ((card == grid[slot]) & face_down(sight, 0, slot)), outs, 0)
         hope += i16(u8(outs)) * i16(u8(maximum(saving, 0)))
     return (hope * plan.hope) >> _HOPE_SHIFT
 
@@ -193,9 +211,9 @@ def _best_swap(
     swap = i8(SLOT)
     for slot in range(rules.slots):
         merit = plan.give_up[slot] + gains.slot[slot] * params.unit + where(plan.closes[slot], going_out, 0)
-        merit += _hope(params, plan, grid, slot, card, value, more)
-        if rules.remove_matches:
-            merit = where(grid[slot] == REMOVED, _LEAST, maximum(merit, _LEAST + 1))
+        merit += _hope(rules, sight, params, plan, slot, card, value, more)
+        if rules.remove_matches or rules.locked:
+            merit = where(may_replace(rules, sight, slot), maximum(merit, _LEAST + 1), _LEAST)
         swap = where(merit > best, SLOT + slot, swap)
         best = maximum(merit, best)
     return best, swap
@@ -237,6 +255,8 @@ def _average_draw(rules: Rulebook, sight: Sight, params: ExpertParams, reading: 
             line = params.geometry.line[slot][index]
             wanted = wanted_rank(line, grid)
             outs = where((wanted >= 0) & (wanted != grid[slot]), plan.more_of[line.other[0]], 0)
+            if rules.locked:
+                outs = where(may_replace(rules, sight, slot), outs, 0)
             matches += i16(u8(outs)) * i16(u8(maximum(plan.value[line.other[0]] + plan.value[slot], 0)))
     closing += _going_out(rules, params, reading, _closing_gain(rules, params, plan, gains))
 

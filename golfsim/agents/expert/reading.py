@@ -108,6 +108,9 @@ def read_table(rules: Rulebook, sight: Sight, params: ExpertParams, reading: Rea
     reading.has_time = True
     if params.minds_cap:
         turns_left = i8(minimum(rules.turn_cap - sight.turns[0], MAX_SLOTS))
+        if rules.ends_with_stock:
+            stock = f32(sight.stock_size + u8(drawn != NONE))  # as it was before this turn's draw
+            turns_left = minimum(turns_left, i8(minimum(stock * (1 / rules.players) + 1, MAX_SLOTS)))
         reading.future = minimum(reading.future, turns_left - 1)
         reading.has_time = reading.face_down <= turns_left
 
@@ -148,7 +151,7 @@ def closing_worth(rules: Rulebook, params: ExpertParams, reading: Reading, gain:
     """
     mine = reading.mine - gain
     worth = share(_bounded(reading.limit - mine), params.stakes) + reading.overdue
-    if rules.penalises or rules.closer_bonus:
+    if rules.has_stakes:
         doubt = int(1.25 * params.spread * params.unit)
         behind = minimum(maximum(mine - reading.best_rival + doubt, 0), 2 * doubt)
         if rules.doubles:
@@ -158,6 +161,8 @@ def closing_worth(rules: Rulebook, params: ExpertParams, reading: Reading, gain:
             worth -= i16(f32(behind) * f32(best_to_worst) * (0.5 / doubt))
         if rules.penalty:
             worth -= _likely(params, rules.penalty, behind, doubt)
+        if rules.closer_scores_zero:
+            worth += i16(f32(2 * doubt - behind) * f32(maximum(mine, 0)) * (0.5 / doubt))
         if rules.closer_bonus:
             worth -= _likely(params, rules.closer_bonus, 2 * doubt - behind, doubt)
     return worth

@@ -6,7 +6,7 @@ from golfsim.agents.learned.network import Terms
 from golfsim.agents.learned.numbers import Numbers
 from golfsim.engine import effects
 from golfsim.engine.jit import inline, kernel
-from golfsim.engine.legality import count_face_down, face_down
+from golfsim.engine.legality import count_face_down, face_down, turns_up
 from golfsim.engine.rulebook import Rulebook
 from golfsim.engine.scoring import column_rank
 from golfsim.engine.sight import Sight
@@ -28,7 +28,7 @@ from golfsim.engine.simd import (
     overlay,
     where,
 )
-from golfsim.engine.state import DRAW, NONE, OPEN, PLACE, SLOT, STOCK
+from golfsim.engine.state import DRAW, FACE_UP, NONE, OPEN, PLACE, SLOT, STOCK
 from golfsim.rules.cards import HIDDEN
 from golfsim.rules.limits import MAX_SLOTS
 
@@ -66,7 +66,7 @@ def make(
     before = features.hand[0]
     hand = after.hand
     hidden_cards = i8(0)
-    shows = effects.turns_up(rules, phase)
+    shows = turns_up(rules, phase)
     after.top = held.rank if phase == PLACE else sight.top
     after.reveals = no_lanes()
     for slot in range(rules.slots):
@@ -87,6 +87,7 @@ def make(
         hand.card[slot] = card
         hand.mark[slot] = mark
         hand.outs[slot] = outs
+        hand.status[slot] = where(down, 0, i8(FACE_UP))
         hidden_cards += i8(down)
     if rules.remove_matches and phase == PLACE:
         for column in range(rules.columns):

@@ -6,6 +6,7 @@ from golfsim.agents.base import CompiledAgent
 from golfsim.agents.learned import inputs, one_ply, policy_only
 from golfsim.agents.learned.coverage import UNDERSTOOD, beyond_cover
 from golfsim.agents.learned.features import REACH_STEPS, LearnedParams
+from golfsim.agents.learned.game_aim import pack_game_aim
 from golfsim.agents.learned.network import pack
 from golfsim.agents.learned.policy_head import pack_policy_head
 from golfsim.agents.learned.rule_features import at_table, links_of, rank_sd
@@ -40,14 +41,18 @@ class Learned(CompiledAgent):
 
     folder = SHIPPED
 
-    def __init__(self, weights: Weights | None = None, ply: int = 1, thorough: bool = False) -> None:
+    def __init__(
+        self, weights: Weights | None = None, ply: int = 1, thorough: bool = False, aim: str = "margin"
+    ) -> None:
         """With no weights, it uses those shipped for the rules at hand.
 
-        At `ply` 0 the policy head chooses. If `thorough`, it tries every card of every draw.
+        At `ply` 0 the policy head chooses. If `thorough`, it tries every card of every draw. With `aim` "game" it
+        minds the totals, though its `values` stay margins.
         """
         self.weights = weights
         self.ply = ply
         self.thorough = thorough
+        self.aim = aim
         self.default_holes = _DEFAULT_HOLES[ply]
 
     def compile(self, rules: Rules, players: int) -> Policy:
@@ -60,9 +65,10 @@ class Learned(CompiledAgent):
             raise GolfError(f"{self.name} has no weights for {game}{reason}. {advice}")
         if not weights.suit(rules, players):
             raise GolfError(f"{self.name} has weights for {weights.trained_for}, and none for {game}. {advice}")
-        if self.ply == 0 and "traits" not in weights.tensors:
-            raise GolfError(f"{self.name} has format 1 weights, which lack ply=0. Give them to golfsim train --start.")
-        network = PackedNetwork(weights.tensors, rules, players)
+        if "traits" not in weights.tensors and (self.ply == 0 or self.aim == "game"):
+            lack = "ply=0" if self.ply == 0 else "aim=game"
+            raise GolfError(f"{self.name} has format 1 weights, which lack {lack}. Give them to golfsim train --start.")
+        network = PackedNetwork(weights.tensors, rules, players, aims_at_game=self.aim == "game")
         if self.ply == 0:
             return network.policy_only
         return network.one_ply(self.thorough or network.reads_ranks or not _values_draws_well(weights))
@@ -87,7 +93,7 @@ class LearnedV1(Learned):
 class PackedNetwork:
     """Weights made ready for one table, and the policies that play with them."""
 
-    def __init__(self, tensors: Tensors, rules: Rules, players: int) -> None:
+    def __init__(self, tensors: Tensors, rules: Rules, players: int, aims_at_game: bool = False) -> None:
         self._memory = Memory(LearnedParams)
         params = self._memory.array[0]
         links = links_of(rules)
@@ -105,8 +111,10 @@ class PackedNetwork:
         self.reads_ranks = "tokens" in tensors  # in a first layer of format 1, which values draws poorly
         params["last_table_number"] = inputs.SURPLUS + len(rules.ranks) * self.reads_ranks
         if "traits" in tensors:
-            first = inputs.STAKES if rules.penalises or rules.closer_bonus else inputs.ODDS
+            first = inputs.STAKES if rules.has_stakes else inputs.ODDS
             pack_policy_head(tensors, first, params["policy_head"])
+            if aims_at_game:
+                pack_game_aim(rules, players, first, params["game_aim"])
             params["reads_odds"] = True
             params["hopeless"] = _HOPELESS * card_sd
             params["first_move_number"] = first

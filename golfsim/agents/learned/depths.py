@@ -24,8 +24,8 @@ _ROUNDS = (512, 1024, 1024)  # worlds. Larger tables, whose rounds take longer, 
 _COUNTING = Counting(redeals=8, without_luck=True)
 
 
-def at_depth(ply: int, weights: Weights | None = None) -> Agent:
-    return Searching(weights) if ply == 2 else Learned(weights, ply)
+def at_depth(ply: int, aim: str, weights: Weights | None = None) -> Agent:
+    return Searching(weights, aim) if ply == 2 else Learned(weights, ply, aim=aim)
 
 
 class Searching(Agent):
@@ -33,8 +33,9 @@ class Searching(Agent):
 
     default_holes = 400
 
-    def __init__(self, weights: Weights | None) -> None:
-        self.inner = Learned(weights)
+    def __init__(self, weights: Weights | None, aim: str) -> None:
+        self.inner = Learned(weights, aim=aim)
+        self._for_the_game = Learned(weights, thorough=True, aim=aim)
         self._thorough = Learned(weights, thorough=True)
         self._model = self.inner if weights else shared_agent("learned")  # of how the opponents play
 
@@ -46,7 +47,12 @@ class Searching(Agent):
         return True
 
     def act(self, view: View) -> Ints:
-        return np.asarray(self.values(view).argmax(axis=-1))
+        """The search is for the margin, so it gives way wherever the totals call for another move."""
+        searched = self.values(view).argmax(axis=-1)
+        if self.inner.aim != "game" or not (view.holes_left.any() or view.totals.any()):
+            return np.asarray(searched)
+        for_the_game = self._for_the_game.act(view)
+        return np.where(for_the_game == self._thorough.act(view), searched, for_the_game)
 
     def values(self, view: View) -> Floats:
         self.policy(view.rules, view.players)

@@ -1,10 +1,12 @@
 """What the learned agent works out exactly, before its network is asked: the odds and the expected scores."""
 
+from golfsim.agents.learned.game_aim import GameAim
 from golfsim.agents.learned.inputs import GONE, KNOWN, LAID, SECRET, UNKNOWN
 from golfsim.agents.learned.network import Network
 from golfsim.agents.learned.policy_head import PolicyHead
 from golfsim.engine.features.gains import Gains, Geometry, find_gains
 from golfsim.engine.jit import inline, kernel
+from golfsim.engine.legality import is_locked
 from golfsim.engine.rulebook import Rulebook
 from golfsim.engine.scoring import Working, grid_strokes, lacks_only, match_saving
 from golfsim.engine.sight import Sight
@@ -44,6 +46,7 @@ class LearnedParams(Struct):
 
     network: Network
     policy_head: PolicyHead
+    game_aim: GameAim
     reads_odds: bool  # as all but format 1 weights do
     first_move_number: int  # of those that the network reads
     first_table_number: int
@@ -65,6 +68,7 @@ class Hand(Struct):
     card: Grid = sized(MAX_SLOTS)
     mark: Grid = sized(MAX_SLOTS)
     outs: list[U8] = sized(MAX_SLOTS)  # cards of the same rank that could be drawn
+    status: Grid = sized(MAX_SLOTS)  # for whether a card is locked
     # `expected_strokes` fills in the rest.
     working: Working
     pairing: list[I16] = sized(MAX_SLOTS)  # the most that another card of this one's rank would save by a match
@@ -81,9 +85,8 @@ class Features(Struct):
     one_pool: Mask  # whether those are the same cards, as they are until a reshuffle
     hand: list[Hand] = sized(MAX_PLAYERS)
     prospects: F32  # what the next player would gain from an average draw
-    discard_gain: list[I16] = sized(
-        MAX_RANKS + 1
-    )  # their further gain from a discard of unknown rank, then of each rank
+    # Their further gain from a discard of unknown rank, and then of each rank.
+    discard_gain: list[I16] = sized(MAX_RANKS + 1)
     their_gain: list[I16] = sized(MAX_RANKS)  # the next player's, from each rank in its best place
     fills_unknown: list[Mask] = sized(MAX_RANKS)  # whether that place holds a card that the mover does not know
 
@@ -121,6 +124,7 @@ def read_features(rules: Rulebook, sight: Sight, params: LearnedParams, features
             hand.mark[slot] = where(card == HIDDEN, unknown, where(card == REMOVED, GONE, mark))
             hand.card[slot] = card
             hand.outs[slot] = pick(features.draws, card)
+            hand.status[slot] = status
     _weigh_discards(rules, sight, params, features)
 
 
@@ -169,6 +173,8 @@ def _weigh_discards(rules: Rulebook, sight: Sight, params: LearnedParams, featur
         over_known = over_unknown = i16(0)
         for slot in range(rules.slots):
             gain = gains.slot[slot] * GAIN_STEPS
+            if rules.locked:
+                gain = where(is_locked(rules, sight.status[1], slot), 0, gain)
             over_known = maximum(over_known, where(grid[slot] >= 0, gain, 0))
             over_unknown = maximum(over_unknown, where(grid[slot] == HIDDEN, gain + mean, 0))
         features.their_gain[rank] = where(sight.closer == 1, 0, maximum(over_known, over_unknown))
@@ -219,6 +225,8 @@ def expected_strokes(rules: Rulebook, hand: Hand, outlook: Outlook) -> tuple[F32
             beside = group.slot[0 if place else 1]
             wanted = grid[beside]
             nearly = lacks_only(rules, grid, working, index, place)
+            if rules.locked:
+                nearly &= ~is_locked(rules, hand.status, lacking)
             if not any_lane(nearly):
                 continue
             outs = i16(minimum(where(nearly, hand.outs[beside] - u8(wanted == outlook.spent), 0), _MOST_OUTS))

@@ -50,7 +50,9 @@ FORMAT_1_NUMBERS = [*range(SCORES, MY_COUNTS), *range(TABLE, NUMBERS)]
 
 MOVE_KINDS = 9  # for the policy head: each action that names no slot, then a slot in each phase that has one
 
-TOKEN_TRAITS, RULE_TRAITS = 147, 37  # as `rule_features` gives them
+TOKEN_TRAITS = 147  # as `rule_features` gives them
+RULE_TRAITS = 42
+FORMAT_2_RULE_TRAITS = 37
 NETWORK_INPUTS = TOKEN_TRAITS + len(NETWORK_NUMBERS) + RULE_TRAITS
 POSITION_INPUTS = SURPLUS + len(Phase) + RULE_TRAITS  # of the policy head
 MOVE_INPUTS = MOVE_NUMBERS + MOVE_KINDS

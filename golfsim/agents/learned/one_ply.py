@@ -4,12 +4,18 @@ A draw from the stock is worth the mean, over the cards that it could give, of t
 an output for that mean, which is learnt from a `thorough` player, who tries the cards one by one.
 """
 
-from golfsim.agents.learned.afterstate import Afterstate, describe_change, describe_grid, discard_gain_of, stage_token
+from golfsim.agents.learned.afterstate import (
+    Afterstate,
+    describe_change,
+    describe_counts,
+    describe_grid,
+    discard_gain_of,
+    stage_token,
+)
 from golfsim.agents.learned.features import GAIN_STEPS, Features, LearnedParams
 from golfsim.agents.learned.inputs import CLOSED, LAID, PLAYED, TO_KNOCK
 from golfsim.agents.learned.network import Accumulator, begin, finish
 from golfsim.agents.learned.numbers import Numbers
-from golfsim.agents.learned.risk_features import has_stakes
 from golfsim.agents.learned.workspace import (
     ILLEGAL,
     Workspace,
@@ -18,14 +24,15 @@ from golfsim.agents.learned.workspace import (
     find_like_slots,
     group_like_moves,
     guess_cards,
-    impatience,
     opens_at_once,
     still_to_value,
     suppose_drawn,
     survey,
     try_move,
+    worth_of,
 )
 from golfsim.engine.jit import inline, kernel
+from golfsim.engine.legality import may_replace
 from golfsim.engine.luck import ActionValues
 from golfsim.engine.rulebook import Rulebook
 from golfsim.engine.sight import Sight
@@ -45,7 +52,6 @@ from golfsim.engine.simd import (
     where,
 )
 from golfsim.engine.state import DISCARD, DRAW, PLACE, SLOT, STOCK, TAKE
-from golfsim.rules.cards import REMOVED
 from golfsim.rules.limits import MAX_SLOTS
 
 _DRAWS_TO_MATCH_IN = 1.5
@@ -96,11 +102,13 @@ def _value(rules: Rulebook, sight: Sight, params: LearnedParams, judging: _Judgi
     work = judging.work
     after, terms = work.after, work.terms
     describe(rules, sight, params, work)
+    if work.standing.matters:
+        describe_counts(rules, params, after, terms)
     describe_change(params, work.features.hand[0], after.hand, terms)
     knocking = lanes & decides_on_knock(params, work)
     value = _at_stage(sight, params, judging, where(knocking, PLAYED, after.stage), lanes)
     if any_lane(knocking):
-        if has_stakes(rules):
+        if rules.has_stakes:
             stakes = overlay(Numbers, terms.number).stakes
             knocking &= (stakes.risk < _RASH_RISK) | (stakes.expected_penalty < _RASH_COST)
         value = maximum(value, _at_stage(sight, params, judging, i8(CLOSED), knocking))
@@ -109,10 +117,10 @@ def _value(rules: Rulebook, sight: Sight, params: LearnedParams, judging: _Judgi
 
 @inline
 def _at_stage(sight: Sight, params: LearnedParams, judging: _Judging, stage: I8, lanes: Mask) -> F32:
-    after, terms = judging.work.after, judging.work.terms
+    terms = judging.work.terms
     terms.add[0] = stage_token(stage)
-    value = after.lead + finish(params.network, judging.accumulator, terms, stage, lanes) * params.card_sd
-    return where(lanes, value - impatience(sight, params, after, stage), ILLEGAL)
+    correction = finish(params.network, judging.accumulator, terms, stage, lanes)
+    return where(lanes, worth_of(sight, params, judging.work, stage, correction), ILLEGAL)
 
 
 @kernel
@@ -180,9 +188,8 @@ def _best_place(
     best = f32(ILLEGAL)
     floor = f32(ILLEGAL)
     after = work.after
-    if (
-        taken and params.in_couples and not params.thorough
-    ):  # a longer line is worth more than its match potential shows
+    # Only in couples, as a longer line is worth more than its match potential shows.
+    if taken and params.in_couples and not params.thorough:
         try_move(rules, sight, params, work, DRAW, TAKE)
         slack = _POINTLESS * params.card_sd + f32(discard_gain_of(rules, work.features, after.top)) * (1 / GAIN_STEPS)
         floor = where(after.stage == CLOSED, floor, _plain_value(after) - slack)
@@ -190,7 +197,7 @@ def _best_place(
         try_move(rules, sight, params, work, PLACE, DISCARD)
         best = _value(rules, sight, params, judging, lanes)
     for slot in range(rules.slots):
-        trying = lanes & (work.first_like[slot] == slot) & (work.features.hand[0].card[slot] != REMOVED)
+        trying = lanes & (work.first_like[slot] == slot) & may_replace(rules, sight, slot)
         if not any_lane(trying):
             continue
         try_move(rules, sight, params, work, PLACE, SLOT + slot)

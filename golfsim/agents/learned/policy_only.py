@@ -2,7 +2,7 @@
 
 from golfsim.agents.learned.afterstate import describe_counts
 from golfsim.agents.learned.features import LearnedParams
-from golfsim.agents.learned.inputs import CLOSED
+from golfsim.agents.learned.inputs import CLOSED, PLAYED
 from golfsim.agents.learned.policy_head import Context, judge_move, read_position
 from golfsim.agents.learned.workspace import (
     Workspace,
@@ -10,11 +10,11 @@ from golfsim.agents.learned.workspace import (
     describe,
     group_like_moves,
     guess_cards,
-    impatience,
     opens_at_once,
     still_to_value,
     survey,
     try_move,
+    worth_of,
 )
 from golfsim.engine.jit import kernel
 from golfsim.engine.luck import ActionValues
@@ -48,8 +48,8 @@ def decide(rules_address: int, sight_address: int, params_address: int) -> None:
         if index >= len(STILL_MOVES):
             describe_action(rules, sight, params, work, action)
         kind = action if action < SLOT else SLOT + sight.phase
-        value = after.lead + judge_move(params.policy_head, context, kind, numbers) * params.card_sd
-        value -= impatience(sight, params, after, i8(CLOSED) if action == KNOCK else after.stage)
+        stage = i8(CLOSED) if action == KNOCK else i8(PLAYED) if action == PASS else after.stage
+        value = worth_of(sight, params, work, stage, judge_move(params.policy_head, context, kind, numbers))
         worth.action[action] = where(lanes, value, worth.action[action])
         if action == STOCK:
             guess_cards(rules, work, worth)

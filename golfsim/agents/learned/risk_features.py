@@ -9,6 +9,7 @@ from golfsim.agents.learned.features import GAIN_STEPS, REACH_STEPS, Features, H
 from golfsim.agents.learned.network import Terms
 from golfsim.agents.learned.numbers import Numbers
 from golfsim.engine.jit import inline, kernel
+from golfsim.engine.legality import is_locked
 from golfsim.engine.rulebook import Rulebook
 from golfsim.engine.sight import Sight
 from golfsim.engine.simd import (
@@ -59,9 +60,8 @@ class Rivals(Struct):
     their_doubles: I8
     their_worst: I8
     their_worst_strokes: I8
-    opponent_evidence: list[F32] = sized(
-        MAX_PLAYERS
-    )  # how far under the mean their play says that their secret cards are
+    # How far under the mean their play says that their secret cards are.
+    opponent_evidence: list[F32] = sized(MAX_PLAYERS)
     strokes: list[F32] = sized(MAX_PLAYERS)  # expected, with that taken off
     final: list[F32] = sized(MAX_PLAYERS)  # after one more turn, if they have one
     unknown: list[I8] = sized(MAX_PLAYERS)
@@ -69,11 +69,6 @@ class Rivals(Struct):
     # Whoever has closed, or else is nearest to it.
     closers: F32
     closers_unknown: I8
-
-
-@inline
-def has_stakes(rules: Rulebook) -> bool:
-    return rules.penalises != 0 or rules.closer_bonus != 0
 
 
 @inline
@@ -101,7 +96,10 @@ def _find_prospects(
     highest = second = i8(params.lowest)
     for slot in range(rules.slots):
         card = hand.card[slot]
-        strokes = where((card >= 0) & ~hand.working.matched[slot], lookup(rules.value, card), params.lowest)
+        is_loose = (card >= 0) & ~hand.working.matched[slot]
+        if rules.locked:
+            is_loose &= ~is_locked(rules, hand.status, slot)
+        strokes = where(is_loose, lookup(rules.value, card), params.lowest)
         worst = where(strokes > highest, card, worst)
         second = maximum(second, minimum(highest, strokes))
         highest = maximum(highest, strokes)
@@ -235,7 +233,7 @@ def describe_odds(
     odds.worst_cards_discard_gain = f32(burden) * (per_sd / GAIN_STEPS)
     odds.contested_gain = contested * (2 * per_sd)
     _describe_clashes(rules, params, features, rivals, after, prospects, terms)
-    if has_stakes(rules):
+    if rules.has_stakes:
         _describe_stakes(rules, sight, params, features, rivals, after, prospects, terms)
 
 
@@ -285,7 +283,10 @@ def _chance_above(excess: F32, slope: F32) -> F32:
 
 @inline
 def _cost_of_being_beaten(rules: Rulebook, strokes: F32, highest: F32) -> F32:
-    raised = maximum(strokes, 0) * rules.doubles + maximum(highest - strokes, 0) * rules.takes_worst
+    raised = (
+        maximum(strokes, 0) * (rules.doubles + rules.closer_scores_zero)
+        + maximum(highest - strokes, 0) * rules.takes_worst
+    )
     return raised + (rules.penalty - rules.closer_bonus)
 
 

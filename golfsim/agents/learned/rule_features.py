@@ -154,7 +154,15 @@ def rule_traits(rules: Rules, players: int) -> Floats:
         rules.penalty == "worst",
         rules.closer_bonus / grid_sd,
     ]
-    return _in_steps(np.array([*table, *pack, *turn, *matching, *ending], float))
+    since_format_2 = [
+        rules.flip_turn,
+        rules.locked == "face-up",
+        rules.locked == "column",
+        # How soon the stock could end the hole, which matters little where it outlasts the play.
+        min(players * rules.slots / (counts.sum() - players * rules.slots), 2) if rules.empty_stock == "end" else 0,
+        rules.closer_scores_zero,
+    ]
+    return _in_steps(np.array([*table, *pack, *turn, *matching, *ending, *since_format_2], float))
 
 
 def at_table(tensors: Tensors, rules: Rules, players: int) -> Tensors:

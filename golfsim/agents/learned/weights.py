@@ -15,7 +15,7 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from golfsim.agents.learned import inputs
-from golfsim.agents.learned.coverage import UNREACHED_CAP, beyond_cover
+from golfsim.agents.learned.coverage import FAMILIES, UNREACHED_CAP, beyond_cover, is_in_family
 from golfsim.agents.learned.inputs import MOVE_INPUTS, NETWORK_INPUTS, POSITION_INPUTS
 from golfsim.errors import GolfError, check_format, quoted, whole_number
 from golfsim.files import StrPath, note_input, write_bytes
@@ -25,16 +25,19 @@ from golfsim.rules.model import PRESETS, Rules, from_keys, preset
 from golfsim.rules.wording import as_options, listed, title
 from golfsim.shell import command_line
 
-WEIGHTS_FORMAT = 2
+WEIGHTS_FORMAT = 3
 MAX_LAYERS = 6
 MAX_WIDTH = 512
 MAX_POLICY_WIDTH = 56
 SHIPPED = Path(__file__).with_name("shipped")
 SHIPPED_V1 = SHIPPED / "v1"  # frozen
-HOUSE_RULES = "house-rules"  # the name of the shipped weights for rules that are no preset
+HOUSE_RULES = "house-rules"  # the name of the shipped weights for the widest range of rules
+FAMILY = "family-of-"  # begins the name of those for a preset's family
 _LARGEST_FILE = 100_000_000  # bytes, which is several times the largest checkpoint
 _LARGEST_WEIGHT = 1000
 _KEY = "golfsim"
+_READ_RULES = {"traits": NETWORK_INPUTS, "policy.position": POSITION_INPUTS}  # tensors whose last columns do
+_LATER_TRAITS = inputs.RULE_TRAITS - inputs.FORMAT_2_RULE_TRAITS
 
 Tensors = Mapping[str, NDArray[np.float32]]
 
@@ -45,24 +48,33 @@ class Weights:
     rules: Rules
     players: tuple[int, ...]
     recipe: dict[str, Any]
-    house_rules: bool = False  # whether they were trained over all the rules of `coverage`, and not just `rules`
+    house_rules: bool = False  # whether they were trained over the widest range of `coverage`, and not just `rules`
+    family: bool = False  # or over the family of `rules`
 
     def suit(self, rules: Rules, players: int) -> bool:
-        known = not beyond_cover(rules) if self.house_rules else _is_played_as(self.rules, rules, players)
-        return players in self.players and known
+        if players not in self.players:
+            return False
+        if self.family:
+            return is_in_family(rules, self.rules)
+        return not beyond_cover(rules) if self.house_rules else _is_played_as(self.rules, rules, players)
 
     @property
     def trained_for(self) -> str:
-        rules = "the usual house rules" if self.house_rules else title(self.rules)
+        rules = (
+            "the usual house rules" if self.house_rules else title(self.rules) + " with common changes" * self.family
+        )
         return f"{rules}, at {listed([str(count) for count in self.players], 'or')} players"
 
     @property
     def digest(self) -> str:
-        return hashlib.sha256(safetensors.numpy.save(dict(self.tensors))).hexdigest()[:16]
+        """The same as in format 2, for weights that have learnt nothing of the later rules."""
+        older = {name: self.tensors[name][:, :-_LATER_TRAITS].copy() for name in _READ_RULES if name in self.tensors}
+        is_older = not any(self.tensors[name][:, -_LATER_TRAITS:].any() for name in older)
+        return hashlib.sha256(safetensors.numpy.save({**self.tensors, **(older if is_older else {})})).hexdigest()[:16]
 
     def save(self, path: Path) -> None:
         about = {"format": WEIGHTS_FORMAT, "rules": self.rules.model_dump(), "players": self.players}
-        about |= {"recipe": self.recipe, "house_rules": self.house_rules}
+        about |= {"recipe": self.recipe, "house_rules": self.house_rules, "family": self.family}
         write_bytes(path, safetensors.numpy.save(dict(self.tensors), {_KEY: json.dumps(about)}))
 
 
@@ -92,7 +104,8 @@ def load_weights(path: StrPath) -> Weights:
         note_input(path)
         with safetensors.safe_open(path, "numpy") as file:
             about = _read_about(file.metadata() or {})
-            weights = Weights({name: file.get_tensor(name) for name in file.keys()}, *about)  # noqa: SIM118
+            tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+        weights = Weights(_from_format_2(tensors), *about)
         _check_tensors(weights.tensors)
     except (safetensors.SafetensorError, TypeError):
         raise GolfError(f"{path} is damaged, or is not a safetensors file. Train it or copy it again.") from None
@@ -103,7 +116,17 @@ def load_weights(path: StrPath) -> Weights:
     return weights
 
 
-def _read_about(metadata: Mapping[str, str]) -> tuple[Rules, tuple[int, ...], dict[str, Any], bool]:
+def _from_format_2(tensors: Tensors) -> Tensors:
+    """It had fewer traits of the rules. The later ones get no weight, so its play stays the same."""
+    widened = {
+        name: np.pad(tensors[name], ((0, 0), (0, _LATER_TRAITS)))
+        for name, width in _READ_RULES.items()
+        if name in tensors and tensors[name].shape[1:] == (width - _LATER_TRAITS,)
+    }
+    return {**tensors, **widened}
+
+
+def _read_about(metadata: Mapping[str, str]) -> tuple[Rules, tuple[int, ...], dict[str, Any], bool, bool]:
     if _KEY not in metadata:
         raise GolfError("These weights were not made by golfsim. Make some with: golfsim train")
     try:
@@ -111,7 +134,7 @@ def _read_about(metadata: Mapping[str, str]) -> tuple[Rules, tuple[int, ...], di
         check_format(about["format"], WEIGHTS_FORMAT)
         rules = from_keys(about["rules"])
         players = tuple(whole_number("players", count, MIN_PLAYERS, MAX_PLAYERS) for count in about["players"])
-        return rules, players, dict(about["recipe"]), about.get("house_rules") is True
+        return rules, players, dict(about["recipe"]), about.get("house_rules") is True, about.get("family") is True
     except GolfError:
         raise
     except (ValueError, KeyError, TypeError, RecursionError):
@@ -147,9 +170,10 @@ def _shapes(tensors: Tensors, widths: list[int]) -> dict[str, tuple[int, ...]]:
 
 
 def shipped_weights(rules: Rules, players: int, folder: Path = SHIPPED) -> Weights | None:
-    """A preset's own, or else those for house rules if they cover the game."""
+    """A preset's own, or else its family's, or else those for the widest range, if they cover the game."""
     own = [name for name in PRESETS if _is_played_as(preset(name), rules, players)]
-    candidates = (weights for name in (*own, HOUSE_RULES) for weights in shipped_for(name, folder))
+    families = [FAMILY + name for name in FAMILIES if is_in_family(rules, preset(name))]
+    candidates = (weights for name in (*own, *families, HOUSE_RULES) for weights in shipped_for(name, folder))
     return next((weights for weights in candidates if weights.suit(rules, players)), None)
 
 

@@ -10,6 +10,7 @@ from golfsim.agents.learned.features import (
     look_ahead,
     read_features,
 )
+from golfsim.agents.learned.game_aim import Standing, for_the_game, read_standing
 from golfsim.agents.learned.inputs import CLOSED, LAST_LAP
 from golfsim.agents.learned.network import Terms
 from golfsim.agents.learned.risk_features import (
@@ -22,13 +23,13 @@ from golfsim.agents.learned.risk_features import (
 )
 from golfsim.engine.features.gains import Gains, find_gains
 from golfsim.engine.jit import inline, kernel
-from golfsim.engine.legality import count_face_down, face_down, find_legal
+from golfsim.engine.legality import count_face_down, face_down, find_legal, may_replace
 from golfsim.engine.luck import ActionValues
 from golfsim.engine.rulebook import Rulebook
 from golfsim.engine.sight import Sight
 from golfsim.engine.simd import F32, I8, I16, Mask, Struct, any_lane, f32, i8, i16, local, pick, sized, where
-from golfsim.engine.state import DRAW, NONE, OPEN, PLACE, SLOT, STOCK, TAKE
-from golfsim.rules.cards import HIDDEN, REMOVED
+from golfsim.engine.state import DRAW, FLIP, NONE, OPEN, PLACE, SLOT, STOCK, TAKE
+from golfsim.rules.cards import HIDDEN
 from golfsim.rules.limits import MAX_SLOTS
 
 ILLEGAL = -1e30
@@ -45,6 +46,7 @@ class Workspace(Struct):
     after: Afterstate
     prospects: Prospects
     terms: Terms
+    standing: Standing
     surroundings: list[I16] = sized(MAX_SLOTS)
     first_like: list[I8] = sized(MAX_SLOTS)  # the first slot that is like each
 
@@ -87,6 +89,7 @@ def survey(rules: Rulebook, sight: Sight, params: LearnedParams, work: Workspace
     describe_table(rules, sight, params, features, work.outlook, work.terms)
     if params.reads_odds:
         describe_rivals(rules, sight, params, work.rivals, work.terms)
+    read_standing(rules, sight, params.game_aim, work.outlook.expected, work.terms.number, work.standing)
     if sight.phase == PLACE:
         suppose_drawn(rules, sight, params, work, drawn_card(sight))
     hold(work, sight.top if sight.phase == DRAW else sight.held)
@@ -155,6 +158,8 @@ def try_move(rules: Rulebook, sight: Sight, params: LearnedParams, work: Workspa
     if action == TAKE:
         phase = PLACE
         actions = SLOT + _likeliest_slot(rules, sight, params, work)
+    elif action >= SLOT and phase == DRAW and rules.flip_turn:
+        phase = FLIP
     make(rules, sight, work.features, work.outlook, phase, work.held, actions, work.after)
 
 
@@ -170,7 +175,7 @@ def _likeliest_slot(rules: Rulebook, sight: Sight, params: LearnedParams, work: 
         # Other things being equal, it would rather turn a card up than not, unless that closes the hole.
         tempo = where(face_down(sight, 0, slot), where(on_last, i8(0), 1), 0)
         gain = gains.slot[slot] + i16(where(grid[slot] == HIDDEN, work.outlook.whole_mean, 0) + tempo)
-        better = (gain > best) & (grid[slot] != REMOVED)
+        better = (gain > best) & may_replace(rules, sight, slot)
         best = where(better, gain, best)
         chosen = where(better, slot, chosen)
     return chosen
@@ -189,7 +194,16 @@ def describe(rules: Rulebook, sight: Sight, params: LearnedParams, work: Workspa
 
 
 @inline
-def impatience(sight: Sight, params: LearnedParams, after: Afterstate, stage: I8) -> F32:
+def worth_of(sight: Sight, params: LearnedParams, work: Workspace, stage: I8, correction: F32) -> F32:
+    """Of the afterstate just described, given a network's correction to its lead."""
+    value = work.after.lead + correction * params.card_sd
+    if work.standing.matters:
+        value = for_the_game(params.game_aim, work.standing, work.terms.number, stage, work.after.lead, value)
+    return value - _impatience(sight, params, work.after, stage)
+
+
+@inline
+def _impatience(sight: Sight, params: LearnedParams, after: Afterstate, stage: I8) -> F32:
     """The strokes that it takes off a move which lets a long hole go on."""
     waiting = sight.asked & (sight.turns[0] > PATIENCE) & (stage != CLOSED) & (stage != LAST_LAP)
     if not any_lane(waiting):

@@ -14,12 +14,12 @@ from golfsim.engine.simd import I8, I16, Byte, Mask, Struct, i8, i16, local, loo
 from golfsim.engine.state import Grid
 from golfsim.rules.limits import MAX_COLUMNS, MAX_RANKS, MAX_SLOTS
 from golfsim.rules.model import Rules
-from golfsim.rules.understood import ORIGINAL_KEYS, untaught_keys
+from golfsim.rules.understood import ORIGINAL_KEYS, TURN_KEYS, untaught_keys
 
 _MAX_LINES_AT_A_SLOT = 4
 _LINES = {"column", "row", "diagonal"}
 # The keys that the fast ways allow for, or that no grid's score depends on. Any other must be at its default.
-UNDERSTOOD = ORIGINAL_KEYS - {"match_values", "square_bonus"}
+UNDERSTOOD = (ORIGINAL_KEYS | TURN_KEYS | {"closer_scores_zero"}) - {"match_values", "square_bonus"}
 
 
 class Line(Struct):

@@ -74,6 +74,17 @@ minimum = _extreme("<")
 maximum = _extreme(">")
 
 
+@primitive
+def square_root(context: Any, numbers: Any) -> Any:
+    """Of 32-bit floats. Every processor rounds it alike."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        kind = ir.FunctionType(numbers.llvm, [numbers.llvm])
+        return builder.call(get_or_insert_function(builder.module, kind, f"llvm.sqrt.v{LANES}f32"), values)
+
+    return numbers(numbers), emit
+
+
 def _conversion(element: type[np.generic]) -> Callable[..., Any]:
     """Spreads a scalar over the lanes, or converts a vector. A mask becomes 0 or 1."""
     target = Vector(element)

@@ -9,14 +9,16 @@ from golfsim.rules.model import Rules
 from golfsim.rules.wording import listed
 from golfsim.studies.charts.marks import Figures, band, where, zero_line
 from golfsim.studies.findings import Row, Tables
-from golfsim.studies.source import ENOUGH
+from golfsim.studies.source import ENOUGH_OF_A_CARD
 
 _CHOICES = {"take": "Highest discard worth taking", "place": "Highest drawn card worth putting on an unknown one"}
 
 
 def draw(tables: Tables, rules: Rules, players: int, note: str) -> Figures:
     ranks = sorted(rules.ranks, key=rules.values.__getitem__)
-    choices = [row | {"place": ranks.index(row["top"])} for row in tables["choices"] if row["positions"] >= ENOUGH]
+    choices = [
+        row | {"place": ranks.index(row["top"])} for row in tables["choices"] if row["positions"] >= ENOUGH_OF_A_CARD
+    ]
     choices.sort(key=lambda row: row["place"])
     yield "cut_offs", _cut_offs(tables["cut_offs"], rules.values[ranks[0]], note)
     yield "gains", _gains(choices, ranks, note)
@@ -72,7 +74,7 @@ def _gains(rows: list[Row], ranks: list[str], note: str) -> Figure:
 
 
 def _observed(rows: list[Row], ranks: list[str], note: str) -> Figure:
-    both = [row for row in rows if min(row["takes"], row["positions"] - row["takes"]) >= ENOUGH]
+    both = [row for row in rows if min(row["takes"], row["positions"] - row["takes"]) >= ENOUGH_OF_A_CARD]
     title = "The true effect of taking"
     if both:
         miss = max(abs(row["observed_win_gap"] - row["true_win_gain"]) for row in both)

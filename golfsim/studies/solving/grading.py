@@ -63,8 +63,8 @@ def _mistake(loss: float, deal: int, seat: int, game: View, kind: str, played: i
         turn=int(game.turn[0]) + 1,
         kind=kind,
         position=on_one_line(game),
-        played=move_name(played, game.phase, game.rules.columns),
-        better=move_name(best, game.phase, game.rules.columns),
+        played=move_name(played, game.phase, game.rules),
+        better=move_name(best, game.phase, game.rules),
         command=_advise_command(game),
     )
 
@@ -149,7 +149,7 @@ class _Book:
                 self.worst.append(_mistake(*place, view[game], KINDS[kinds[game]], actions[game], grades.best[game]))
             self.worst = _worst_of(self.worst)
             batch.move(decision.games, actions)
-        self._capped += int((batch.truth().closer == NONE).sum())
+        self._capped += int(batch.truth().capped.sum())
 
     def sums(self) -> Sums:
         lost = np.vstack([self._lost.sum(axis=0), self._lost]).astype(object)

@@ -11,7 +11,6 @@ import numpy as np
 
 from golfsim.agents.loader import load_agent
 from golfsim.agents.spec import Spec
-from golfsim.engine.state import NONE
 from golfsim.frames import frame
 from golfsim.runs.config import Progress, RunConfig
 from golfsim.runs.duplicate import shifted
@@ -161,7 +160,7 @@ def _play_itself(runner: Runner) -> dict[str, Any]:
     def work(span: range, stop: threading.Event) -> Chunk:
         outcomes = match.play(span, stop).outcomes
         turns = outcomes["turns"][:, :PLAYERS].sum(axis=1, dtype=np.int64)
-        return Chunk(len(span), {"counts": np.array([(outcomes["closer"] == NONE).sum(), turns.sum(), turns @ turns])})
+        return Chunk(len(span), {"counts": np.array([outcomes["capped"].sum(), turns.sum(), turns @ turns])})
 
     holes = _SELF_PLAY_HOLES
     capped, turns, squares = runner.add_up(work, range(holes), match.pace, None)["counts"].tolist()

@@ -1,4 +1,4 @@
-"""Trying a way to play against the baseline, under rules that nobody has tuned it for."""
+"""Trying one player against another, under rules that nobody has measured them in."""
 
 from typing import Any
 
@@ -17,17 +17,17 @@ _SEED = 2**40 + 1  # apart from the seeds that people choose
 
 def passes_trial(player: Player, baseline: Player, rules: Rules, players: int) -> bool:
     """It must lead a table of the baseline, and a table of its own must not be led by the baseline."""
-    if not _clearly_beats(player, baseline, rules, players):
+    if not clearly_beats(player, baseline, rules, players):
         return False
-    return players == 2 or not _clearly_beats(baseline, player, rules, players)
+    return players == 2 or not clearly_beats(baseline, player, rules, players)
 
 
-def _clearly_beats(player: Player, others: Player, rules: Rules, players: int) -> bool:
+def clearly_beats(player: Player, others: Player, rules: Rules, players: int, most_holes: int = _MOST_HOLES) -> bool:
     """Whether one seat with the player leads a table of the others. The deals are fixed, and so is the answer."""
     leads = np.empty(0)
     turns = 0
     holes = _FIRST_HOLES
-    while holes <= _MOST_HOLES and turns < _MOST_TURNS:
+    while holes <= most_holes and turns < _MOST_TURNS:
         deals = range(len(leads), holes // players)
         rotations = [_played(player, others, rules, players, seat, deals) for seat in range(players)]
         leads = np.append(leads, sum(_lead(outcomes, seat, players) for seat, outcomes in enumerate(rotations)))

@@ -1,0 +1,179 @@
+"""Playing to win the whole game: from a move's expected margin to its chance of winning.
+
+Someone who is far behind needs luck, and someone who is far ahead wants none. So the margin's mean is not enough. One
+small network, which serves for all weights and rules, tells how the margin is spread about that mean, as a mixture of
+two normal curves (Bishop, 1994). The totals, and the luck of the holes to come, then give the chance.
+"""
+
+import functools
+
+import numpy as np
+import safetensors.numpy
+
+from golfsim.agents.learned import inputs
+from golfsim.agents.learned.rule_features import rank_sd, rule_traits
+from golfsim.agents.learned.weights import SHIPPED, Tensors
+from golfsim.engine.features.estimate import deck_mean
+from golfsim.engine.jit import inline, kernel
+from golfsim.engine.rulebook import Rulebook
+from golfsim.engine.sight import Sight
+from golfsim.engine.simd import F32, I8, Mask, Single, Struct, any_lane, f32, local, maximum, sized, square_root, where
+from golfsim.engine.state import NONE
+from golfsim.rules.model import Rules
+
+SPREAD_FILE = SHIPPED / "spread.safetensors"
+UNITS = 24
+OUTPUTS = 4  # the first curve's share, the gap between the two, and the width of each
+LEAST_VARIANCE = 0.01  # squared card sds
+
+_PER_STROKE = 0.02  # of the margin stays in a move's value, so that a game that is decided is still played well
+_LEAST_SLOPE = 0.01  # of the chance, for each standard deviation of the lead
+_BEST_OF_TWO = 0.4  # standard deviations of their gap, by which the better of two level rivals beats their mean
+
+
+class GameAim(Struct):
+    """The spread network, with the rules folded in. Each matrix has a row for each unit."""
+
+    is_on: bool
+    first_number: int  # those before it are not set under these rules
+    card_sd: float
+    hole_variance: float  # of a whole hole's margin
+    hole_strokes: float  # a player's usual score
+    bias: list[Single] = sized(UNITS)
+    numbers: list[list[Single]] = sized(UNITS, inputs.SURPLUS)
+    correction: list[Single] = sized(UNITS)  # for the margin less the afterstate's lead
+    stage: list[list[Single]] = sized(UNITS, inputs.STAGES)
+    output: list[list[Single]] = sized(OUTPUTS, UNITS + 1)  # the last is its bias
+
+
+class Standing(Struct):
+    """What no move of this turn changes."""
+
+    matters: bool  # in any lane
+    in_a_game: Mask
+    lead: F32  # that the hole's margin adds to: the mover wins if their sum, and the luck to come, is above 0
+    luck_to_come: F32  # its variance
+    chance: F32  # roughly
+    strokes_per_chance: F32
+    unit: list[F32] = sized(UNITS)  # each one's input from the table
+
+
+class _Outputs(Struct):
+    value: list[F32] = sized(OUTPUTS)
+    is_at: list[F32] = sized(inputs.STAGES)
+
+
+@functools.cache
+def _spread_network() -> Tensors:
+    return safetensors.numpy.load_file(SPREAD_FILE)
+
+
+def pack_game_aim(rules: Rules, players: int, first_number: int, aim: np.void) -> None:
+    """Fills in a `GameAim` record."""
+    network = _spread_network()
+    edges = np.cumsum([inputs.SURPLUS, 1, inputs.STAGES])
+    numbers, correction, stage, by_rules = np.split(network["hidden.weight"], edges, axis=1)
+    aim["is_on"] = True
+    aim["first_number"] = first_number
+    aim["card_sd"] = rank_sd(rules)
+    # Fitted by eye to the presets. Only the last few holes are played much differently for them.
+    aim["hole_variance"] = rank_sd(rules) ** 2 * rules.slots * (2 if rules.has_stakes else 1.3)
+    aim["hole_strokes"] = max(float(deck_mean(rules, players)) * rules.slots * 0.35, 1)
+    aim["bias"] = network["hidden.bias"] + (by_rules.astype(float) * rule_traits(rules, players)).sum(axis=1)
+    aim["numbers"] = numbers
+    aim["correction"] = correction[:, 0]
+    aim["stage"] = stage
+    aim["output"] = np.column_stack([network["output.weight"], network["output.bias"]])
+
+
+@inline
+def _stretched(deviations: F32) -> F32:
+    return deviations * (0.79 + 0.18 * deviations * deviations)
+
+
+@inline
+def _chance_within(deviations: F32) -> F32:
+    """The normal distribution, to 0.007, by operations that every processor rounds alike."""
+    stretched = _stretched(deviations)
+    return 0.5 + 0.5 * stretched / square_root(1 + stretched * stretched)
+
+
+@inline
+def _density_at(deviations: F32) -> F32:
+    width = 1 + _stretched(deviations) * _stretched(deviations)
+    return 0.5 * (0.79 + 0.54 * deviations * deviations) / (width * square_root(width))
+
+
+@kernel
+def read_standing(
+    rules: Rulebook, sight: Sight, aim: GameAim, expected: list[F32], numbers: list[F32], standing: Standing
+) -> None:
+    """`expected` has each opponent's strokes in this hole, and `numbers` has the table's."""
+    standing.matters = False
+    if not aim.is_on or sight.wants_values:
+        return
+    in_a_game = sight.holes_left != 0
+    highest = sight.totals[0]
+    for player in range(rules.players):
+        in_a_game |= sight.totals[player] != 0
+        highest = maximum(highest, sight.totals[player])
+    standing.in_a_game = in_a_game
+    standing.matters = any_lane(in_a_game & sight.asked)
+    if not standing.matters:
+        return
+
+    holes_to_target = maximum(f32(rules.target - highest) * (1 / aim.hole_strokes) - 0.5, 0.2)
+    later = where(sight.holes_left == NONE, holes_to_target, f32(sight.holes_left)) * aim.hole_variance
+    # The margin is over the others' mean, but the game is against whoever will be best of them.
+    gap_variance = later + 0.5 * aim.hole_variance
+    mean = expected[1]
+    best = f32(sight.totals[1]) + expected[1]
+    for player in range(2, rules.players):
+        rival = f32(sight.totals[player]) + expected[player]
+        best = (best + rival) * 0.5 - square_root(
+            (best - rival) * (best - rival) * 0.25 + gap_variance * _BEST_OF_TWO**2
+        )
+        mean += expected[player]
+    standing.lead = best - mean * (1 / (rules.players - 1)) - f32(sight.totals[0])
+    standing.luck_to_come = later + aim.hole_variance * 0.1 * min(rules.players - 2, 1)
+
+    spread = square_root(gap_variance)
+    standing.chance = _chance_within(standing.lead / spread)
+    standing.strokes_per_chance = spread / maximum(_density_at(standing.lead / spread), _LEAST_SLOPE)
+    for unit in range(UNITS):
+        total = f32(aim.bias[unit])
+        for index in range(inputs.MOVE_NUMBERS, inputs.SURPLUS):
+            total += numbers[index] * aim.numbers[unit][index]
+        standing.unit[unit] = total
+
+
+@kernel
+def for_the_game(aim: GameAim, standing: Standing, numbers: list[F32], stage: I8, lead: F32, margin: F32) -> F32:
+    """A move's chance of winning the game, on a scale like that of strokes. In a single hole, it is the margin."""
+    outputs = local(_Outputs)
+    for index in range(inputs.STAGES):
+        outputs.is_at[index] = f32(stage == index)
+    for index in range(OUTPUTS):
+        outputs.value[index] = aim.output[index][UNITS]
+    correction = (margin - lead) * (1 / aim.card_sd)
+    for unit in range(UNITS):
+        total = standing.unit[unit] + correction * aim.correction[unit]
+        for index in range(aim.first_number, inputs.MOVE_NUMBERS):
+            total += numbers[index] * aim.numbers[unit][index]
+        for index in range(inputs.STAGES):
+            total += outputs.is_at[index] * aim.stage[unit][index]
+        for index in range(OUTPUTS):
+            outputs.value[index] += maximum(total, 0) * aim.output[index][unit]
+
+    share = _chance_within(outputs.value[0])
+    gap = outputs.value[1] * aim.card_sd
+    first = _chance_of_winning(aim, standing, margin + (1 - share) * gap, outputs.value[2])
+    second = _chance_of_winning(aim, standing, margin - share * gap, outputs.value[3])
+    gain = (share * first + (1 - share) * second - standing.chance) * standing.strokes_per_chance
+    return where(standing.in_a_game, gain + margin * _PER_STROKE, margin)
+
+
+@inline
+def _chance_of_winning(aim: GameAim, standing: Standing, margin: F32, width: F32) -> F32:
+    variance = (width * width + LEAST_VARIANCE) * (aim.card_sd * aim.card_sd) + standing.luck_to_come
+    return _chance_within((standing.lead + margin) / square_root(variance))
