@@ -1,9 +1,12 @@
-"""Trains the network behind `aim=game`, which tells how a hole's margin is spread about `learned`'s value of a move.
+"""Trains the networks behind `aim=game`, which turn `learned`'s value of a move into a chance of winning the game.
 
     python experiments/train_spread.py
 
-Moves, good and bad, are played out once on the true cards, at the presets and at family tables. It takes a few minutes.
+The cards do not depend on the totals, nor does the play of an opponent who goes for the margin. So each decision that
+is recorded serves for any totals, and they are drawn anew at each step of fitted Q-iteration. It takes 12 minutes.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 import safetensors.torch
@@ -13,98 +16,180 @@ from torch import nn
 from golfsim import Action, Phase, load_agent
 from golfsim.agents.learned import inputs
 from golfsim.agents.learned.coverage import FAMILIES
-from golfsim.agents.learned.game_aim import LEAST_VARIANCE, OUTPUTS, SPREAD_FILE, UNITS
+from golfsim.agents.learned.game_aim import (
+    LEAST_VARIANCE,
+    OUTPUTS,
+    RIVALS_LUCK,
+    SPREAD_FILES,
+    STANDING_INPUTS,
+    UNITS,
+    hole_variance,
+)
 from golfsim.agents.learned.rule_features import rank_sd, rule_traits
 from golfsim.agents.learned.weights import shipped_weights
 from golfsim.engine.batch import BatchState
+from golfsim.engine.effects import effects_of
+from golfsim.engine.features.margins import margins
 from golfsim.engine.state import NONE
 from golfsim.learning.examples import describe
 from golfsim.learning.soap import Soap
 from golfsim.learning.tables import draw_family_table
 from golfsim.rules.model import PRESETS, preset
-from golfsim.search.rollout import rollout
-from golfsim.search.worlds import TrueWorlds
 
 SEED = 1
 FAMILY_TABLES = 70
-CARDS = 160_000  # in the grids of a preset's holes, and a tenth as many at a family's table
-SAMPLED = 0.3  # of the decisions
-STEPS, BATCH, RATE = 6000, 4096, 4e-3
+HOLES = {"six-card-knock": 120_000, "six-card": 90_000, "four-card": 30_000, "four-card-open": 20_000}
+CARDS = 40_000  # in the grids of any other preset's holes, and a quarter as many at a family's table
+CANDIDATES = 4  # moves of each decision
+STEPS, BATCH, RATE = 24_000, 2048, 3e-3
+HOLES_LEFT = torch.tensor([0.0] * 6 + [1, 1, 1, 2, 2, 3, 5, 7])
 HAS_CLOSED = inputs.MY_COUNTS + 2  # which the stage overrules, so it must have no weight
 
 
+class Decisions(NamedTuple):
+    """Of one seat. Strokes are in card sds."""
+
+    moves: np.ndarray  # (n, CANDIDATES, inputs)
+    margins: np.ndarray  # (n, CANDIDATES), as learned values them. -inf for a move that is not legal
+    played: np.ndarray  # (n): which candidate
+    following: np.ndarray  # (n): how many rows later the same hole's next decision is, or 0
+    final_margin: np.ndarray  # (n)
+
+
 def tables(generator):
+    """Rules, players and holes."""
     for name in PRESETS:
         rules = preset(name)
-        yield rules, 2, CARDS * (3 if name.startswith("six") else 1)
-        yield rules, int(generator.integers(3, 6)), CARDS // 3
+        yield rules, 2, HOLES.get(name, CARDS // rules.slots // 2)
+        for players in (3, 5):
+            yield rules, players, CARDS // rules.slots // players
     for _ in range(FAMILY_TABLES):
         rules, players = draw_family_table(generator, preset(generator.choice(FAMILIES)))
         if shipped_weights(rules, players):
-            yield rules, players, CARDS // 10
+            yield rules, players, CARDS // 4 // rules.slots // players
 
 
-def examples(rules, players, cards, generator):
-    """Rows of the network's inputs, each ending with how far the margin then lay from its value, in card sds."""
-    valuer, player = load_agent("learned:aim=margin"), load_agent("learned:ply=0,aim=margin")
-    seated, card_sd = [player] * players, rank_sd(rules)
-    batch = BatchState(rules, players, cards * 6 // (players * rules.slots**2), int(generator.integers(2**40, 2**41)))
-    batch.seat(seated, stops=[phase for phase in Phase if phase != Phase.OPEN])
-    batch.start(batch.everyone, batch.everyone)
+def described(decision, policy, actions, values):
+    after = describe(decision.snapshot, policy, actions)
+    after.numbers[:, HAS_CLOSED] = 0
+    stage = np.where(after.stage == NONE, inputs.TO_KNOCK, after.stage)
+    stage = np.where(actions.ravel() == Action.PASS, inputs.PLAYED, stage)
+    correction = np.where(np.isfinite(values.ravel()), values.ravel() - after.lead, 0) / rank_sd(decision.view.rules)
+    columns = [after.numbers[:, : inputs.SURPLUS], correction, np.eye(inputs.STAGES)[stage]]
+    return np.column_stack(columns).astype(np.float16).reshape(*actions.shape, -1)
+
+
+def record(rules, players, holes, generator):
+    """Seat 0 strays now and then, and is keener or slower to close in each hole, as the totals would make it."""
+    valuer, card_sd = load_agent("learned:aim=margin"), rank_sd(rules)
+    batch = BatchState(rules, players, holes, int(generator.integers(2**40, 2**41)))
+    batch.seat([None, *[load_agent("learned:ply=0,aim=margin")] * (players - 1)])
+    batch.start(batch.everyone, batch.everyone, first_seats=batch.everyone % players)
+    keenness = generator.normal(0, card_sd, holes)
+    parts = []
     for decision in batch.decisions():
-        chosen = np.flatnonzero(generator.random(decision.view.n) < SAMPLED)
-        if len(chosen) > 8:
-            values = valuer.values(decision.view[chosen])
-            temperature = card_sd * (2 if decision.view.phase == Phase.KNOCK else 0.5)
-            moves = (values + generator.gumbel(size=values.shape) * temperature).argmax(axis=1)
-            margin = values[np.arange(len(moves)), moves]
-            after = describe(decision.snapshot.of_games(chosen), valuer.policy(rules, players), moves)
-            after.numbers[:, HAS_CLOSED] = 0
-            stage = np.where(
-                moves == Action.PASS, inputs.PLAYED, np.where(after.stage == NONE, inputs.TO_KNOCK, after.stage)
-            )
-            ended = rollout(TrueWorlds(batch, decision.games[chosen], decision.seat, salt=1), [moves], seated).margins[
-                0
-            ]
-            surprise = ended + generator.uniform(-0.5, 0.5, len(moves)) - margin
-            columns = [
-                after.numbers[:, : inputs.SURPLUS],
-                (margin - after.lead) / card_sd,
-                np.eye(inputs.STAGES)[stage],
-            ]
-            traits = np.tile(rule_traits(rules, players), (len(moves), 1))
-            yield np.column_stack([*columns, traits, surprise / card_sd]).astype(np.float32)
-        batch.move(decision.games, player.act(decision.view))
+        view = decision.view
+        values = valuer.values(view)
+        closes = effects_of(view).closes
+        best_close = np.where(closes, values, -np.inf).argmax(axis=1)
+        is_best_close = closes & (np.arange(values.shape[1]) == best_close[:, None])
+        strays = generator.gumbel(size=values.shape) * card_sd * 0.15
+        actions = np.argsort(-(values + 100 * is_best_close), axis=1)[:, :CANDIDATES].copy()
+        wishes = values + strays + closes * keenness[decision.games, None] * (view.turn[:, None] < 25)
+        played = np.take_along_axis(wishes, actions, axis=1).argmax(axis=1)
+        if view.phase != Phase.OPEN:
+            values = np.take_along_axis(values, actions, axis=1)
+            legal = np.where(np.isfinite(values), actions, actions[:, :1])
+            moves = described(decision, valuer.policy(rules, players), legal, values)
+            parts.append((moves, (values / card_sd).astype(np.float32), played, decision.games))
+        batch.move(decision.games, actions[np.arange(view.n), played])
+    moves, values, played, games = map(np.concatenate, zip(*parts, strict=True))
+    order = np.argsort(games, kind="stable")
+    games = games[order]
+    following = np.append(games[1:] == games[:-1], False).astype(np.int64)
+    final = (margins(batch.truth().strokes)[games, 0] / card_sd).astype(np.float32)
+    return Decisions(moves[order], values[order], played[order], following, final)
 
 
-def log_likelihood(outputs, surprise):
-    stretched = outputs[:, 0] * (0.79 + 0.18 * outputs[:, 0] ** 2)
-    share = (0.5 + 0.5 * stretched / (1 + stretched**2).sqrt()).clamp(1e-4, 1 - 1e-4)
-    shares = torch.stack([share, 1 - share], dim=1)
-    means = torch.stack([1 - share, -share], dim=1) * outputs[:, 1:2]
-    variances = outputs[:, 2:] ** 2 + LEAST_VARIANCE
-    return (shares.log() - variances.log() / 2 - (surprise[:, None] - means) ** 2 / (2 * variances)).logsumexp(dim=1)
+def chance_within(deviations):
+    stretched = deviations * (0.79 + 0.18 * deviations**2)
+    return 0.5 + 0.5 * stretched / (1 + stretched**2).sqrt()
 
 
-def fit(rows):
-    hidden, output = nn.Linear(rows.shape[1] - 1, UNITS), nn.Linear(UNITS, OUTPUTS)
+class Spread(nn.Module):
+    """The same sums as `game_aim.for_the_game`."""
+
+    def __init__(self, move_inputs):
+        super().__init__()
+        self.hidden = nn.Linear(move_inputs + STANDING_INPUTS + inputs.RULE_TRAITS, UNITS)
+        self.output = nn.Linear(UNITS, OUTPUTS)
+        with torch.no_grad():
+            self.output.weight *= 0.1
+            self.output.bias.copy_(torch.tensor([0.5, 2, 2, 2, 0]))
+
+    def forward(self, moves, margin, table, lead, luck, nearness):
+        """`moves` and `margin` have an axis of candidates. `table` is the standing and the rules."""
+        by_move, by_table = self.hidden.weight.split([moves.shape[-1], table.shape[-1]], dim=1)
+        hidden = moves @ by_move.T + (table @ by_table.T + self.hidden.bias)[:, None]
+        odds, gap, first_width, second_width, shift = self.output(hidden.relu()).unbind(-1)
+        share = chance_within(odds)
+        mean = lead[:, None] + margin + shift * nearness[:, None]
+        first = chance_within((mean + (1 - share) * gap) / (first_width**2 + LEAST_VARIANCE + luck[:, None]).sqrt())
+        second = chance_within((mean - share * gap) / (second_width**2 + LEAST_VARIANCE + luck[:, None]).sqrt())
+        return share * first + (1 - share) * second
+
+
+def loss_of(network, decisions, rows, traits, variance, rivals_luck):
+    luck = variance * (HOLES_LEFT[torch.randint(len(HOLES_LEFT), rows.shape)] + rivals_luck)
+    spread = (luck + variance).sqrt()
+    lead = torch.randn(rows.shape) * spread * 1.1
+    nearness = variance / spread**2
+    table = torch.column_stack([nearness, nearness * (lead / spread).clamp(-3, 3), traits])
+    standing = (table, lead, luck, nearness)
+
+    played = decisions.played[rows]
+    margin = decisions.margins[rows, played][:, None].requires_grad_()
+    chance = network(decisions.moves[rows, played][:, None].float(), margin, *standing)[:, 0]
+    (slope,) = torch.autograd.grad(chance.sum(), margin, retain_graph=True)
     with torch.no_grad():
-        hidden.weight[:, ~rows[:, :-1].any(dim=0)] = 0
-        output.weight *= 0.1
-        output.bias.copy_(torch.tensor([0.5, 2, 2, 2]))
-    network = nn.ModuleDict({"hidden": hidden, "output": output})
+        later = rows + decisions.following[rows]
+        is_over = later == rows
+        later_margins = decisions.margins[later]
+        chances = network(decisions.moves[later].float(), later_margins.clamp(min=-99), *standing)
+        final = decisions.final_margin[rows]
+        outcome = chance_within((lead + final) / (luck + LEAST_VARIANCE).sqrt())
+        target = torch.where(is_over, outcome, chances.amax(dim=1))
+        # What the margin then does averages 0, so most of the target's luck can be taken out of it.
+        surprise = torch.where(is_over, final, later_margins.amax(dim=1)) - margin[:, 0]
+        target -= slope[:, 0] * surprise
+    return ((chance - target) ** 2 / nearness).mean()
+
+
+def fit(played_tables, recorded):
+    decisions = Decisions(*(torch.from_numpy(np.concatenate(column)) for column in zip(*recorded, strict=True)))
+    table_of = torch.repeat_interleave(torch.tensor([len(each.played) for each in recorded]))
+    by_table = [
+        torch.tensor(np.array(column), dtype=torch.float32)
+        for column in (
+            [rule_traits(rules, players) for rules, players, _ in played_tables],
+            [hole_variance(rules) / rank_sd(rules) ** 2 for rules, _, _ in played_tables],
+            [RIVALS_LUCK * (players > 2) for _, players, _ in played_tables],
+        )
+    ]
+    network = Spread(decisions.moves.shape[-1])
+    is_met = [decisions.moves[:, 0].ne(0).any(dim=0), torch.ones(STANDING_INPUTS, dtype=bool), by_table[0].any(dim=0)]
     optimiser = Soap(network.parameters())
     for step in range(STEPS):
-        some = rows[torch.randint(len(rows), (BATCH,))]
-        loss = -log_likelihood(output(hidden(some[:, :-1]).relu()), some[:, -1]).mean()
+        rows = torch.randint(len(table_of), (BATCH,))
+        loss = loss_of(network, decisions, rows, *(column[table_of[rows]] for column in by_table))
         optimiser.param_groups[0]["lr"] = RATE * (1 - step / STEPS)
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
-        if step % 1000 == 0:
-            print(f"step {step}: loss {loss:.3f}", flush=True)
+        if step % 2000 == 0:
+            print(f"step {step}: loss {loss:.5f}", flush=True)
     with torch.no_grad():
-        hidden.weight[:, ~rows[:, :-1].any(dim=0)] = 0
+        network.hidden.weight[:, ~torch.cat(is_met)] = 0
     return network.state_dict()
 
 
@@ -112,6 +197,9 @@ if __name__ == "__main__":
     torch.manual_seed(SEED)
     torch.set_num_threads(1)
     generator = np.random.default_rng(SEED)
-    rows = np.vstack([part for table in tables(generator) for part in examples(*table, generator)])
-    print(f"{len(rows):,} examples", flush=True)
-    safetensors.torch.save_file(fit(torch.from_numpy(rows)), SPREAD_FILE)
+    every_table = list(tables(generator))
+    for has_stakes in (True, False):
+        played_tables = [table for table in every_table if table[0].has_stakes == has_stakes]
+        recorded = [record(*table, generator) for table in played_tables]
+        print(f"{sum(len(each.played) for each in recorded):,} decisions", flush=True)
+        safetensors.torch.save_file(fit(played_tables, recorded), SPREAD_FILES[has_stakes])

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import safetensors.numpy
 
-from golfsim import Action, Games, GolfError, Phase, Rules, compare, load_agent, simulate
+from golfsim import Action, Games, GolfError, Rules, compare, load_agent, simulate
 from golfsim.agents.default import default_agent, why_not_learned
 from golfsim.agents.learned.coverage import FAMILIES
 from golfsim.agents.learned.weights import SHIPPED, load_weights, shipped_weights
@@ -77,8 +77,8 @@ def test_it_knocks_to_keep_a_lead_and_not_to_lose_by_less(ply):
     agent = load_agent("learned", ply=ply)
 
     def with_totals(*totals):
-        worlds = next(sample_worlds(view, None, 1, Standing(totals, holes_left=0))[:1].forks(1))
-        return worlds.waiting(0, Phase.KNOCK).view[0]
+        worlds = next(sample_worlds(view, None, 1, Standing(totals, holes_left=0))[:64].forks(1))
+        return next(worlds.decisions()).view[0]
 
     behind, ahead = with_totals(68, 50), with_totals(50, 60)
     assert (agent.act(view)[0], agent.act(ahead)[0], agent.act(behind)[0]) == (Action.KNOCK, Action.KNOCK, Action.PASS)

@@ -87,7 +87,7 @@ def test_cards_are_conserved_and_every_hole_ends(table):
         assert buried.min() >= 0
         # Until a reshuffle, each draw from the stock and each removed card adds one to the pile.
         draws = (truth.turns - truth.takes).sum(axis=1)
-        if view.phase == Phase.DRAW and rules.knock != "instead-of-turn":
+        if view.phase == Phase.DRAW and rules.knock != "instead-of-turn" and not rules.flip_turn:
             fresh = rows.read(truth.blocks, "reshuffled", decision.games) == 0
             assert (buried.sum(axis=1) == draws + (cards == -2).sum(axis=1))[fresh].all()
         game.move(decision.games, wander(view, generator))

@@ -1,8 +1,9 @@
 """Playing to win the whole game: from a move's expected margin to its chance of winning.
 
-Someone who is far behind needs luck, and someone who is far ahead wants none. So the margin's mean is not enough. One
+Someone who is far behind needs luck, and someone who is far ahead wants none. So the margin's mean is not enough. A
 small network, which serves for all weights and rules, tells how the margin is spread about that mean, as a mixture of
-two normal curves (Bishop, 1994). The totals, and the luck of the holes to come, then give the chance.
+two normal curves (Bishop, 1994). The totals, and the luck of the holes to come, then give the chance. The network sees
+the totals too, as they change how the mover will play on.
 """
 
 import functools
@@ -17,17 +18,33 @@ from golfsim.engine.features.estimate import deck_mean
 from golfsim.engine.jit import inline, kernel
 from golfsim.engine.rulebook import Rulebook
 from golfsim.engine.sight import Sight
-from golfsim.engine.simd import F32, I8, Mask, Single, Struct, any_lane, f32, local, maximum, sized, square_root, where
+from golfsim.engine.simd import (
+    F32,
+    I8,
+    Mask,
+    Single,
+    Struct,
+    any_lane,
+    f32,
+    local,
+    maximum,
+    minimum,
+    sized,
+    square_root,
+    where,
+)
 from golfsim.engine.state import NONE
 from golfsim.rules.model import Rules
 
-SPREAD_FILE = SHIPPED / "spread.safetensors"
-UNITS = 24
-OUTPUTS = 4  # the first curve's share, the gap between the two, and the width of each
+SPREAD_FILES = {False: SHIPPED / "spread.safetensors", True: SHIPPED / "spread-at-stake.safetensors"}  # by `has_stakes`
+UNITS = 48
+STANDING_INPUTS = 2  # how near the game's end is, and that times the lead
+OUTPUTS = 5  # the first curve's share, the gap between the two, the width of each, and a shift of both
 LEAST_VARIANCE = 0.01  # squared card sds
+RIVALS_LUCK = 0.1  # of a hole's variance: what it adds that the best of several rivals is not their mean
 
 _PER_STROKE = 0.02  # of the margin stays in a move's value, so that a game that is decided is still played well
-_LEAST_SLOPE = 0.01  # of the chance, for each standard deviation of the lead
+_LEAST_SLOPE = 0.1  # of the chance, for each standard deviation of the lead
 _BEST_OF_TWO = 0.4  # standard deviations of their gap, by which the better of two level rivals beats their mean
 
 
@@ -43,6 +60,7 @@ class GameAim(Struct):
     numbers: list[list[Single]] = sized(UNITS, inputs.SURPLUS)
     correction: list[Single] = sized(UNITS)  # for the margin less the afterstate's lead
     stage: list[list[Single]] = sized(UNITS, inputs.STAGES)
+    standing: list[list[Single]] = sized(UNITS, STANDING_INPUTS)
     output: list[list[Single]] = sized(OUTPUTS, UNITS + 1)  # the last is its bias
 
 
@@ -53,6 +71,7 @@ class Standing(Struct):
     in_a_game: Mask
     lead: F32  # that the hole's margin adds to: the mover wins if their sum, and the luck to come, is above 0
     luck_to_come: F32  # its variance
+    nearness: F32  # this hole's share of the variance that is left in the game
     chance: F32  # roughly
     strokes_per_chance: F32
     unit: list[F32] = sized(UNITS)  # each one's input from the table
@@ -64,25 +83,30 @@ class _Outputs(Struct):
 
 
 @functools.cache
-def _spread_network() -> Tensors:
-    return safetensors.numpy.load_file(SPREAD_FILE)
+def _spread_network(has_stakes: bool) -> Tensors:
+    return safetensors.numpy.load_file(SPREAD_FILES[has_stakes])
+
+
+def hole_variance(rules: Rules) -> float:
+    """Of a whole hole's margin, roughly. The factors are those of the presets with the standard pack."""
+    return rank_sd(rules) ** 2 * rules.slots * (2.3 if rules.has_stakes else 1.5)
 
 
 def pack_game_aim(rules: Rules, players: int, first_number: int, aim: np.void) -> None:
     """Fills in a `GameAim` record."""
-    network = _spread_network()
-    edges = np.cumsum([inputs.SURPLUS, 1, inputs.STAGES])
-    numbers, correction, stage, by_rules = np.split(network["hidden.weight"], edges, axis=1)
+    network = _spread_network(rules.has_stakes)
+    edges = np.cumsum([inputs.SURPLUS, 1, inputs.STAGES, STANDING_INPUTS])
+    numbers, correction, stage, standing, by_rules = np.split(network["hidden.weight"], edges, axis=1)
     aim["is_on"] = True
     aim["first_number"] = first_number
     aim["card_sd"] = rank_sd(rules)
-    # Fitted by eye to the presets. Only the last few holes are played much differently for them.
-    aim["hole_variance"] = rank_sd(rules) ** 2 * rules.slots * (2 if rules.has_stakes else 1.3)
+    aim["hole_variance"] = hole_variance(rules)
     aim["hole_strokes"] = max(float(deck_mean(rules, players)) * rules.slots * 0.35, 1)
     aim["bias"] = network["hidden.bias"] + (by_rules.astype(float) * rule_traits(rules, players)).sum(axis=1)
     aim["numbers"] = numbers
     aim["correction"] = correction[:, 0]
     aim["stage"] = stage
+    aim["standing"] = standing
     aim["output"] = np.column_stack([network["output.weight"], network["output.bias"]])
 
 
@@ -135,13 +159,16 @@ def read_standing(
         )
         mean += expected[player]
     standing.lead = best - mean * (1 / (rules.players - 1)) - f32(sight.totals[0])
-    standing.luck_to_come = later + aim.hole_variance * 0.1 * min(rules.players - 2, 1)
+    standing.luck_to_come = later + aim.hole_variance * RIVALS_LUCK * min(rules.players - 2, 1)
 
     spread = square_root(gap_variance)
     standing.chance = _chance_within(standing.lead / spread)
     standing.strokes_per_chance = spread / maximum(_density_at(standing.lead / spread), _LEAST_SLOPE)
+    variance = standing.luck_to_come + aim.hole_variance
+    standing.nearness = aim.hole_variance / variance
+    deviations = minimum(maximum(standing.lead / square_root(variance), -3), 3)
     for unit in range(UNITS):
-        total = f32(aim.bias[unit])
+        total = aim.bias[unit] + standing.nearness * (aim.standing[unit][0] + deviations * aim.standing[unit][1])
         for index in range(inputs.MOVE_NUMBERS, inputs.SURPLUS):
             total += numbers[index] * aim.numbers[unit][index]
         standing.unit[unit] = total
@@ -167,8 +194,9 @@ def for_the_game(aim: GameAim, standing: Standing, numbers: list[F32], stage: I8
 
     share = _chance_within(outputs.value[0])
     gap = outputs.value[1] * aim.card_sd
-    first = _chance_of_winning(aim, standing, margin + (1 - share) * gap, outputs.value[2])
-    second = _chance_of_winning(aim, standing, margin - share * gap, outputs.value[3])
+    mean = margin + outputs.value[4] * standing.nearness * aim.card_sd
+    first = _chance_of_winning(aim, standing, mean + (1 - share) * gap, outputs.value[2])
+    second = _chance_of_winning(aim, standing, mean - share * gap, outputs.value[3])
     gain = (share * first + (1 - share) * second - standing.chance) * standing.strokes_per_chance
     return where(standing.in_a_game, gain + margin * _PER_STROKE, margin)
 
