@@ -3,7 +3,6 @@
 python experiments/benchmark_page.py [latency|crowd ...]
 """
 
-import json
 import os
 import re
 import shutil
@@ -19,10 +18,12 @@ import numpy as np
 import psutil
 from playwright.sync_api import Browser, Page, sync_playwright
 
-from golfsim.web.saved import Keeper, read_saved, stored_key
+from golfsim.web.saved import read_saved
+from golfsim.web.services import Services
+from golfsim.web.store import data_folder
 
 PLAYER = Path(__file__).with_name("page_player.js")
-PHONE = {"width": 390, "height": 750}
+PHONE = {"width": 390, "height": 720}
 CHROMIUM = shutil.which("chromium-headless-shell") or shutil.which("chromium")
 BROWSERS = 8
 
@@ -42,9 +43,9 @@ def seated(browser: Browser, address: str, purpose: str, **setup: object) -> Pag
     page = browser.new_context(viewport=PHONE, reduced_motion="reduce").new_page()
     page.set_default_timeout(0)
     page.add_init_script(path=PLAYER)
-    page.add_init_script(f"localStorage['golfsim.setup'] = {json.dumps(json.dumps(setup | {'format': 1}))}")
+    page.request.post(f"{address}api/setup", data={"players": 2} | setup)
     page.goto(f"{address}#new/{purpose}")
-    page.locator(".primary").click()
+    page.locator(".footer .primary").click()
     page.wait_for_selector(".felt")
     return page
 
@@ -57,7 +58,7 @@ def latency(browser: Browser, address: str, server: psutil.Process) -> None:
     """From a tap to the frame that shows its advice: with the server idle, and while it still refines the last."""
     for preset, players in (("six-card", 2), ("six-card-knock", 4), ("skyjo", 8)):
         for manner, pause in (("at rest", 0), ("during a search", 400)):
-            page = seated(browser, address, "follow", preset=preset, players=players)
+            page = seated(browser, address, "follow", game=preset, players=players)
             before = processor_seconds(server)
             played = page.evaluate("play", {"seed": 1, "holes": 1 if pause else 3, "pause": pause})
             waits, each = played["waits"], 1000 * (processor_seconds(server) - before) / played["taps"]
@@ -71,7 +72,7 @@ def latency(browser: Browser, address: str, server: psutil.Process) -> None:
 def crowd(browser: Browser, address: str, server: psutil.Process) -> None:
     """Whole games at once, half followed and half against agents. Each waits for one search in every hole."""
     pages = [
-        seated(browser, address, ("follow", "play")[number % 2], preset="six-card", names=[f"Table {number}"])
+        seated(browser, address, ("follow", "play")[number % 2], game="six-card", names=[f"Table {number}"])
         for number in range(BROWSERS)
     ]
     ids = [page.url.rpartition("/")[2] for page in pages]
@@ -95,12 +96,13 @@ def crowd(browser: Browser, address: str, server: psutil.Process) -> None:
 
 
 def is_its_own(page: Page, game_id: str, taps: int) -> bool:
-    """Whether the game that a browser has kept, played again alone, ends as its screen does."""
-    saved = read_saved(json.loads(page.evaluate(f"localStorage['golfsim.game.{game_id}']"))["game"])
-    shown = [int(total) for total in page.locator(".panel tbody td:last-child").all_inner_texts()]
-    with Keeper(stored_key()).opened(saved) as session:
+    """Whether the game that the server has kept, played again alone, ends as its screen does."""
+    services = Services(data_folder())
+    saved = read_saved(services.store.game(game_id)[0])
+    shown = [int(total) for total in page.locator(".result td:last-child").all_inner_texts()]
+    with services.keeper.opened(saved) as session:
         has_every_tap = len(saved.steps) == taps or not saved.followed
-        return has_every_tap and session.game_is_over and shown == np.sum(session.scores, axis=0).tolist()
+        return has_every_tap and session.game_is_over and shown == session.totals
 
 
 def main(names: list[str]) -> None:
@@ -109,7 +111,7 @@ def main(names: list[str]) -> None:
         os.environ["GOLFSIM_DATA_DIR"] = folder
         with serving() as (address, server), sync_playwright() as driver:
             browser = driver.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"])
-            warming = seated(browser, address, "follow", preset="six-card")
+            warming = seated(browser, address, "follow", game="six-card")
             warming.evaluate("play", {"seed": 9, "holes": 1, "searches": True})
             warming.context.close()
             for name in names or parts:

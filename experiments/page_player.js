@@ -11,10 +11,10 @@ const painted = () => new Promise((wake) => requestAnimationFrame(() => setTimeo
 
 function nextTarget(pick) {
   const hint = findAll("button").find((button) => button.textContent === "Hint");
-  const key = pick(findAll(".key:enabled"));
-  const obvious = find(".advised:enabled") ?? find('[data-step="next hole"]') ?? hint;
+  const key = pick(findAll(".key:enabled:not(.struck)"));
+  const obvious = find(".advised:enabled") ?? find('[data-step="checked"], [data-step="next hole"]') ?? hint;
   if (obvious || find(".asked")) return obvious ?? key;
-  return pick([...findAll(".large button:not(.up)"), key].filter(Boolean));
+  return find('[data-step="pass"]') ?? pick([...findAll(".near .seat .move:not(.up)"), key].filter(Boolean));
 }
 
 /** `pause` is how long each hint is read for, in ms. With `searches`, one hint in each hole is left to be refined. */
@@ -22,7 +22,7 @@ window.play = async ({ seed, holes, pause = 0, searches = false }) => {
   const pick = (things) => things[(seed = (seed * 48271) % 2147483647) % things.length];
   const played = { taps: 0, searches: 0, waits: [] };
   let finished = 0;
-  while (!(find(".panel .scorecard") && ++finished === holes)) {
+  while (!(find(".result") && !find('[data-step="checked"]') && ++finished === holes)) {
     if (searches && played.searches === finished && find(".hint") && find(".hand-pile .known")) {
       while (find(".thinking")) await sleep(50);
       if (!find(".chance")) faults.push(find(".hint").textContent);

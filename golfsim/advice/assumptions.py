@@ -1,7 +1,9 @@
 """What the rules force in a typed position, where the asker has left it out."""
 
 import itertools
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from golfsim.advice.position import Card, Position
 from golfsim.errors import Message, option, typing_tip
@@ -15,8 +17,11 @@ def with_what_is_forced(position: Position, fees_given: bool) -> tuple[Position,
     """The position with its compulsory peeks and their fees, and a note on each assumption or doubt."""
     notes: list[Message] = []
     if position.phase != Phase.OPEN:
-        grids = tuple(_opened(position, player, notes) for player in range(position.players))
-        position = replace(position, grids=grids)
+        unmarked = [_unmarked(grid, position.rules) for grid in position.grids]
+        notes += _notes_on_openings(unmarked, position.rules)
+        if position.rules.opening == "peek":
+            grids = tuple(_with_peeks(*each) for each in zip(position.grids, unmarked, strict=True))
+            position = replace(position, grids=grids)
     if position.rules.peek_cost and not fees_given and any(fees := _least_fees(position)):
         position = replace(position, fees=fees)
         tip = typing_tip(": " + option("fees") + " can say more")
@@ -35,28 +40,47 @@ def _openings(rules: Rules) -> list[tuple[int, ...]]:
     return [slots for slots in choices if columns in (None, len({slot % rules.columns for slot in slots}))]
 
 
-def _opened(position: Position, player: int, notes: list[Message]) -> tuple[Card, ...]:
-    rules = position.rules
-    grid = position.grids[player]
-    unmarked = [[slot for slot in slots if not (grid[slot].face_up or grid[slot].peeked)] for slots in _openings(rules)]
-    missing = min(unmarked, key=len)
-    if not missing:
-        return grid
+class _Unmarked(NamedTuple):
+    """The fewest slots that a grid's opening must also have had."""
+
+    slots: tuple[int, ...]
+    is_forced: bool  # or others would do as well
+
+
+def _unmarked(grid: Sequence[Card], rules: Rules) -> _Unmarked:
+    ways = [
+        tuple(slot for slot in slots if not (grid[slot].face_up or grid[slot].peeked)) for slots in _openings(rules)
+    ]
+    fewest = min(ways, key=len)
+    return _Unmarked(fewest, sum(len(way) == len(fewest) for way in ways) == 1)
+
+
+def _with_peeks(grid: Sequence[Card], unmarked: _Unmarked) -> tuple[Card, ...]:
+    return tuple(Card(HIDDEN, False, True) if slot in unmarked.slots else card for slot, card in enumerate(grid))
+
+
+def _notes_on_openings(unmarked: list[_Unmarked], rules: Rules) -> Iterator[Message]:
+    """Opponents who lack the same cards share a note."""
     opening = f"{counted(rules.opening_cards, 'card')}{OPENING_PLACES[rules.opening_slots]}"
-    if rules.opening == "flip":
-        whose = f"Opponent {player}'s" if player else "Your"
-        notes.append(Message.of(f"{whose} grid does not show the {opening} that were turned up before play."))
-        return grid
-    names = listed([slot_name(slot, rules.columns) for slot in missing])
-    forced = sum(len(slots) == len(missing) for slots in unmarked) == 1
-    if player:
-        assumed = f"opponent {player} is taken to have seen {names}."
-        tip = "" if forced else " Write (?) on the cards that they did see."
-    else:
-        assumed = f"you are taken to have seen {names}, and forgotten."
-        tip = " Write (5) for a card that you remember."
-    notes.append(f"Everyone looks at {opening} before play, so {assumed}" + typing_tip(tip))
-    return tuple(Card(HIDDEN, False, True) if slot in missing else card for slot, card in enumerate(grid))
+    groups: dict[tuple[bool, _Unmarked], list[str]] = {}
+    for player, lacking in enumerate(unmarked):
+        if lacking.slots:
+            groups.setdefault((player == 0, lacking), []).append(str(player))
+    for (is_mine, lacking), players in groups.items():
+        names = listed([slot_name(slot, rules.columns) for slot in lacking.slots])
+        they = f"opponents {listed(players)} are" if players[1:] else f"opponent {players[0]} is"
+        if rules.opening == "flip":
+            several = f"The grids of opponents {listed(players)} do"
+            grids = "Your grid does" if is_mine else several if players[1:] else f"Opponent {players[0]}'s grid does"
+            yield Message.of(f"{grids} not show the {opening} that were turned up before play.")
+        elif is_mine:
+            tip = typing_tip(" Write (5) for a card that you remember.")
+            yield (
+                f"Everyone looks at {opening} before play, so you are taken to have seen {names}, and forgotten." + tip
+            )
+        else:
+            tip = typing_tip("" if lacking.is_forced else " Write (?) on the cards that they did see.")
+            yield f"Everyone looks at {opening} before play, so {they} taken to have seen {names}." + tip
 
 
 def _least_fees(position: Position) -> tuple[int, ...]:

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from golfsim.advice import wording
-from golfsim.advice.analysis import Analysis, Method, analyse
-from golfsim.advice.judge import Judge, glance
+from golfsim.advice.analysis import Analysis, Method, Option, analyse
+from golfsim.advice.judge import Glance, Judge, glance
 from golfsim.advice.question import Question
 from golfsim.agents.default import why_not_learned
 from golfsim.engine.view import View
-from golfsim.rules.cards import HIDDEN
+from golfsim.rules.cards import HIDDEN, spoken
 from golfsim.rules.moves import Action, Phase, move_name
 from golfsim.rules.wording import listed
 from golfsim.runs.config import RunConfig
@@ -24,13 +24,14 @@ from golfsim.stats.estimates import said
 SECONDS = 0.5  # of playouts, as `advise` counts them. The rest of the table is waiting
 _BRIEF_SECONDS = 0.03
 _WORLDS = 4096  # enough to meet even the one card of its rank in the largest deck
+_CLOSE_CALL = 1.5  # strokes. A glance at a knock may be wrong by this much, so it then gives no answer
 _MOST_COMPLETIONS = 256  # of a typed position
 
 
 @dataclass(frozen=True)
 class Hint:
     headline: str
-    moves: list[str]  # the best, and after a take where the card goes
+    moves: list[str]  # the best, and after a take where the card goes. None, if only a search can tell
     knock: str | None  # whether to knock after those
     gap: str | None  # to the next best move
     method: str
@@ -49,6 +50,9 @@ def quick_hint(view: View, config: RunConfig) -> Hint:
         return searched_hint(view, config, _BRIEF_SECONDS)
     judge = Judge(view.rules, view.players)
     opinion = glance(view, judge.agent)
+    method = f"At a glance, by {judge.name}.{_why_expert(view, judge.name)}"
+    if _is_close_on_a_knock(opinion):
+        return Hint("Knocking is a close call.", [], None, None, method, None, [])
     actions = [opinion.best]
     if opinion.best == Action.TAKE:
         [holding] = _after(view, actions, Phase.PLACE).values()
@@ -65,7 +69,6 @@ def quick_hint(view: View, config: RunConfig) -> Hint:
         lead = opinion.margins[opinion.best] - opinion.margins[second]
         gap = f"About {lead:z.1f} strokes better than {wording.as_noun(second, view)}."
     knock = _then_knock(view, actions, judge, config, seconds=0)
-    method = f"At a glance, by {judge.name}.{_why_expert(view, judge.name)}"
     return Hint(_headline(view, actions), _names(view, actions), knock, gap, method, None, [])
 
 
@@ -77,15 +80,6 @@ def searched_hint(view: View, config: RunConfig, seconds: float = SECONDS) -> Hi
     actions = [best.action]
     if best.action == Action.TAKE and analysis.after_take is not None:
         actions.append(analysis.after_take)
-    gap = None
-    if others:
-        size = wording.gap_words(others[0], aim)
-        rival = wording.as_noun(others[0].action, view)
-        gap = (
-            f"Level with {rival}: the gap is {size}."
-            if wording.is_level(others[0], aim)
-            else f"{size} better than {rival}."
-        )
     chance = wording.chance_of_goal(best, aim)
     likelihood = wording.in_points(chance) if wording.is_extreme(chance) else said(chance)
     knock = analysis.option(Action.KNOCK)
@@ -94,14 +88,32 @@ def searched_hint(view: View, config: RunConfig, seconds: float = SECONDS) -> Hi
         headline=_headline(view, actions),
         moves=_names(view, actions),
         knock=_then_knock(view, actions, Judge(view.rules, view.players), config, seconds),
-        gap=gap,
+        gap=_gap_sentence(others[0], analysis) if others else None,
         method=_method(analysis, config.seed) + _why_expert(view, analysis.player),
         chance=f"Chance of winning the {wording.goal(aim)}: {likelihood}{risk}",
         plan=wording.plan_sentences(analysis)[1:] if best.action == Action.STOCK else [],
     )
 
 
+def _is_close_on_a_knock(opinion: Glance) -> bool:
+    if opinion.margins is None:
+        return False
+    best_other = np.delete(opinion.margins, Action.KNOCK).max()
+    return bool(abs(opinion.margins[Action.KNOCK] - best_other) < _CLOSE_CALL)
+
+
+def _gap_sentence(second: Option, analysis: Analysis) -> str:
+    aim = analysis.question.aim
+    size = wording.gap_figure(second, aim)
+    rival = wording.as_noun(second.action, analysis.view)
+    if wording.is_level(second, aim):
+        return f"{wording.capitalised(rival)} is about as good."
+    return f"{size} strokes better than {rival}." if aim == "margin" else f"Wins {size} more games in 100 than {rival}."
+
+
 def _headline(view: View, actions: list[int]) -> str:
+    if view.phase == Phase.KNOCK and actions == [Action.PASS]:
+        return "Do not knock."
     return f"{wording.capitalised(wording.as_order(actions[0], view, *actions[1:]))}."
 
 
@@ -133,6 +145,9 @@ def _then_knock(view: View, actions: list[int], judge: Judge, config: RunConfig,
     if not outcomes:
         return None
 
+    if not seconds and any(_is_close_on_a_knock(glance(outcome, judge.agent)) for outcome in outcomes.values()):
+        return None
+
     def is_to_knock(outcome: View) -> bool:
         if not seconds:
             return glance(outcome, judge.agent).best == Action.KNOCK
@@ -142,7 +157,7 @@ def _then_knock(view: View, actions: list[int], judge: Judge, config: RunConfig,
     if all(knocks.values()) or not any(knocks.values()):
         return "Then knock." if all(knocks.values()) else "Then do not knock."
     is_usual = 2 * sum(knocks.values()) > len(knocks)
-    exceptions = listed([view.ranks[rank] for rank, knock in knocks.items() if knock != is_usual], "or")
+    exceptions = listed([spoken(view.ranks[rank]) for rank, knock in knocks.items() if knock != is_usual], "or")
     return f"Then knock{', unless' if is_usual else ' only if'} the card that shows is {exceptions}."
 
 

@@ -14,7 +14,7 @@ from golfsim.advice.position import (
     parse_position_grid,
 )
 from golfsim.errors import Face, GolfError, Message, option, typing_tip, whole_number
-from golfsim.rules.cards import HIDDEN, REMOVED, split_grids
+from golfsim.rules.cards import HIDDEN, REMOVED, split_grids, spoken
 from golfsim.rules.limits import MAX_PLAYERS
 from golfsim.rules.model import PRESETS, Rules, preset
 from golfsim.rules.moves import Phase, slot_name
@@ -164,7 +164,8 @@ def _check_rules(position: Position) -> None:
     try:
         check(position.rules)
     except GolfError as error:
-        cause = f"Under {title(position.rules)}, " + error.cause
+        rules_named = dict.fromkeys(Face, title(position.rules)) | {Face.PAGE: "these rules"}
+        cause = "Under " + Message((rules_named,)) + ", " + error.cause
         raise GolfError(cause, error.remedy + _other_rules(check, after=error)) from None
 
 
@@ -198,7 +199,7 @@ def _check_grids(position: Position, rules: Rules) -> None:
             place = f"{whose} {slot_name(slot, rules.columns)}"
             column = grid[slot % rules.columns :: rules.columns]
             if card.peeked and not rules.has_secrets:
-                raise GolfError(f"nobody looks at a face-down card, so {place} cannot be in brackets.")
+                raise GolfError(f"nobody looks at a face-down card, so {place} cannot have been seen.")
             if card.peeked and card.rank != HIDDEN and player and rules.placed == "up":
                 tip = typing_tip("Write (?) if its owner knows it.")
                 raise GolfError(f"you cannot know {place} while it is face down.", tip)
@@ -207,7 +208,7 @@ def _check_grids(position: Position, rules: Rules) -> None:
                 raise GolfError(f"no card is ever face up, so {place} cannot be.", tip)
             if card.rank == REMOVED and not (rules.remove_matches and set(column) == {card}):
                 cause = "only whole columns are removed" if rules.remove_matches else "no card is removed"
-                raise GolfError(f"{cause}, so {place} cannot be -.", typing_tip("Write -2 with no space in it."))
+                raise GolfError(f"{cause}, so {place} cannot be gone.", typing_tip("Write -2 with no space in it."))
             cleared_later = position.phase == Phase.OPEN and not player
             if rules.remove_matches and card.face_up and card.rank >= 0 and set(column) == {card} and not cleared_later:
                 tip = typing_tip("Write - for its cards.")
@@ -225,7 +226,7 @@ def _check_cards(position: Position) -> None:
     for rank, (name, count) in enumerate(zip(rules.ranks, rules.counts(position.players), strict=True)):
         if (named := count - unseen[rank] + position.stock.count(rank)) > count:
             raise GolfError(
-                f"The position has {named} of rank {name}, and the deck has only {count}.",
+                f"The position has {named} of rank {spoken(name)}, and the deck has only {count}.",
                 "Check the cards, or for more packs add " + _MORE_PACKS + ".",
             )
     hidden = sum(card.rank == HIDDEN for grid in position.grids for card in grid)

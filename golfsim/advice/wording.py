@@ -3,7 +3,7 @@
 from golfsim.advice.analysis import Analysis, Method, Option
 from golfsim.engine.effects import effects_of
 from golfsim.engine.view import View
-from golfsim.rules.cards import HIDDEN
+from golfsim.rules.cards import HIDDEN, spoken
 from golfsim.rules.moves import Action, Phase, move_name, slot_name
 from golfsim.rules.wording import listed
 from golfsim.search.habits import has_secrets
@@ -22,7 +22,8 @@ _PHRASES = {
     "keep": ("leave your cards as they are", "flipping nothing"),
     "flip": ("flip {slot}{out}", "flipping {slot}"),
     "peek": ("pay to peek at {slot}", "peeking at {slot}"),
-    "open": ("open {slot}", "opening {slot}"),
+    "open by flip": ("turn up {slot}", "turning up {slot}"),
+    "open by peek": ("look at {slot}", "looking at {slot}"),
 }
 _GOES_OUT = ", which goes out"
 
@@ -47,9 +48,13 @@ def _phrase(action: int, game: View, then: int | None, form: int) -> str:
         where = (
             f" for {slot_name(destination, game.rules.columns)}{_GOES_OUT * bool(effects.swap_closes[0, destination])}"
         )
-    template = _PHRASES["keep" if (verb, game.phase) == ("pass", Phase.FLIP) else verb][form]
+    if (verb, game.phase) == ("pass", Phase.FLIP):
+        verb = "keep"
+    elif verb == "open":
+        verb = f"open by {game.rules.opening}"
     out = _GOES_OUT * bool(effects.closes[0, action])
-    return template.format(top=game.ranks[game.top[0]], held=game.ranks[game.held[0]], slot=slot, where=where, out=out)
+    top, held = (spoken(game.ranks[card[0]]) for card in (game.top, game.held))
+    return _PHRASES[verb][form].format(top=top, held=held, slot=slot, where=where, out=out)
 
 
 def capitalised(words: str) -> str:
@@ -134,7 +139,7 @@ def plan_sentences(analysis: Analysis) -> list[str]:
     columns = view.rules.columns
     by_action: dict[int, list[str]] = {}
     for rank in view.values.argsort(kind="stable").tolist():
-        by_action.setdefault(int(analysis.plan[Action.STOCK, rank]), []).append(view.ranks[rank])
+        by_action.setdefault(int(analysis.plan[Action.STOCK, rank]), []).append(spoken(view.ranks[rank]))
     kept = [
         f"keep {listed(ranks, 'or')} in {slot_name(action - Action.SLOT, columns)}"
         for action, ranks in by_action.items()
@@ -146,7 +151,8 @@ def plan_sentences(analysis: Analysis) -> list[str]:
         if analysis.after_take == Action.DISCARD
         else f"in {slot_name(analysis.after_take - Action.SLOT, columns)}"
     )
-    return [f"If you take the {view.ranks[view.top[0]]}, put it {place}.", f"If you draw, {'; '.join(kept + thrown)}."]
+    top = spoken(view.ranks[view.top[0]])
+    return [f"If you take the {top}, put it {place}.", f"If you draw, {'; '.join(kept + thrown)}."]
 
 
 def method_sentence(analysis: Analysis) -> str:

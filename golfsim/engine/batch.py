@@ -170,8 +170,8 @@ class BatchState:
             chosen[:longest, games] = last_first[which].T
 
     def choose_starters(self, games: Ints, starters: Ints | int) -> None:
-        """Says who draws first in holes just dealt, which may be `HIGHEST_STARTS`."""
-        if not self.rules.opening_cards:
+        """Says who draws first, in holes in which nobody has yet. In one just dealt, that may be `HIGHEST_STARTS`."""
+        if not self.rules.opening_cards or (self.truth(games).phase == Phase.DRAW).all():
             # With no card showing, the tie for the highest goes to whoever was dealt to first.
             starters = np.where(starters == HIGHEST_STARTS, self.truth(games).first_seat, starters)
             self._write(games, mover=starters)

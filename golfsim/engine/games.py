@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from golfsim.engine.chance import stock_size
 from golfsim.engine.jit import inline, kernel
+from golfsim.engine.rows import Ints
 from golfsim.engine.rulebook import CLOSER_STARTS, LOSER_STARTS, STARTS_IN_TURN, Rulebook
 from golfsim.engine.simd import I8, Mask, any_lane, i8, i16, i32, i64, maximum, where
 from golfsim.engine.state import HIGHEST_STARTS, NONE, SCORED, TO_DEAL, Block, Scores
@@ -69,6 +70,18 @@ def next_starter(rules: Rulebook, hole: Scores, starter: I8, first_seat: I8) -> 
         following = where(claim > highest, seat, following)
         highest = maximum(claim, highest)
     return following
+
+
+def next_starters(rules: Rules, strokes: Ints, starter: Ints, closer: Ints) -> Ints:
+    """The same as `next_starter`, for holes that are known only by their results, with seat 0 dealt to first."""
+    in_turn = (starter + 1) % strokes.shape[-1]
+    by_rule = {
+        "rotate": in_turn,
+        "closer": np.where(closer == NONE, in_turn, closer),
+        "winner": strokes.argmin(axis=-1),
+        "loser": strokes.argmax(axis=-1),
+    }
+    return np.asarray(by_rule[rules.starter])
 
 
 def is_won(rules: Rules, holes_played: Any, totals: Any) -> NDArray[np.bool_]:

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from typing import Any
 
 from golfsim.engine.rulebook import match_groups, rulebook, squares_of
 from golfsim.engine.scoring import Scoresheet, score_sheet
 from golfsim.engine.simd import Memory
-from golfsim.rules.cards import REMOVED, card_name
+from golfsim.rules.cards import REMOVED, card_name, spoken
 from golfsim.rules.deal import parse_finished_grid
 from golfsim.rules.limits import MIN_PLAYERS
 from golfsim.rules.model import DEFAULT_PRESET, Rules, RulesLike
@@ -19,7 +20,7 @@ _MATCH_NAMES = {"column-pair": "a pair in a column", "anywhere": "a pair"}
 @dataclass(frozen=True)
 class Scorecard:
     strokes: int
-    cards: list[dict[str, object]]  # each slot, its rank, its strokes, and whether it is in a match
+    cards: list[dict[str, Any]]  # each slot, its rank, its strokes, and whether it is in a match
     reasons: list[str]
 
 
@@ -42,17 +43,19 @@ def scorecard(grid: str, rules: Rules) -> Scorecard:
             effect = "but keep their value" if rank in rules.match_keeps else "and cancel"
             added = rules.match_values.get(rank, rules.match_score)
             bonus = f", adding {added}" if added else ""
-            reasons.append(f"The {rank}s at {places} make {_MATCH_NAMES.get(kind, f'a {kind}')}, {effect}{bonus}.")
+            reasons.append(
+                f"The {spoken(rank)}s at {places} make {_MATCH_NAMES.get(kind, f'a {kind}')}, {effect}{bonus}."
+            )
     filled = working["column_rank"][: rules.columns, 0].tolist() if any(rules.multi_match.values()) else []
     for card, columns in Counter(card for card in filled if card >= 0).items():
         if added := rules.multi_match.get(str(columns), 0):
-            reasons.append(f"The {rules.ranks[card]}s fill {counted(columns, 'column')}, adding {added}.")
+            reasons.append(f"The {spoken(rules.ranks[card])}s fill {counted(columns, 'column')}, adding {added}.")
     for slots in squares_of(rules):
         if cards[slots[0]] != REMOVED and len({cards[slot] for slot in slots}) == 1:
             places = listed([slot_name(slot, rules.columns) for slot in slots])
-            reasons.append(f"The {names[slots[0]]}s at {places} make a square, adding {rules.square_bonus}.")
+            reasons.append(f"The {spoken(names[slots[0]])}s at {places} make a square, adding {rules.square_bonus}.")
 
-    rows: list[dict[str, object]] = []
+    rows: list[dict[str, Any]] = []
     for slot, (card, name) in enumerate(zip(cards, names, strict=True)):
         matched = bool(working["matched"][slot, 0])
         counts = card != REMOVED and (not matched or name in rules.match_keeps)

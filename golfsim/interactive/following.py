@@ -1,21 +1,37 @@
 """A game with real cards, which the person reports as it happens."""
 
+import re
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from golfsim.engine.batch import BatchState
 from golfsim.engine.rows import Ints
-from golfsim.engine.state import NONE
+from golfsim.engine.state import FACE_UP, NONE
 from golfsim.engine.view import Flags
-from golfsim.errors import GolfError, quoted
+from golfsim.errors import GolfError, quoted, whole_number
 from golfsim.interactive.session import Session
+from golfsim.interactive.trail import Trail
 from golfsim.interactive.unseen import HAND, TOP, Unseen
-from golfsim.rules.cards import rank_index
+from golfsim.rules.cards import REMOVED, rank_index, spoken
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Action, Phase
+from golfsim.rules.wording import counted
 
 CARD = "card "  # starts a step that names a card, as in "card K"
+START = "start "  # and a seat, which is to draw first in this hole
+SCORES = "scores "  # and each seat's, which end the hole in place of its cards'
+CHECKED = "checked"  # the cards that lay face down have been looked over
+MOST_TYPED_STROKES = 999
+
+
+class Moment(NamedTuple):
+    """How things stood before a step."""
+
+    mover: int | None
+    wanted: int | None
+    turn: int  # the mover's, from 1. It is 0 in the opening, and once play has ended
 
 
 class FollowedGame(Session):
@@ -30,11 +46,14 @@ class FollowedGame(Session):
     """
 
     def __init__(self, rules: Rules, players: int, me: int) -> None:
+        self.moments: list[Moment] = []  # one for each step
         super().__init__(rules, [None] * players, me, seed=0)
 
     def _deal(self) -> None:
         super()._deal()
         self._unseen = Unseen(self._batch)
+        self.trail = Trail()
+        self._is_checked = False
         self._wanted = [TOP]  # places to name before anything else happens
         self._before_pass: BatchState | None = None
         self._pending: int | None = None  # the action that waits for those places
@@ -44,6 +63,8 @@ class FollowedGame(Session):
     @property
     def wanted(self) -> int | None:
         """The place whose card must be named next. Once play has ended, that is each card still unseen."""
+        if self.holes[-1].typed:
+            return None
         places = self._wanted if self.mover is not None else np.flatnonzero(self._unseen.places).tolist()
         return places[0] if places else None
 
@@ -54,6 +75,31 @@ class FollowedGame(Session):
     @property
     def hole_is_over(self) -> bool:
         return super().hole_is_over and self.wanted is None
+
+    @property
+    def moment(self) -> Moment:
+        if self.mover is None or self._phase == Phase.OPEN or self.wanted == TOP:
+            return Moment(self.mover, self.wanted, 0)
+        return Moment(self.mover, self.wanted, int(self._truth.turns[0, self.mover]) + 1)
+
+    @property
+    def has_half_a_move(self) -> bool:
+        """Whether a move waits for a card that it shows."""
+        return self._pending is not None
+
+    @property
+    def may_choose_starter(self) -> bool:
+        """Whether the first turn is about to be taken."""
+        has_begun = any(event.phase != Phase.OPEN for event in self.events)
+        return self._phase == Phase.DRAW and self.wanted is None and not has_begun
+
+    @property
+    def to_check(self) -> list[int]:
+        """Once play has ended: the places whose cards were named while face down, where a slip goes unseen."""
+        if not self.hole_is_over or self.holes[-1].typed or self._is_checked:
+            return []
+        face_down = np.flatnonzero(self._truth.status & FACE_UP == 0).tolist()
+        return [place for place in face_down if self.moments[self.trail.steps[place]].mover is not None]
 
     @property
     def may_have_knocked(self) -> int | None:
@@ -68,7 +114,7 @@ class FollowedGame(Session):
             return self._unseen.possible_to_draw(self._batch)
         return self._unseen.possible(self._batch, HAND) if self._unseen.places[HAND] else None
 
-    def why_not(self, ranks: str) -> str:
+    def _why_not(self, ranks: str) -> str:
         """Why cards that `possible_cards` leaves out cannot be named."""
         if any(event.reshuffled for event in self.events) or not self._truth.stock.any():
             return f"No {ranks} can be there: each has been seen, or is on the other side of the reshuffle."
@@ -84,9 +130,25 @@ class FollowedGame(Session):
 
     # Changing it
 
+    def play(self, step: str) -> None:
+        moment = self.moment
+        super().play(step)
+        self.moments.append(moment)
+
+    def _replay(self, until: int) -> None:
+        self.moments = self.moments[: self.holes[self.hole_of(until)].first_step]
+        super()._replay(until)
+
     def _take(self, step: str) -> None:
         if step == "knock" and self._before_pass:
             self._knock_after_all(self._before_pass)
+        elif step.startswith(START):
+            self._start_with(_numbers(step, 1, 0, self.players - 1)[0])
+        elif step.startswith(SCORES):
+            typed = _numbers(step, self.players, -MOST_TYPED_STROKES, MOST_TYPED_STROKES)
+            self.holes[-1] = replace(self.holes[-1], typed=typed)
+        elif step == CHECKED and self.hole_is_over:
+            self._is_checked = True
         elif step.startswith(CARD):
             self._name(rank_index(step.removeprefix(CARD), self.rules.ranks))
         elif self.wanted is not None:
@@ -98,6 +160,11 @@ class FollowedGame(Session):
             self._begin(self._legal_action(step))
         self._before_pass = None
         self._make_implied_moves()
+
+    def _start_with(self, seat: int) -> None:
+        if not self.may_choose_starter:
+            raise GolfError("Who starts is chosen just before the first turn.")
+        self._batch.choose_starters(self._batch.everyone, seat)
 
     def _check_after_a_draw(self, move: str) -> None:
         """Tries it on a copy, so that a refusal leaves the draw unmade."""
@@ -118,10 +185,11 @@ class FollowedGame(Session):
         if (possible := self.possible_cards()) is None:
             raise GolfError("No card is showing now.")
         if not possible[rank]:
-            raise GolfError(self.why_not(self.rules.ranks[rank]))
+            raise GolfError(self._why_not(spoken(self.rules.ranks[rank])))
         while (place := self.wanted) is None:
             self._begin(Action.STOCK if self._phase == Phase.DRAW else Action.DISCARD)
         self._unseen.name(self._batch, place, rank)
+        self.trail.name(place, len(self.steps))
         self._wanted = self._wanted[1:]
         if place == HAND and self.mover == self.me:
             self.events[-1] = replace(self.events[-1], came=rank)
@@ -158,6 +226,8 @@ class FollowedGame(Session):
         super()._make(int(action))
         event = self.events[-1]
         self._unseen.follow(action, event.phase, place, event.reshuffled)
+        removed = np.flatnonzero(self._truth.cards == REMOVED).tolist()
+        self.trail.follow(action, event.phase, place, event.reshuffled, removed)
         self._pending = None
         if action == Action.STOCK and event.seat == self.me:
             # A draw is named once it is made, as it may come from a reshuffle.
@@ -180,3 +250,11 @@ class FollowedGame(Session):
         view = self.view()
         choices = np.flatnonzero(view.legal[0]).tolist()
         return choices[0] if len(choices) == self.rules.opening_cards - view.peeked[0, 0].sum() else None
+
+
+def _numbers(step: str, count: int, lowest: int, highest: int) -> list[int]:
+    """Those that follow a step's first word."""
+    words = step.split()[1:]
+    if len(words) != count or not all(re.fullmatch(r"-?[0-9]{1,9}", word) for word in words):
+        raise GolfError(f"Give {counted(count, 'whole number')}.")
+    return [whole_number("Each number", int(word), lowest, highest) for word in words]

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
 from golfsim.engine.state import NONE
 from golfsim.interactive.seen import Event
 from golfsim.interactive.session import Session
+from golfsim.rules.cards import spoken
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Action, Phase, slot_name
 from golfsim.rules.wording import counted, listed, penalty_words, reward_words
@@ -19,6 +18,10 @@ def numbered(names: Sequence[str]) -> list[str]:
     return [
         f"{name} {names[: seat + 1].count(name)}" if names.count(name) > 1 else name for seat, name in enumerate(names)
     ]
+
+
+def whose(seat: int, me: int, names: Sequence[str]) -> str:
+    return "your" if seat == me else f"{names[seat]}'s"
 
 
 def tell_moves(events: Sequence[Event], session: Session, names: Sequence[str]) -> Iterator[str]:
@@ -39,13 +42,13 @@ def tell_moves(events: Sequence[Event], session: Session, names: Sequence[str]) 
 
 def _parts(event: Event, rules: Rules, mine: bool) -> Iterator[str]:
     """Each has its verb first, in the form that follows "you"."""
-    came, went = rules.ranks[event.came], rules.ranks[event.went]
+    came, went = spoken(rules.ranks[event.came]), spoken(rules.ranks[event.went])
     is_seen = event.came != NONE
     place = slot_name(event.action - Action.SLOT, rules.columns)
     if event.reshuffled:
         yield "reshuffle the pile"
     if event.action == Action.STOCK:
-        yield f"draw {_a(came)}" if is_seen else "draw from the stock"
+        yield f"draw {with_article(came)}" if is_seen else "draw from the stock"
     elif event.action == Action.TAKE:
         yield f"take the {came}"
     elif event.action == Action.DISCARD:
@@ -53,20 +56,20 @@ def _parts(event: Event, rules: Rules, mine: bool) -> Iterator[str]:
     elif event.action >= Action.SLOT and event.phase == Phase.PLACE:
         card = "it" if event.from_pile and not mine else f"the {came}" if is_seen else "it face down"
         yield f"put {card} in {place}"
-        yield f"throw out {_a(went)}"
+        yield f"throw out {with_article(went)}"
     elif event.action >= Action.SLOT:
         is_flip = event.phase == Phase.FLIP or (event.phase == Phase.DRAW and rules.flip_turn)
         if is_flip or (event.phase == Phase.OPEN and rules.opening == "flip"):
-            yield f"turn up {_a(came)} in {place}"
+            yield f"turn up {with_article(came)} in {place}"
         else:
             paying = f"pay {rules.peek_cost} to " * (event.phase == Phase.DRAW)
-            yield f"{paying}look at {place}" + f", which is {_a(came)}" * is_seen
+            yield f"{paying}look at {place}" + f", which is {with_article(came)}" * is_seen
     if event.cleared != NONE:
-        yield f"clear a column of {rules.ranks[event.cleared]}s"
+        yield f"clear a column of {spoken(rules.ranks[event.cleared])}s"
 
 
-def _a(rank: str) -> str:
-    return f"{'an' if rank in ('A', 'X', '8', '11', '18') else 'a'} {rank}"
+def with_article(rank: str) -> str:
+    return f"{'an' if rank in ('A', '8', '11', '18') else 'a'} {rank}"
 
 
 def tell_scoring(session: Session, names: Sequence[str]) -> Iterator[str]:
@@ -88,8 +91,7 @@ def tell_hole_winners(session: Session, names: Sequence[str]) -> str:
 
 
 def tell_winners(session: Session, names: Sequence[str]) -> str:
-    totals = np.sum(session.scores, axis=0).tolist()
-    return f"{_who_wins(totals, names)} the game, with a total of {min(totals)}."
+    return f"{_who_wins(session.totals, names)} the game, with a total of {min(session.totals)}."
 
 
 def _who_wins(scores: Sequence[int], names: Sequence[str]) -> str:

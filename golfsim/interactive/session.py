@@ -10,6 +10,7 @@ import numpy as np
 from golfsim.agents.base import Agent
 from golfsim.engine.batch import BatchState
 from golfsim.engine.exchange import ANY_SEAT
+from golfsim.engine.games import is_won, next_starters
 from golfsim.engine.rows import Ints
 from golfsim.engine.state import FACE_UP, LOOKED_AT, NONE, PUBLIC
 from golfsim.engine.view import View
@@ -17,6 +18,7 @@ from golfsim.errors import GolfError, quoted
 from golfsim.games.transcript import transcripts
 from golfsim.interactive.seen import Event, Seen
 from golfsim.rules.cards import HIDDEN, REMOVED
+from golfsim.rules.limits import MAX_GAME_HOLES
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Action, Phase, move_name, parse_move
 
@@ -31,6 +33,11 @@ class HoleLog:
     totals: list[int]  # of the holes before it
     starter: int | None  # None leaves it to the rules
     transcript: dict[str, Any] | None = None
+    typed: list[int] | None = None  # scores that the person gave, in place of the cards'
+
+    @property
+    def strokes(self) -> list[int] | None:
+        return self.typed or (self.transcript["strokes"] if self.transcript else None)
 
 
 class Session:
@@ -74,7 +81,7 @@ class Session:
     @property
     def mover(self) -> int | None:
         """The seat that is to move."""
-        return None if self._truth.over[0] else int(self._truth.mover[0])
+        return None if self._truth.over[0] or self.holes[-1].typed else int(self._truth.mover[0])
 
     @property
     def awaits_agent(self) -> bool:
@@ -90,7 +97,9 @@ class Session:
 
     @property
     def game_is_over(self) -> bool:
-        return self.hole_is_over and self._next_starter() is None
+        if not self.hole_is_over:
+            return False
+        return len(self.holes) == MAX_GAME_HOLES or bool(is_won(self.rules, len(self.holes), np.array(self.totals)))
 
     @property
     def penalised(self) -> bool:
@@ -109,7 +118,17 @@ class Session:
     @property
     def scores(self) -> list[list[int]]:
         """Each seat's strokes in each finished hole."""
-        return [transcript["strokes"] for transcript in self.transcripts]
+        return [strokes for hole in self.holes if (strokes := hole.strokes)]
+
+    @property
+    def totals(self) -> list[int]:
+        return [sum(strokes[seat] for strokes in self.scores) for seat in range(self.players)]
+
+    @property
+    def fees(self) -> list[int]:
+        """What each seat has paid to peek, in this hole."""
+        peeks = [event.seat for event in self.events if event.phase == Phase.DRAW and event.action >= Action.SLOT]
+        return [self.rules.peek_cost * peeks.count(seat) for seat in range(self.players)]
 
     @property
     def can_undo(self) -> bool:
@@ -161,7 +180,7 @@ class Session:
         if is_own:
             self._own_steps.append(len(self.steps))
         self.steps.append(step)
-        if self.hole_is_over:
+        if self.hole_is_over and not self.holes[-1].strokes:
             [transcript] = transcripts(self._batch, self._batch.everyone)
             self.holes[-1] = replace(self.holes[-1], transcript=transcript)
 
@@ -174,43 +193,54 @@ class Session:
             if self.events[-1].ends_turn:
                 return
 
-    def undo(self) -> None:
-        """Takes back the person's latest step, and all that agents did after it."""
+    def undo(self) -> str:
+        """Takes back the person's latest step, which it returns, and all that agents did after it."""
         if not self.can_undo:
             raise GolfError("There is nothing to undo.")
-        step = self._own_steps[-1]
-        self._replay(sum(hole.first_step <= step for hole in self.holes) - 1, step)
+        place = self._own_steps[-1]
+        step = self.steps[place]
+        self._replay(place)
+        return step
 
-    def at_end_of(self, hole: int) -> Self:
-        """A copy of the game as it stood when a finished hole, counted from 0, had ended."""
+    def hole_of(self, place: int) -> int:
+        """The hole, counted from 0, of a place in `steps`."""
+        return sum(hole.first_step <= place for hole in self.holes) - 1
+
+    def places_in(self, hole: int) -> range:
+        """Those of a hole's steps, short of the one that starts the next."""
         later = self.holes[hole + 1 :]
+        return range(self.holes[hole].first_step, later[0].first_step - 1 if later else len(self.steps))
+
+    def before(self, place: int) -> Self:
+        """A copy of the game as it stood before a place in `steps`."""
         earlier = copy.copy(self)
-        earlier._replay(hole, later[0].first_step - 1 if later else len(self.steps))
+        earlier._replay(place)
         return earlier
 
-    def _replay(self, hole: int, until: int) -> None:
+    def at_end_of(self, hole: int) -> Self:
+        return self.before(self.places_in(hole).stop)
+
+    def _replay(self, until: int) -> None:
         """Deals a hole again, and plays it up to a place in `steps`. The lists are new, as a copy may share them."""
+        hole = self.hole_of(until)
         first = self.holes[hole].first_step
         again = self.steps[first:until]
         self.steps = self.steps[:first]
-        self.holes = [*self.holes[:hole], replace(self.holes[hole], transcript=None)]
+        self.holes = [*self.holes[:hole], replace(self.holes[hole], transcript=None, typed=None)]
         self._own_steps = [place for place in self._own_steps if place < first]
         self._deal()
         for step in again:
             self.play(step)
 
-    def _next_starter(self) -> int | None:
-        """None if the game does not go on."""
-        following = self._batch.clone()
-        return int(following.truth().starter[0]) if following.deal_next_holes() else None
-
     def _start_next_hole(self) -> None:
         if not self.hole_is_over:
             raise GolfError("This hole is not over yet.")
-        if (starter := self._next_starter()) is None:
+        if self.game_is_over:
             raise GolfError("The game is over.")
-        totals = np.sum(self.scores, axis=0).tolist()
-        self.holes.append(HoleLog(len(self.steps) + 1, totals, starter))
+        # Until an opening has shown who has the highest cards, nobody has started.
+        started = np.maximum(self._truth.starter, 0)
+        [starter] = next_starters(self.rules, np.array(self.scores[-1:]), started, self._truth.closer).tolist()
+        self.holes.append(HoleLog(len(self.steps) + 1, self.totals, starter))
         self._deal()
 
     def _take(self, step: str) -> None:

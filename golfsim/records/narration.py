@@ -44,7 +44,7 @@ def narrate(replayed: Replayed) -> list[str]:
     lines += [f"{seat} is {agent}." for seat, agent in zip(seats, record.agents or (), strict=False)]
     lines += ["(5) is face down and known to its owner, and [5] is known to nobody.", ""]
     lines += [f"The deal. The pile shows {hole.top}.", *draw_grids(hole.grids, seats)]
-    turns = itertools.count(1)
+    turns = [itertools.count(1) for _ in seats]
     for (seat, opening), steps in itertools.groupby(replayed.steps, key=lambda step: (step[0], step[1] == "open")):
         told = []
         closer = hole.closer
@@ -55,7 +55,7 @@ def narrate(replayed: Replayed) -> list[str]:
             hole.play(move)
         if hole.closer != closer and "knocks" not in told:
             told.append("goes out")
-        heading = "Opening" if opening else f"Turn {next(turns)}"
+        heading = "Opening" if opening else f"Turn {next(turns[seat])}"
         lines += ["", f"{heading}: seat {seat} {', '.join(told)}. The pile shows {hole.top}."]
         lines += draw_grids(hole.grids, seats)
     unclosed = "Nobody closed, so the hole was capped" if replayed.capped else "Nobody closed before the stock ran out"

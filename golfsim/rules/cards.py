@@ -52,6 +52,11 @@ def rule_rank(text: object) -> str:
     return name
 
 
+def spoken(rank: str) -> str:
+    """A rank as a sentence has it."""
+    return "joker" if rank == JOKER else rank
+
+
 def rank_order(name: str) -> float:
     return _LETTERS.get(name) or int(name)
 

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from golfsim.rules.cards import spoken
 from golfsim.rules.model import PRESETS, RULES_FORMAT, Rules, preset
 
 _MATCHES = {
@@ -19,7 +20,7 @@ _FLIPS = {
     "forced": "After a discard, the player must turn up a face-down card.",
     "forced-except-last": "After a discard, the player must turn up a face-down card, unless it is their last.",
 }
-LOCKS = {
+_LOCKS = {
     "face-up": "A face-up card cannot be replaced.",
     "column": "Once a column is all face up, its cards cannot be replaced.",
 }
@@ -85,8 +86,12 @@ def _as_lines(changes: dict[str, Any]) -> list[str]:
 def as_options(rules: Rules) -> list[str]:
     """The words of a command line that would choose these rules."""
     name = nearest_preset(rules)
-    changes = [f"{key}={_toml(value)}" for key, value in differences(rules, preset(name)).items()]
-    return ["--rules", name, *(word for change in changes for word in ("--set", change))]
+    return ["--rules", name, *(word for change in as_settings(rules, name) for word in ("--set", change))]
+
+
+def as_settings(rules: Rules, start: str) -> list[str]:
+    """What `--set` would take, to turn a preset into these rules."""
+    return [f"{key}={_toml(value)}" for key, value in differences(rules, preset(start)).items()]
 
 
 def to_toml(rules: Rules) -> str:
@@ -124,7 +129,7 @@ def _cards(rules: Rules) -> Iterator[str]:
         by_count.setdefault(count, []).append(rank)
     pack = [f"{count} {'each ' * (len(ranks) > 1)}of {' '.join(ranks)}" for count, ranks in by_count.items()]
     if rules.jokers:
-        pack.append(f"{counted(rules.jokers, 'joker')} (X)")
+        pack.append(counted(rules.jokers, "joker"))
     yield f"A pack has {listed(pack)}."
     if rules.decks == "auto":
         yield "Up to 4 players use one pack, and more use two."
@@ -145,7 +150,7 @@ def _turn(rules: Rules) -> Iterator[str]:
     yield f"A card taken from the pile {'may' if rules.put_back else 'may not'} be discarded again."
     yield f"A card that replaces a face-down one lies face {rules.placed}."
     if rules.locked != "none":
-        yield LOCKS[rules.locked]
+        yield _LOCKS[rules.locked]
     yield _FLIPS[rules.flip_on_discard]
     if rules.flip_turn:
         yield "In place of drawing, a player may turn up one of their face-down cards."
@@ -161,8 +166,8 @@ def _ending(rules: Rules) -> Iterator[str]:
     if rules.empty_stock == "end":
         yield "The turn that draws the stock's last card ends the hole too."
     yield f"If nobody closes, it ends after {counted(rules.turn_cap, 'turn')} each."
-    if cause := why_holes_cannot_end(rules):
-        yield cause
+    if why_holes_cannot_end(rules):
+        yield "Nobody can ever close a hole, as they can neither knock nor turn up every card in that time."
 
 
 def why_holes_cannot_end(rules: Rules) -> str | None:
@@ -180,15 +185,15 @@ def why_holes_cannot_end(rules: Rules) -> str | None:
 
 
 def _scoring(rules: Rules) -> Iterator[str]:
-    yield f"Cards score: {', '.join(f'{rank} = {rules.values[rank]}' for rank in rules.ranks)}."
+    yield f"Cards score: {', '.join(f'{spoken(rank)} = {rules.values[rank]}' for rank in rules.ranks)}."
     if rules.matches:
         yield f"Cards of one rank score 0 when they make {listed([_MATCHES[kind] for kind in rules.matches], 'or')}."
         if rules.match_keeps:
-            yield f"A matched {listed(rules.match_keeps, 'or')} keeps its value."
+            yield f"A matched {listed([*map(spoken, rules.match_keeps)], 'or')} keeps its value."
         if rules.match_score:
             yield f"Each match adds {rules.match_score}."
         for rank, strokes in rules.match_values.items():
-            yield f"A match of {rank}s adds {strokes}{' instead' * bool(rules.match_score)}."
+            yield f"A match of {spoken(rank)}s adds {strokes}{' instead' * bool(rules.match_score)}."
     else:
         yield "Nothing cancels."
     for count, strokes in rules.multi_match.items():

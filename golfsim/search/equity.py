@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from golfsim.engine.batch import BatchState
 from golfsim.engine.features.margins import Floats
+from golfsim.engine.games import next_starters
 from golfsim.engine.jit import kernel
 from golfsim.engine.policy import Player
 from golfsim.engine.rows import Ints
@@ -178,13 +179,7 @@ def _sample_of_holes(seated: tuple[Player, ...], rules: Rules) -> _Holes:
     sample = measured(_play_holes, seated, rules)
     players = len(seated)
     strokes, starter, closer = (sample[name].astype(np.int64) for name in ("strokes", "starter", "closer"))
-    in_turn = (starter + 1) % players
-    by_rule = {
-        "closer": np.where(closer == NONE, in_turn, closer),
-        "winner": strokes.argmin(1),
-        "loser": strokes.argmax(1),
-    }
-    following = by_rule.get(rules.starter, in_turn)
+    following = next_starters(rules, strokes, starter, closer)
     # Among copies of one agent, each hole serves for every seat. So the sample favours none of them.
     seats = range(players if len(set(seated)) == 1 else 1)
     pairs = [
@@ -193,8 +188,8 @@ def _sample_of_holes(seated: tuple[Player, ...], rules: Rules) -> _Holes:
         for rival in range(players)
         if rival != seat
     ]
-    mine, theirs, starters, next_starters = map(np.concatenate, zip(*pairs, strict=True))
-    return _Holes(mine, theirs, starters, next_starters, players, len(strokes))
+    mine, theirs, starters, followers = map(np.concatenate, zip(*pairs, strict=True))
+    return _Holes(mine, theirs, starters, followers, players, len(strokes))
 
 
 def _play_holes(seated: Sequence[Player], rules: Rules) -> Arrays:

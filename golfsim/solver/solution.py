@@ -79,6 +79,10 @@ def solution_of(rules: Rules, threads: int | None = None, progress: Progress | N
         return _latest[rules]
 
 
+def is_solving() -> bool:
+    return _solving.locked()
+
+
 def _solve(rules: Rules, threads: int, progress: Progress | None) -> Solution:
     size = Size(rules)
     grids = number_grids(rules)

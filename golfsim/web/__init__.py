@@ -1,1 +1,1 @@
-"""The page of `golfsim serve`. The browser keeps each game and draws what it is sent; the rules stay here."""
+"""The page of `golfsim serve`. The browser draws what it is sent. The rules, and all that is kept, stay here."""

@@ -1,34 +1,31 @@
-"""The routes. Each takes all that it needs in the request, and changes nothing on the server."""
+"""The server as a whole: its routes, its files, and how a failure is told."""
 
-import asyncio
-from collections.abc import Callable, Collection
+import sqlite3
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
 
-from fastapi import APIRouter, FastAPI, HTTPException, Request, Response
+from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import HTMLResponse, JSONResponse
+from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
-from pydantic import Field
 
-from golfsim.advice.hints import searched_hint
-from golfsim.errors import Face, GolfError, quoted
-from golfsim.rules.limits import MAX_PLAYERS
-from golfsim.web import form, screens, strategy
-from golfsim.web.form import RuleChoice
+from golfsim.errors import Face, GolfError
+from golfsim.solver.solution import is_solving
+from golfsim.web import game_routes, table_routes
 from golfsim.web.guard import Guard
-from golfsim.web.inputs import Strict
-from golfsim.web.limits import LONGEST_WAIT, SEARCHES_AT_ONCE
-from golfsim.web.positions import position_screen, read_link, view_in
-from golfsim.web.saved import Keeper, SavedGame, Step, read_saved, stored_key
-from golfsim.web.warmup import CompilerWatch, watching_the_compiler
-
-Json = dict[str, Any]
+from golfsim.web.services import Services, Shared
+from golfsim.web.store import Json, OutdatedError, data_folder
+from golfsim.web.warmup import watching_the_compiler
 
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+_ESCAPED_HASH = "/%23"
+_NOT_FOUND = """<!doctype html><html lang="en"><meta name="viewport" content="width=device-width"><title>Golf</title>
+<p>This link leads to nothing. <a href="/">Start again</a>.</p></html>"""
 
-api = APIRouter(prefix="/api")
+_api = APIRouter()
 
 
 class _PageFiles(StaticFiles):
@@ -41,161 +38,58 @@ class _PageFiles(StaticFiles):
 
 
 def make_app(hosts: Collection[str], token: str | None) -> FastAPI:
-    handlers: Any = {GolfError: _refuse, RequestValidationError: _refuse_shape}
-    app = FastAPI(openapi_url=None, exception_handlers=handlers, lifespan=watching_the_compiler)
-    app.state.compiler = CompilerWatch()
-    app.state.keeper = Keeper(stored_key())
-    app.state.searches = asyncio.Semaphore(SEARCHES_AT_ONCE)
-    app.include_router(api)
+    handlers: Any = {
+        GolfError: _refuse,
+        RequestValidationError: _refuse_shape,
+        OutdatedError: _refuse_outdated,
+        sqlite3.Error: _report_store,
+        404: _not_found,
+    }
+    app = FastAPI(openapi_url=None, exception_handlers=handlers, lifespan=_serving)
+    app.state.services = Services(data_folder())
+    for router in (_api, game_routes.api, table_routes.api):
+        app.include_router(router, prefix="/api")
     app.mount("/", _PageFiles(directory=Path(__file__).with_name("static"), html=True))
     app.add_middleware(Guard, hosts=hosts, token=token)
     return app
 
 
+@asynccontextmanager
+async def _serving(app: FastAPI) -> AsyncIterator[None]:
+    services = app.state.services
+    with watching_the_compiler(services.compiler):
+        yield
+    await run_in_threadpool(services.cards.close)
+
+
+@_api.get("/status")
+async def status(services: Shared) -> Json:
+    return {"compiling": services.compiler.is_compiling, "solving": is_solving()}
+
+
+def _told(text: str, status_code: int) -> Response:
+    return JSONResponse({"detail": text.encode(errors="replace").decode()}, status_code)
+
+
 async def _refuse(_: Request, error: GolfError) -> Response:
-    return JSONResponse({"detail": error.worded(Face.PAGE).encode(errors="replace").decode()}, 400)
+    return _told(error.worded(Face.PAGE), 400)
 
 
-async def _refuse_shape(request: Request, error: RequestValidationError) -> Response:
-    first = error.errors()[0]
-    return await _refuse(request, GolfError(f"The request's {quoted(first['loc'][-1])} is wrong: {first['msg']}."))
+async def _refuse_shape(*_: object) -> Response:
+    return _told("That could not be understood. Reload the page, and try again.", 400)
 
 
-class Table(RuleChoice):
-    players: int
+async def _refuse_outdated(*_: object) -> Response:
+    return _told("This game had moved on, perhaps in another tab. Here it is now.", 409)
 
 
-class NewGame(RuleChoice):
-    followed: bool
-    opponents: list[str] = Field(min_length=1, max_length=MAX_PLAYERS - 1)
-    seat: int
+async def _report_store(_: Request, error: sqlite3.Error) -> Response:
+    return _told(f"That could not be saved on the computer: {error}. All that came before it is kept.", 503)
 
 
-class Game(Strict):
-    game: Any
-
-
-class Tap(Game):
-    step: Step | None = None  # a step of the session, "undo", or "go on" for an agent's turn
-    hint: bool = False
-
-
-class Hole(Game):
-    hole: int
-
-
-class Query(Strict):
-    """One or the other."""
-
-    game: Any = None
-    position: Json | None = None
-
-
-@api.get("/status")
-async def status(request: Request) -> Json:
-    return {"compiling": request.app.state.compiler.is_compiling}
-
-
-@api.get("/options")
-def options() -> Json:
-    return form.options()
-
-
-@api.post("/rules")
-def rules(table: Table) -> Json:
-    return form.described(table.rules(), table.players)
-
-
-@api.get("/card")
-def card(preset: str, players: int) -> Response:
-    return HTMLResponse(strategy.card_page(RuleChoice(preset=preset, settings=[]).rules(), players))
-
-
-@api.get("/card.css")
-def card_style() -> Response:
-    return Response(strategy.stylesheet(), media_type="text/css")
-
-
-@api.post("/start")
-def start(new: NewGame, request: Request) -> SavedGame:
-    return _keeper(request).start(new.rules(), new.followed, new.opponents, new.seat)
-
-
-@api.post("/game")
-async def game(tap: Tap, request: Request) -> Json:
-    saved = read_saved(tap.game)
-    keeper = _keeper(request)
-
-    def after_tap() -> Json:
-        with keeper.opened(saved) as session:
-            if tap.step == "undo":
-                session.undo()
-            elif tap.step == "go on":
-                session.play_agents_turn()
-            elif tap.step is not None and session.awaits_agent:
-                raise GolfError("It is not your turn.")
-            elif tap.step is not None:
-                session.play(tap.step)
-            screen = screens.game_screen(session, saved.names, tap.hint)
-            return screen | {"game": keeper.saved(saved, session).model_dump()}
-
-    is_search = tap.step == "go on" and "montecarlo" in saved.opponents
-    return await (_search(request, after_tap) if is_search else run_in_threadpool(after_tap))
-
-
-@api.post("/position")
-def position(link: Json) -> Json:
-    return position_screen(read_link(link))
-
-
-@api.post("/advice")
-async def advice(query: Query, request: Request) -> Json:
-    def search() -> Json:
-        if query.position is not None:
-            view = view_in(read_link(query.position))[0]
-            seat = 0
-        else:
-            with _keeper(request).opened(read_saved(query.game)) as session:
-                if not session.awaits_my_move:
-                    raise GolfError("It is not your turn.")
-                view = session.view()
-                seat = session.me
-        return screens.shown_hint(searched_hint(view, screens.search_config(view)), seat)
-
-    return await _search(request, search)
-
-
-@api.post("/review")
-async def review(wanted: Hole, request: Request) -> Json:
-    saved = read_saved(wanted.game)
-
-    def search() -> Json:
-        with _keeper(request).opened(saved) as session:
-            return screens.review_screen(session, saved.names, wanted.hole)
-
-    return await _search(request, search)
-
-
-@api.post("/record")
-def record(wanted: Game, request: Request) -> Response:
-    saved = read_saved(wanted.game)
-    with _keeper(request).opened(saved) as session:
-        return Response(screens.record_of(session, saved), media_type="application/jsonl")
-
-
-def _keeper(request: Request) -> Keeper:
-    return request.app.state.keeper  # type: ignore[no-any-return]
-
-
-async def _search(request: Request, work: Callable[[], Json]) -> Json:
-    """Waits its turn, and is dropped if the browser has moved on by then."""
-    searches = request.app.state.searches
-    try:
-        async with asyncio.timeout(LONGEST_WAIT):
-            await searches.acquire()
-    except TimeoutError:
-        raise HTTPException(503, "golfsim is busy with other searches. Try again in a moment.") from None
-    try:
-        return {} if await request.is_disconnected() else await run_in_threadpool(work)
-    finally:
-        searches.release()
+async def _not_found(request: Request, _: Exception) -> Response:
+    """Some apps that pass a link on escape its #."""
+    path = request.scope["raw_path"].decode("latin-1")
+    if path.startswith(_ESCAPED_HASH):
+        return RedirectResponse("/#" + path.removeprefix(_ESCAPED_HASH), 303)
+    return HTMLResponse(_NOT_FOUND, 404)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from golfsim.interactive.seen import Seen
+from golfsim.interactive.unseen import HAND, TOP
 from golfsim.rules.cards import REMOVED
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import slot_name
@@ -16,6 +17,7 @@ def drawn(seen: Seen, rules: Rules, names: Sequence[str]) -> dict[str, Any]:
         "me": seen.me,
         "mover": seen.mover,
         "closer": seen.closer,
+        "closed_by": "out" if rules.knock == "never" else "knocked",
         "seats": [{"name": name, "cards": _grid(seen, rules, seat)} for seat, name in enumerate(names)],
         "top": _name(seen.top, rules),
         "held": _name(seen.held, rules),
@@ -27,6 +29,11 @@ def drawn(seen: Seen, rules: Rules, names: Sequence[str]) -> dict[str, Any]:
 def spot(seat: int, slot: int, rules: Rules) -> str:
     """The page's name for a place in a grid. Its other spots are `stock`, `pile`, `hand` and its buttons."""
     return f"{seat} {slot_name(slot, rules.columns)}"
+
+
+def spot_at(place: int, rules: Rules) -> str:
+    """The same for a place of `Unseen`."""
+    return {HAND: "hand", TOP: "pile"}.get(place) or spot(*divmod(place, rules.slots), rules)
 
 
 def spot_of(move: str, seat: int) -> str:

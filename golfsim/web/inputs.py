@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from golfsim.errors import GolfError, quoted
+from golfsim.errors import GolfError
 
 
 class Strict(BaseModel):
@@ -14,11 +15,14 @@ class Strict(BaseModel):
 
 @contextmanager
 def opening(what: str) -> Iterator[None]:
-    """Blames a link or a saved game for any refusal inside."""
+    """Blames a link or a saved game for any refusal inside, whose own words are for those who type such things."""
     try:
         yield
-    except GolfError as error:
-        raise GolfError(f"This {what} cannot be opened. {error}") from None
-    except ValidationError as failure:
-        field = quoted(failure.errors()[0]["loc"][0])
-        raise GolfError(f"This {what} cannot be opened. It is damaged, in its {field}.") from None
+    except (GolfError, ValidationError):
+        raise GolfError(f"This {what} cannot be opened. It is damaged, or was cut short.") from None
+
+
+def check_not_newer(what: str, stored: Any, newest: int) -> None:
+    found = stored.get("format") if isinstance(stored, dict) else None
+    if isinstance(found, int) and found > newest:
+        raise GolfError(f"This {what} cannot be opened. It is from a newer golfsim, so upgrade this one.")

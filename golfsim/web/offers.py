@@ -7,13 +7,13 @@ import numpy as np
 
 from golfsim.engine.effects import effects_of
 from golfsim.engine.view import View
-from golfsim.interactive.following import CARD, FollowedGame
-from golfsim.interactive.narration import tell_hole_winners, tell_winners
+from golfsim.interactive.following import CARD, CHECKED, START, FollowedGame
+from golfsim.interactive.narration import tell_hole_winners, tell_winners, whose
 from golfsim.interactive.session import NEXT_HOLE, Session
 from golfsim.interactive.unseen import HAND, TOP
+from golfsim.rules.cards import spoken
 from golfsim.rules.moves import Action, Phase, move_name, slot_name
-from golfsim.rules.wording import listed
-from golfsim.web.drawing import spot, spot_of
+from golfsim.web.drawing import spot, spot_at, spot_of
 
 
 @dataclass
@@ -22,18 +22,23 @@ class Offer:
     seat: int  # whose grid it is about
     ways: dict[str, str] = field(default_factory=dict)  # what to tap, for each thing that an opponent may have done
     spots: dict[str, str] = field(default_factory=dict)  # the step for each card that can be tapped
-    buttons: dict[str, str] = field(default_factory=dict)  # by label
-    knocker: str | None = None  # the opponent whose knock can be reported
+    buttons: dict[str, tuple[str, str]] = field(default_factory=dict)  # a label and a step, by the button's own place
+    instead: tuple[str, dict[str, str]] | None = None  # a button's label, and the spots after it has been tapped
     keys: dict[str, str | None] = field(default_factory=dict)  # by rank, with None for an impossible one
-    why_not: str | None = None  # of the impossible ones
     asked: str | None = None  # the spot whose card the keys name
+    to_check: list[str] = field(default_factory=list)  # spots
+    starters: list[tuple[str, str]] = field(default_factory=list)  # the name and the step of each who could start
 
 
 def offer_in(session: Session, names: Sequence[str]) -> Offer:
-    if session.game_is_over:
+    if isinstance(session, FollowedGame) and session.to_check:
+        offer = Offer("Are the marked cards right? Tap any that is not.", session.me)
+        offer.to_check = [spot_at(place, session.rules) for place in session.to_check]
+        offer.buttons["check"] = "They are right", CHECKED
+    elif session.game_is_over:
         offer = Offer(tell_winners(session, names), session.me)
     elif session.hole_is_over:
-        offer = Offer(tell_hole_winners(session, names), session.me, buttons={"Next hole": NEXT_HOLE})
+        offer = Offer(tell_hole_winners(session, names), session.me, buttons={"next": ("Next hole", NEXT_HOLE)})
     elif session.awaits_my_move:
         offer = _moves(session.view(), session.me, _my_prompt(session.view(), isinstance(session, FollowedGame)))
     elif not isinstance(session, FollowedGame):
@@ -49,14 +54,20 @@ def offer_in(session: Session, names: Sequence[str]) -> Offer:
 
 def _moves(view: View, seat: int, prompt: str) -> Offer:
     offer = Offer(prompt, seat)
-    labels = {"discard": "Discard it", "knock": "Knock", "pass": "No flip" if view.phase == Phase.FLIP else "Play on"}
+    passing = ("no-flip", "No flip") if view.phase == Phase.FLIP else ("play-on", "Play on")
+    buttons = {"discard": ("discard", "Discard"), "knock": ("knock", "Knock"), "pass": passing}
     for action in np.flatnonzero(view.legal[0]).tolist():
         move = move_name(action, view.phase, view.rules)
-        if move in labels:
-            offer.buttons[labels[move]] = move
+        if move in buttons:
+            place, label = buttons[move]
+            offer.buttons[place] = label, move
         if action not in (Action.KNOCK, Action.PASS):
             offer.spots[spot_of(move, seat)] = move
     return offer
+
+
+def _card(view: View, rank: int) -> str:
+    return spoken(view.ranks[rank])
 
 
 def _my_prompt(view: View, followed: bool) -> str:
@@ -66,7 +77,7 @@ def _my_prompt(view: View, followed: bool) -> str:
         return f"Tap a card of yours to {'turn it up' if rules.opening == 'flip' else 'look at it'}."
     if view.phase == Phase.PLACE:
         discarding = ", or discard it" * bool(legal[Action.DISCARD])
-        return f"Tap where the {view.ranks[view.held[0]]} goes{discarding}."
+        return f"Tap where the {_card(view, view.held[0])} goes{discarding}."
     if view.phase == Phase.FLIP:
         return "Tap a card of yours to flip."
     if view.phase == Phase.KNOCK:
@@ -87,16 +98,13 @@ def _their_moves(view: View, seat: int, names: Sequence[str]) -> Offer:
         offer.ways = drawing
     if view.phase != Phase.DRAW:
         return offer
-    offer.ways = {f"Took the {view.ranks[view.top[0]]}": "tap the pile"} | drawing
-    for slot, may_replace in enumerate(effects_of(view).may_replace[0].tolist()):
-        place = slot_name(slot, rules.columns)
-        if view.legal[0, Action.SLOT + slot]:
-            label = f"Flipped {place}" if rules.flip_turn else f"Peeked at {place}"
-            offer.buttons[label] = move_name(Action.SLOT + slot, view.phase, rules)
-        if may_replace:
-            offer.spots[spot(seat, slot, rules)] = f"swap {place}"
-    if offer.buttons.pop("Knock", None):
-        offer.knocker = name
+    offer.ways = {f"Took the {_card(view, view.top[0])}": "tap the pile"} | drawing
+    places = [slot_name(slot, rules.columns) for slot in np.flatnonzero(effects_of(view).may_replace[0]).tolist()]
+    if looks := {tapped: move for tapped, move in offer.spots.items() if move not in ("stock", "take")}:
+        offer.instead = "Flipped a card" if rules.flip_turn else "Paid to peek", looks
+    offer.spots |= {f"{seat} {place}": f"swap {place}" for place in places}
+    if "knock" in offer.buttons:
+        offer.buttons["knock"] = f"{name} knocked", "knock"
     return offer
 
 
@@ -106,8 +114,8 @@ def _their_prompt(view: View, name: str) -> str:
     if view.phase == Phase.FLIP:
         return f"Tap the card that {name} flipped."
     if view.taken[0]:
-        return f"Tap where {name} put the {view.ranks[view.held[0]]}."
-    return f"What did {name} do?"
+        return f"Tap where {name} put the {_card(view, view.held[0])}."
+    return f"What did {name} do{' on their last turn' * bool(view.closer[0] > 0)}?"
 
 
 def _naming(game: FollowedGame, place: int, names: Sequence[str]) -> Offer:
@@ -117,21 +125,20 @@ def _naming(game: FollowedGame, place: int, names: Sequence[str]) -> Offer:
     if place == HAND:
         return Offer(f"Which card did {'you' if mover == game.me else names[mover]} draw?", mover, asked="hand")
     seat, slot = divmod(place, game.rules.slots)
-    whose = "your" if seat == game.me else f"{names[seat]}'s"
-    where = f"{whose} {slot_name(slot, game.rules.columns)}"
+    where = f"{whose(seat, game.me, names)} {slot_name(slot, game.rules.columns)}"
     if game.mover is None:
-        prompt = f"Play has ended. Turn the cards over: what is {where}?"
+        prompt = f"Turn the cards over. What is {where}?"
     else:
         prompt = f"Which card came out of {where}?" if game.view().phase == Phase.PLACE else f"What is {where}?"
     return Offer(prompt, seat, asked=spot(seat, slot, game.rules))
 
 
 def _add_reports(offer: Offer, game: FollowedGame, names: Sequence[str]) -> None:
-    """The cards that could be named, and a knock that was taken not to have come."""
+    """The cards that could be named, a knock that was taken not to have come, and who else could start."""
     if (knocker := game.may_have_knocked) is not None:
-        offer.knocker = names[knocker]
+        offer.buttons["knock"] = f"{names[knocker]} knocked", "knock"
+    if game.may_choose_starter:
+        offer.starters = [(name, f"{START}{seat}") for seat, name in enumerate(names)]
     if (possible := game.possible_cards()) is None:
         return
     offer.keys = {rank: CARD + rank if can else None for rank, can in zip(game.rules.ranks, possible, strict=True)}
-    if impossible := [rank for rank, step in offer.keys.items() if step is None]:
-        offer.why_not = game.why_not(listed(impossible, "or"))

@@ -9,20 +9,20 @@ from pydantic import Field
 from golfsim.advice.answer import on_the_turn, usual_turn, view_of
 from golfsim.advice.assumptions import with_what_is_forced
 from golfsim.advice.hints import quick_hint
-from golfsim.advice.position import parse_card, parse_cards, parse_position_grid
+from golfsim.advice.position import parse_card, parse_cards, parse_fees, parse_position_grid
 from golfsim.advice.question import Question
 from golfsim.advice.reading import read_position
 from golfsim.engine.view import View
-from golfsim.errors import Face, GolfError, check_format
+from golfsim.errors import Face, GolfError, quoted
 from golfsim.interactive.narration import YOU
 from golfsim.interactive.seen import Seen
-from golfsim.rules.cards import HIDDEN, join_grid
+from golfsim.rules.cards import HIDDEN, join_grid, spoken
 from golfsim.rules.limits import MAX_PLAYERS, MIN_PLAYERS
 from golfsim.rules.model import Rules
-from golfsim.rules.wording import listed, title
+from golfsim.rules.wording import describe, listed
 from golfsim.web.drawing import drawn, opponent_names
-from golfsim.web.form import RuleChoice
-from golfsim.web.inputs import opening
+from golfsim.web.house_rules import RuleChoice, game_name
+from golfsim.web.inputs import check_not_newer, opening
 from golfsim.web.screens import SEARCH_SEED, search_config, shown_hint
 
 LINK_FORMAT = 1
@@ -33,13 +33,15 @@ _QUESTIONS = {
     "taken": "Where does my take go?",
     "knock": "Should I knock?",
     "flip": "Which card do I flip?",
-    "open": "Which card do I open?",
+    "open": "Which card do I look at first?",
 }
 
 
 class Link(RuleChoice):
-    format: int
-    grids: list[str] = Field(min_length=MIN_PLAYERS, max_length=MAX_PLAYERS)  # the asker's first. "" is all face down
+    format: int = Field(ge=1)  # the page writes it last, so a link that was cut short lacks it
+    grids: list[str] = Field(
+        min_length=MIN_PLAYERS, max_length=MAX_PLAYERS
+    )  # the asker's first. All "" before any card
     ask: Literal["draw", "drawn", "taken", "knock", "flip", "open"] = "draw"
     top: str | None = None
     held: str | None = None
@@ -52,9 +54,12 @@ class Link(RuleChoice):
 
 
 def read_link(fields: dict[str, Any]) -> Link:
+    check_not_newer("link", fields, LINK_FORMAT)
     with opening("link"):
-        check_format(fields.get("format"), LINK_FORMAT)
-        return Link.model_validate(fields)
+        link = Link.model_validate(fields)
+        if any(link.grids) and not all(link.grids):
+            raise GolfError
+        return link
 
 
 def position_screen(link: Link) -> dict[str, Any]:
@@ -63,17 +68,18 @@ def position_screen(link: Link) -> dict[str, Any]:
         rules = link.rules()
         counts = rules.counts(len(link.grids))
         seen = _seen(link, rules)
-        used = Counter([*seen.cards.ravel().tolist(), seen.top, seen.held, *parse_cards("seen", link.seen, rules)])
+    used = Counter([*seen.cards.ravel().tolist(), seen.top, seen.held])
     spent = [name for rank, name in enumerate(rules.ranks) if used[rank] >= counts[rank] and not rules.endless]
     screen = {
-        "title": title(rules),
+        "title": game_name(rules),
+        "rules": describe(rules),
         "table": drawn(seen, rules, [YOU, *opponent_names(len(link.grids))]),
         "questions": {ask: _QUESTIONS[ask] for ask in _QUESTIONS if _can_arise(ask, rules)},
         "has_secrets": rules.has_secrets,
         "has_fees": rules.peek_cost > 0,
         "removes": rules.remove_matches,
         "spent": spent,
-        "why_not": f"No {listed(spent, 'or')} is left: every one is on the table." if spent else None,
+        "why_not": f"No {listed([*map(spoken, spent)], 'or')} is left: every one is on the table." if spent else None,
     }
     try:
         view, notes = view_in(link)
@@ -89,6 +95,9 @@ def view_in(link: Link) -> tuple[View, list[str]]:
         raise GolfError("Tap the card in hand, and say what it is.")
     if link.ask not in _HOLDING and link.top is None:
         raise GolfError("Tap the pile, and say what its top card is. Then tap each other card that you know.")
+    if link.ask == "knock" and rules.knock == "never":
+        raise GolfError("Nobody knocks in this game. Ask where a card goes, and the advice says whether to go out.")
+    _check_typed(link, rules)
     mine, *theirs = _grids(link, rules)
     position = read_position(
         rules,
@@ -115,12 +124,24 @@ def view_in(link: Link) -> tuple[View, list[str]]:
     return view, notes
 
 
+def _check_typed(link: Link, rules: Rules) -> None:
+    """The fields that are typed, in the page's own words for them."""
+    for field, text in (("the buried discards", link.seen), ("the stock", link.stock)):
+        for word in text.replace(",", " ").split():
+            try:
+                parse_cards("", word, rules)
+            except GolfError:
+                raise GolfError(f"In {field}, {quoted(word)} is not a card of this game.") from None
+    if link.turn is not None and not 1 <= link.turn <= rules.turn_cap + rules.last_lap:
+        raise GolfError(f"Your turn number is from 1 to {rules.turn_cap}. Correct it, or leave it blank.")
+    try:
+        parse_fees(link.fees, len(link.grids))
+    except GolfError:
+        raise GolfError("Give what each player has paid to peek, yours first, as in 0 2.") from None
+
+
 def _can_arise(ask: str, rules: Rules) -> bool:
-    needs = {
-        "knock": rules.knock == "after-turn",
-        "flip": rules.flip_on_discard != "never",
-        "open": rules.opening_cards,
-    }
+    needs = {"flip": rules.flip_on_discard != "never", "open": rules.opening_cards}
     return bool(needs.get(ask, True))
 
 

@@ -1,58 +1,111 @@
-"""All that the page shows of a game, of its review, and of a hint."""
+"""All that the page shows of a game in progress, and of a hint."""
 
-import math
 from dataclasses import asdict
 from typing import Any
 
-import numpy as np
-
-from golfsim.advice.hints import Hint, question_in_play, quick_hint
-from golfsim.advice.judge import Grades, Judge
-from golfsim.advice.wording import as_order
+from golfsim.advice.hints import Hint, quick_hint
+from golfsim.advice.wording import capitalised
+from golfsim.engine.scorecard import scorecard
 from golfsim.engine.view import View
-from golfsim.errors import GolfError
-from golfsim.interactive.narration import tell_moves, tell_scoring
-from golfsim.interactive.seen import Seen
+from golfsim.interactive.following import CARD, START, FollowedGame
+from golfsim.interactive.mending import entries
+from golfsim.interactive.narration import tell_moves, tell_scoring, with_article
 from golfsim.interactive.session import Session
-from golfsim.records.format import HUMAN, record_lines
-from golfsim.rules.moves import move_name
-from golfsim.rules.wording import counted, describe, title
+from golfsim.rules.cards import card_name, join_grid, spoken
+from golfsim.rules.wording import describe, listed
 from golfsim.runs.config import RunConfig, checked_threads
-from golfsim.stats.estimates import with_interval
-from golfsim.web.drawing import drawn, spot_of
+from golfsim.web.drawing import drawn, spot, spot_at, spot_of
+from golfsim.web.house_rules import RuleChoice, game_name
 from golfsim.web.offers import offer_in
 from golfsim.web.saved import SavedGame
-from golfsim.web.strategy import card_address
 
 SEARCH_SEED = 1  # so that a position always gets the same advice. It has nothing to do with any deal
-_SLIGHT = 0.005  # strokes. A loss that would print as 0
-_SLIGHT_CHANCE = 0.005
-_95 = 1.96  # standard errors
 
 
-def game_screen(session: Session, names: list[str], with_hint: bool) -> dict[str, Any]:
-    rules = session.rules
-    scores = session.scores
-    number = len(session.holes)
+def about(session: Session, saved: SavedGame) -> dict[str, Any]:
+    """For the list of games."""
+    label = f"{_title(session, saved)}, {'with' if saved.followed else 'against'} {listed(saved.opponents)}"
+    progress = "Finished" if session.game_is_over else _hole(session)
+    return {"label": label, "progress": progress, "holes": len(session.scores), "is_over": session.game_is_over}
+
+
+def _title(session: Session, saved: SavedGame) -> str:
+    return saved.rules_name or game_name(session.rules)
+
+
+def _hole(session: Session) -> str:
+    rules, number = session.rules, len(session.holes)
+    return f"Hole {number}, to {rules.target}" if rules.target else f"Hole {number} of {rules.game_holes}"
+
+
+def game_screen(session: Session, saved: SavedGame, with_hint: bool) -> dict[str, Any]:
+    """A followed game always has its hint."""
+    rules, names = session.rules, saved.names
     story = list(tell_moves(session.events, session, names))
-    hinting = with_hint and session.awaits_my_move
-    return {
-        "title": title(rules),
+    is_scored = session.hole_is_over and not session.holes[-1].typed
+    is_hinting = (with_hint or saved.followed) and session.awaits_my_move
+    screen = {
+        "title": _title(session, saved),
         "rules": describe(rules),
-        "card": card_address(rules, session.players),
-        "hole": f"Hole {number}, to {rules.target}" if rules.target else f"Hole {number} of {rules.game_holes}",
+        "setting": RuleChoice.of(rules).model_dump() | {"players": session.players},
+        "followed": saved.followed,
+        "hole": _hole(session),
+        "hole_number": len(session.holes),
         "table": drawn(session.seen(), rules, names),
         "offer": asdict(offer_in(session, names)),
-        "hint": shown_hint(quick_hint(view := session.view(), search_config(view)), session.me) if hinting else None,
-        "story": story + list(tell_scoring(session, names)) if session.hole_is_over else story,
-        "scores": scores,
-        "totals": np.sum([[0] * session.players, *scores], axis=0).tolist(),
+        "hint": shown_hint(quick_hint(view := session.view(), search_config(view)), session.me) if is_hinting else None,
+        "story": story + list(tell_scoring(session, names)) if is_scored else story,
+        "last": _last_step(session, story, names),
+        "scores": session.scores,
+        "totals": session.totals,
+        "parts": _score_parts(session) if is_scored else None,
         "awaits_me": session.awaits_my_move,
         "awaits_agent": session.awaits_agent,
         "hole_is_over": session.hole_is_over,
         "game_is_over": session.game_is_over,
         "can_undo": session.can_undo,
+        "can_redo": bool(saved.undone) and not session.awaits_agent,
+        "entries": [],
+        "entry_at": {},
     }
+    if isinstance(session, FollowedGame):
+        screen["entries"] = [asdict(entry) for entry in entries(session, len(session.holes) - 1, names)]
+        screen["entry_at"] = {spot_at(place, rules): step for place, step in session.trail.steps.items()}
+    return screen
+
+
+def _last_step(session: Session, story: list[str], names: list[str]) -> str:
+    """In words, so that a slip is seen at once."""
+    if session.holes[-1].typed:
+        return "This hole's scores were entered by hand."
+    if isinstance(session, FollowedGame) and session.places_in(len(session.holes) - 1):
+        if session.steps[-1].startswith(START):
+            return f"{names[session.mover or 0]} will start."
+        is_no_move = session.moments[-1].mover is None or session.has_half_a_move or not story
+        if session.steps[-1].startswith(CARD) and is_no_move:
+            entry = entries(session, len(session.holes) - 1, names)[-1]
+            return f"{capitalised(entry.where)}: {with_article(spoken(entry.rank))}."
+    has_closed = bool(session.events) and session.events[-1].closed
+    return " ".join(story[-2:] if has_closed else story[-1:]) or "The cards are dealt."
+
+
+def _score_parts(session: Session) -> list[dict[str, Any]]:
+    """For each seat: its sum in words, such as "17 + 10 for being beaten", and the spots of its matched cards."""
+    rules, seen = session.rules, session.seen()
+    parts = []
+    for seat, (strokes, fees) in enumerate(zip(session.scores[-1], session.fees, strict=True)):
+        grid = join_grid([card_name(rank, rules.ranks) for rank in seen.cards[seat].tolist()], rules.columns)
+        scored = scorecard(grid, rules)
+        on_cards = sum(card["strokes"] for card in scored.cards)
+        terms = {
+            "for matches": scored.strokes - on_cards,
+            "for peeks": fees,
+            "for being beaten" if session.penalised else "for ending it": strokes - scored.strokes - fees,
+        }
+        added = [f" {'+' if amount > 0 else '-'} {abs(amount)} {why}" for why, amount in terms.items() if amount]
+        matched = [spot(seat, slot, rules) for slot, card in enumerate(scored.cards) if card["matched"]]
+        parts.append({"sum": f"{on_cards}{''.join(added)} = {strokes}" if added else str(strokes), "matched": matched})
+    return parts
 
 
 def search_config(view: View) -> RunConfig:
@@ -62,58 +115,3 @@ def search_config(view: View) -> RunConfig:
 
 def shown_hint(hint: Hint, seat: int) -> dict[str, Any]:
     return asdict(hint) | {"spots": [spot_of(move, seat) for move in hint.moves]}
-
-
-def review_screen(session: Session, names: list[str], hole: int) -> dict[str, Any]:
-    """`hole` is counted from 1."""
-    if not 1 <= hole <= len(session.scores):
-        raise GolfError(f"There is no hole {hole} to review: this game has finished {len(session.scores)}.")
-    events = session.at_end_of(hole - 1).events
-    moves = [(event.view, event.action) for event in events if event.view and event.view.legal.sum() > 1]
-    judge = Judge(session.rules, session.players)
-    for_the_game = bool(moves) and question_in_play(moves[0][0], 0).aim == "game"
-    graded = [judge.grade(view, np.array([action]), SEARCH_SEED, for_the_game) for view, action in moves]
-    lost = with_interval(sum(each.loss[0] for each in graded), _95 * math.hypot(*(each.loss_se[0] for each in graded)))
-    playouts = sum(each.playouts[0] for each in graded)
-    method = (
-        f"{playouts:,} playouts by {judge.name}, seed {SEARCH_SEED}. ± is the 95% interval" if playouts else judge.name
-    )
-    aim = " This near the end, a move is marked only if it gave up some of the chance to win the game." * for_the_game
-    from_me = names[session.me :] + names[: session.me]
-    return {
-        "holes": len(session.scores),
-        "summary": f"You scored {session.scores[hole - 1][session.me]}, and gave away {lost} strokes "
-        f"in {counted(len(moves), 'decision')}.",
-        "method": f"A loss is the shortfall from the best move, from what you knew.{aim} Judged by {method}.",
-        "decisions": [
-            _decision(*move, grade, for_the_game, from_me) for move, grade in zip(moves, graded, strict=True)
-        ],
-    }
-
-
-def _decision(view: View, played: int, grade: Grades, for_the_game: bool, names: list[str]) -> dict[str, Any]:
-    best = int(grade.best[0])
-    loss = float(grade.loss[0])
-    half_width = _95 * float(grade.loss_se[0])
-    is_mistake = grade.game_loss[0] > _SLIGHT_CHANCE if for_the_game else loss > max(half_width, _SLIGHT)
-    played_spot, best_spot = (spot_of(move_name(action, view.phase, view.rules), 0) for action in (played, best))
-    return {
-        "table": drawn(Seen.of_view(view), view.rules, names),
-        "turn": int(view.turn[0]) + 1 if view.phase else None,
-        "played": as_order(played, view),
-        "played_spot": played_spot,
-        "better": as_order(best, view) if is_mistake else None,
-        "better_spot": best_spot if is_mistake else None,
-        "loss": loss,
-        "loss_figure": f"{100 * grade.game_loss[0]:z.1f}" if for_the_game else with_interval(loss, half_width),
-        "loss_unit": "points of the chance to win the game" if for_the_game else "strokes",
-    }
-
-
-def record_of(session: Session, saved: SavedGame) -> bytes:
-    """The finished holes. The seed would tell the cards to come, and real cards have none."""
-    if not session.scores:
-        raise GolfError("No hole is finished yet, so there is nothing to record.")
-    holes = [{key: hole[key] for key in hole if key not in ("seed", "deal")} for hole in session.transcripts]
-    names = [*saved.opponents[: saved.seat], HUMAN, *saved.opponents[saved.seat :]]
-    return record_lines(holes, session.rules, names)

@@ -3,12 +3,14 @@
 import errno
 import io
 import ipaddress
+import logging
 import secrets
 import socket
 import threading
 import webbrowser
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import psutil
@@ -30,7 +32,7 @@ def serve(
     """Serves the page for following a real game, playing and reviewing, until Ctrl-C.
 
     Args:
-        port: 0 takes any that is free. A browser keeps its games by address, so keep to one port.
+        port: 0 takes any that is free.
         lan: Whether other devices on the local network may open it, with a token that is new at each start.
         open_browser: Whether to open the page here.
         show: Given text, shows it.
@@ -51,7 +53,7 @@ def serve(
         show(f"Golf is at {here}")
         if lan:
             show(_invitation([f"http://{address}{ending}" for address in addresses]))
-        show("Press Ctrl-C to stop. Games are kept in the browser, and carry on at the next start.")
+        show("Press Ctrl-C to stop. Games are kept on this computer, and carry on at the next start.")
         threading.Thread(target=warm_up, daemon=True).start()
         if open_browser:
             threading.Thread(target=webbrowser.open, args=[here], daemon=True).start()
@@ -61,7 +63,7 @@ def serve(
 
 def _run_until_interrupted(server: "uvicorn.Server", listener: socket.socket) -> None:
     """On a thread of its own, since in a notebook this one already has an event loop."""
-    with ThreadPoolExecutor(1) as pool:
+    with _quiet_once_stopping(server), ThreadPoolExecutor(1) as pool:
         serving = pool.submit(server.run, [listener])
         try:
             while not wait([serving], timeout=0.2).done:  # Windows delivers Ctrl-C only between waits
@@ -69,6 +71,21 @@ def _run_until_interrupted(server: "uvicorn.Server", listener: socket.socket) ->
             serving.result()
         finally:
             server.should_exit = True
+
+
+@contextmanager
+def _quiet_once_stopping(server: "uvicorn.Server") -> Iterator[None]:
+    """A search that is under way is cut off then, which uvicorn would report as a crash."""
+
+    def is_serving(_: logging.LogRecord) -> bool:
+        return not server.should_exit
+
+    log = logging.getLogger("uvicorn.error")
+    log.addFilter(is_serving)
+    try:
+        yield
+    finally:
+        log.removeFilter(is_serving)
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -1,9 +1,7 @@
 """Compiling before the first tap, and knowing when it is going on."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AbstractContextManager
 
-from fastapi import FastAPI
 from numba.core import event
 
 from golfsim.advice.analysis import analyse
@@ -32,11 +30,8 @@ class CompilerWatch(event.Listener):  # type: ignore[misc]
         del self._holders[-1:]
 
 
-@asynccontextmanager
-async def watching_the_compiler(app: FastAPI) -> AsyncIterator[None]:
-    """For as long as the app is served, and no longer."""
-    with event.install_listener("numba:compiler_lock", app.state.compiler):
-        yield
+def watching_the_compiler(watch: CompilerWatch) -> AbstractContextManager[None]:
+    return event.install_listener("numba:compiler_lock", watch)  # type: ignore[no-any-return]
 
 
 def warm_up() -> None:

@@ -14,6 +14,7 @@ TABLES = [
     ("four-card-blind", TIGHT | {"knock": "never", "flip_on_discard": "optional"}, 4, "random"),
     ("four-card", TIGHT | {"peek_cost": 1, "put_back": True, "placed": "down", "knock": "never"}, 4, "random"),
     ("six-card", TIGHT | {"remove_matches": True, "opening_cards": 0, "starter": "closer"}, 3, "random"),
+    ("six-card", {"flip_turn": True, "locked": "column", "empty_stock": "end", "starter": "winner"}, 4, "random"),
 ]
 FIELDS = {*VIEW_FIELDS, "placed", "public", "reshuffled", "legal"} - {"hole_id", "noise"}
 
@@ -45,7 +46,7 @@ def test_a_reported_game_has_the_engines_views_and_scores_in_few_taps(folder, pr
             assert transcript[key] == getattr(hole.record, key)
         assert sorted(transcript["moves"]) == sorted(hole.record.moves)  # a forced opening may be in another order
     assert max(len(turn) - ("knock" in turn or "flip" in " ".join(turn)) for turn in reporter.turns) <= 3
-    assert not changes or any(event.reshuffled for hole in (0, 1) for event in game.at_end_of(hole).events)
+    assert "deck" not in changes or any(event.reshuffled for hole in (0, 1) for event in game.at_end_of(hole).events)
 
 
 def test_undo_goes_back_through_every_step_and_hole(folder):

@@ -16,12 +16,16 @@ class Server:
         (folder / "page.key").write_bytes(KEY)
         self._environment = os.environ | {"GOLFSIM_DATA_DIR": str(folder), "PYTHONUTF8": "1"}
         self._flags = flags
+        self.errors = folder / "errors.txt"
         self.port = 0
         self.start()
 
     def start(self):
         command = [sys.executable, "-m", "golfsim", "serve", "--no-open", "--port", str(self.port), *self._flags]
-        self._process = subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8", env=self._environment)
+        with self.errors.open("a") as errors:
+            self._process = subprocess.Popen(
+                command, stdout=subprocess.PIPE, stderr=errors, encoding="utf-8", env=self._environment
+            )
         self.printed = ""
         while "Ctrl-C" not in self.printed:
             line = self._process.stdout.readline()
@@ -47,7 +51,12 @@ class Server:
         connection.close()
         return reply
 
+    def get(self, route, status=200):
+        return self._read(self.request(f"/api/{route}"), status)
+
     def ask(self, route, status=200, **body):
-        reply = self.request(f"/api/{route}", body)
+        return self._read(self.request(f"/api/{route}", body), status)
+
+    def _read(self, reply, status):
         assert reply.status == status, reply.text
         return json.loads(reply.text) if status == 200 else json.loads(reply.text)["detail"]

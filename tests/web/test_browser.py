@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 
 import numpy as np
 import pytest
@@ -11,135 +10,86 @@ import golfsim
 from golfsim.rules.cards import REMOVED
 from golfsim.rules.model import PRESETS
 from golfsim.rules.moves import slot_name
-from golfsim.web.offers import offer_in
 from tests.interactive.reporting import Reporter, recorded
 from tests.support import SAMPLES
+from tests.web.browser import (
+    NEEDS_CHROMIUM,
+    SEARCHES,
+    SIZES,
+    TAP_EACH,
+    cards,
+    expect,
+    followed,
+    key,
+    press,
+    scrolls_sideways,
+    selector_of,
+    tap,
+)
 
-playwright = pytest.importorskip("playwright.sync_api", reason="The page's browser tests need Playwright.")
-expect = playwright.expect
-CHROMIUM = next(filter(None, map(shutil.which, ["chromium-headless-shell", "chromium", "chromium-browser"])), None)
-pytestmark = [
-    pytest.mark.slow,
-    pytest.mark.skipif(not CHROMIUM, reason="The page's browser tests need chromium on the PATH."),
-]
-
-SIZES = {"phone": {"width": 390, "height": 750}, "desktop": {"width": 1280, "height": 800}}
-LONG_ENOUGH_TO_COMPILE = 240_000  # ms
-TAP = """async (target) => {
-    target.click();
-    while (document.body.ariaBusy) await new Promise((wake) => setTimeout(wake, 5));
-}"""
-TAP_EACH = f"""async (selectors) => {{
-    const tables = [];
-    for (const selector of selectors) {{
-        const cards = [...document.querySelectorAll(".felt .card")];
-        tables.push(Object.fromEntries(cards.map((card) => [card.dataset.spot, card.ariaLabel.split(/: |,/)[1]])));
-        await ({TAP})(document.querySelector(selector));
-    }}
-    return tables;
-}}"""
-SEARCHES = "**/api/advice"  # which are slow, and so are stopped unless a test is about one
+pytestmark = NEEDS_CHROMIUM
 MARKUP = "<b>Ann</b>"
-expect.set_options(timeout=LONG_ENOUGH_TO_COMPILE)
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"])
+def choose(page, name, choice):
+    """`name` is a question about the rules, or the form's own name for a control."""
+    control = f'select[data-focus="{name}"]'
+    page.locator(control).select_option(label=choice)
+    expect(page.locator(f"{control} [selected]")).to_have_text(choice)
 
 
-@pytest.fixture
-def visit(browser, server):
-    """Opens the page in a new browser profile. No script may fail, and nothing be asked of another host."""
-    contexts, faults = [], []
-
-    def opened(size, ending=""):
-        contexts.append(browser.new_context(viewport=SIZES[size], reduced_motion="reduce"))
-        page = contexts[-1].new_page()
-        page.set_default_timeout(LONG_ENOUGH_TO_COMPILE)
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("request", lambda request: server.address in request.url or faults.append(request.url))
-        page.route(SEARCHES, lambda route: route.abort())
-        page.goto(server.address + ending)
-        return page
-
-    yield opened
-    for context in contexts:
-        context.close()
-    assert faults == []
-
-
-def tap(page, selector):
-    """Without Playwright's own click, which waits for several frames to be painted."""
-    page.locator(selector).first.evaluate(TAP)
-
-
-def cards(page):
-    """The table as a screen reader has it, without the marks of a hint."""
-    page.wait_for_selector(".felt")
-    return page.eval_on_selector_all(".felt .card", "cards => cards.map(card => card.ariaLabel.split(',')[0])")
-
-
-def set_table(page, door, preset, players, holes=1):
+def set_table(page, door, game, players):
     page.get_by_role("link", name=door).click()
-    page.get_by_label("Game").first.select_option(preset)
-    page.get_by_text("House rules").click()
-    page.get_by_label("Game holes").fill(str(holes))
-    page.get_by_label("Players").select_option(str(players))
+    choose(page, "game", game)
+    tap(page, "#house summary")
+    choose(page, "How long is a game?", "1 hole")
+    choose(page, "players", str(players))
 
 
-def selector_of(game, step):
-    offer = offer_in(game, ["?"] * game.players)
-    if step.startswith("card "):
-        return f'.key[data-rank="{step[5:]}"]:enabled'
-    spots = [spot for spot, offered in offer.spots.items() if offered == step]
-    return f'button[data-spot="{spots[0]}"]' if spots else f'[data-step="{step}"]'
-
-
-def scrolls_sideways(page):
-    return page.evaluate("document.documentElement.scrollWidth > innerWidth")
-
-
-def downloaded(page, path):
+def downloaded(page, label, path):
     with page.expect_download() as download:
-        page.get_by_role("button", name="Download the record").click()
+        press(page, label)
     download.value.save_as(path)
-    return json.loads(path.read_text())
+    return path.read_text()
 
 
-@pytest.mark.parametrize(("size", "preset", "players"), [("phone", "six-card-knock", 4), ("desktop", "four-card", 2)])
-def test_following_a_real_game(visit, folder, size, preset, players):
+@pytest.mark.parametrize(
+    ("size", "preset", "game", "players"),
+    [("phone", "six-card-knock", "Six-card Golf with knocking", 4), ("desktop", "four-card", "Four-card Golf", 2)],
+)
+def test_following_a_real_game(visit, folder, size, preset, game, players):
     page, selectors = visit(size), []
     holes = recorded("r.jsonl", "greedy:knock_at=30", golfsim.Rules.load(preset, game_holes=1), players)
     Reporter(holes, 0, lambda game, step: selectors.append(selector_of(game, step)))
-    set_table(page, "Follow a real game", preset, players)
+    set_table(page, "Follow a real game", game, players)
     page.get_by_label("Opponent 1").fill(MARKUP)
-    page.get_by_role("button", name="Start following").click()
+    press(page, "Start following")
     page.wait_for_selector(".keys")
     page.keyboard.press("1")
-    expect(page.locator('[data-spot="pile"]')).to_have_accessible_name("Pile: 10 face up")
-    tap(page, "text=Undo")
+    expect(page.locator(".last")).to_have_text("The first discard: a 10.")
+    press(page, "Undo")
     is_refined = False
     for selector in selectors:
         tap(page, selector)
         if not is_refined and page.locator(".hand-pile .known").count() and page.locator(".hint").count():
-            expect(page.locator(".card.advised .mark")).to_have_text("★ Best")
-            expect(page.locator(".headline")).to_contain_text("knock")
+            expect(page.locator(".card.advised .mark")).to_have_attribute("data-words", "★ Best")
             before, is_refined = cards(page), True
+            page.wait_for_selector(".hint button")
+            controls = page.query_selector_all(".view button:not(.hint *)")
+            places = [control.bounding_box() for control in controls]
             page.unroute(SEARCHES)
+            press(page, "Try again")
+            expect(page.locator(".chance")).to_contain_text("Chance of winning the hole")
+            assert [control.bounding_box() for control in controls] == places
+            page.route(SEARCHES, lambda route: route.abort())
             page.reload()
             assert cards(page) == before
-            expect(page.locator(".chance")).to_contain_text("Chance of winning the hole")
-            page.route(SEARCHES, lambda route: route.abort())
-            assert not scrolls_sideways(page)
-            expect(page.locator(".panel")).to_be_in_viewport(ratio=0.99)
     assert is_refined
     record = holes[0][0].record
-    expect(page.locator(".panel tbody td:last-child")).to_have_text([str(strokes) for strokes in record.strokes])
+    expect(page.locator(".result td:last-child")).to_have_text([str(strokes) for strokes in record.strokes])
     expect(page.locator(".name").first).to_have_text(MARKUP)
-    page.get_by_text("Scores and reviews").click()
-    assert downloaded(page, folder / "mine.jsonl")["grids"] == record.grids
+    tap(page, "#reviews summary")
+    assert json.loads(downloaded(page, "Download the record", folder / "mine.jsonl"))["grids"] == record.grids
     assert golfsim.load_records("mine.jsonl").holes["strokes"].tolist() == record.strokes
 
 
@@ -159,7 +109,7 @@ def as_shown(view):
 
 
 @pytest.mark.parametrize("preset", PRESETS)
-def test_a_recorded_game_tapped_in_gives_the_engines_view_at_each_decision(visit, folder, preset):
+def test_a_recorded_game_tapped_in_gives_the_engines_view_at_each_decision(visit, server, folder, preset):
     players = 3 if preset.startswith("four") else 2  # two would have the server solve four-card-open
     holes = recorded("r.jsonl", "greedy", golfsim.Rules.load(preset, game_holes=1, target=0), players)
     selectors, views = [], {}
@@ -169,27 +119,21 @@ def test_a_recorded_game_tapped_in_gives_the_engines_view_at_each_decision(visit
         before=lambda game, step: selectors.append(selector_of(game, step)),
         deciding=lambda _, view: views.update({len(selectors): view}),
     )
-    page = visit("phone", "#new/follow")
-    page.get_by_label("Game").first.select_option(preset)
-    page.get_by_label("Players").select_option(str(players))
-    tap(page, "text=Start following")
+    page = visit("phone", followed(server, preset, ["Ann", "Bo"][: players - 1]))
     page.wait_for_selector(".felt")
     tables = page.evaluate(TAP_EACH, selectors)
     assert views
     for number, view in views.items():
         assert as_shown(view).items() <= tables[number].items()
-    # What the page does not draw, tests/interactive checks for these same steps.
-    stored = page.evaluate("localStorage['golfsim.game.' + location.hash.split('/')[1]]")
-    assert json.loads(stored)["game"]["steps"] == reporter.game.steps
-    assert not scrolls_sideways(page)
+    expect(page.locator(".result td:last-child")).to_have_text([str(strokes) for strokes in reporter.game.totals])
 
 
 @pytest.mark.parametrize("size", SIZES)
 def test_playing_and_reviewing(visit, folder, size):
     page = visit(size)
-    set_table(page, "Play against agents", "six-card", 2)
-    page.get_by_label("Opponent 1").select_option("greedy")
-    page.get_by_role("button", name="Deal").click()
+    set_table(page, "Play against agents", "Six-card Golf", 2)
+    choose(page, "opponent 0", "A beginner (greedy)")
+    press(page, "Deal")
     dealt = cards(page)
     page.locator('button[data-spot="0 c2"]').press("Enter")
     expect(page.locator(".mine .up")).to_have_count(1)
@@ -198,132 +142,171 @@ def test_playing_and_reviewing(visit, folder, size):
     expect(page.locator(".mine .up")).to_have_count(0)
     assert cards(page) == dealt
     expect(page.locator(".hint")).to_have_count(0)
-    tap(page, "button:text-is('Hint')")
-    tap(page, "button.advised")
-    tap(page, ".mine button")
+    press(page, "Hint")
+    page.wait_for_timeout(400)  # or it would be taken for the last Enter's bounce
+    page.locator("button.advised").press("Enter")
+    expect(page.locator(".mine .up")).to_have_count(1)
+    page.wait_for_timeout(400)
+    page.keyboard.press("Enter")
+    page.wait_for_selector('button[data-spot="pile"]')
+    expect(page.locator(".bar :focus")).to_have_count(0)
     for _ in range(4):  # which takes whatever lies there, so some of it is wrong
-        if page.wait_for_selector('button[data-spot="pile"], .scorecard').get_attribute("data-spot"):
+        if page.wait_for_selector('button[data-spot="pile"], .result').get_attribute("data-spot"):
             tap(page, 'button[data-spot="pile"]')
             tap(page, ".mine button.down")
     expect(page.locator(".prompt")).to_contain_text("the game, with a total of")
 
-    page.get_by_role("link", name="Review this hole").click()
+    tap(page, "a.review")
     expect(page.locator(".decisions li")).to_have_count(10)
-    expect(page.locator(".mark")).to_have_count(2)
-    assert set(page.locator(".mark").all_inner_texts()) == {"★ Better", "Played"}
+    assert {mark.get_attribute("data-words") for mark in page.locator(".mark").all()} == {"★ Better", "Played"}
     losses = [float(text.split()[1]) for text in page.locator(".loss").all_inner_texts()]
-    downloaded(page, folder / "mine.jsonl")
-    assert sum(losses) == pytest.approx(golfsim.review("mine.jsonl", mistakes=0, seed=1).loss, abs=0.2)
+    downloaded(page, "Download the record", folder / "mine.jsonl")
+    # Each is from playouts of its own, and is rounded.
+    assert sum(losses) == pytest.approx(golfsim.review("mine.jsonl", mistakes=0, seed=1).loss, rel=0.15, abs=1)
     assert not scrolls_sideways(page)
 
 
+def test_games_and_rules_that_a_browser_kept_move_to_the_server(visit):
+    page = visit("phone")
+    stored = [
+        json.loads((SAMPLES / "page" / f"{kind}-game-format-1.json").read_text()) for kind in ("followed", "played")
+    ]
+    setup = {
+        "format": 1,
+        "preset": "nine-card",
+        "settings": ["jokers=2"],
+        "players": 3,
+        "seat": 1,
+        "names": [None, "Bo"],
+    }
+    items = {f"golfsim.game.{each['game']['id']}": json.dumps(each) for each in stored}
+    items |= {"golfsim.setup": json.dumps(setup), "golfsim.game.1": '{"format": 1, "ga'}
+    page.evaluate("items => Object.assign(localStorage, items) && null", items)
+    page.reload()
+    expect(page.locator(".games")).to_contain_text("A game in this browser that is damaged")
+    for each, scores in zip(stored, (["5", "22", "19"], ["13", "20"]), strict=True):
+        other = visit("desktop", f"#game/{each['game']['id']}")
+        expect(other.locator(".result td:last-child")).to_have_text(scores)
+    other = visit("phone", "#new/follow")
+    expect(other.get_by_label("Opponent 2")).to_have_value("Bo")
+    expect(other.get_by_label("Game").first).to_have_value("kept Earlier house rules")
+    expect(other.get_by_label("Any jokers?")).to_have_value("2")
+
+
 def test_a_restarted_server_loses_no_game(visit, server):
-    pages = []
-    for size, name in zip([*SIZES, *SIZES], ["followed"] * 2 + ["played"] * 2, strict=True):
-        stored = json.loads((SAMPLES / "page" / f"{name}-game-format-1.json").read_text())
-        page = visit(size)
-        key = f"golfsim.game.{stored['game']['id']}"
-        page.evaluate("([key, text]) => localStorage.setItem(key, text)", [key, json.dumps(stored)])
-        page.reload()
-        tap(page, "text=Carry on")
-        pages.append((page, cards(page)))
+    page = visit("phone", followed(server, "six-card", ["Ann"], ["card 5", "open a1"]))
+    page.wait_for_selector(".felt")
     server.stop()
     try:
-        for page, _ in pages:
-            tap(page, '[data-step="next hole"]')
-            expect(page.get_by_role("alert")).to_contain_text("nothing is lost")
+        tap(page, key("K"))
+        expect(page.get_by_role("alert")).to_contain_text("nothing is lost")
     finally:
         server.start()
-    for page, before in pages:
-        tap(page, "text=Try again")
-        page.reload()
-        expect(page.locator("h1")).to_have_text("Hole 2 of 9")
-        tap(page, "text=Undo")
-        assert cards(page) == before
+    press(page, "Try again")
+    expect(page.locator(".last")).to_have_text("You turn up a K in a1.")
 
 
-def test_it_says_when_it_is_compiling_or_thinking(visit):
-    page, held = visit("phone"), []
-    page.route("**/api/options", lambda route: held.append(route))
+def test_it_says_why_it_waits_and_no_wait_lasts_for_ever(visit, server):
+    page, held = visit("phone", followed(server, "six-card", ["Ann"], ["card 5", "open a1"])), []
+    page.wait_for_selector(".felt")
+    page.route("**/tap", lambda route: held.append(route), times=1)
     page.route("**/api/status", lambda route: route.fulfill(json={"compiling": True}))
-    tap(page, "text=Follow a real game")
-    expect(page.get_by_role("status")).to_contain_text("Compiling")
+    page.locator(key("K")).evaluate("key => key.click()")
+    expect(page.get_by_role("status")).to_contain_text("Getting ready")
     page.route("**/api/status", lambda route: route.fulfill(json={"compiling": False}))
     expect(page.get_by_role("status")).to_have_text("Thinking…")
-    held[0].continue_()
+    page.wait_for_timeout(1500)
+    press(page, "Undo")
+    expect(page.locator(".last")).to_have_text("The first discard: a 5.")
     expect(page.locator("#status")).to_be_hidden()
 
+    page.route("**/tap", lambda route: held.append(route), times=1)
+    page.clock.install()
+    page.locator(".near .seat .move").first.evaluate("card => card.click()")
+    page.clock.fast_forward(30_000)
+    expect(page.get_by_role("alert")).to_contain_text("not answering")
 
-def test_a_second_tab_keeps_up_with_the_game(visit):
-    page = visit("desktop", "#new/follow")
-    tap(page, "text=Start following")
+
+def test_two_tabs_keep_up_and_never_overwrite_each_other(visit, server):
+    address = followed(server, "six-card", ["Ann"])
+    page, other = visit("desktop", address), visit("phone", address)
+    page.route("**/revision", lambda route: route.abort())
     page.wait_for_selector(".felt")
-    other = page.context.new_page()
-    other.goto(page.url)
-    tap(other, '.key[data-rank="7"]')
-    expect(page.locator('[data-spot="pile"]')).to_have_accessible_name("Pile: 7 face up")
+    tap(other, key("7"))
+    tap(page, key("8"))
+    expect(page.locator(".last")).to_contain_text("had moved on")
+    assert "Pile: 7 face up" in cards(page)
+    press(page, "Undo")
+    expect(other.locator(".last")).to_have_text("The cards are dealt.")
 
 
 def test_a_position_is_set_up_and_linked_to(visit):
     page = visit("phone")
-    set_table(page, "Set up a position", "six-card", 4)
-    page.get_by_role("button", name="Lay out the cards").click()
-    tap(page, '.key[data-rank="K"]')
+    set_table(page, "Set up a position", "Six-card Golf", 4)
+    press(page, "Lay out the cards")
+    tap(page, key("K"))
     for spot in ("0 a1", "1 a1", "2 a1", "3 a1"):
         tap(page, f'[data-spot="{spot}"]')
-        tap(page, '.key[data-rank="K"]')
+        if spot != "3 a1":
+            tap(page, key("K"))
     expect(page.locator('.key[data-rank="K"]')).to_be_disabled()
     expect(page.locator(".why-not")).to_have_text("No K is left: every one is on the table.")
-    tap(page, '.key[data-rank="9"]')
+    tap(page, key("9"))
     expect(page.locator(".headline")).to_contain_text("Take the K for")
-    friend = visit("desktop", "#" + page.get_by_label("Link to this position").input_value().partition("#")[2])
-    assert cards(friend) == cards(page)
+
+    page.get_by_label("Your turn number").press_sequentially("3")
+    page.keyboard.press("Tab")
+    page.keyboard.type("J 10 Z", delay=60)
+    page.keyboard.press("Tab")
+    expect(page.locator(".prompt")).to_contain_text("'Z' is not a card")
+    expect(page.get_by_label("Buried discards")).to_have_value("J 10 Z")
+    link = "#" + page.get_by_label("Link to this position").input_value().partition("#")[2]
+    for ending in (f"{link}.", link.replace("#", "%23")):
+        assert cards(visit("desktop", ending)) == cards(page)
+    expect(visit("phone", link.rpartition("&grid=")[0]).get_by_role("alert")).to_contain_text("cut short")
 
 
 def test_damage_gives_a_message_and_a_way_to_start_again(visit, server):
     link = (SAMPLES / "page" / "link-format-1.txt").read_text().strip()
     page = visit("phone", link)
-    assert cards(page)[-2:] == [
-        "You b2: K face down and looked at",
-        "You c2: 2 face up",
-    ]
-    page.evaluate("localStorage.setItem('golfsim.game.1', '{\"format\": 1, \"ga'); localStorage['golfsim.setup'] = 7")
-    for ending in (link[:-40], "#game/1", "#elsewhere"):
+    assert cards(page)[-2:] == ["You b2: K face down and looked at", "You c2: 2 face up"]
+    for ending in (link[: link.rindex("grid=") + 5], "#game/1", "#elsewhere"):
         page.goto(server.address + ending)
-        expect(page.get_by_role("alert")).to_contain_text("cannot be opened")
-        page.get_by_role("link", name="Start again").click()
-        expect(page.locator(".games")).to_contain_text("A damaged game")
-    set_table(page, "Follow a real game", "skyjo", 8)
-    page.get_by_label("Rows").fill("7")
-    page.get_by_role("button", name="Start following").click()
-    expect(page.get_by_role("alert")).to_contain_text("rows should be less than or equal to 3")
-    page.get_by_label("Rows").fill("3")
-    page.get_by_label("Players").focus()
-    page.reload()
-    expect(page.get_by_text("You are playing skyjo with game_holes = 1.")).to_be_visible()
-    page.get_by_role("button", name="Start following").click()
-    expect(page.locator(".seat")).to_have_count(8)
-    assert not scrolls_sideways(page)
+        expect(page.get_by_role("alert")).to_contain_text(re.compile("cannot be opened|no such game"))
+        tap(page, "text=Start again")
+        page.wait_for_selector(".door")
+
+
+def test_rules_are_named_kept_and_downloaded(visit, folder):
+    page = visit("phone")
+    set_table(page, "Follow a real game", "Nine-card Golf with lines", 2)
+    choose(page, "What does a beaten knocker get?", "Double the score")
+    expect(page.locator("#read")).to_contain_text("has a positive score doubled")
+    press(page, "Keep these rules")
+    page.get_by_label("Name").fill(MARKUP)
+    press(page, "Keep them")
+    expect(page.get_by_label("Game").first).to_have_value(f"kept {MARKUP}")
+    downloaded(page, "Download as a rule file", folder / "mine.toml")
+    assert golfsim.Rules.load("mine.toml") == golfsim.Rules.load("nine-card-lines", penalty="double", game_holes=1)
+    press(page, "Start following")
+    expect(page.locator(".titles p")).to_have_text(MARKUP)
 
 
 @pytest.mark.parametrize("size", SIZES)
-def test_the_strategy_card_is_shown_where_there_is_one(visit, size):
-    page = visit(size)
-    set_table(page, "Play against agents", "six-card-knock", 3)
-    page.get_by_label("Jokers").fill("2")
-    page.get_by_label("Jokers").blur()
-    expect(page.get_by_text("You are playing six-card-knock with jokers = 2")).to_be_visible()
-    expect(page.get_by_text("Strategy card")).to_have_count(0)
-    page.get_by_role("button", name="Back to the preset").click()
-    expect(page.get_by_text("Strategy card")).to_have_count(1)
-    page.get_by_role("button", name="Deal").click()
-    page.wait_for_selector(".felt")
-    page.get_by_text("Strategy card").click()
+def test_the_strategy_card_is_shown_or_offered(visit, server, size):
+    page = visit(size, followed(server, "six-card-knock", ["Ann"], settings=["jokers=3"]))
+    page.route("**/card/make", lambda route: route.fulfill(json={"is_ready": False, "done": 0.25, "failed": False}))
+    tap(page, "#strategy summary")
+    press(page, "Make the card")
+    expect(page.locator("#strategy")).to_contain_text("Making the card: 25%")
+
+    page = visit(size, followed(server, "six-card-knock", ["Ann", "Bo"]))
+    tap(page, "#strategy summary")
     card = page.locator(".strategy")
-    expect(card).to_contain_text("Basic strategy: six-card-knock, 4 players")
+    expect(card).to_contain_text("Basic strategy: Six-card Golf with knocking, 3 to 8 players")
     expect(card.locator("figure")).to_have_count(3)
     assert not scrolls_sideways(page)
-    tap(page, "button[data-spot]")
+    tap(page, key("5"))
     expect(card).to_be_visible()
 
     with page.context.expect_page() as opened:

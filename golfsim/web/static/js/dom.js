@@ -51,29 +51,43 @@ export function header(title, subtitle, ...tools) {
   return el("header", { class: "bar" }, home, titles, tools);
 }
 
-/** Draws a screen. The keyboard keeps its place, or else goes to the first of `next` that there is. */
-export function show(content, next = []) {
-  const screen = document.getElementById("screen");
+export function fold(id, title, ...content) {
+  return el("details", { id }, el("summary", { "data-focus": id }, title), content);
+}
+
+/** `fetchText` gives the file's content. */
+export function downloadButton(label, name, fetchText) {
+  return button(label, async ({ target }) => {
+    target.parentElement.querySelector(".trouble")?.remove();
+    try {
+      const href = URL.createObjectURL(new Blob([await fetchText()]));
+      el("a", { href, download: name }).click();
+      setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    } catch (error) {
+      target.after(el("span", { class: "trouble", role: "alert" }, error.message));
+    }
+  });
+}
+
+export function show(content, next) {
+  redraw(document.getElementById("screen"), content, next);
+}
+
+/** The keyboard keeps its place, or else goes to the first of `next` that there is. */
+export function redraw(screen, content, next = []) {
   const focused = document.activeElement;
   const usesKeyboard = screen.contains(focused) && focused.matches(":focus-visible");
   const open = [...screen.querySelectorAll("details[open][id]")].map((details) => details.id);
   replace(screen, content);
   for (const id of open) document.getElementById(id)?.setAttribute("open", "");
   if (!usesKeyboard) return;
-  const same = `[data-focus="${CSS.escape(focused.dataset.focus ?? "")}"]:enabled`;
-  const targets = [same, ...next, "button:enabled"].map((selector) => screen.querySelector(selector));
-  targets.find(Boolean)?.focus();
-}
-
-/** Does one tap's work. A tap made meanwhile was meant for a table that has gone, so it is dropped. */
-export async function alone(work) {
-  if (document.body.ariaBusy) return;
-  document.body.ariaBusy = "true";
-  try {
-    await work();
-  } finally {
-    document.body.ariaBusy = null;
-  }
+  const same = `[data-focus="${CSS.escape(focused.dataset.focus ?? "")}"]:not(:disabled, .fixable)`;
+  // A moment later, as the advice that says which card is best is drawn next.
+  queueMicrotask(() => {
+    const target = [same, ...next].map((selector) => screen.querySelector(selector)).find(Boolean);
+    target?.focus({ preventScroll: true });
+    if (target?.setSelectionRange && target.type === "text") target.setSelectionRange(focused.selectionStart, focused.selectionEnd);
+  });
 }
 
 /** For screen readers, which would miss a change in a screen that is drawn anew. */

@@ -30,6 +30,11 @@ const HATS = {
   X: "M39 58q-1-9-8-8 7-9 16 0 0-8 5-11 5 3 5 11 9-9 16 0-7-1-8 8Z",
 };
 
+/** A rank as people say it. */
+export function spoken(rank) {
+  return rank === "X" ? "joker" : rank;
+}
+
 function pip(suit, x, y, scale) {
   return svg("path", { d: suit.path, transform: `translate(${x} ${y}) scale(${scale})` });
 }
@@ -52,16 +57,17 @@ function middle(rank, suit) {
   return pip(suit, 51, 73, 2.2);
 }
 
-function withCorners(rank, mark, centre) {
-  const corner = () => [svg("text", { class: "index", x: rank.length > 1 ? 21 : 16, y: 30 }, rank), mark?.()];
-  const opposite = svg("g", { transform: "translate(100 140) scale(-.72)" }, corner());
-  return svg("g", { class: "full" }, corner(), opposite, centre);
+function joker() {
+  const word = svg("text", { class: "word", x: 50, y: 28 }, "JOKER");
+  return [STAR.ink, svg("g", { class: "full" }, word, figure("X", STAR)), svg("g", { class: "brief" }, pip(STAR, 50, 70, 3.6))];
 }
 
 function suited(rank, ranks) {
-  const suit = rank === "X" ? STAR : SUITS[ranks.indexOf(rank) % SUITS.length];
+  if (rank === "X") return joker();
+  const suit = SUITS[ranks.indexOf(rank) % SUITS.length];
   const brief = svg("g", { class: "brief" }, svg("text", { class: "big", x: 50, y: 72 }, rank), pip(suit, 50, 106, 2));
-  return [suit.ink, withCorners(rank, () => pip(suit, 15, 44, 0.7), middle(rank, suit)), brief];
+  const index = svg("text", { class: "index", x: rank.length > 1 ? 21 : 16, y: 30 }, rank);
+  return [suit.ink, svg("g", { class: "full" }, index, pip(suit, 15, 44, 0.7), middle(rank, suit)), brief];
 }
 
 function numbered(rank, ranks) {
@@ -74,6 +80,6 @@ function numbered(rank, ranks) {
 /** A pack with no picture cards is drawn as plain numbers. */
 export function face(rank, ranks) {
   const hasPictures = ["A", "J", "Q", "K"].some((picture) => ranks.includes(picture));
-  const [ink, ...parts] = (hasPictures ? suited : numbered)(rank, ranks);
+  const [ink, ...parts] = (hasPictures || rank === "X" ? suited : numbered)(rank, ranks);
   return svg("svg", { class: `face ${ink}`, viewBox: "0 0 100 140", "aria-hidden": "true" }, parts);
 }

@@ -1,145 +1,118 @@
-// A game in progress, with real cards or against agents.
+// A game in progress, with real cards or against agents: keeping up with the server, which has it.
 
-import { drawHint, drawReasons, marksOf, refine } from "./advice.js";
-import { ask } from "./api.js";
-import { alone, announce, button, classes, el, header, show } from "./dom.js";
-import { drawKeys } from "./keys.js";
-import { drawScorecard, recordButton } from "./scorecard.js";
-import { keepGame, loadGame, whenChangedElsewhere } from "./storage.js";
-import { drawStrategy } from "./strategy.js";
-import { drawTable } from "./table.js";
+import { advise } from "./advice.js";
+import { ask, Outdated, Refusal } from "./api.js";
+import { closeDialog, complainInDialog } from "./dialog.js";
+import { announce } from "./dom.js";
+import { Fixing } from "./fixing.js";
+import { drawGame } from "./game-view.js";
+import { alone } from "./taps.js";
 
 const AGENT_PAUSE_MS = 650; // time to see each turn
-const LATEST_LINES = 3;
-const NEXT_STOPS = [".advised:enabled", ".primary", ".large button", ".key:enabled"];
+const CHECK_EVERY_MS = 2000; // for a change made in another tab, or on another device
 
 export async function openGame(id, leaving) {
-  await new GamePage(loadGame(id), leaving).load();
-  whenChangedElsewhere(id, () => location.reload(), leaving);
+  await new GamePage(encodeURIComponent(id), leaving).open();
 }
 
 class GamePage {
-  #game;
+  #route;
   #leaving;
-  #screen;
-  #trouble = null;
-  #moment = new AbortController(); // ends with the next tap, and with it all that was waiting on this screen
+  #moment = new AbortController(); // ends with the next screen, and with it all that was waiting on this one
+  #isPaused = false;
+  id;
+  screen;
+  fixing;
+  advice = null;
+  notice = null; // in place of the last move
+  trouble = null; // a message, and perhaps a way to try again
+  mode = null; // "fix" or "instead", each of which changes what a tap on a card does
 
-  constructor(game, leaving) {
-    this.#game = game;
+  constructor(id, leaving) {
+    this.id = id;
+    this.#route = `games/${id}`;
     this.#leaving = leaving;
     leaving.addEventListener("abort", () => this.#moment.abort());
   }
 
-  async load(step = null, hint = Boolean(this.#game?.followed)) {
-    const screen = await ask("game", { game: this.#game, step, hint }, this.#leaving);
-    if (step) keepGame(screen.game, about(screen));
-    const before = this.#screen?.table;
-    this.#game = screen.game;
-    this.#screen = screen;
-    this.#trouble = null;
+  async open() {
+    this.#show(await ask(this.#route, null, this.#leaving));
+    const timer = setInterval(() => this.#keepUp(), CHECK_EVERY_MS);
+    this.#leaving.addEventListener("abort", () => clearInterval(timer));
+    document.addEventListener("visibilitychange", () => this.#keepUp(), { signal: this.#leaving });
+  }
+
+  step(step) {
+    this.send("tap", { step });
+  }
+
+  hint() {
+    this.#load(`${this.#route}?hint=true`, null, null);
+  }
+
+  send(route, body, notice = null) {
+    this.#load(`${this.#route}/${route}`, { ...body, revision: this.screen.revision }, notice);
+  }
+
+  toggle(mode) {
+    this.mode = this.mode === mode ? null : mode;
+    drawGame(this);
+  }
+
+  #load(route, body, notice) {
+    alone(async (stop) => {
+      try {
+        const screen = await ask(route, body, stop);
+        if (!this.#leaving.aborted) this.#show(screen, notice);
+      } catch (error) {
+        if (stop.aborted || this.#leaving.aborted) return;
+        if (error instanceof Outdated) return this.#catchUp(body.step === "go on" ? null : error.message);
+        if (complainInDialog(error.message)) return;
+        const retry = error instanceof Refusal ? () => this.#catchUp() : () => this.#load(route, body, notice);
+        this.trouble = { message: error.message, label: error instanceof Refusal ? "Carry on" : "Try again", retry };
+        drawGame(this);
+      }
+    });
+  }
+
+  async #catchUp(notice = null) {
+    try {
+      this.#show(await ask(this.#route, null, this.#leaving), notice);
+    } catch (error) {
+      this.trouble = { message: error.message, label: "Try again", retry: () => this.#catchUp(notice) };
+      if (!this.#leaving.aborted) drawGame(this);
+    }
+  }
+
+  /** A failure here can wait until the person next taps. */
+  async #keepUp() {
+    if (document.hidden || document.body.ariaBusy) return;
+    const { signal } = this.#moment;
+    const latest = await ask(`${this.#route}/revision`, null, signal, { isQuiet: true }).catch(() => null);
+    if (!latest || document.body.ariaBusy) return;
+    if (latest.revision > this.screen.revision) await this.#catchUp();
+    else if (this.screen.awaits_agent && this.#isPaused) this.#goOn();
+  }
+
+  /** The agents wait while the tab is out of sight. */
+  #goOn() {
+    this.#isPaused = document.hidden || Boolean(document.body.ariaBusy);
+    if (!this.#isPaused) this.step("go on");
+  }
+
+  #show(screen, notice = null) {
+    if (screen.revision < this.screen?.revision) return;
+    const before = this.screen?.table;
     this.#moment.abort();
     this.#moment = new AbortController();
-    this.#draw(before);
-    announce(screen.story.at(-1), screen.offer.prompt, screen.hint?.headline);
-    this.#goOn(this.#moment.signal);
+    const { signal } = this.#moment;
+    const search = () => ask(`${this.#route}/advice`, { revision: screen.revision }, signal, { isQuiet: true });
+    Object.assign(this, { screen, notice, trouble: null, mode: null, advice: screen.hint && advise(screen.hint, search, signal) });
+    this.fixing = new Fixing(this.id, screen, (...change) => this.send(...change));
+    this.#isPaused = false;
+    closeDialog();
+    drawGame(this, before);
+    announce(notice ?? screen.last, screen.offer.prompt, screen.hint?.headline);
+    if (screen.awaits_agent) setTimeout(() => signal.aborted || this.#goOn(), AGENT_PAUSE_MS);
   }
-
-  #goOn(signal) {
-    const screen = this.#screen;
-    if (screen.awaits_agent) setTimeout(() => signal.aborted || this.#send("go on"), AGENT_PAUSE_MS);
-    if (!screen.hint) return;
-    refine(screen.hint, { game: this.#game }, signal, (hint) => {
-      screen.hint = hint;
-      this.#draw();
-      announce(hint.headline, hint.knock, hint.gap, hint.chance);
-    });
-  }
-
-  #send(step, hint) {
-    const complain = (error) => {
-      this.#trouble = { message: error.message, retry: () => this.#send(step, hint) };
-      if (!this.#leaving.aborted) this.#draw();
-    };
-    alone(() => this.load(step, hint).catch(complain));
-  }
-
-  #taps(steps) {
-    const possible = Object.entries(steps).filter(([, step]) => step);
-    return Object.fromEntries(possible.map(([name, step]) => [name, () => this.#send(step)]));
-  }
-
-  #draw(before) {
-    const { table, offer, hint, totals, scores, hole_is_over: isOver, can_undo: canUndo } = this.#screen;
-    const look = {
-      before,
-      seat: offer.seat,
-      asked: offer.asked,
-      taps: this.#taps(offer.spots),
-      marks: marksOf(hint),
-      scores: isOver ? scores.at(-1).map(String) : scores.length > 0 && totals.map((total) => `total ${total}`),
-    };
-    const undo = button("Undo", () => this.#send("undo"), { class: "button quiet", "aria-keyshortcuts": "u", disabled: !canUndo });
-    const room = el("div", { class: "room" }, drawTable(table, look), this.#drawPanel(), this.#drawLedger());
-    show([header(this.#screen.hole, this.#screen.title, undo), room], NEXT_STOPS);
-  }
-
-  #drawPanel() {
-    const { table, offer, hint, story, hole_is_over: isOver } = this.#screen;
-    const trouble = this.#trouble;
-    const latest = el("div", { class: "latest" }, story.slice(-LATEST_LINES).map((line) => el("p", {}, line)));
-    const knock = offer.knocker && button(`${offer.knocker} knocked?`, () => this.#send("knock"), { "data-step": "knock" });
-    const ways = Object.entries(offer.ways).map(([deed, tap]) => el("li", {}, el("strong", {}, deed), " ", tap));
-    return el(
-      "section",
-      { class: classes({ panel: true, playing: !isOver, followed: this.#game.followed }), "aria-label": "Your next step" },
-      trouble && el("p", { class: "trouble", role: "alert" }, trouble.message, " ", button("Try again", trouble.retry)),
-      !hint && !isOver && latest,
-      drawHint(hint),
-      el("div", { class: "step" }, el("p", { class: "prompt" }, offer.prompt), knock),
-      ways.length > 0 && el("ul", { class: "ways" }, ways),
-      el("div", { class: "buttons" }, this.#drawButtons()),
-      isOver && [drawScorecard(this.#screen), latest],
-      Object.keys(offer.keys).length > 0 && drawKeys(table.ranks, this.#taps(offer.keys), offer.why_not),
-    );
-  }
-
-  #drawButtons() {
-    const screen = this.#screen;
-    const moves = Object.entries(screen.offer.buttons).map(([label, step]) => {
-      const advised = screen.hint?.moves[0] === step;
-      const kind = classes({ button: true, advised, primary: step === "next hole" });
-      return button(label, () => this.#send(step), { class: kind, "data-step": step });
-    });
-    const review = `#review/${this.#game.id}/${screen.scores.length}`;
-    return [
-      moves,
-      screen.awaits_me && !screen.hint && button("Hint", () => this.#send(null, true)),
-      screen.game_is_over && el("a", { class: "button primary", href: "#" }, "New game"),
-      screen.hole_is_over && el("a", { class: "button", href: review }, "Review this hole"),
-    ];
-  }
-
-  #drawLedger() {
-    const { story, scores, rules, hint, card } = this.#screen;
-    const fold = (id, title, ...content) => el("details", { id }, el("summary", {}, title), content);
-    const reviews = scores.map((_, hole) =>
-      el("a", { class: "button", href: `#review/${this.#game.id}/${hole + 1}` }, `Review hole ${hole + 1}`),
-    );
-    const links = el("div", { class: "buttons" }, reviews, recordButton(this.#game));
-    return el(
-      "section",
-      { class: "ledger" },
-      drawReasons(hint),
-      scores.length > 0 && fold("scores", "Scores and reviews", drawScorecard(this.#screen), links),
-      story.length > 0 && fold("story", "This hole so far", el("ol", {}, story.map((line) => el("li", {}, line)))),
-      drawStrategy(card),
-      fold("rules", "The rules", rules.map((paragraph) => el("p", {}, paragraph))),
-    );
-  }
-}
-
-function about({ game, title, hole, scores, game_is_over: isOver }) {
-  const label = `${title} ${game.followed ? "with" : "against"} ${game.opponents.join(", ")}`;
-  return { label, progress: isOver ? "Finished" : hole, holes: scores.length };
 }

@@ -1,59 +1,41 @@
-// A control for every rule. The server lists them, and each change becomes a setting such as jokers=2.
+// The rules of a table: the server's questions, the rules read back, and keeping them under a name.
 
-import { el, labelled, select, tick } from "./dom.js";
+import { ask, request } from "./api.js";
+import { answering, confirmFirst, openDialog } from "./dialog.js";
+import { button, downloadButton, el, fold, labelled, select } from "./dom.js";
+import { drawStrategy } from "./strategy.js";
 
-/** `change` is given the new list of settings. */
-export function drawHouseRules(fields, settings, change) {
-  const changed = new Map(settings.map((setting) => String(setting).split(/=(.*)/).slice(0, 2)));
-  const entry = (key, usual) => ({
-    value: changed.get(key) ?? String(usual),
-    set(value) {
-      if (value === String(usual) || value === "") changed.delete(key);
-      else changed.set(key, value);
-      change([...changed].map((pair) => pair.join("=")));
-    },
-  });
-  return fields.map((field) => {
-    const name = field.key[0].toUpperCase() + field.key.slice(1).replaceAll("_", " ");
-    const help = el("p", { class: "aside" }, field.help);
-    return el("div", { class: "rule" }, CONTROLS[field.kind](name, field, entry), help);
-  });
+/** `change` sends a change of the form to the server, and `redraw` is given the form that another route returns. */
+export function drawHouseRules(form, change, redraw) {
+  const { "": first = [], ...more } = form.questions;
+  const isChanged = String(form.choice.settings) !== String(form.unchanged);
+  const question = ({ text, choices, chosen }) =>
+    labelled(text, select(choices.map((choice) => [choice, choice]), chosen, (choice) => change({ answer: [text, choice] }), { "data-focus": text }));
+  const group = ([heading, questions], index) => fold(`more-${index}`, heading, el("div", { class: "fields" }, questions.map(question)));
+  const tools = [
+    isChanged && button("Back to the usual rules", () => change({ settings: form.unchanged })),
+    !form.problem && button("Keep these rules", () => askForName(form, redraw)),
+    !form.problem && downloadButton("Download as a rule file", "golf-rules.toml", () => request("rules/file", form.choice)),
+    form.kept_as && button("Delete these rules", () => askToDelete(form.kept_as, redraw)),
+  ];
+  const asked = el("div", { class: "fields questions" }, first.map(question), !form.problem && fold("more", "More", Object.entries(more).map(group)));
+  return [
+    fold("house", isChanged ? "House rules (changed)" : "House rules", asked, el("p", { class: "buttons" }, tools)),
+    !form.problem && fold("read", "Read the rules back", form.paragraphs.map((paragraph) => el("p", {}, paragraph))),
+    !form.problem && drawStrategy({ ...form.choice, players: form.players }),
+  ];
 }
 
-function input(type, { value, set }) {
-  return el("input", { type, value, onchange: (event) => set(event.target.value.trim()) });
+function askForName(form, redraw) {
+  const name = el("input", { value: form.kept_as, maxlength: form.longest_rules_name, placeholder: "As in Grandma's rules" });
+  const keep = answering(async () => redraw(await ask("rules/keep", { ...form.choice, name: name.value, replace: name.value.trim() === form.kept_as })));
+  const onsubmit = (event) => {
+    event.preventDefault();
+    keep();
+  };
+  openDialog("Keep these rules", el("form", { class: "fields", onsubmit }, labelled("Name", name), el("button", { class: "button primary" }, "Keep them")));
 }
 
-function group(name, kind, controls) {
-  return el("fieldset", {}, el("legend", {}, name), el("div", { class: kind }, controls));
+function askToDelete(name, redraw) {
+  confirmFirst(`Delete ${name}?`, "Games that use these rules are kept.", "Delete them", async () => redraw(await ask("rules/delete", { name })));
 }
-
-const CONTROLS = {
-  number: (name, field, entry) => labelled(name, input("number", entry(field.key, field.value))),
-  text: (name, field, entry) => labelled(name, input("text", entry(field.key, field.value))),
-
-  choice(name, field, entry) {
-    const { value, set } = entry(field.key, field.value);
-    return labelled(name, select(field.choices.map((choice) => [choice, choice]), value, set));
-  },
-
-  flag(name, field, entry) {
-    const { value, set } = entry(field.key, field.value);
-    return tick(name, value === "true", (event) => set(String(event.target.checked)));
-  },
-
-  several(name, field, entry) {
-    const { value, set } = entry(field.key, field.value.join(",") || "none");
-    const chosen = new Set(value.split(","));
-    const toggle = (choice) => () => {
-      if (!chosen.delete(choice)) chosen.add(choice);
-      set(field.choices.filter((other) => chosen.has(other)).join(",") || "none");
-    };
-    return group(name, "buttons", field.choices.map((choice) => tick(choice, chosen.has(choice), toggle(choice))));
-  },
-
-  ranks(name, field, entry) {
-    const control = ([rank, usual]) => labelled(rank, input("number", entry(`${field.key}.${rank}`, usual)));
-    return group(name, "ranks", field.value.map(control));
-  },
-};

@@ -1,6 +1,8 @@
 // Opens the screen that the address names.
 
 import { Refusal } from "./api.js";
+import { handOver } from "./browser-storage.js";
+import { closeDialog } from "./dialog.js";
 import { button, el, header, show } from "./dom.js";
 import { openGame } from "./game.js";
 import { openHome } from "./home.js";
@@ -8,6 +10,7 @@ import { pressShortcut } from "./keys.js";
 import { openPosition } from "./position.js";
 import { openReview } from "./review.js";
 import { openSetup } from "./setup.js";
+import { dropBounce } from "./taps.js";
 
 const SCREENS = new Map([
   ["", openHome],
@@ -18,13 +21,17 @@ const SCREENS = new Map([
 ]);
 
 let visit = new AbortController();
+let isHandedOver = false;
 
 async function route() {
   visit.abort();
   visit = new AbortController();
   const { signal } = visit;
   const [name, rest = ""] = location.hash.slice(1).split(/\/(.*)/);
+  closeDialog();
   try {
+    if (!isHandedOver) await handOver(signal);
+    isHandedOver = true;
     if (!SCREENS.has(name)) throw new Refusal("This link cannot be opened. It leads to nothing on this page.");
     await SCREENS.get(name)(rest, signal);
     scrollTo(0, 0);
@@ -43,5 +50,6 @@ function showFailure(error) {
 }
 
 addEventListener("hashchange", route);
+addEventListener("click", dropBounce, { capture: true });
 addEventListener("keydown", pressShortcut);
 route();

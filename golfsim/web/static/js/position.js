@@ -1,14 +1,16 @@
 // Any position, set up a card at a time. The address always links to it.
 
-import { drawHint, drawReasons, marksOf, refine } from "./advice.js";
+import { advise, hintBox } from "./advice.js";
 import { ask } from "./api.js";
-import { alone, announce, button, el, header, labelled, select, show, tick } from "./dom.js";
+import { announce, button, el, fold, header, labelled, redraw, replace, select, show, tick } from "./dom.js";
 import { drawKeys } from "./keys.js";
 import { linkTo, readLink } from "./link.js";
 import { cardAt, drawTable, rankAt } from "./table.js";
 
+const MOST_TURNS = 9999; // the server says what the limit is
+
 export async function openPosition(query, leaving) {
-  await new PositionPage(leaving).load(readLink(query));
+  await new PositionPage(leaving).open(readLink(query));
 }
 
 function notation({ rank, lies }) {
@@ -23,46 +25,72 @@ class PositionPage {
   #asked = null; // the spot that the keys fill
   #faceDown = false; // whether the card that they name lies face down
   #trouble = null;
+  #advice = null;
   #moment = new AbortController();
+  // The form is drawn only when the page changes its values, so that nothing half typed is ever wiped.
+  #bar = el("div", { class: "contents" });
+  #view = el("div", { class: "view" });
+  #notes = el("div", { class: "fields" });
+  #form = el("div", { class: "fields" });
+  #address = el("input", { readonly: true, onfocus: (event) => event.target.select() });
 
   constructor(leaving) {
     this.#leaving = leaving;
     leaving.addEventListener("abort", () => this.#moment.abort());
   }
 
-  async load(position, earlier = []) {
+  async open(position) {
+    this.#position = position;
+    this.#earlier = [];
     const screen = await ask("position", position, this.#leaving);
+    const rules = fold("rules", "The rules", screen.rules.map((paragraph) => el("p", {}, paragraph)));
+    const more = [this.#notes, this.#form, labelled("Link to this position", this.#address), el("div", { class: "reasons" }), rules];
+    show([this.#bar, el("div", { class: "room" }, this.#view, el("section", { class: "ledger fields", "aria-label": "More" }, more))]);
+    this.#take(screen);
+    this.#drawForm();
+  }
+
+  /** The latest change always counts, and the answer to any before it is dropped. */
+  async #load() {
     this.#moment.abort();
     this.#moment = new AbortController();
-    this.#earlier = earlier;
-    this.#position = position;
+    const { signal } = this.#moment;
+    document.body.ariaBusy = "true";
+    try {
+      this.#take(await ask("position", this.#position, signal));
+    } catch (error) {
+      if (signal.aborted) return;
+      this.#trouble = error.message;
+      this.#draw();
+    } finally {
+      if (signal === this.#moment.signal) document.body.ariaBusy = null;
+    }
+  }
+
+  #take(screen) {
+    const position = this.#position;
+    const { signal } = this.#moment;
     this.#screen = screen;
     this.#asked = screen.table.holding ? !position.held && "hand" : !position.top && "pile";
     this.#trouble = null;
+    this.#advice = screen.hint && advise(screen.hint, () => ask("position/advice", position, signal, { isQuiet: true }), signal);
     history.replaceState(null, "", linkTo(position));
+    this.#address.value = location.href;
+    replace(this.#notes, screen.notes.map((note) => el("p", { class: "aside" }, note)));
     this.#draw();
     announce(screen.problem ?? screen.hint.headline);
-    if (!screen.hint) return;
-    refine(screen.hint, { position }, this.#moment.signal, (hint) => {
-      screen.hint = hint;
-      if (!document.activeElement.matches("input, select")) return this.#draw();
-      // The form is left alone, as something may be half typed in it.
-      document.querySelector(".felt").replaceWith(this.#drawFelt());
-      document.querySelector(".hint")?.replaceWith(drawHint(hint));
-      document.querySelector(".reasons").replaceWith(drawReasons(hint));
-    });
-  }
-
-  #go(position, earlier) {
-    const complain = (error) => {
-      this.#trouble = error.message.replace("This link cannot be opened. ", "");
-      if (!this.#leaving.aborted) this.#draw();
-    };
-    alone(() => this.load(position, earlier).catch(complain));
   }
 
   #change(fields) {
-    this.#go({ ...this.#position, ...fields }, [...this.#earlier, this.#position]);
+    this.#earlier.push(this.#position);
+    this.#position = { ...this.#position, ...fields };
+    this.#load();
+  }
+
+  #undo() {
+    this.#position = this.#earlier.pop() ?? this.#position;
+    this.#drawForm();
+    this.#load();
   }
 
   #choose(spot) {
@@ -82,42 +110,38 @@ class PositionPage {
   }
 
   #drawFelt() {
-    const { table, hint } = this.#screen;
+    const { table } = this.#screen;
     const spots = [...table.seats.flatMap(({ cards }) => cards.map((card) => card.spot)), "pile"];
     if (table.holding) spots.push("hand");
-    const look = {
+    return drawTable(table, {
       seat: cardAt(this.#asked, table) ? parseInt(this.#asked) : 0,
       asked: this.#asked,
       taps: Object.fromEntries(spots.map((spot) => [spot, () => this.#choose(spot)])),
-      marks: this.#asked ? {} : marksOf(hint),
-    };
-    return drawTable(table, look);
+    });
   }
 
   #draw() {
-    const back = () => this.#go(this.#earlier.at(-1), this.#earlier.slice(0, -1));
-    const undo = button("Undo", back, { class: "button quiet", "aria-keyshortcuts": "u", disabled: !this.#earlier.length });
-    const room = el("div", { class: "room" }, this.#drawFelt(), this.#drawPanel(), this.#drawDetails());
-    show([header("A position", this.#screen.title, undo), room], [".large button"]);
+    const undo = button("Undo", () => this.#undo(), { class: "button quiet", "aria-keyshortcuts": "u", disabled: !this.#earlier.length });
+    redraw(this.#bar, header("A position", this.#screen.title, undo));
+    redraw(this.#view, [this.#drawFelt(), this.#drawPanel()], [".key:enabled", ".near .seat button"]);
+    if (!this.#asked) this.#advice?.draw();
   }
 
   #drawPanel() {
-    const { hint, problem, notes } = this.#screen;
-    const answer = [
-      drawHint(hint),
-      el("p", { class: "prompt" }, problem ?? "Tap any card to change it."),
-      notes.map((note) => el("p", { class: "aside" }, note)),
-    ];
-    const trouble = this.#trouble && el("p", { class: "trouble", role: "alert" }, this.#trouble);
-    return el("section", { class: "panel" }, trouble, this.#asked ? this.#drawChoices() : answer);
+    const { hint, problem } = this.#screen;
+    const retry = button("Try again", () => this.#load(), { class: "button small" });
+    const trouble = this.#trouble && el("p", { class: "trouble", role: "alert" }, this.#trouble, " ", retry);
+    const answer = [el("p", { class: "prompt" }, problem ?? "Tap any card to change it."), hint && hintBox()];
+    const content = trouble || (this.#asked ? this.#drawChoices() : answer);
+    return el("section", { class: "panel position", "aria-label": "The answer" }, content);
   }
 
   #drawChoices() {
     const { table, spent, why_not: whyNot, has_secrets: hasSecrets, removes } = this.#screen;
     const card = cardAt(this.#asked, table);
     const current = rankAt(this.#asked, table);
-    const possible = table.ranks.filter((rank) => rank === current || !spent.includes(rank));
-    const put = (rank) => () => this.#put({ rank, lies: this.#faceDown ? "peeked" : "up" });
+    const struck = spent.filter((rank) => rank !== current);
+    const put = (rank) => this.#put({ rank, lies: this.#faceDown ? "peeked" : "up" });
     const what = card ? "this card" : { pile: "the top of the pile", hand: "the card in your hand" }[this.#asked];
     const others = [
       card && button("Unknown", () => this.#put({ lies: "down" })),
@@ -129,11 +153,12 @@ class PositionPage {
       el("div", { class: "step" }, el("p", { class: "prompt" }, `What is ${what}?`), cancel),
       card && hasSecrets && tick("It is face down, and I know it", this.#faceDown, () => (this.#faceDown = !this.#faceDown)),
       el("div", { class: "buttons" }, others),
-      drawKeys(table.ranks, Object.fromEntries(possible.map((rank) => [rank, put(rank)])), whyNot),
+      whyNot && el("p", { class: "aside why-not" }, whyNot),
+      drawKeys(table.ranks, put, struck),
     ];
   }
 
-  #drawDetails() {
+  #drawForm() {
     const { table, questions, has_fees: hasFees } = this.#screen;
     const { ask: question = "draw", closer = null, turn, seen, stock, fees, peeked } = this.#position;
     const closers = table.seats.map(({ name }, seat) => (seat ? [seat, name] : [null, "As the cards show"]));
@@ -141,21 +166,17 @@ class PositionPage {
       select(choices, chosen, (value) => this.#change({ [name]: value }), { "data-focus": name });
     const input = (name, read, attributes) =>
       el("input", { "data-focus": name, onchange: (event) => this.#change({ [name]: read(event.target.value) }), ...attributes });
-    const address = el("input", { readonly: true, value: location.href, onfocus: (event) => event.target.select() });
-    return el(
-      "section",
-      { class: "ledger fields" },
-      drawReasons(this.#screen.hint),
+    replace(
+      this.#form,
       labelled("The question", choice("ask", Object.entries(questions), question)),
-      labelled("Who has closed", choice("closer", closers, closer)),
-      labelled("Your turn number", input("turn", (text) => Number(text) || null, { type: "number", min: 1, value: turn })),
+      labelled("Who has ended the hole", choice("closer", closers, closer)),
+      labelled("Your turn number", input("turn", (text) => Math.min(Math.trunc(Number(text)), MOST_TURNS) || null, { type: "number", min: 1, value: turn })),
       labelled("Buried discards", input("seen", String, { value: seen, placeholder: "As in J 10 8" })),
       labelled("Stock, if reshuffled", input("stock", String, { value: stock, placeholder: "As in J 10 8" })),
       hasFees && [
-        labelled("Fees, yours first", input("fees", (text) => text || null, { value: fees, placeholder: "As in 0 2" })),
-        tick("I have peeked in this turn", peeked, () => this.#change({ peeked: !peeked })),
+        labelled("Paid to peek, yours first", input("fees", (text) => text || null, { value: fees, placeholder: "As in 0 2" })),
+        tick("I have peeked in this turn", peeked, (event) => this.#change({ peeked: event.target.checked })),
       ],
-      labelled("Link to this position", address),
     );
   }
 }

@@ -3,32 +3,32 @@
 import { ask } from "./api.js";
 import { announce, button, el, header, show } from "./dom.js";
 import { recordButton } from "./scorecard.js";
-import { loadGame } from "./storage.js";
 import { drawTable } from "./table.js";
 
+const LONGEST_MS = 120_000; // a long hole has many decisions to judge
+
 export async function openReview(path, leaving) {
-  const [id, number] = path.split("/");
-  const game = loadGame(id);
+  const [id, number] = path.split("/").map(encodeURIComponent);
   const hole = Number(number);
-  const review = await ask("review", { game, hole }, leaving);
+  const review = await ask(`games/${id}/holes/${hole}/review`, null, leaving, { longest: LONGEST_MS });
   const losses = review.decisions.map((decision) => decision.loss);
-  draw({ ...review, game, hole }, losses.indexOf(Math.max(...losses)));
+  draw({ ...review, id, hole }, losses.indexOf(Math.max(...losses)));
 }
 
 function draw(review, chosen) {
-  const { game, hole, decisions } = review;
+  const { id, hole, decisions } = review;
   const decision = decisions[chosen];
   const step = (label, index) => button(label, () => draw(review, index), { disabled: !decisions[index] });
-  const link = (label, to) => el("a", { class: "button", href: `#review/${game.id}/${to}` }, label);
+  const link = (label, to) => el("a", { class: "button", href: `#review/${id}/${to}` }, label);
   const panel = el(
     "section",
-    { class: "panel" },
+    { class: "panel", "aria-label": "The decision" },
     decision && drawVerdict(decision),
     el("div", { class: "buttons" }, step("Earlier", chosen - 1), step("Later", chosen + 1)),
   );
   const ledger = el(
     "section",
-    { class: "ledger" },
+    { class: "ledger", "aria-label": "Every decision" },
     el("p", { class: "prompt" }, review.summary),
     el("ol", { class: "decisions" }, decisions.map((_, index) => drawRow(review, index, chosen))),
     el("p", { class: "aside" }, review.method),
@@ -37,12 +37,13 @@ function draw(review, chosen) {
       { class: "buttons" },
       hole > 1 && link(`Hole ${hole - 1}`, hole - 1),
       hole < review.holes && link(`Hole ${hole + 1}`, hole + 1),
-      recordButton(game),
+      recordButton(id),
     ),
   );
-  const back = el("a", { class: "button quiet", href: `#game/${game.id}` }, "Back to the game");
+  const back = el("a", { class: "button quiet", href: `#game/${id}` }, "Back to the game");
   const table = decision && drawTable(decision.table, { seat: 0, marks: marksOf(decision) });
-  show([header("Review", `Hole ${hole}`, back), el("div", { class: "room" }, table, panel, ledger)]);
+  const view = decision && el("div", { class: "view short" }, table, panel);
+  show([header("Review", `Hole ${hole}`, back), el("div", { class: "room" }, view, ledger)]);
   announce(panel.firstChild.textContent);
 }
 
@@ -57,9 +58,9 @@ function drawVerdict({ turn, played, better, loss_figure: loss, loss_unit: unit 
   const cost = better ? `, which lost ${loss} ${unit}` : "";
   return el(
     "div",
-    { class: "hint" },
+    { class: "hint verdict" },
     el("p", { class: "headline" }, headline),
-    el("p", {}, `${turn ? `On turn ${turn}` : "In the opening"} you chose to ${played}${cost}.`),
+    el("p", {}, `${turn ? `On your turn ${turn}` : "In the opening"} you chose to ${played}${cost}.`),
   );
 }
 

@@ -1,24 +1,41 @@
-// The strategy card, which the server draws from the same numbers that the agent `basic` plays.
+// The strategy card, which the server draws from the same numbers that the agent `basic` plays, or makes on request.
 
-import { request } from "./api.js";
-import { el, replace } from "./dom.js";
+import { ask, request } from "./api.js";
+import { button, el, fold, replace } from "./dom.js";
 
-const fetched = new Map(); // by address, so that a tap does not make an open card blink
+const PROGRESS_EVERY_MS = 1000;
+const places = new Map(); // by address, so that a tap neither makes an open card blink nor loses its progress
 
-/** A fold that fetches the card when it is opened, or nothing if these rules have none. */
-export function drawStrategy(address) {
-  if (!address) return null;
-  const place = el("div", {}, fetched.get(address));
-  const load = async ({ target }) => {
-    if (!target.open || fetched.has(address)) return;
-    try {
-      const page = new DOMParser().parseFromString(await (await request(address)).text(), "text/html");
-      fetched.set(address, page.querySelector(".strategy"));
-      replace(place, fetched.get(address));
-    } catch (error) {
-      replace(place, el("p", { class: "trouble", role: "alert" }, error.message));
+/** A fold that fetches the card when it is opened. `table` has a preset, its settings and the number of players. */
+export function drawStrategy(table) {
+  const query = new URLSearchParams([["preset", table.preset], ["players", table.players], ...table.settings.map((each) => ["settings", each])]);
+  const address = `card?${query}`;
+  if (!places.has(address)) places.set(address, el("div"));
+  const place = places.get(address);
+  const strategy = fold("strategy", "Strategy card", place);
+  strategy.addEventListener("toggle", () => strategy.open && !place.querySelector(".strategy") && update(place, table, address, "state"));
+  return strategy;
+}
+
+async function update(place, table, address, route) {
+  const again = (next) => () => update(place, table, address, next);
+  clearTimeout(place.timer);
+  try {
+    const { is_ready: isReady, done, failed } = await ask(`card/${route}`, table, null, { isQuiet: true });
+    if (isReady) return replace(place, await drawCard(address));
+    if (done === null) {
+      const words = failed ? "The card could not be made." : "No card has been made for these house rules yet. It takes a few minutes, and you can play meanwhile.";
+      return replace(place, el("p", {}, words), el("p", { class: "buttons" }, button("Make the card", again("make"), { class: "button primary" })));
     }
-  };
+    replace(place, el("label", { class: "fields" }, `Making the card: ${Math.floor(100 * done)}%`, el("progress", { value: done })));
+    if (place.isConnected) place.timer = setTimeout(again("state"), PROGRESS_EVERY_MS);
+  } catch (error) {
+    replace(place, el("p", { class: "trouble", role: "alert" }, error.message, " ", button("Try again", again(route), { class: "button small" })));
+  }
+}
+
+async function drawCard(address) {
+  const page = new DOMParser().parseFromString(await request(address), "text/html");
   const print = el("a", { class: "button", href: `api/${address}`, target: "_blank" }, "Open it to print");
-  return el("details", { id: "strategy", ontoggle: load }, el("summary", {}, "Strategy card"), place, el("p", { class: "buttons" }, print));
+  return [page.querySelector(".strategy"), el("p", { class: "buttons" }, print)];
 }

@@ -1,44 +1,43 @@
 // The felt: every grid, the stock, the pile and the card in hand.
 
 import { classes, el } from "./dom.js";
-import { face } from "./faces.js";
+import { face, spoken } from "./faces.js";
 
 const LIES = { up: "face up", down: "face down", peeked: "face down and looked at", removed: "removed", empty: "empty" };
 
+const WIDE = matchMedia("(width >= 860px)");
+const MOST_ACROSS = 4;
+
 /**
- * `look.taps` has what a tap on each spot does, `look.marks` the words on it, and `look.asked` the one in question.
- * `look.seat` is drawn large on a small screen, and `look.scores` has a few words for each seat.
- * A card that was not there in the table `look.before` is seen to arrive.
+ * `look.taps` has the move that a tap on each spot makes, and `look.fixes` what a tap does on any other card.
+ * `look.marks` has the words on a spot, `look.asked` the one in question, and `look.scores` a figure for each seat.
+ * `look.seat` is drawn large on a small screen. A card that was not there in the table `look.before` is seen to arrive.
  */
 export function drawTable(table, look) {
-  const seats = table.seats.map((_, seat) => drawSeat(table, seat, look));
-  const fromMyLeft = [...seats.slice(table.me + 1), ...seats.slice(0, table.me)];
+  const players = table.seats.length;
+  const near = WIDE.matches ? table.me : look.seat;
+  const fromMe = table.seats.map((_, index) => (table.me + index) % players);
+  const others = fromMe.filter((seat) => seat !== near).map((seat) => drawSeat(table, seat, look));
   const felt = el(
     "section",
-    { class: classes({ felt: true, crowded: seats.length > 4 }), "aria-label": "The table" },
-    fromMyLeft,
-    el("div", { class: "break" }),
-    drawPiles(table, look),
-    seats[table.me],
+    { class: classes({ felt: true, fixing: look.isFixing }), "aria-label": "The table", tabindex: -1 },
+    el("div", { class: "others", role: "group", "aria-label": "The other players", tabindex: 0 }, others),
+    el("div", { class: "near" }, drawPiles(table, look), drawSeat(table, near, look)),
   );
   felt.style.setProperty("--columns", table.columns);
   felt.style.setProperty("--rows", table.seats[0].cards.length / table.columns);
-  felt.style.setProperty("--across", Math.min(seats.length - 1, 4));
+  felt.style.setProperty("--across", Math.min(others.length, MOST_ACROSS));
+  felt.style.setProperty("--lines", Math.ceil(others.length / MOST_ACROSS));
   return felt;
 }
 
 function drawSeat(table, seat, look) {
   const { name, cards } = table.seats[seat];
-  const kind = classes({ seat: true, mine: seat === table.me, large: seat === look.seat, moving: seat === table.mover });
-  const plate = el(
-    "h2",
-    { class: "plate" },
-    el("span", { class: "name" }, name),
-    seat === table.closer && el("span", { class: "closed" }, "closed"),
-    look.scores && el("span", { class: "score" }, look.scores[seat]),
-  );
+  const kind = classes({ seat: true, mine: seat === table.me, moving: seat === table.mover, closer: seat === table.closer });
+  const plate = el("h2", { class: "plate" }, el("span", { class: "name" }, name), look.scores && el("span", { class: "score" }, look.scores[seat]));
   const grid = cards.map((card) => drawCard(card, `${name} ${card.spot.split(" ")[1]}`, table, look));
-  return el("div", { class: kind }, plate, el("div", { class: "grid" }, grid));
+  const closed = seat === table.closer && el("p", { class: "closed" }, table.closed_by);
+  return el("div", { class: kind }, plate, el("div", { class: "grid" }, grid), closed);
 }
 
 function drawPiles(table, look) {
@@ -63,22 +62,34 @@ export function rankAt(spot, table) {
 }
 
 function drawCard({ spot, rank, lies }, place, table, look) {
-  const tap = look.taps?.[spot];
-  const mark = look.marks?.[spot];
+  const move = look.taps?.[spot];
+  const fix = !move && rank && look.fixes?.[spot];
   const asked = spot === look.asked;
   const arriving = rank && look.before && rank !== rankAt(spot, look.before);
   const attributes = {
-    class: classes({ card: true, [lies]: true, known: rank, asked, arriving, [mark?.kind]: mark }),
+    class: classes({ card: true, [lies]: true, known: rank, asked, arriving, move, fixable: fix }),
     "data-spot": spot,
-    "aria-label": [`${place}: ${rank ?? ""} ${LIES[lies]}`, mark?.words, asked && "asked for"].filter(Boolean).join(", "),
+    "data-label": [`${place}: ${rank ? spoken(rank) : ""} ${LIES[lies]}`, asked && "asked for", fix && "tap to put right"].filter(Boolean).join(", "),
   };
-  const behaviour = tap ? { type: "button", "data-focus": spot, onclick: tap } : { role: "img" };
-  return el(
-    tap ? "button" : "div",
+  const behaviour = move || fix ? { type: "button", "data-focus": spot, onclick: move || fix } : { role: "img" };
+  const card = el(
+    move || fix ? "button" : "div",
     { ...attributes, ...behaviour },
     rank && face(rank, table.ranks),
     asked && !rank && el("span", { class: "query" }, "?"),
-    spot.includes(" ") && el("span", { class: "slot" }, spot.split(" ")[1]),
-    mark && el("span", { class: "mark" }, mark.words),
+    spot.includes(" ") && el("span", { class: "slot", "data-words": spot.split(" ")[1] }),
   );
+  markCard(card, look.marks?.[spot]);
+  return card;
+}
+
+/** A `mark` has a kind and some words. It replaces any that the card had. */
+export function markCard(card, mark) {
+  if (card.dataset.mark) card.classList.remove(card.dataset.mark);
+  card.querySelector(".mark")?.remove();
+  card.dataset.mark = mark?.kind ?? "";
+  card.setAttribute("aria-label", [card.dataset.label, mark?.kind === "matched" ? "matched" : mark?.words].filter(Boolean).join(", "));
+  if (!mark) return;
+  card.classList.add(mark.kind);
+  card.append(el("span", { class: "mark", "data-words": mark.words }));
 }
