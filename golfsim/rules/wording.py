@@ -109,9 +109,10 @@ def _toml(value: object) -> str:
     return json.dumps(value)
 
 
-def describe(rules: Rules) -> list[str]:
-    """Short paragraphs that would teach the game."""
-    return [" ".join(part(rules)) for part in (_cards, _turn, _ending, _scoring, _game)]
+def describe(rules: Rules, names_keys: bool = True) -> list[str]:
+    """Short paragraphs that would teach the game. Keys are named only where they leave a hole no way to end."""
+    parts = (_cards(rules), _turn(rules), _ending(rules, names_keys), _scoring(rules), _game(rules))
+    return [" ".join(part) for part in parts]
 
 
 def listed(items: Sequence[str], word: str = "and") -> str:
@@ -160,14 +161,14 @@ def _turn(rules: Rules) -> Iterator[str]:
         yield "A face-up column of one rank leaves the grid for the discard pile."
 
 
-def _ending(rules: Rules) -> Iterator[str]:
+def _ending(rules: Rules, names_keys: bool) -> Iterator[str]:
     yield f"A player closes the hole by having every card face up{_KNOCKS[rules.knock]}."
     yield "Every other player then gets one more turn." if rules.last_lap else "The hole then ends at once."
     if rules.empty_stock == "end":
         yield "The turn that draws the stock's last card ends the hole too."
     yield f"If nobody closes, it ends after {counted(rules.turn_cap, 'turn')} each."
-    if why_holes_cannot_end(rules):
-        yield "Nobody can ever close a hole, as they can neither knock nor turn up every card in that time."
+    if cause := why_holes_cannot_end(rules):
+        yield cause if names_keys else "Nobody can ever close one, as they can neither knock nor turn up every card."
 
 
 def why_holes_cannot_end(rules: Rules) -> str | None:

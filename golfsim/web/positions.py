@@ -72,7 +72,7 @@ def position_screen(link: Link) -> dict[str, Any]:
     spent = [name for rank, name in enumerate(rules.ranks) if used[rank] >= counts[rank] and not rules.endless]
     screen = {
         "title": game_name(rules),
-        "rules": describe(rules),
+        "rules": describe(rules, names_keys=False),
         "table": drawn(seen, rules, [YOU, *opponent_names(len(link.grids))]),
         "questions": {ask: _QUESTIONS[ask] for ask in _QUESTIONS if _can_arise(ask, rules)},
         "has_secrets": rules.has_secrets,

@@ -46,7 +46,7 @@ def game_screen(session: Session, saved: SavedGame, with_hint: bool) -> dict[str
     is_hinting = (with_hint or saved.followed) and session.awaits_my_move
     screen = {
         "title": _title(session, saved),
-        "rules": describe(rules),
+        "rules": describe(rules, names_keys=False),
         "setting": RuleChoice.of(rules).model_dump() | {"players": session.players},
         "followed": saved.followed,
         "hole": _hole(session),

@@ -102,6 +102,6 @@ def setup_screen(setup: Setup, kept: RuleSets) -> dict[str, Any]:
     return screen | {
         "problem": None,
         "questions": asked,
-        "paragraphs": describe(rules),
+        "paragraphs": describe(rules, names_keys=False),
         "is_solved_first": is_solved_first,
     }

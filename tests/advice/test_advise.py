@@ -72,7 +72,7 @@ def test_any_position_of_any_rules_is_advised_on(table):
         view = decision.view
         if generator.random() < 0.15:
             moves = advise(view, seconds=0.001, seed=1).moves
-            assert {*moves["move"]} == {move_name(a, view.phase, table[0].columns) for a in np.flatnonzero(view.legal)}
+            assert {*moves["move"]} == {move_name(a, view.phase, table[0]) for a in np.flatnonzero(view.legal)}
             assert moves[["margin", "strokes", "win"]].notna().all(axis=None)
         game.move(decision.games, wander(view, generator))
 

@@ -71,8 +71,8 @@ def test_the_aim_changes_nothing_in_a_single_hole(ply):
 
 
 @pytest.mark.parametrize("ply", [0, 1, pytest.param(2, marks=pytest.mark.slow)])
-def test_it_knocks_to_keep_a_lead_and_not_to_lose_by_less(ply):
-    """The same knock gains strokes, and on the last hole it would settle the game."""
+def test_it_does_not_risk_a_won_game_on_a_knock(ply):
+    """This knock gains strokes. But from 10 ahead on the last hole, the penalty is the likeliest way to lose."""
     view = typed_view("A 3 2 / (2) (K) A", "9 ? 8 / (?) (?) 6", "six-card-knock", top="Q", knock=True, turn=5)[0]
     agent = load_agent("learned", ply=ply)
 
@@ -80,9 +80,9 @@ def test_it_knocks_to_keep_a_lead_and_not_to_lose_by_less(ply):
         worlds = next(sample_worlds(view, None, 1, Standing(totals, holes_left=0))[:64].forks(1))
         return next(worlds.decisions()).view[0]
 
-    behind, ahead = with_totals(68, 50), with_totals(50, 60)
-    assert (agent.act(view)[0], agent.act(ahead)[0], agent.act(behind)[0]) == (Action.KNOCK, Action.KNOCK, Action.PASS)
-    assert agent.values(behind).argmax() == Action.KNOCK
+    ahead, level = with_totals(50, 60), with_totals(50, 50)
+    assert (agent.act(view)[0], agent.act(level)[0], agent.act(ahead)[0]) == (Action.KNOCK, Action.KNOCK, Action.PASS)
+    assert agent.values(ahead).argmax() == Action.KNOCK
 
 
 @pytest.mark.slow

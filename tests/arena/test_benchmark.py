@@ -68,7 +68,7 @@ def test_a_stopped_benchmark_carries_on(folder):
         ({"only": ["skyjo"]}, "Unknown game of suite v1: 'skyjo'"),
         ({"only": []}, "names no game"),
         ({"holes": 40_001}, "from 20 to 40,000"),
-        ({"only": "six-card", "agent": lambda view: [0]}, "In six-card: (.|\n)*--only"),
+        ({"only": "six-card", "agent": lambda view: [0]}, "In six-card: (.|\n)*only="),
     ],
 )
 def test_bad_requests(options, cause):

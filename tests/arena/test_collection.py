@@ -12,6 +12,7 @@ import pytest
 from golfsim import Games, GolfError, Rules, collect, compare, simulate
 from golfsim.arena import collection
 from golfsim.envs import encode
+from golfsim.runs import table_file
 from tests.support import ROOT
 
 
@@ -59,7 +60,7 @@ def test_a_searching_agents_values_are_its_own(folder):
 
 def test_threads_change_no_row_and_no_hole_is_split(folder, monkeypatch):
     monkeypatch.setattr(collection, "_MOST_HOLES_AT_ONCE", 100)
-    monkeypatch.setattr(collection, "_ROW_GROUP_BYTES", 500_000)
+    monkeypatch.setattr(table_file, "_ROW_GROUP_BYTES", 500_000)
     for threads in (1, 3):
         collect("expert", holes=1000, seed=1, threads=threads, observation="compact", out=f"{threads}.parquet")
     assert pq.read_table("1.parquet").equals(pq.read_table("3.parquet"))
@@ -79,7 +80,7 @@ def test_nothing_is_lost_or_left_half_written(folder):
         collect("learned-v1", rules=Rules.load(jokers=2), out="other.parquet")
     with pytest.raises(GolfError, match="Choose from: flat, compact"):
         collect("greedy", out="other.parquet", observation="dict")
-    with pytest.raises(GolfError, match=r"end its name with \.parquet, not '\.csv'"):
+    with pytest.raises(GolfError, match=r"name with \.parquet or \.pq, not '\.csv'"):
         collect("greedy", out="other.csv")
     assert [(path.name, path.read_text()) for path in folder.iterdir()] == [("mine.parquet", "mine")]
 

@@ -51,6 +51,8 @@ def test_closing_moves_are_the_oracles():
     for flip in ("never", "optional", "forced", "forced-except-last"):
         check_effects(Rules.load(columns=2, flip_on_discard=flip, last_lap=True), 2, met)
 
+    check_effects(Rules.load(columns=2, flip_turn=True, locked="column"), 2, met)
+
     @settings(max_examples=25)
     @given(tables(max_players=3, max_turns=8))
     def check(table):
@@ -59,6 +61,7 @@ def test_closing_moves_are_the_oracles():
     check()
     assert set(met) == {
         (oracle.DRAW, oracle.KNOCK),
+        (oracle.DRAW, oracle.SLOT),
         (oracle.KNOCKING, oracle.KNOCK),
         (oracle.PLACE, oracle.DISCARD),
         (oracle.PLACE, oracle.SLOT),

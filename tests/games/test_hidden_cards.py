@@ -139,7 +139,7 @@ def test_information_states_are_equal_exactly_when_the_oracle_saw_the_same(chang
                 break
             action = model.legal()[min(generator.geometric(0.8), len(model.legal())) - 1]
             drawn = str(generator.choice(list((+model.stock or oracle.Counter(model.pile[:-1])).elements())))
-            hole.play(move_name(action, Phase(model.phase), 2) + f" {drawn}" * (action == Action.STOCK))
+            hole.play(move_name(action, Phase(model.phase), hole.rules) + f" {drawn}" * (action == Action.STOCK))
             model.play(action, drawn)
     assert len({state for state, _ in pairs}) == len({seen for _, seen in pairs}) == len(pairs) < len(truths)
 

@@ -38,8 +38,8 @@ def test_every_format_field_is_read_alike(folder, read):
     for damaged in (None, True, 0, 1.5, "one"):
         with pytest.raises(GolfError, match="damaged"):
             read(format=damaged)
-    with pytest.raises(GolfError, match=r"format 3.*Upgrade"):
-        read(format=3)
+    with pytest.raises(GolfError, match=r"format 9.*Upgrade"):
+        read(format=9)
     read(format=1.0)
 
 

@@ -96,7 +96,7 @@ def test_another_run_is_refused_unless_it_may_overwrite(folder):
     with pytest.raises(KeyboardInterrupt):
         simulate(**run, progress=stopping_at(0.1))
     for change, key in (({"seed": 2}, "seed"), ({"holes": 600}, "holes"), ({"rules": "skyjo"}, "rules")):
-        with pytest.raises(GolfError, match=f"unfinished run, which differs in its {key}.*--overwrite"):
+        with pytest.raises(GolfError, match=f"unfinished run, which differs in its {key}.*overwrite=True"):
             simulate(**run | change)
     Path("mine.py").write_text("def act(view):\n    return view.legal.argmax(axis=1) + 0\n")
     with pytest.raises(GolfError, match="differs in its agents"):
