@@ -164,10 +164,12 @@ class BatchState:
         self._write(games, card=np.array(grids)[which[:, None], places], top=np.array(tops)[which])
         self._write(games, stock=counts.cumsum(axis=1)[which], chosen=np.array([*map(len, stocks)])[which])
         if longest := max(map(len, stocks)):
-            earlier = self._hooks.get(force_chosen_cards, np.zeros((0, self._lanes), np.int8))
-            chosen = self._hook(force_chosen_cards, np.pad(earlier, ((0, max(longest - len(earlier), 0)), (0, 0))))
             last_first = np.array([stock[::-1] + [0] * (longest - len(stock)) for stock in stocks])
-            chosen[:longest, games] = last_first[which].T
+            self._room_for_chosen(longest)[:longest, games] = last_first[which].T
+
+    def _room_for_chosen(self, cards: int) -> Any:
+        earlier = self._hooks.get(force_chosen_cards, np.zeros((0, self._lanes), np.int8))
+        return self._hook(force_chosen_cards, np.pad(earlier, ((0, max(cards - len(earlier), 0)), (0, 0))))
 
     def choose_starters(self, games: Ints, starters: Ints | int) -> None:
         """Says who draws first, in holes in which nobody has yet. In one just dealt, that may be `HIGHEST_STARTS`."""
@@ -397,6 +399,15 @@ class BatchState:
             copy._write(copy.everyone, deal=copy.everyone * MAX_GAME_HOLES + copy.truth().hole)
             renew(copy._address, False)
         return copy
+
+    def put(self, games: Ints, source: "BatchState") -> None:
+        """Overwrites some games with those of another batch of the same table, which has one for each."""
+        rows.copy_back(source._blocks, self._blocks, games, rows.parts_in_use(self.rules, self.players))
+        if self.keeps_history:
+            entries = source._logged(source.everyone)
+            self._hooks[log_moves][: len(entries), games] = entries
+        if (chosen := source._hooks.get(force_chosen_cards)) is not None:
+            self._room_for_chosen(len(chosen))[: len(chosen), games] = chosen[:, : source.size]
 
     def branch(self, games: Ints, salt: int) -> "BatchState":
         """A clone in which every turn uses up a random number, so that branches of one game draw alike."""

@@ -74,6 +74,7 @@ class Games:
         self._stride = int(np.ptp(numbers)) + 1
         self._agents: dict[tuple[Any, str, int], Agent] = {}
         self._ended = np.zeros(batch.size, bool)
+        self._final_strokes = np.zeros((batch.size, batch.players), np.int64)  # true only where a game has ended
 
     def _deal(self, games: Ints) -> None:
         self._batch.start(games, self._numbers[games] * (MAX_GAME_HOLES if self._batch.whole_games else 1))
@@ -162,6 +163,11 @@ class Games:
         strokes = self._survey[STROKES:].T.astype(np.int64)
         return np.asarray(strokes if self._batch.whole_games else strokes - self._batch.truth().totals)
 
+    @property
+    def final_strokes(self) -> Ints:
+        """(n, players): the `strokes` of each game that `ended`, which `autoreset` would lose. The other rows are 0."""
+        return np.where(self._ended[:, None], self._final_strokes, 0)
+
     def observe(self, seat: int | None = None) -> Observations:
         """(n, features) float32: the observation of `Golf-v0`, for a seat or else for each game's mover."""
         seat = ANY_SEAT if seat is None else self._seat(seat)
@@ -202,17 +208,18 @@ class Games:
 
     # Playing
 
-    def step(self, actions: Any) -> Floats:
+    def step(self, actions: Any, mask: Any = None) -> Floats:
         """Makes one move in each game. If any is illegal, none is made.
 
         Args:
             actions: (n) integers. Those of finished games are ignored.
+            mask: (n) booleans. Only the games where it is true are moved, and the other actions are ignored.
 
         Returns:
             (n, players): each seat's margin in a hole that has just ended, and otherwise 0.
         """
         playing = ~self.over
-        actions = self._checked(actions)
+        actions = self._checked(actions, mask)
         before = self._survey[STROKES:].copy()
         self._batch.move(self._batch.everyone, actions)
         self._look()
@@ -221,16 +228,19 @@ class Games:
         scored = np.flatnonzero(gained.any(axis=0))
         rewards[scored] = margins(gained[:, scored].T)
         self._ended = playing & self.over
+        ended = np.flatnonzero(self._ended)
+        self._final_strokes[ended] = (self._survey[STROKES:] if self._batch.whole_games else gained)[:, ended].T
         self._deal_again()
         return rewards
 
-    def _checked(self, answer: object) -> Ints:
-        """The actions, with NONE in each finished game."""
+    def _checked(self, answer: object, mask: Any) -> Ints:
+        """The actions, with NONE in each game that is not to move."""
+        legal = self._survey[LEGAL] if mask is None else self._survey[LEGAL] * game_mask(mask, self.n)
         try:
             actions = as_actions(answer, self.n)
         except GolfError as error:
             raise GolfError(f"step was given {error}") from None
-        if (game := screen_actions(self._survey[LEGAL], actions)) != NONE:
+        if (game := screen_actions(legal, actions)) != NONE:
             ((_, view),) = self[game].views()
             move = illegal_move(view, 0, int(actions[game]))
             raise GolfError(f"No move was made: in game {game}, seat {self.mover[game]} was given {move}")
@@ -293,6 +303,7 @@ class Games:
         finally:
             self._look()
             self._ended &= self.over
+            self._final_strokes = self.strokes
         strokes = self.strokes
         self._deal_again()
         return strokes
@@ -317,6 +328,31 @@ class Games:
         self._check_room(len(games))
         return self._copy(self._batch.clone(games), None, games)
 
+    def __setitem__(self, which: Any, other: "Games") -> None:
+        """Writes copies of other games into some places: one game for each place, or one for all."""
+        games = game_indices(which, self.n)
+        self._check_copying(other, len(games))
+        sources = np.arange(len(games)) % other.n
+        is_whole = other.n == len(games) and other is not self
+        self._batch.put(games, other._batch if is_whole else other._batch.clone(sources))
+        self._ended[games] = other._ended[sources]
+        self._final_strokes[games] = other._final_strokes[sources]
+        self._look()
+
+    def _check_copying(self, other: object, places: int) -> None:
+        if not isinstance(other, Games):
+            raise GolfError(f"Only Games can be written into Games, not {quoted(other)}.")
+        faults = {
+            "they have other rules": other.rules != self.rules,
+            f"they have {other.players} players, and these have {self.players}": other.players != self.players,
+            "they have another episode": other._batch.whole_games != self._batch.whole_games,
+            "they keep no history, and these do": self._batch.keeps_history and not other._batch.keeps_history,
+            f"there are {other.n:,} of them, for {places:,} places": other.n not in (1, places),
+        }
+        for cause, is_at_fault in faults.items():
+            if is_at_fault:
+                raise GolfError(f"Those games cannot be written into these: {cause}.")
+
     def _check_room(self, n: int) -> None:
         check_room(n, self.rules, self.players, self._batch.keeps_history)
 
@@ -325,6 +361,7 @@ class Games:
         vars(twin).update(vars(self))
         twin._batch = batch
         twin._ended = self._ended[games].copy()
+        twin._final_strokes = self._final_strokes[games].copy()
         twin._agents = dict(self._agents)
         twin._numbers = self._numbers[games].copy()
         if new_seed is not None:
