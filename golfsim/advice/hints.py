@@ -8,7 +8,6 @@ from golfsim.advice import wording
 from golfsim.advice.analysis import Analysis, Method, Option, analyse
 from golfsim.advice.judge import Glance, Judge, glance
 from golfsim.advice.question import Question
-from golfsim.agents.default import why_not_learned
 from golfsim.engine.view import View
 from golfsim.rules.cards import HIDDEN, spoken
 from golfsim.rules.moves import Action, Phase, move_name
@@ -50,7 +49,7 @@ def quick_hint(view: View, config: RunConfig) -> Hint:
         return searched_hint(view, config, _BRIEF_SECONDS)
     judge = Judge(view.rules, view.players)
     opinion = glance(view, judge.agent)
-    method = f"At a glance, by {judge.name}.{_why_expert(view, judge.name)}"
+    method = f"This is at a glance.{_why_expert(judge.name)}"
     if _is_close_on_a_knock(opinion):
         return Hint("Knocking is a close call.", [], None, None, method, None, [])
     actions = [opinion.best]
@@ -89,7 +88,7 @@ def searched_hint(view: View, config: RunConfig, seconds: float = SECONDS) -> Hi
         moves=_names(view, actions),
         knock=_then_knock(view, actions, Judge(view.rules, view.players), config, seconds),
         gap=_gap_sentence(others[0], analysis) if others else None,
-        method=_method(analysis, config.seed) + _why_expert(view, analysis.player),
+        method=_method(analysis, config.seed) + _why_expert(analysis.player),
         chance=f"Chance of winning the {wording.goal(aim)}: {likelihood}{risk}",
         plan=wording.plan_sentences(analysis)[1:] if best.action == Action.STOCK else [],
     )
@@ -125,7 +124,7 @@ def _names(view: View, actions: list[int]) -> list[str]:
 def _method(analysis: Analysis, seed: int) -> str:
     if is_last_turn(analysis.view):
         return wording.method_sentence(analysis)
-    playouts = f"{analysis.playouts:,} playouts by {analysis.player}, seed {seed}. ± is the 95% interval."
+    playouts = f"{analysis.playouts:,} deals played out (seed {seed}). ± is the 95% interval."
     return (
         f"The gap is exact, and the chance is from {playouts}"
         if analysis.method == Method.SOLUTION
@@ -133,8 +132,8 @@ def _method(analysis: Analysis, seed: int) -> str:
     )
 
 
-def _why_expert(view: View, player: str | None) -> str:
-    return f" It is expert because {why_not_learned(view.rules, view.players)}." if player == "expert" else ""
+def _why_expert(player: str | None) -> str:
+    return " The advice is by expert, as learned is not shown to beat it under these rules." * (player == "expert")
 
 
 def _then_knock(view: View, actions: list[int], judge: Judge, config: RunConfig, seconds: float) -> str | None:

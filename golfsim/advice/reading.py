@@ -14,7 +14,7 @@ from golfsim.advice.position import (
     parse_position_grid,
 )
 from golfsim.errors import Face, GolfError, Message, option, typing_tip, whole_number
-from golfsim.rules.cards import HIDDEN, REMOVED, split_grids, spoken
+from golfsim.rules.cards import HIDDEN, JOKER, REMOVED, split_grids
 from golfsim.rules.limits import MAX_PLAYERS
 from golfsim.rules.model import PRESETS, Rules, preset
 from golfsim.rules.moves import Phase, slot_name
@@ -225,8 +225,9 @@ def _check_cards(position: Position) -> None:
         return
     for rank, (name, count) in enumerate(zip(rules.ranks, rules.counts(position.players), strict=True)):
         if (named := count - unseen[rank] + position.stock.count(rank)) > count:
+            cards = f"{named} jokers" if name == JOKER else f"{named} of rank {name}"
             raise GolfError(
-                f"The position has {named} of rank {spoken(name)}, and the deck has only {count}.",
+                f"The position has {cards}, and the deck has only {count}.",
                 "Check the cards, or for more packs add " + _MORE_PACKS + ".",
             )
     hidden = sum(card.rank == HIDDEN for grid in position.grids for card in grid)

@@ -32,6 +32,7 @@ class Moment(NamedTuple):
     mover: int | None
     wanted: int | None
     turn: int  # the mover's, from 1. It is 0 in the opening, and once play has ended
+    is_holding: bool = False
 
 
 class FollowedGame(Session):
@@ -80,7 +81,7 @@ class FollowedGame(Session):
     def moment(self) -> Moment:
         if self.mover is None or self._phase == Phase.OPEN or self.wanted == TOP:
             return Moment(self.mover, self.wanted, 0)
-        return Moment(self.mover, self.wanted, int(self._truth.turns[0, self.mover]) + 1)
+        return Moment(self.mover, self.wanted, int(self._truth.turns[0, self.mover]) + 1, self._phase == Phase.PLACE)
 
     @property
     def has_half_a_move(self) -> bool:
@@ -89,9 +90,9 @@ class FollowedGame(Session):
 
     @property
     def may_choose_starter(self) -> bool:
-        """Whether the first turn is about to be taken."""
+        """Until the first turn has begun."""
         has_begun = any(event.phase != Phase.OPEN for event in self.events)
-        return self._phase == Phase.DRAW and self.wanted is None and not has_begun
+        return self._phase == Phase.OPEN or (self._phase == Phase.DRAW and not has_begun and not self.has_half_a_move)
 
     @property
     def to_check(self) -> list[int]:
@@ -163,7 +164,7 @@ class FollowedGame(Session):
 
     def _start_with(self, seat: int) -> None:
         if not self.may_choose_starter:
-            raise GolfError("Who starts is chosen just before the first turn.")
+            raise GolfError("Who starts is chosen before the first turn.")
         self._batch.choose_starters(self._batch.everyone, seat)
 
     def _check_after_a_draw(self, move: str) -> None:

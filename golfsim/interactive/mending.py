@@ -26,7 +26,7 @@ def entries(game: FollowedGame, hole: int, names: Sequence[str]) -> list[Entry]:
 
 
 def _entry(game: FollowedGame, step: int, names: Sequence[str]) -> Entry:
-    mover, place, turn = game.moments[step]
+    mover, place, turn, is_holding = game.moments[step]
     when = f", in turn {turn}" if turn else ", at the end" if mover is None else ""
     if place == TOP:
         where = "the first discard"
@@ -34,7 +34,8 @@ def _entry(game: FollowedGame, step: int, names: Sequence[str]) -> Entry:
         where = f"{whose(mover or 0, game.me, names)} draw{when}"
     else:
         seat, slot = divmod(place or 0, game.rules.slots)
-        where = f"{whose(seat, game.me, names)} {slot_name(slot, game.rules.columns)}{when}"
+        in_grid = f"{whose(seat, game.me, names)} {slot_name(slot, game.rules.columns)}"
+        where = f"what came out of {in_grid}{when}" if is_holding else in_grid + when
     return Entry(step, _rank_named(game, step), where)
 
 
@@ -96,4 +97,4 @@ def _conflict(mended: FollowedGame, game: FollowedGame, place: int, names: Seque
         return f"{whose(then.mover or 0, game.me, names)} move in turn {then.turn} ({step}) could not then be made"
     entry = _entry(game, place, names)
     fault = "be one too many" if mended.moment == then else "not have been shown"
-    return f"the {spoken(entry.rank)} that was {entry.where.replace(', ', ' ')} would then {fault}"
+    return f"a later {spoken(entry.rank)} ({entry.where}) would then {fault}"

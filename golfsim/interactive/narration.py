@@ -87,7 +87,7 @@ def tell_scoring(session: Session, names: Sequence[str]) -> Iterator[str]:
 
 def tell_hole_winners(session: Session, names: Sequence[str]) -> str:
     strokes = session.scores[-1]
-    return f"{_who_wins(strokes, names)} the hole, with {min(strokes)}."
+    return f"{_who_wins(strokes, names)} hole {len(session.scores)}, with {min(strokes)}."
 
 
 def tell_winners(session: Session, names: Sequence[str]) -> str:

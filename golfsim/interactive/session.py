@@ -84,6 +84,11 @@ class Session:
         return None if self._truth.over[0] or self.holes[-1].typed else int(self._truth.mover[0])
 
     @property
+    def starter(self) -> int | None:
+        """The seat that draws first in this hole. None until an opening has shown who has the highest cards."""
+        return int(self._truth.starter[0]) if self._truth.starter[0] >= 0 else None
+
+    @property
     def awaits_agent(self) -> bool:
         return self.mover is not None and self._agents[self.mover] is not None
 
@@ -114,6 +119,11 @@ class Session:
     def transcripts(self) -> list[dict[str, Any]]:
         """The finished holes, as a record has them."""
         return [hole.transcript for hole in self.holes if hole.transcript]
+
+    @property
+    def played_out(self) -> list[int]:
+        """The numbers, from 1, of the holes that have a transcript."""
+        return [number for number, hole in enumerate(self.holes, start=1) if hole.transcript]
 
     @property
     def scores(self) -> list[list[int]]:
@@ -237,8 +247,7 @@ class Session:
             raise GolfError("This hole is not over yet.")
         if self.game_is_over:
             raise GolfError("The game is over.")
-        # Until an opening has shown who has the highest cards, nobody has started.
-        started = np.maximum(self._truth.starter, 0)
+        started = np.array([self.starter or 0])
         [starter] = next_starters(self.rules, np.array(self.scores[-1:]), started, self._truth.closer).tolist()
         self.holes.append(HoleLog(len(self.steps) + 1, self.totals, starter))
         self._deal()

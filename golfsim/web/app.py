@@ -23,7 +23,7 @@ from golfsim.web.warmup import watching_the_compiler
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 _ESCAPED_HASH = "/%23"
 _NOT_FOUND = """<!doctype html><html lang="en"><meta name="viewport" content="width=device-width"><title>Golf</title>
-<p>This link leads to nothing. <a href="/">Start again</a>.</p></html>"""
+<p>This link leads to nothing. <a href="/">Go to the first screen</a>.</p></html>"""
 
 _api = APIRouter()
 

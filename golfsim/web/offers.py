@@ -32,7 +32,7 @@ class Offer:
 
 def offer_in(session: Session, names: Sequence[str]) -> Offer:
     if isinstance(session, FollowedGame) and session.to_check:
-        offer = Offer("Are the marked cards right? Tap any that is not.", session.me)
+        offer = Offer("Check the cards that lay face down. Tap any that is wrong.", session.me)
         offer.to_check = [spot_at(place, session.rules) for place in session.to_check]
         offer.buttons["check"] = "They are right", CHECKED
     elif session.game_is_over:
@@ -82,7 +82,7 @@ def _my_prompt(view: View, followed: bool) -> str:
         return "Tap a card of yours to flip."
     if view.phase == Phase.KNOCK:
         return "Knock, or play on?"
-    taps = ["the pile", "the card that you draw" if followed else "the stock"]
+    taps = ["the pile", "the key of the card you draw" if followed else "the stock"]
     purpose = "to flip" if rules.flip_turn else f"to peek for {rules.peek_cost}"
     taps += [f"a card of yours {purpose}"] * bool(legal[Action.SLOT :].any())
     return f"Your {'last ' * bool(view.closer[0] > 0)}turn. Tap {', or '.join(taps)}."
@@ -93,7 +93,7 @@ def _their_moves(view: View, seat: int, names: Sequence[str]) -> Offer:
     name = names[seat]
     rules = view.rules
     offer = _moves(view, seat, _their_prompt(view, name))
-    drawing = {"Drew and kept": "tap its place", "Drew and threw": "tap it below"}
+    drawing = {"Drew and kept": "tap its place", "Drew and threw": "tap its key below"}
     if view.phase == Phase.PLACE and not view.taken[0]:
         offer.ways = drawing
     if view.phase != Phase.DRAW:

@@ -20,7 +20,7 @@ from golfsim.rules.cards import HIDDEN, join_grid, spoken
 from golfsim.rules.limits import MAX_PLAYERS, MIN_PLAYERS
 from golfsim.rules.model import Rules
 from golfsim.rules.wording import describe, listed
-from golfsim.web.drawing import drawn, opponent_names
+from golfsim.web.drawing import drawn, opponent_names, spot
 from golfsim.web.house_rules import RuleChoice, game_name
 from golfsim.web.inputs import check_not_newer, opening
 from golfsim.web.screens import SEARCH_SEED, search_config, shown_hint
@@ -29,8 +29,8 @@ LINK_FORMAT = 1
 _HOLDING = ("drawn", "taken")
 _QUESTIONS = {
     "draw": "Take it, or draw?",
-    "drawn": "Where does my draw go?",
-    "taken": "Where does my take go?",
+    "drawn": "I drew a card. Where to?",
+    "taken": "I took a card. Where to?",
     "knock": "Should I knock?",
     "flip": "Which card do I flip?",
     "open": "Which card do I look at first?",
@@ -76,6 +76,7 @@ def position_screen(link: Link) -> dict[str, Any]:
         "table": drawn(seen, rules, [YOU, *opponent_names(len(link.grids))]),
         "questions": {ask: _QUESTIONS[ask] for ask in _QUESTIONS if _can_arise(ask, rules)},
         "has_secrets": rules.has_secrets,
+        "private": [spot(0, slot, rules) for slot in rules.openable if rules.opening == "peek"],
         "has_fees": rules.peek_cost > 0,
         "removes": rules.remove_matches,
         "spent": spent,

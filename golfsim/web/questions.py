@@ -88,7 +88,7 @@ def questions(rules: Rules, start: Rules) -> dict[str, list[Question]]:
         "Matches": _matches(rules),
         "The end of a hole": _ending(rules),
         "What each card scores": [_number(f"The {rank}", f"values.{rank}", rules) for rank in in_play if rank != JOKER],
-        "Matches of one rank": _special_matches(rules, in_play),
+        "Special matches": _special_matches(rules, in_play),
         "The pack": _pack(rules, start),
     }
     return {heading: asked for heading, group in groups.items() if (asked := list(group))}
@@ -137,8 +137,8 @@ def _first(rules: Rules) -> Iterator[Question]:
 
 def _turn(rules: Rules) -> Iterator[Question]:
     if rules.opening_cards:
-        places = {"any": "Any", "bottom": "From the bottom row", "corners": "From the corners"}
-        places |= {"column": "From one column", "apart": "From different columns"}
+        places = {"any": "Any", "bottom": "The bottom row", "corners": "The corners"}
+        places |= {"column": "One column", "apart": "Different columns"}
         yield _one_of("Which cards may you look at first?", "opening_slots", places)
     yield _one_of("A card replaces a face-down one. How does it lie?", "placed", {"up": "Face up", "down": "Face down"})
     yield _whether("May you take the discard and put it back?", "put_back")
@@ -168,18 +168,18 @@ def _matches(rules: Rules) -> Iterator[Question]:
 
 def _special_matches(rules: Rules, ranks: list[str]) -> Iterator[Question]:
     for rank in ranks if rules.matches and not rules.remove_matches else ():
-        yield _number(f"What does a match of {spoken(rank)}s add?", f"match_values.{rank}", rules)
-        yield _whether_listed(f"Do matched {spoken(rank)}s keep their score?", "match_keeps", rank, rules)
+        yield _number(f"What does a match add, for the {spoken(rank)}?", f"match_values.{rank}", rules)
+        yield _whether_listed(f"Does a matched {spoken(rank)} keep its score?", "match_keeps", rank, rules)
 
 
 def _ending(rules: Rules) -> Iterator[Question]:
     yield _whether("You end the hole and are not beaten. Do you score 0?", "closer_scores_zero")
-    yield _number("What do you then add?", "closer_bonus", rules)
+    yield _number("What do you add if not beaten?", "closer_bonus", rules)
     yield _number("What do you add if beaten, after any penalty?", "penalty_extra", rules)
     if rules.has_stakes:
         yield _whether("Does a tie count as beaten?", "penalty_on_tie")
-    starters = {"rotate": "The next player round", "closer": "Whoever ended the last"}
-    starters |= {"winner": "The last one's winner", "loser": "The last one's loser"}
+    starters = {"rotate": "Each in turn", "closer": "Who ended the last"}
+    starters |= {"winner": "The last winner", "loser": "The last loser"}
     yield _one_of("Who starts a hole?", "starter", starters)
     yield _number("If nobody ends it, how many turns each?", "turn_cap", rules, (*range(1, 21), 30, 50, 100, 200, 500))
 
@@ -192,4 +192,4 @@ def _pack(rules: Rules, start: Rules) -> Iterator[Question]:
         stock = {"reshuffle": "Reshuffle", "end": "The hole ends"}
         yield _one_of("What if the stock runs out?", "empty_stock", stock)
     for rank in start.deck:
-        yield _number(f"How many {rank}s in a pack?", f"deck.{rank}", rules, range(21))
+        yield _number(f"How many of the {rank} in a pack?", f"deck.{rank}", rules, range(21))

@@ -39,16 +39,14 @@ def review_screen(session: Session, names: list[str], hole: int) -> dict[str, An
     graded = [judge.grade(view, np.array([action]), SEARCH_SEED, for_the_game) for view, action in moves]
     lost = with_interval(sum(each.loss[0] for each in graded), _95 * math.hypot(*(each.loss_se[0] for each in graded)))
     playouts = sum(each.playouts[0] for each in graded)
-    method = (
-        f"{playouts:,} playouts by {judge.name}, seed {SEARCH_SEED}. ± is the 95% interval" if playouts else judge.name
-    )
+    method = f" From {playouts:,} deals played out (seed {SEARCH_SEED}). ± is the 95% interval." * bool(playouts)
     aim = " This near the end, a move is marked only if it gave up some of the chance to win the game." * for_the_game
     from_me = names[session.me :] + names[: session.me]
     return {
-        "holes": len(session.scores),
+        "played_out": session.played_out,
         "summary": f"You scored {session.scores[hole - 1][session.me]}, and gave away {lost} strokes "
         f"in {counted(len(moves), 'decision')}.",
-        "method": f"A loss is the shortfall from the best move, from what you knew.{aim} Judged by {method}.",
+        "method": f"Each figure is what a move cost beside the best one, going by what you knew.{aim}{method}",
         "decisions": [
             _decision(*move, grade, for_the_game, from_me) for move, grade in zip(moves, graded, strict=True)
         ],

@@ -50,7 +50,8 @@ class SavedGame(Strict):
     @property
     def names(self) -> list[str]:
         """By seat."""
-        return numbered([*self.opponents[: self.seat], YOU, *self.opponents[self.seat :]])
+        others = self.opponents if self.followed else [name.capitalize() for name in self.opponents]
+        return numbered([*others[: self.seat], YOU, *others[self.seat :]])
 
 
 def read_saved(stored: Any) -> SavedGame:

@@ -26,7 +26,8 @@ def about(session: Session, saved: SavedGame) -> dict[str, Any]:
     """For the list of games."""
     label = f"{_title(session, saved)}, {'with' if saved.followed else 'against'} {listed(saved.opponents)}"
     progress = "Finished" if session.game_is_over else _hole(session)
-    return {"label": label, "progress": progress, "holes": len(session.scores), "is_over": session.game_is_over}
+    to_review = max(session.played_out, default=None)
+    return {"label": label, "progress": progress, "to_review": to_review, "is_over": session.game_is_over}
 
 
 def _title(session: Session, saved: SavedGame) -> str:
@@ -58,6 +59,7 @@ def game_screen(session: Session, saved: SavedGame, with_hint: bool) -> dict[str
         "last": _last_step(session, story, names),
         "scores": session.scores,
         "totals": session.totals,
+        "played_out": session.played_out,
         "parts": _score_parts(session) if is_scored else None,
         "awaits_me": session.awaits_my_move,
         "awaits_agent": session.awaits_agent,
@@ -78,15 +80,17 @@ def _last_step(session: Session, story: list[str], names: list[str]) -> str:
     """In words, so that a slip is seen at once."""
     if session.holes[-1].typed:
         return "This hole's scores were entered by hand."
-    if isinstance(session, FollowedGame) and session.places_in(len(session.holes) - 1):
-        if session.steps[-1].startswith(START):
-            return f"{names[session.mover or 0]} will start."
+    has_begun = bool(session.places_in(len(session.holes) - 1))
+    if not has_begun or session.steps[-1].startswith(START):
+        starter = "" if session.starter is None else f" First to play: {names[session.starter]}."
+        return f"The cards are dealt.{starter}"
+    if isinstance(session, FollowedGame):
         is_no_move = session.moments[-1].mover is None or session.has_half_a_move or not story
-        if session.steps[-1].startswith(CARD) and is_no_move:
+        if is_no_move and session.steps[-1].startswith(CARD):
             entry = entries(session, len(session.holes) - 1, names)[-1]
             return f"{capitalised(entry.where)}: {with_article(spoken(entry.rank))}."
     has_closed = bool(session.events) and session.events[-1].closed
-    return " ".join(story[-2:] if has_closed else story[-1:]) or "The cards are dealt."
+    return " ".join(story[-2:] if has_closed else story[-1:])
 
 
 def _score_parts(session: Session) -> list[dict[str, Any]]:

@@ -25,6 +25,9 @@ _OPPONENTS = {
     "basic": "The strategy card (basic)",
     "montecarlo": "A slow thinker (montecarlo)",
     "random": "Random moves",
+    "learned": "The network (learned)",
+    "learned-v1": "An older network",
+    "optimal": "Perfect, in a solved game",
 }
 
 Names = Annotated[list[Annotated[str, Field(max_length=LONGEST_NAME)]], Field(max_length=MAX_PLAYERS - 1)]

@@ -79,7 +79,7 @@ def test_each_card_that_shows_leads_to_a_step_that_named_its_rank(folder, preset
 
 def test_a_mend_that_cannot_stand_names_the_conflict_and_changes_nothing():
     game = played("card 5, open a2, card Q, open b2, card Q, card Q, discard, pass, card Q")
-    with pytest.raises(GolfError, match="the Q that was Ann's draw in turn 1 would then be one too many"):
+    with pytest.raises(GolfError, match=r"a later Q \(Ann's draw, in turn 1\) would then be one too many"):
         mending.with_card(game, 0, "Q", NAMES)
     assert game.steps[0] == "card 5"
 
@@ -126,5 +126,5 @@ def test_anyone_can_start_and_still_does_after_an_edit():
     assert played(f"{opening}, start 1, take").seen().mover == 1
     game = played("scores 1 9, next hole, " + opening + ", take", Rules.load("four-card", starter="loser"))
     assert mending.with_scores(game, 0, [9, 1], NAMES).seen().mover == game.seen().mover == 1
-    with pytest.raises(GolfError, match="just before the first turn"):
+    with pytest.raises(GolfError, match="before the first turn"):
         game.play("start 0")

@@ -237,7 +237,7 @@ def test_two_tabs_keep_up_and_never_overwrite_each_other(visit, server):
     expect(page.locator(".last")).to_contain_text("had moved on")
     assert "Pile: 7 face up" in cards(page)
     press(page, "Undo")
-    expect(other.locator(".last")).to_have_text("The cards are dealt.")
+    expect(other.locator(".last")).to_have_text("The cards are dealt. First to play: You.")
 
 
 def test_a_position_is_set_up_and_linked_to(visit):
@@ -273,7 +273,7 @@ def test_damage_gives_a_message_and_a_way_to_start_again(visit, server):
     for ending in (link[: link.rindex("grid=") + 5], "#game/1", "#elsewhere"):
         page.goto(server.address + ending)
         expect(page.get_by_role("alert")).to_contain_text(re.compile("cannot be opened|no such game"))
-        tap(page, "text=Start again")
+        tap(page, "text=Back to the first screen")
         page.wait_for_selector(".door")
 
 

@@ -84,7 +84,7 @@ def test_a_game_with_slips_of_each_kind_ends_with_the_right_winner(visit, server
     touch_each(page, 'dialog button:has-text("your a1, in turn 1")', in_dialog("J"))
     touch(page, key("Q"))
     touch_each(page, labelled("Fix"), spot("1 a1"), in_dialog("5"))
-    expect(page.locator(".last")).to_have_text("Put right: Ann's draw, in turn 1 is now 5, not 6.")
+    expect(page.locator(".last")).to_have_text("Put right: 5, not 6 (Ann's draw, in turn 1).")
     touch_each(page, labelled("Undo"), labelled("Redo"), labelled("Discard"), labelled("Knock"))
     expect(page.locator(".last")).to_contain_text("You knock!")
     page.evaluate(TAP_EACH, [key("J"), key("3"), key("4"), key("A"), key("8")])

@@ -102,7 +102,7 @@ def test_no_hidden_card_reaches_the_browser(server, folder):
     for screen in screens[:-1]:
         table = screen["table"]
         assert ([[card["rank"] or "?" for card in seat["cards"]] for seat in table["seats"]], table["held"]) in in_order
-        assert not re.search(r"(expert|greedy) (draws an? |[^.]*which is)|stock \w+\"", json.dumps(screen))
+        assert not re.search(r"(Expert|Greedy) (draws an? |[^.]*which is)|stock \w+\"", json.dumps(screen))
 
 
 def test_games_at_once_stay_apart(server, folder):
@@ -242,7 +242,7 @@ def test_opponents_share_a_note():
 
 def test_a_link_whose_hash_was_escaped_still_opens(server):
     assert server.request("/%23position/top=4&grid=%3F+5").getheader("Location") == "/#position/top=4&grid=%3F+5"
-    assert "Start again" in server.request("/elsewhere").text
+    assert "first screen" in server.request("/elsewhere").text
 
 
 def test_nobody_moves_for_an_agent_or_is_advised_from_its_cards(server):

@@ -58,7 +58,7 @@ function middle(rank, suit) {
 }
 
 function joker() {
-  const word = svg("text", { class: "word", x: 50, y: 28 }, "JOKER");
+  const word = svg("text", { class: "word", x: 52, y: 130 }, "JOKER");
   return [STAR.ink, svg("g", { class: "full" }, word, figure("X", STAR)), svg("g", { class: "brief" }, pip(STAR, 50, 70, 3.6))];
 }
 

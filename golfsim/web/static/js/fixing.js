@@ -19,7 +19,7 @@ export class Fixing {
   }
 
   card({ step, rank, where }) {
-    const mend = (right) => this.#send("mend", { step, rank: right }, `Put right: ${where} is now ${spoken(right)}, not ${spoken(rank)}.`);
+    const mend = (right) => this.#send("mend", { step, rank: right }, `Put right: ${spoken(right)}, not ${spoken(rank)} (${where}).`);
     openDialog("Which card was it?", el("p", {}, `You entered ${spoken(rank)} for ${where}.`), drawKeys(this.#screen.table.ranks, mend));
   }
 
@@ -56,7 +56,10 @@ export class Fixing {
     const { table, scores } = this.#screen;
     // A phone's number pad has no minus sign, so each score has a button for one.
     const inputs = table.seats.map((_, seat) => el("input", { inputmode: "numeric", autocomplete: "off", value: scores[hole - 1]?.[seat] }));
-    const turnSign = (input) => (input.value = input.value.startsWith("-") ? input.value.slice(1) : `-${input.value}`);
+    const turnSign = (input) => {
+      input.value = input.value.startsWith("-") ? input.value.slice(1) : `-${input.value}`;
+      input.focus();
+    };
     const row = ({ name }, seat) =>
       el("div", { class: "score-row" }, labelled(name, inputs[seat]), button("±", () => turnSign(inputs[seat]), { "aria-label": `Plus or minus, for ${name}` }));
     const onsubmit = (event) => {

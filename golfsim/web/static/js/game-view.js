@@ -7,7 +7,7 @@ import { drawResult, drawScorecard, recordButton } from "./scorecard.js";
 import { drawStrategy } from "./strategy.js";
 import { drawTable } from "./table.js";
 
-const LATEST_LINES = 3;
+const LATEST_LINES = 2;
 const NEXT_STOPS = [".advised:enabled", ".ending .primary", ".near button.move", ".key:enabled", ".felt"];
 const IN_THE_ENDING = ["check", "next"];
 
@@ -28,10 +28,9 @@ export function drawGame(page, before) {
 function drawFelt(page, before) {
   const { table, offer, totals, scores, parts, entry_at: entryAt, hole_is_over: isOver } = page.screen;
   const steps = { fix: {}, instead: offer.instead?.[1] }[page.mode] ?? offer.spots;
-  const marks = [
-    ...(parts ?? []).flatMap(({ matched }) => matched.map((spot) => [spot, { kind: "matched", words: "✓" }])),
-    ...offer.to_check.map((spot) => [spot, { kind: "to-check", words: "Check" }]),
-  ];
+  const matched = (parts ?? []).flatMap((part) => part.matched).map((spot) => [spot, { kind: "matched", words: "✓" }]);
+  const marks = offer.to_check.length ? offer.to_check.map((spot) => [spot, { kind: "to-check", words: "Check" }]) : matched;
+  const signed = (strokes) => (strokes < 0 ? String(strokes) : `+${strokes}`);
   return drawTable(table, {
     before,
     seat: offer.seat,
@@ -40,7 +39,7 @@ function drawFelt(page, before) {
     fixes: Object.fromEntries(Object.keys(entryAt).map((spot) => [spot, () => page.fixing.cardAt(spot)])),
     isFixing: page.mode === "fix",
     marks: Object.fromEntries(marks),
-    scores: isOver ? scores.at(-1).map(String) : scores.length > 0 && totals.map(String),
+    scores: isOver ? scores.at(-1).map(signed) : scores.length > 0 && totals.map(String),
   });
 }
 
@@ -109,7 +108,7 @@ function showScores() {
 
 function drawPad(page) {
   const { table, offer, story, followed } = page.screen;
-  if (!followed) return el("div", { class: "latest" }, story.slice(-LATEST_LINES - 1, -1).map((line) => el("p", {}, line)));
+  if (!followed) return el("div", { class: "latest" }, story.slice(-LATEST_LINES - 1, -1).reverse().map((line) => el("p", {}, line)));
   const isNaming = !page.mode && Object.keys(offer.keys).length > 0;
   if (!isNaming) return drawKeys(table.ranks, null);
   const struck = table.ranks.filter((rank) => !offer.keys[rank]);
@@ -117,8 +116,8 @@ function drawPad(page) {
 }
 
 function drawLedger(page) {
-  const { story, scores, rules, setting, followed } = page.screen;
-  const reviews = scores.map((_, hole) => el("a", { class: "button", href: `#review/${page.id}/${hole + 1}` }, `Hole ${hole + 1}`));
+  const { story, scores, rules, setting, followed, played_out: playedOut } = page.screen;
+  const reviews = playedOut.map((hole) => el("a", { class: "button", href: `#review/${page.id}/${hole}` }, `Hole ${hole}`));
   const edit = followed && ((hole) => page.fixing.scores(hole));
   return el(
     "section",
@@ -126,7 +125,7 @@ function drawLedger(page) {
     (followed || scores.length > 0) && fold("scores", "Scorecard", drawScorecard(page.screen, edit)),
     el("div", { class: "reasons" }),
     story.length > 0 && fold("story", "This hole so far", el("ol", {}, story.map((line) => el("li", {}, line)))),
-    scores.length > 0 && fold("reviews", "Reviews", el("div", { class: "buttons" }, reviews, recordButton(page.id))),
+    reviews.length > 0 && fold("reviews", "Reviews", el("div", { class: "buttons" }, reviews, recordButton(page.id))),
     drawStrategy(setting),
     fold("rules", "The rules", rules.map((paragraph) => el("p", {}, paragraph))),
   );

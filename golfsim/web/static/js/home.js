@@ -36,7 +36,7 @@ export async function openHome(_, leaving) {
   ]);
 }
 
-function drawGame({ id, label, progress, holes, time, is_over: isOver }, deleteButton) {
+function drawGame({ id, label, progress, to_review: toReview, time, is_over: isOver }, deleteButton) {
   const when = new Date(1000 * time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
   return el(
     "li",
@@ -47,7 +47,7 @@ function drawGame({ id, label, progress, holes, time, is_over: isOver }, deleteB
       "div",
       { class: "buttons" },
       el("a", { class: "button primary", href: `#game/${id}` }, isOver ? "See the result" : "Carry on"),
-      holes > 0 && el("a", { class: "button", href: `#review/${id}/${holes}` }, "Review"),
+      toReview && el("a", { class: "button", href: `#review/${id}/${toReview}` }, "Review"),
       deleteButton,
     ),
   );

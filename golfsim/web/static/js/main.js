@@ -43,7 +43,7 @@ async function route() {
 function showFailure(error) {
   const ways = [
     !(error instanceof Refusal) && button("Try again", route, { class: "button primary" }),
-    el("a", { class: "button", href: "#" }, "Start again"),
+    el("a", { class: "button", href: "#" }, "Back to the first screen"),
   ];
   const message = el("p", { class: "trouble", role: "alert" }, error.message);
   show([header("Golf", "That did not open"), el("div", { class: "sheet fields" }, message, el("div", { class: "buttons" }, ways))]);

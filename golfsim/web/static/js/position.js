@@ -95,7 +95,8 @@ class PositionPage {
 
   #choose(spot) {
     this.#asked = spot;
-    this.#faceDown = cardAt(spot, this.#screen.table)?.lies === "peeked";
+    const lies = cardAt(spot, this.#screen.table)?.lies;
+    this.#faceDown = lies === "peeked" || (lies === "down" && this.#screen.private.includes(spot));
     this.#draw();
   }
 
@@ -131,7 +132,9 @@ class PositionPage {
     const { hint, problem } = this.#screen;
     const retry = button("Try again", () => this.#load(), { class: "button small" });
     const trouble = this.#trouble && el("p", { class: "trouble", role: "alert" }, this.#trouble, " ", retry);
-    const answer = [el("p", { class: "prompt" }, problem ?? "Tap any card to change it."), hint && hintBox()];
+    const questions = Object.entries(this.#screen.questions);
+    const question = select(questions, this.#position.ask ?? "draw", (ask) => this.#change({ ask }), { "data-focus": "ask" });
+    const answer = [labelled("The question", question), el("p", { class: "prompt" }, problem ?? "Tap any card to change it."), hint && hintBox()];
     const content = trouble || (this.#asked ? this.#drawChoices() : answer);
     return el("section", { class: "panel position", "aria-label": "The answer" }, content);
   }
@@ -144,8 +147,8 @@ class PositionPage {
     const put = (rank) => this.#put({ rank, lies: this.#faceDown ? "peeked" : "up" });
     const what = card ? "this card" : { pile: "the top of the pile", hand: "the card in your hand" }[this.#asked];
     const others = [
-      card && button("Unknown", () => this.#put({ lies: "down" })),
-      card && hasSecrets && button("Only looked at", () => this.#put({ lies: "peeked" })),
+      card && button("Nobody saw it", () => this.#put({ lies: "down" })),
+      card && hasSecrets && button("Only its owner did", () => this.#put({ lies: "peeked" })),
       card && removes && button("Column removed", () => this.#put({ lies: "removed" })),
     ];
     const cancel = (card || current) && button("Cancel", () => this.#choose(null));
@@ -159,17 +162,16 @@ class PositionPage {
   }
 
   #drawForm() {
-    const { table, questions, has_fees: hasFees } = this.#screen;
-    const { ask: question = "draw", closer = null, turn, seen, stock, fees, peeked } = this.#position;
-    const closers = table.seats.map(({ name }, seat) => (seat ? [seat, name] : [null, "As the cards show"]));
+    const { table, has_fees: hasFees } = this.#screen;
+    const { closer = null, turn, seen, stock, fees, peeked } = this.#position;
+    const closers = table.seats.map(({ name }, seat) => (seat ? [seat, name] : [null, "Nobody has knocked"]));
     const choice = (name, choices, chosen) =>
       select(choices, chosen, (value) => this.#change({ [name]: value }), { "data-focus": name });
     const input = (name, read, attributes) =>
       el("input", { "data-focus": name, onchange: (event) => this.#change({ [name]: read(event.target.value) }), ...attributes });
     replace(
       this.#form,
-      labelled("The question", choice("ask", Object.entries(questions), question)),
-      labelled("Who has ended the hole", choice("closer", closers, closer)),
+      labelled("Who has knocked", choice("closer", closers, closer)),
       labelled("Your turn number", input("turn", (text) => Math.min(Math.trunc(Number(text)), MOST_TURNS) || null, { type: "number", min: 1, value: turn })),
       labelled("Buried discards", input("seen", String, { value: seen, placeholder: "As in J 10 8" })),
       labelled("Stock, if reshuffled", input("stock", String, { value: stock, placeholder: "As in J 10 8" })),

@@ -35,8 +35,7 @@ function draw(review, chosen) {
     el(
       "div",
       { class: "buttons" },
-      hole > 1 && link(`Hole ${hole - 1}`, hole - 1),
-      hole < review.holes && link(`Hole ${hole + 1}`, hole + 1),
+      review.played_out.filter((other) => other !== hole).map((other) => link(`Hole ${other}`, other)),
       recordButton(id),
     ),
   );

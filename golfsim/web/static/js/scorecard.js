@@ -24,12 +24,13 @@ export function drawScorecard({ table, scores, totals, game_is_over: isOver }, e
 }
 
 /** The hole that has just ended: how each score is made up, and the totals. */
-export function drawResult({ table, scores, totals, parts }) {
+export function drawResult({ table, scores, totals, parts, offer }) {
+  const hasMatches = !offer.to_check.length && parts?.some((part) => part.matched.length);
   const row = ({ name }, seat) =>
     el("tr", {}, el("th", { scope: "row" }, name), el("td", {}, parts?.[seat].sum ?? scores.at(-1)[seat]), el("td", {}, totals[seat]));
   const top = el("tr", {}, ["Player", "This hole", "Total"].map((words) => el("th", { scope: "col" }, words)));
   const result = el("table", { class: "scorecard" }, el("thead", {}, top), el("tbody", {}, table.seats.map(row)));
-  return el("div", { class: "result", role: "group", "aria-label": "Scores", tabindex: 0 }, result);
+  return el("div", { class: "result", role: "group", "aria-label": "Scores", tabindex: 0 }, result, hasMatches && el("p", { class: "aside" }, "Cards with a ✓ make a match."));
 }
 
 export function recordButton(id) {

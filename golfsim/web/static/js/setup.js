@@ -51,7 +51,7 @@ class SetupPage {
       el("div", {}, drawHouseRules(form, (change) => this.#change(change), (next) => this.draw(next))),
       choice("Players", "players", form.sizes.map((count) => [count, count])),
       seats,
-      el("div", { class: "footer" }, this.#trouble, button(start, (event) => this.#start(event.target), { class: "button primary" })),
+      el("div", { class: "footer" }, this.#trouble, el("p", { class: "aside" }, `${new Map(form.games).get(form.game)}, for ${form.players} players`), button(start, (event) => this.#start(event.target), { class: "button primary" })),
     );
     replace(this.#trouble, form.problem);
     show([header(title, "This is remembered for next time"), sheet]);
