@@ -3,7 +3,7 @@
     python experiments/train_spread.py
 
 The cards do not depend on the totals, nor does the play of an opponent who goes for the margin. So each decision that
-is recorded serves for any totals, and they are drawn anew at each step of fitted Q-iteration. It takes 12 minutes.
+is recorded serves for any totals, and they are drawn anew at each step of fitted Q-iteration. It takes 20 minutes.
 """
 
 from typing import NamedTuple
@@ -38,10 +38,10 @@ from golfsim.rules.model import PRESETS, preset
 
 SEED = 1
 FAMILY_TABLES = 70
-HOLES = {"six-card-knock": 120_000, "six-card": 90_000, "four-card": 30_000, "four-card-open": 20_000}
+HOLES = {"six-card-knock": 240_000, "six-card": 240_000, "four-card": 30_000, "four-card-open": 20_000}
 CARDS = 40_000  # in the grids of any other preset's holes, and a quarter as many at a family's table
 CANDIDATES = 4  # moves of each decision
-STEPS, BATCH, RATE = 24_000, 2048, 3e-3
+STEPS, BATCH, RATE = 50_000, 2048, 3e-3
 HOLES_LEFT = torch.tensor([0.0] * 6 + [1, 1, 1, 2, 2, 3, 5, 7])
 HAS_CLOSED = inputs.MY_COUNTS + 2  # which the stage overrules, so it must have no weight
 

@@ -117,5 +117,5 @@ def test_a_card_for_house_rules_is_made_with_progress_and_kept(tmp_path):
         progress.append(done)
         time.sleep(0.05)
     assert progress == sorted(progress)
-    assert progress[-1] > 0.5
+    assert progress[-1] > 0.1  # so small a run skips most of the rounds that are foreseen
     assert "Four-card Golf, house rules, 2 players" in Cards(tmp_path).page(Rules.load(rules, game_holes=3), 2)

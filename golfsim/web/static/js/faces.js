@@ -67,7 +67,7 @@ function suited(rank, ranks) {
   const suit = SUITS[ranks.indexOf(rank) % SUITS.length];
   const brief = svg("g", { class: "brief" }, svg("text", { class: "big", x: 50, y: 72 }, rank), pip(suit, 50, 106, 2));
   const index = svg("text", { class: "index", x: rank.length > 1 ? 21 : 16, y: 30 }, rank);
-  return [suit.ink, svg("g", { class: "full" }, index, pip(suit, 15, 44, 0.7), middle(rank, suit)), brief];
+  return [suit.ink, svg("g", { class: "full" }, index, middle(rank, suit)), brief];
 }
 
 function numbered(rank, ranks) {

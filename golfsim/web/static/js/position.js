@@ -134,7 +134,7 @@ class PositionPage {
     const trouble = this.#trouble && el("p", { class: "trouble", role: "alert" }, this.#trouble, " ", retry);
     const questions = Object.entries(this.#screen.questions);
     const question = select(questions, this.#position.ask ?? "draw", (ask) => this.#change({ ask }), { "data-focus": "ask" });
-    const answer = [labelled("The question", question), el("p", { class: "prompt" }, problem ?? "Tap any card to change it."), hint && hintBox()];
+    const answer = [labelled("Question", question), el("p", { class: "prompt" }, problem ?? "Tap any card to change it."), hint && hintBox()];
     const content = trouble || (this.#asked ? this.#drawChoices() : answer);
     return el("section", { class: "panel position", "aria-label": "The answer" }, content);
   }
