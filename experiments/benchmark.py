@@ -158,6 +158,9 @@ def learned() -> None:
         for name, rate in zip(list(holes)[1:], rates, strict=True):
             ratios = f"{rate / v1:.1f} times `learned-v1`, {rate / c:.3f} times the baseline"
             report(f"`{name}` against itself, `{rules}`", f"{rate:,.0f} holes/s, {ratios}")
+    family = golfsim.Rules.load(jokers=2, last_lap=True)
+    c, rate = best_rates(baseline, simulation("learned", 8000, rules=family), rounds=5)
+    report("`learned`, `six-card` with two jokers and a last lap", f"{rate:,.0f} holes/s, {rate / c:.4f} times the baseline")
 
 
 def stepping(name: str, games: int, steps: int, **options: object) -> Callable[[], float]:
@@ -357,6 +360,9 @@ def growth() -> None:
     def studied(holes: int) -> None:
         golfsim.study("source", agent="greedy", holes=holes, seed=1, threads=1)
 
+    def tabulated(holes: int) -> None:
+        golfsim.decisions("expert", holes=holes, play_out=["take", "stock"], seed=1, threads=1)
+
     def timed(job: Callable[[int], object]) -> Callable[[int], Callable[[], float]]:
         def run(size: int) -> float:
             started = time.perf_counter()
@@ -373,6 +379,7 @@ def growth() -> None:
         "games in `Games`": (lambda size: self_play(size, max(200_000 // size, 10)), 1000, 10_000),
         "holes of `collect`": (timed(collected), 1000),
         "holes of `learned`": (lambda size: simulation("learned", size), 2000),
+        "holes of `decisions`": (timed(tabulated), 5000),
         "holes of a study": (timed(studied), 10_000),
     }
     for name, (rate_at, *sizes) in jobs.items():

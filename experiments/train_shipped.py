@@ -38,9 +38,11 @@ def from_v1(preset: str, minutes: float, more_minutes: float) -> dict[str, list[
     }
 
 
-def family(preset: str, minutes: float, start: str = "2", tuning: Tuning = BOLD) -> dict[str, list[Stage]]:
-    """It starts from the preset's own weights."""
-    return {f"{FAMILY}{preset}.2-8": [Stage(minutes, f"{preset}.{start}", tuning=tuning)]}
+def family(preset: str, *minutes: float, start: str = "2", tuning: Tuning = BOLD) -> dict[str, list[Stage]]:
+    """It starts from the preset's own weights. Any later stage refines the first, more gently."""
+    gentle = replace(tuning, rate=tuning.rate * 0.6)
+    later = [Stage(more, tuning=gentle) for more in minutes[1:]]
+    return {f"{FAMILY}{preset}.2-8": [Stage(minutes[0], f"{preset}.{start}", tuning=tuning), *later]}
 
 
 # By name, which is the preset and the table sizes.
@@ -60,11 +62,11 @@ RECIPES = {
     **from_v1("skyjo", 7, 6),
     **from_v1("play-nine", 6, 6),
     **family("six-card", 15),
-    **family("six-card-knock", 15, tuning=Tuning(rate=2.5e-3)),
+    **family("six-card-knock", 15, 16, tuning=Tuning(rate=2.5e-3)),
     **family("four-card", 9, start="2-8", tuning=Tuning(rate=2.5e-3)),
     **family("four-card-open", 6),
     **family("four-card-blind", 12, tuning=Tuning(rate=2e-3, trace_decay=0.8)),
-    **family("nine-card", 20),
+    **family("nine-card", 20, 16),
     **family("nine-card-lines", 20),
 }
 
@@ -104,7 +106,7 @@ def train_stage(name: str, index: int) -> None:
         threads=1,
     )
     recipe = replace(recipe, house_rules=preset == HOUSE_RULES, family=preset.startswith(FAMILY), tuning=stage.tuning)
-    if recipe.family and "tokens" in recipe.start.tensors:
+    if recipe.family and not index and "tokens" in recipe.start.tensors:
         recipe = replace(recipe, start=with_a_joker(recipe.start))
 
     def watch(point: dict[str, float]) -> None:
