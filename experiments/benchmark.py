@@ -160,7 +160,10 @@ def learned() -> None:
             report(f"`{name}` against itself, `{rules}`", f"{rate:,.0f} holes/s, {ratios}")
     family = golfsim.Rules.load(jokers=2, last_lap=True)
     c, rate = best_rates(baseline, simulation("learned", 8000, rules=family), rounds=5)
-    report("`learned`, `six-card` with two jokers and a last lap", f"{rate:,.0f} holes/s, {rate / c:.4f} times the baseline")
+    report(
+        "`learned`, `six-card` with two jokers and a last lap",
+        f"{rate:,.0f} holes/s, {rate / c:.4f} times the baseline",
+    )
 
 
 def stepping(name: str, games: int, steps: int, **options: object) -> Callable[[], float]:

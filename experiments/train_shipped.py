@@ -62,11 +62,11 @@ RECIPES = {
     **from_v1("skyjo", 7, 6),
     **from_v1("play-nine", 6, 6),
     **family("six-card", 15),
-    **family("six-card-knock", 15, 16, tuning=Tuning(rate=2.5e-3)),
-    **family("four-card", 9, start="2-8", tuning=Tuning(rate=2.5e-3)),
+    **family("six-card-knock", 15, 24, tuning=Tuning(rate=2.5e-3)),
+    **family("four-card", 9, 6, start="2-8", tuning=Tuning(rate=2.5e-3)),
     **family("four-card-open", 6),
-    **family("four-card-blind", 12, tuning=Tuning(rate=2e-3, trace_decay=0.8)),
-    **family("nine-card", 20, 16),
+    **family("four-card-blind", 12, 11, tuning=Tuning(rate=2e-3, trace_decay=0.8)),
+    **family("nine-card", 20, 13),
     **family("nine-card-lines", 20),
 }
 

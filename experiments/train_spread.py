@@ -3,7 +3,7 @@
     python experiments/train_spread.py
 
 The cards do not depend on the totals, nor does the play of an opponent who goes for the margin. So each decision that
-is recorded serves for any totals, and they are drawn anew at each step of fitted Q-iteration. It takes 20 minutes.
+is recorded serves for any totals, and they are drawn anew at each step of fitted Q-iteration. It takes 15 minutes.
 """
 
 from typing import NamedTuple
@@ -38,10 +38,11 @@ from golfsim.rules.model import PRESETS, preset
 
 SEED = 1
 FAMILY_TABLES = 70
-HOLES = {"six-card-knock": 240_000, "six-card": 240_000, "four-card": 30_000, "four-card-open": 20_000}
+HOLES = {"six-card-knock": 240_000, "six-card": 90_000, "four-card": 30_000, "four-card-open": 20_000}
 CARDS = 40_000  # in the grids of any other preset's holes, and a quarter as many at a family's table
 CANDIDATES = 4  # moves of each decision
-STEPS, BATCH, RATE = 50_000, 2048, 3e-3
+STEPS = {True: 50_000, False: 24_000}  # by `has_stakes`
+BATCH, RATE = 2048, 3e-3
 HOLES_LEFT = torch.tensor([0.0] * 6 + [1, 1, 1, 2, 2, 3, 5, 7])
 HAS_CLOSED = inputs.MY_COUNTS + 2  # which the stage overrules, so it must have no weight
 
@@ -165,7 +166,7 @@ def loss_of(network, decisions, rows, traits, variance, rivals_luck):
     return ((chance - target) ** 2 / nearness).mean()
 
 
-def fit(played_tables, recorded):
+def fit(played_tables, recorded, steps):
     decisions = Decisions(*(torch.from_numpy(np.concatenate(column)) for column in zip(*recorded, strict=True)))
     table_of = torch.repeat_interleave(torch.tensor([len(each.played) for each in recorded]))
     by_table = [
@@ -179,10 +180,10 @@ def fit(played_tables, recorded):
     network = Spread(decisions.moves.shape[-1])
     is_met = [decisions.moves[:, 0].ne(0).any(dim=0), torch.ones(STANDING_INPUTS, dtype=bool), by_table[0].any(dim=0)]
     optimiser = Soap(network.parameters())
-    for step in range(STEPS):
+    for step in range(steps):
         rows = torch.randint(len(table_of), (BATCH,))
         loss = loss_of(network, decisions, rows, *(column[table_of[rows]] for column in by_table))
-        optimiser.param_groups[0]["lr"] = RATE * (1 - step / STEPS)
+        optimiser.param_groups[0]["lr"] = RATE * (1 - step / steps)
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
@@ -202,4 +203,4 @@ if __name__ == "__main__":
         played_tables = [table for table in every_table if table[0].has_stakes == has_stakes]
         recorded = [record(*table, generator) for table in played_tables]
         print(f"{sum(len(each.played) for each in recorded):,} decisions", flush=True)
-        safetensors.torch.save_file(fit(played_tables, recorded), SPREAD_FILES[has_stakes])
+        safetensors.torch.save_file(fit(played_tables, recorded, STEPS[has_stakes]), SPREAD_FILES[has_stakes])

@@ -91,15 +91,16 @@ class Experiments:
     ) -> Measurements:
         """Adds up the agent's decisions or, if they play otherwise, its opponents'. It is empty if there were none."""
         agents = self._agents()
-        players = range(self.config.players)
-        against = self.participants.against
+        # `work` may be sent to a cluster, so it must not hold `self`.
+        config, against, experiment = self.config, self.participants.against, self.meter.done
+        players = range(config.players)
 
         def work(deals: range, stop: threading.Event) -> Iterable[Measurements]:
             for own_seat in players if against else [0]:
                 seated = [agents[seat - own_seat] for seat in players]
                 seats = [seat for seat in players if (seat == own_seat) != of_opponents] if against else None
-                salt = (self.meter.done * len(players) + own_seat + 1) << 32
-                table = decision_table(self.config, seated, deals, query, stop, seats, salt)
+                salt = (experiment * len(players) + own_seat + 1) << 32
+                table = decision_table(config, seated, deals, query, stop, seats, salt)
                 yield {_CAPPED: Batched.of(np.arange(len(deals)) < table.capped, np.array(deals))}
                 yield {} if table.rows is None else tally(table.rows)
 
