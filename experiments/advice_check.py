@@ -203,7 +203,7 @@ def plot(found):
     asked = whole[whole["question"] != "last chance"]
     note = (
         "Lines are 95% intervals. Small marks are slices, by the turn, your own total and the opponent's showing "
-        f"cards, and are noisier. {asked['asked'].sum():,} answers, against {asked['positions'].sum() // 2:,} "
+        f"cards, and are noisier. {asked['asked'].sum():,.0f} answers, against {asked['positions'].sum() // 2:,.0f} "
         f"positions played out on their true cards; seed {SEED}."
     )
     tables = list(dict.fromkeys(found["table"]))

@@ -25,7 +25,7 @@ MATCHES = [  # rules, players, ply, games
     ("four-card", 2, 1, 20_000),
     ("six-card-knock", 2, 0, 40_000),
     ("six-card-knock", 4, 1, 12_000),
-    (Rules.load("six-card-knock", target=100), 2, 1, 20_000),
+    (Rules.load("six-card", target=100), 2, 1, 40_000),
 ]
 
 SOLVED = Rules.load("four-card-open")

@@ -171,3 +171,10 @@ def test_bad_weights_name_their_fault(folder, content, cause):
     (folder / "bad.safetensors").write_bytes(content())
     with pytest.raises(GolfError, match=f"bad.safetensors.*{cause}"):
         load_agent("bad.safetensors")
+
+
+@pytest.mark.slow
+def test_it_wins_more_games_to_a_target_or_else_plays_for_the_margin():
+    agents = "learned:ply=0", "learned:ply=0,aim=margin"
+    assert compare(*agents, rules=Rules.load(target=100), games=20_000, seed=1).to_dict()["win_low"] > 0.5
+    assert compare(*agents, rules=Rules.load("six-card-knock", target=100), games=500, seed=1).margin == 0

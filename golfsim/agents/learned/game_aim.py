@@ -46,6 +46,9 @@ RIVALS_LUCK = 0.1  # of a hole's variance: what it adds that the best of several
 _PER_STROKE = 0.02  # of the margin stays in a move's value, so that a game that is decided is still played well
 _LEAST_SLOPE = 0.1  # of the chance, for each standard deviation of the lead
 _BEST_OF_TWO = 0.4  # standard deviations of their gap, by which the better of two level rivals beats their mean
+# In a game to a target, how long it lasts is itself luck. These were tuned by play.
+_LUCK_TO_A_TARGET = 2, 3  # holes' worth: for each hole that it should take to reach, and besides
+_SURENESS_OF_THE_END = 0.6
 
 
 class GameAim(Struct):
@@ -71,6 +74,9 @@ class Standing(Struct):
     in_a_game: Mask
     lead: F32  # that the hole's margin adds to: the mover wins if their sum, and the luck to come, is above 0
     luck_to_come: F32  # its variance
+    has_target: Mask
+    their_excess: F32  # over the target, of the one opponent as the cards lie
+    my_excess: F32  # the same for the mover, if level in this hole
     nearness: F32  # this hole's share of the variance that is left in the game
     chance: F32  # roughly
     strokes_per_chance: F32
@@ -97,7 +103,8 @@ def pack_game_aim(rules: Rules, players: int, first_number: int, aim: np.void) -
     network = _spread_network(rules.has_stakes)
     edges = np.cumsum([inputs.SURPLUS, 1, inputs.STAGES, STANDING_INPUTS])
     numbers, correction, stage, standing, by_rules = np.split(network["hidden.weight"], edges, axis=1)
-    aim["is_on"] = True
+    # A move also decides how soon a target is reached. With stakes, or more rivals, the model of that loses games.
+    aim["is_on"] = not rules.target or (players == 2 and not rules.has_stakes)
     aim["first_number"] = first_number
     aim["card_sd"] = rank_sd(rules)
     aim["hole_variance"] = hole_variance(rules)
@@ -146,8 +153,9 @@ def read_standing(
     if not standing.matters:
         return
 
-    holes_to_target = maximum(f32(rules.target - highest) * (1 / aim.hole_strokes) - 0.5, 0.2)
-    later = where(sight.holes_left == NONE, holes_to_target, f32(sight.holes_left)) * aim.hole_variance
+    standing.has_target = sight.holes_left == NONE
+    holes_to_target = f32(rules.target - highest) * (_LUCK_TO_A_TARGET[0] / aim.hole_strokes) + _LUCK_TO_A_TARGET[1]
+    later = where(standing.has_target, holes_to_target, f32(sight.holes_left)) * aim.hole_variance
     # The margin is over the others' mean, but the game is against whoever will be best of them.
     gap_variance = later + 0.5 * aim.hole_variance
     mean = expected[1]
@@ -158,7 +166,10 @@ def read_standing(
             (best - rival) * (best - rival) * 0.25 + gap_variance * _BEST_OF_TWO**2
         )
         mean += expected[player]
-    standing.lead = best - mean * (1 / (rules.players - 1)) - f32(sight.totals[0])
+    mean *= 1 / (rules.players - 1)
+    standing.lead = best - mean - f32(sight.totals[0])
+    standing.their_excess = best - rules.target
+    standing.my_excess = f32(sight.totals[0] - rules.target) + mean
     standing.luck_to_come = later + aim.hole_variance * RIVALS_LUCK * min(rules.players - 2, 1)
 
     spread = square_root(gap_variance)
@@ -192,16 +203,27 @@ def for_the_game(aim: GameAim, standing: Standing, numbers: list[F32], stage: I8
         for index in range(OUTPUTS):
             outputs.value[index] += maximum(total, 0) * aim.output[index][unit]
 
-    share = _chance_within(outputs.value[0])
-    gap = outputs.value[1] * aim.card_sd
-    mean = margin + outputs.value[4] * standing.nearness * aim.card_sd
-    first = _chance_of_winning(aim, standing, mean + (1 - share) * gap, outputs.value[2])
-    second = _chance_of_winning(aim, standing, mean - share * gap, outputs.value[3])
-    gain = (share * first + (1 - share) * second - standing.chance) * standing.strokes_per_chance
+    mean = standing.lead + margin + outputs.value[4] * standing.nearness * aim.card_sd
+    chance = _chance_of_winning(aim, outputs, mean, standing.luck_to_come)
+    may_end_it = standing.has_target & (stage == inputs.CLOSED)
+    if any_lane(may_end_it):
+        excess = maximum(standing.their_excess + margin, standing.my_excess) - lead
+        ends = where(may_end_it, _chance_within(excess * (1 / aim.card_sd) - 1) * _SURENESS_OF_THE_END, 0)
+        chance += ends * (_chance_of_winning(aim, outputs, mean, f32(0)) - chance)
+    gain = (chance - standing.chance) * standing.strokes_per_chance
     return where(standing.in_a_game, gain + margin * _PER_STROKE, margin)
 
 
 @inline
-def _chance_of_winning(aim: GameAim, standing: Standing, margin: F32, width: F32) -> F32:
-    variance = (width * width + LEAST_VARIANCE) * (aim.card_sd * aim.card_sd) + standing.luck_to_come
-    return _chance_within((standing.lead + margin) / square_root(variance))
+def _chance_of_winning(aim: GameAim, outputs: _Outputs, mean: F32, luck: F32) -> F32:
+    """Given the mean of the lead after this hole, and the variance that later holes add."""
+    share = _chance_within(outputs.value[0])
+    gap = outputs.value[1] * aim.card_sd
+    first = _chance_within((mean + (1 - share) * gap) / _width(aim, outputs.value[2], luck))
+    second = _chance_within((mean - share * gap) / _width(aim, outputs.value[3], luck))
+    return share * first + (1 - share) * second
+
+
+@inline
+def _width(aim: GameAim, output: F32, luck: F32) -> F32:
+    return square_root((output * output + LEAST_VARIANCE) * (aim.card_sd * aim.card_sd) + luck)
