@@ -144,15 +144,16 @@ def _then_knock(view: View, actions: list[int], judge: Judge, config: RunConfig,
     if not outcomes:
         return None
 
-    if not seconds and any(_is_close_on_a_knock(glance(outcome, judge.agent)) for outcome in outcomes.values()):
-        return None
+    if seconds:
+        share = seconds / len(outcomes)
+        best = [analyse(outcome, question_in_play(outcome, share), config).best.action for outcome in outcomes.values()]
+    else:
+        opinions = [glance(outcome, judge.agent) for outcome in outcomes.values()]
+        if any(map(_is_close_on_a_knock, opinions)):
+            return None
+        best = [opinion.best for opinion in opinions]
 
-    def is_to_knock(outcome: View) -> bool:
-        if not seconds:
-            return glance(outcome, judge.agent).best == Action.KNOCK
-        return analyse(outcome, question_in_play(outcome, seconds / len(outcomes)), config).best.action == Action.KNOCK
-
-    knocks = {rank: is_to_knock(outcome) for rank, outcome in outcomes.items()}
+    knocks = {rank: action == Action.KNOCK for rank, action in zip(outcomes, best, strict=True)}
     if all(knocks.values()) or not any(knocks.values()):
         return "Then knock." if all(knocks.values()) else "Then do not knock."
     is_usual = 2 * sum(knocks.values()) > len(knocks)

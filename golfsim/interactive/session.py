@@ -132,7 +132,8 @@ class Session:
 
     @property
     def totals(self) -> list[int]:
-        return [sum(strokes[seat] for strokes in self.scores) for seat in range(self.players)]
+        scores = self.scores
+        return [sum(strokes[seat] for strokes in scores) for seat in range(self.players)]
 
     @property
     def fees(self) -> list[int]:

@@ -99,10 +99,10 @@ def _their_moves(view: View, seat: int, names: Sequence[str]) -> Offer:
     if view.phase != Phase.DRAW:
         return offer
     offer.ways = {f"Took the {_card(view, view.top[0])}": "tap the pile"} | drawing
-    places = [slot_name(slot, rules.columns) for slot in np.flatnonzero(effects_of(view).may_replace[0]).tolist()]
     if looks := {tapped: move for tapped, move in offer.spots.items() if move not in ("stock", "take")}:
         offer.instead = "Flipped a card" if rules.flip_turn else "Paid to peek", looks
-    offer.spots |= {f"{seat} {place}": f"swap {place}" for place in places}
+    for slot in np.flatnonzero(effects_of(view).may_replace[0]).tolist():
+        offer.spots[spot(seat, slot, rules)] = move_name(Action.SLOT + slot, Phase.PLACE, rules)
     if "knock" in offer.buttons:
         offer.buttons["knock"] = f"{name} knocked", "knock"
     return offer

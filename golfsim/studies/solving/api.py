@@ -14,7 +14,7 @@ from golfsim.solver.scope import check_solvable
 if TYPE_CHECKING:
     from golfsim.studies.solving.solved import Solved
 
-STUDIES = "four-card-open"
+DEFAULT_RULES = "four-card-open"
 _FILES = ("report.html", "map.png", "map.csv", "thresholds.csv", "grids.csv", "agents.csv", "worst.csv")
 
 
@@ -22,7 +22,7 @@ _FILES = ("report.html", "map.png", "map.csv", "thresholds.csv", "grids.csv", "a
 def solve(
     agents: AgentLike | Sequence[AgentLike] = (),
     *,
-    rules: RulesLike = STUDIES,
+    rules: RulesLike = DEFAULT_RULES,
     players: int = 2,
     holes: int | None = None,
     seed: int | None = None,
