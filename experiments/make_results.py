@@ -19,8 +19,8 @@ STUDIES = {
     "knock/six-card": {"rules": "six-card", "holes": 30_000},
     "source/six-card": {"rules": "six-card", "holes": 130_000},
     "source/six-card-knock": {"rules": "six-card-knock", "holes": 130_000},
-    "table/six-card": {"rules": "six-card", "holes": 60_000},
-    "table/six-card-knock": {"rules": "six-card-knock", "holes": 60_000},
+    "table/six-card": {"rules": "six-card", "holes": 150_000},
+    "table/six-card-knock": {"rules": "six-card-knock", "holes": 150_000},
     "claims": {"holes": 64_000},
     "card/family": {"rules": FAMILY, "players": 4, "agent": "expert", "holes": 30_000},
 }

@@ -19,7 +19,7 @@ from golfsim.studies.request import STUDIES, Request, check_study, checked_moves
 if TYPE_CHECKING:
     from golfsim.studies.report import Report
 
-_VERSION = 3  # raise it whenever a study's experiments change, so that its unfinished runs are refused
+_VERSION = 4  # raise it whenever a study's experiments change, so that its unfinished runs are refused
 _MOST_HOLES_IN_MEMORY = 1_000_000
 
 

@@ -1,9 +1,10 @@
 """The experiments that every study is made of.
 
 A **watch** adds up a table of decisions. A **duel** plays a changed agent among its opponents, on duplicate deals, and
-a **contest** is many duels at once. **Games** are played whole.
+a **contest** is many duels at once. **Games** are played whole, and a duel can be of games too.
 """
 
+import math
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -17,16 +18,19 @@ from golfsim.agents.loader import load_agent
 from golfsim.agents.spec import Spec
 from golfsim.engine.features.margins import margins, win_shares
 from golfsim.engine.rows import Ints
+from golfsim.rules.limits import MAX_GAME_HOLES
 from golfsim.rules.model import Rules
 from golfsim.runs.config import Progress, RunConfig
 from golfsim.runs.duplicate import deals_for
 from golfsim.runs.match import Match, Played
 from golfsim.runs.runner import Runner
-from golfsim.stats.jackknife import Batched
+from golfsim.stats.estimates import Estimate
+from golfsim.stats.jackknife import Batched, estimate_of
 from golfsim.stats.sums import Chunk, added
 from golfsim.studies.changes import Change
 from golfsim.studies.decision_table import Query, decision_table
 from golfsim.studies.participants import Participants, Sizes
+from golfsim.studies.request import USUAL_GAME
 
 Measurements = dict[str, Batched]
 
@@ -79,9 +83,13 @@ class Experiments:
         return replace(self, config=config, asked_holes=self.holes)
 
     def with_rules(self, **changes: object) -> "Experiments":
-        """Under changed rules. `expert` takes the place of weights there, for as many holes."""
-        others = replace(self, participants=self.participants.for_other_rules(), asked_holes=self.holes)
-        return others.at(Rules.load(self.config.rules, **changes))
+        """Under changed rules, for as many holes. `expert` takes the place of weights that do not suit them."""
+        rules = Rules.load(self.config.rules, **changes)
+        return self.played_by(self.participants.for_other_rules(self.config.under(rules))).at(rules)
+
+    def played_by(self, participants: Participants) -> "Experiments":
+        """For as many holes."""
+        return replace(self, participants=participants, asked_holes=self.holes)
 
     def at_full_strength(self) -> "Experiments":
         return replace(self, participants=self.participants.at_full_strength(self.config))
@@ -114,10 +122,26 @@ class Experiments:
 
         def work(deals: range, stop: threading.Event) -> Iterable[Measurements]:
             for seat, played in enumerate(match.play_from_every_seat(deals, stop)):
-                yield _fortunes(played, seat, players)
+                yield _fortunes(played, seat, players, played.deals)
 
         first = FRESH_DEALS if fresh else 0
         return self._add_up(work, range(first, first + max(deals_for(int(holes), players), 2)), match)
+
+    def duel_of_games(self, change: Change, holes: float) -> Measurements:
+        """A duel in nine-hole games, on fresh deals. It also has `game_win`, by the game."""
+        config = self.config.under(Rules.load(self.config.rules, game_holes=USUAL_GAME, target=0))
+        players = config.players
+        agent, *others = self._agents()
+        match = Match(config, [change(agent), *others], whole_games=True, showing=self.meter.done)
+
+        def work(games: range, stop: threading.Event) -> Iterable[Measurements]:
+            for seat, played in enumerate(match.play_from_every_seat(games, stop)):
+                totals = played.outcomes["strokes"][:, :players].reshape(len(games), USUAL_GAME, players).sum(axis=1)
+                yield {"game_win": Batched.of(win_shares(totals)[:, seat], np.array(games))}
+                yield _fortunes(played, seat, players, np.repeat(games, USUAL_GAME))
+
+        first = FRESH_DEALS // MAX_GAME_HOLES
+        return self._add_up(work, range(first, first + max(deals_for(int(holes / USUAL_GAME), players), 2)), match)
 
     def contest(self, agents: Sequence[Agent], rivals: Sequence[Agent], deals: range) -> list[Batched]:
         """The margin of each agent, over a table of each rival in turn."""
@@ -182,7 +206,8 @@ class Experiments:
         return measured
 
 
-def _fortunes(played: Played, seat: int, players: int) -> Measurements:
+def _fortunes(played: Played, seat: int, players: int, samples: Ints) -> Measurements:
+    """`samples` numbers each hole's deal, or its game."""
     outcomes = played.outcomes
     strokes = outcomes["strokes"][:, :players]
     margin = margins(strokes)[:, seat]
@@ -195,10 +220,19 @@ def _fortunes(played: Played, seat: int, players: int) -> Measurements:
         "win": win,
         "closes": closes,
         "closes_and_wins": closes * win,
+        "closes_and_loses": closes & (win == 0),
         "penalised": closes & (outcomes["penalised"] != 0),
         _CAPPED: outcomes["capped"],
     }
-    return {name: Batched.of(values, played.deals) for name, values in figures.items()}
+    return {name: Batched.of(values, samples) for name, values in figures.items()}
+
+
+def beaten(duel: Measurements) -> Estimate:
+    """Of the holes that the changed agent closed, the share that someone else won."""
+    closes = duel["closes"]
+    if np.count_nonzero(closes.sums) < 2:
+        return Estimate(math.nan, math.nan, 0)
+    return estimate_of(np.divide, duel["closes_and_loses"], closes, is_share=True)
 
 
 def score_step(rules: Rules) -> int:

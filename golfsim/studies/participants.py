@@ -3,8 +3,9 @@
 from dataclasses import dataclass, replace
 
 from golfsim.agents.base import Agent
-from golfsim.agents.default import default_agent
+from golfsim.agents.default import default_agent, why_not_learned
 from golfsim.agents.learned.agent import Learned
+from golfsim.agents.learned.weights import SHIPPED
 from golfsim.agents.loader import load_agent, shared_agent
 from golfsim.agents.optimal import Optimal
 from golfsim.agents.spec import Spec, parse_agent
@@ -67,11 +68,20 @@ class Participants:
 
     @property
     def suits_one_game(self) -> bool:
-        """Whether the agent plays from weights or tables, which are of no use under other rules."""
+        """Whether the agent plays from weights or tables, which may be of no use under other rules."""
         return isinstance(_bare(load_agent(self.agent)), Learned | Optimal)
 
-    def for_other_rules(self) -> "Participants":
+    def without_weights(self) -> "Participants":
+        """`expert` takes the place of an agent that plays from weights or tables."""
         return replace(self, agent=EXPERT) if self.suits_one_game else self
+
+    def for_other_rules(self, config: RunConfig) -> "Participants":
+        """`learned` stays wherever its shipped weights are the stronger choice."""
+        agent = _bare(load_agent(self.agent))
+        finds_weights = isinstance(agent, Learned) and agent.weights is None and agent.folder == SHIPPED
+        if finds_weights and not why_not_learned(config.rules, config.players):
+            return self
+        return self.without_weights()
 
     def at_full_strength(self, config: RunConfig) -> "Participants":
         """For the few figures that say what advice costs."""

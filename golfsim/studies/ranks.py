@@ -14,9 +14,9 @@ from golfsim.studies.experiments import ENOUGH, Experiments, Measurements
 from golfsim.studies.findings import Row
 
 
-def margins_by_rank(experiments: Experiments, holes: float) -> Batched:
-    """A player's margin, once for each card that they open, in the cell of its rank."""
-    return experiments.watch(Query([Phase.DRAW], _first_draws), _tally, holes)["margin"]
+def results_by_rank(experiments: Experiments, holes: float) -> Measurements:
+    """A player's margin and win, once for each card that they open, in the cell of its rank."""
+    return experiments.watch(Query([Phase.DRAW], _first_draws), _tally, holes)
 
 
 def _first_draws(point: DecisionPoint) -> Rows:
@@ -29,7 +29,8 @@ def _tally(rows: pd.DataFrame) -> Measurements:
     holders, ranks = np.nonzero(opened)
     some = rows.iloc[holders]
     by_rank = Axis(ranks, opened.shape[1])
-    return {"margin": Batched.of(some["margin"], some["deal"], by_rank, weights=opened[holders, ranks])}
+    copies = opened[holders, ranks]
+    return {name: Batched.of(some[name], some["deal"], by_rank, weights=copies) for name in ("margin", "win")}
 
 
 def rank_table(experiments: Experiments) -> list[Row]:
@@ -46,11 +47,13 @@ def rank_table(experiments: Experiments) -> list[Row]:
 
 def _worths(experiments: Experiments) -> list[Row]:
     rules = experiments.config.rules
-    margins = margins_by_rank(experiments, experiments.holes / 2)
+    results = results_by_rank(experiments, experiments.holes / 2)
+    margins = results["margin"]
     return [
         {"rank": rank, "value": rules.values[rank], "agent": experiments.participants.agent.name}
         | {"jokers": rules.jokers, "cards": margins[index].size}
         | margins[index].minus(margins.pooled()).columns("worth")
+        | results["win"][index].share().columns("win")
         for index, rank in enumerate(rules.ranks)
         if margins[index].size >= ENOUGH
     ]

@@ -13,6 +13,7 @@ from golfsim.runs.config import RunConfig
 
 # Each study, with the rules that it is played under by default.
 STUDIES = {"knock": "six-card-knock", "source": "six-card", "claims": "six-card", "table": "six-card"}
+USUAL_GAME = 9  # holes
 FEWEST_HOLES = 100
 MOST_HOLES = 10**9
 REPORT = "report.html"

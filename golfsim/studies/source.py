@@ -34,8 +34,9 @@ def measure(experiments: Experiments) -> Findings:
     measured = watch_choices(experiments, experiments.holes)
     tables = {"cut_offs": _with_second_look(experiments, cut_offs(rules, measured))}
     tables |= {"choices": _by_card(rules, measured), "stages": _by_stage(measured)}
-    notes = {"overall": _taking(measured, np.s_[:]), "matching": _taking(measured, np.s_[1])}
-    notes |= {"came_up": {choice: measured[choice][0].size > 0 for choice in ("take", "place")}}
+    kinds = {"any": np.s_[:], "match": np.s_[1], "no match": np.s_[0]}
+    tables["overall"] = [{"discard": kind} | _taking(measured, cells) for kind, cells in kinds.items()]
+    notes = {"came_up": {choice: measured[choice][0].size > 0 for choice in ("take", "place")}}
     return Findings(tables, notes | {"enough": ENOUGH_OF_A_CARD, "slight": SLIGHT, "second_look": SECOND_LOOK})
 
 
@@ -71,6 +72,8 @@ def _tally(ranks: int, rows: pd.DataFrame) -> Measurements:
         "place": by_cell(~draws, rows["gain"]),
         "take": by_cell(draws, rows["gain"]),
         "take_win": by_cell(draws, rows["win_keep"] - rows["win_leave"]),
+        "won_if_take": by_cell(draws, rows["win_keep"]),
+        "won_if_stock": by_cell(draws, rows["win_leave"]),
         "won_after_take": by_cell(draws & took, rows["win_keep"]),
         "won_after_stock": by_cell(draws & ~took, rows["win_leave"]),
     }
@@ -115,8 +118,10 @@ def _cut_off(by_value: dict[int, Batched]) -> Row | None:
     precision = "too little data" if at_stake > SLIGHT else "no difference"
     if math.isnan(high) or (likely - low <= 1 and high - likely <= 1):
         precision = "within 1"
-    row = {"positions": sum(cell.size for cell in by_value.values()), "value": likely}
-    return row | {"value_low": low, "value_high": high, "at_stake": at_stake, "precision": precision}
+    row: Row = {"positions": sum(cell.size for cell in by_value.values()), "value": likely}
+    row |= {"value_low": low, "value_high": high, "at_stake": at_stake, "precision": precision}
+    # Where next to nothing hangs on a card, the likeliest value jumps about with the noise, and the surest does not.
+    return row | {"play_by": low if precision == "no difference" else likely}
 
 
 def _highest_gaining(gains: dict[int, float]) -> float:
@@ -132,6 +137,8 @@ def _taking(measured: Measurements, cells: object) -> Row:
     )
     return (
         {"positions": gain.size, "takes": took.size}
+        | measured["won_if_take"][cells].pooled().share().columns("win_if_take")
+        | measured["won_if_stock"][cells].pooled().share().columns("win_if_stock")
         | took.share().columns("win_after_take")
         | drew.share().columns("win_after_stock")
         | took.minus(drew, rare_term=1).columns("observed_win_gap")

@@ -27,9 +27,9 @@ from golfsim.studies.facts import GridFacts
 from golfsim.studies.findings import Findings, Row
 from golfsim.studies.participants import Sizes
 from golfsim.studies.ranks import rank_table
+from golfsim.studies.request import USUAL_GAME
 
 SIZES = Sizes(with_expert=600_000, with_learned=600_000)
-_USUAL_GAME = 9  # holes
 _LONGEST_GAME = 18
 _ENDS = ("", "_se", "_low", "_high")  # of the names of an estimate's columns
 
@@ -76,19 +76,22 @@ def _table_of(experiments: Experiments, holes: int) -> Row:
     match = Match(config, [load_agent(who.agent) for _ in range(config.players)], rows=False)
     played = _counted(experiments, run_simulation(experiments.runner, match, holes, None).to_dict())
     row |= {f"first_seat{end}": played["seats"][0][f"margin{end}"] for end in _ENDS}
+    row |= {f"first_seat_wins{end}": played["seats"][0][f"win{end}"] for end in _ENDS}
     row |= {f"turns_each{end}": played[f"turns{end}"] / config.players for end in _ENDS}
 
     if not _why_no_opening_choice(config.rules):
-        along = experiments.duel(_opening(down_the_columns=False), holes / 4)["margin"]
-        down = experiments.duel(_opening(down_the_columns=True), holes / 4)["margin"]
-        row |= along.minus(down).columns("two_columns")
+        along = experiments.duel(_opening(down_the_columns=False), holes / 4)
+        down = experiments.duel(_opening(down_the_columns=True), holes / 4)
+        row |= along["margin"].minus(down["margin"]).columns("two_columns")
+        row |= along["win"].share().columns("two_columns_wins")
+        row |= down["win"].share().columns("one_column_wins")
 
     duel = experiments.duel(unchanged, holes / 2, opponent=who.weaker)
-    row |= _luck(duel, 1).columns("luck_in_a_hole") | _luck(duel, _USUAL_GAME).columns("luck_in_nine")
+    row |= _luck(duel, 1).columns("luck_in_a_hole") | _luck(duel, USUAL_GAME).columns("luck_in_nine")
     row |= duel["win"].share().columns("holes_won")
 
-    nine = config.under(Rules.load(config.rules, game_holes=_USUAL_GAME, target=0))
-    count = max(holes // (4 * _USUAL_GAME), 2 * config.players)
+    nine = config.under(Rules.load(config.rules, game_holes=USUAL_GAME, target=0))
+    count = max(holes // (4 * USUAL_GAME), 2 * config.players)
     compared = run_comparison(experiments.runner, nine, [who.agent, who.weaker], count, whole_games=True)
     games = _counted(experiments, compared.to_dict())
     return row | {f"games_won{end}": games[f"win{end}"] for end in _ENDS}
@@ -117,7 +120,7 @@ def _luck(duel: Measurements, holes: int) -> Estimate:
 def _comebacks(experiments: Experiments) -> list[Row]:
     """The chance of winning a game from behind, by the deficit and the holes left."""
     rules = experiments.config.rules
-    length = rules.game_holes if not rules.target and 1 < rules.game_holes <= _LONGEST_GAME else _USUAL_GAME
+    length = rules.game_holes if not rules.target and 1 < rules.game_holes <= _LONGEST_GAME else USUAL_GAME
     deficits = Bins.even(9, 5 * score_step(rules), first=1)
     in_games = experiments.at(Rules.load(rules, game_holes=length, target=0))
     won = in_games.games(partial(_tally_comebacks, deficits), experiments.holes / length)["won"]

@@ -13,10 +13,10 @@ from golfsim.stats.jackknife import Batched
 from golfsim.studies.changes import overruled, unchanged
 from golfsim.studies.claims.conditions import kept_card_under_mean
 from golfsim.studies.claims.trials import Result
-from golfsim.studies.claims.verdicts import combine, in_plain_words, judge
+from golfsim.studies.claims.verdicts import combine, judge, outcome
 from golfsim.studies.closing import chance_in, closes_when
 from golfsim.studies.decision_table import Query, Rows
-from golfsim.studies.experiments import Experiments
+from golfsim.studies.experiments import Experiments, beaten
 from golfsim.studies.facts import GridFacts
 from golfsim.studies.participants import Participants, Sizes
 
@@ -63,6 +63,23 @@ def test_a_duel_is_a_comparison():
     assert duel["margin"].estimate().se == pytest.approx(direct.margin_se, rel=0.2)
 
 
+def test_a_duel_of_games_counts_the_games_won_and_the_knocks_beaten():
+    """The agent is swapped for another, so a comparison of whole games has the same figures, on other deals."""
+    duel = experiments_for("six-card-knock", players=3).duel_of_games(lambda _: load_agent("expert"), 27_000)
+    direct = compare("expert", "greedy", rules="six-card-knock", players=3, games=3000, seed=1)
+    assert (duel["game_win"].size, duel["win"].size) == (3000, 27_000)
+    assert duel["game_win"].mean == pytest.approx(direct.win, abs=4 * direct.win_se)
+    assert duel["game_win"].mean > duel["win"].mean + 0.2
+    assert beaten(duel).mean == pytest.approx(duel["penalised"].mean / duel["closes"].mean)
+
+
+def test_learned_plays_under_changed_rules_unless_it_has_no_weights_for_them():
+    experiments = experiments_for("six-card", "learned:ply=0")
+    assert experiments.with_rules(jokers=2).participants.agent.name == "learned:ply=0"
+    assert experiments.with_rules(columns=5).participants.agent.name == "expert"
+    assert experiments_for("six-card", "learned-v1").with_rules(jokers=2).participants.agent.name == "expert"
+
+
 def test_a_contest_is_many_duels():
     experiments = experiments_for("six-card-knock", "expert", players=3)
     margins = experiments.contest([load_agent("greedy"), load_agent("expert")], [load_agent("expert")], range(1000))
@@ -107,25 +124,28 @@ def test_a_position_in_a_players_terms():
 
 
 @pytest.mark.parametrize(
-    ("mean", "se", "trials", "verdict"),
+    ("mean", "se", "trials", "verdict", "for_a_player"),
     [
-        (0.3, 0.1, 1, "holds"),
-        (0.3, 0.1, 50, "unsure"),
-        (-0.3, 0.01, 50, "wrong"),
-        (0.02, 0.005, 50, "makes no difference"),
-        (0.05, 0.001, 50, "unsure"),
+        (0.3, 0.1, 1, "holds", "right"),
+        (0.3, 0.1, 50, "unsure", "not settled"),
+        (-0.3, 0.01, 50, "wrong", "wrong"),
+        (0.02, 0.005, 50, "makes no difference", "hardly matters"),
+        (0.05, 0.001, 50, "unsure", "right"),
+        (-0.05, 0.001, 50, "unsure", "wrong"),
+        (0.05, 0.05, 50, "unsure", "hardly matters"),
     ],
 )
-def test_a_trials_verdict(mean, se, trials, verdict):
-    assert judge(Result(Estimate(mean, se, 200), 10_000, "expert"), trials) == verdict
+def test_a_trials_verdict(mean, se, trials, verdict, for_a_player):
+    result = Result(Estimate(mean, se, 200), 10_000, "expert")
+    assert (judge(result, trials), outcome(result, trials)) == (verdict, for_a_player)
+
+
+def test_a_small_sample_settles_nothing():
+    assert outcome(Result(Estimate(3, 0.01, 200), 500, "expert"), 1) == "not settled"
 
 
 def test_a_claims_verdict():
-    mixed = [("S", "early", "holds"), ("S", "late", "wrong")]
-    assert (combine(mixed), in_plain_words(mixed)) == ("holds in part", "True early. Not true late.")
-    by_game = [("S", "", "makes no difference"), ("K", "", "holds")]
-    assert in_plain_words(by_game) == "True in K. It makes no difference in S."
-    assert in_plain_words([("S", "early", "holds"), ("S", "late", "holds")]) == "True."
-    assert combine([("S", "early", "holds"), ("S", "late", "unsure")]) == "unsure"
-    assert combine([("S", "early", "makes no difference"), ("S", "late", "wrong")]) == "wrong"
-    assert combine([]) == "does not apply"
+    assert combine({"holds", "wrong"}) == "holds in part"
+    assert combine({"holds", "unsure"}) == "unsure"
+    assert combine({"makes no difference", "wrong"}) == "wrong"
+    assert combine(set()) == "does not apply"

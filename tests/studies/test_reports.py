@@ -42,9 +42,14 @@ def test_the_knock_study(folder):
     fates = report.tables["closers"].set_index("by")
     assert (fates["wins"] > 0.6).all()
     assert (fates["wins"] + fates["penalised"]).between(0.85, 1).all()  # the rest are ties
-    assert report.answer.startswith("Start with your own total")
+    beaten = report.tables["by_total"].query("enough")["beaten"]
+    assert beaten.iloc[0] < 0.2 < beaten.iloc[-1]
+    habits = report.tables["habits"].set_index("habit")
+    assert habits.loc["card", "games_won"] > habits.loc[["ahead", "never"], "games_won"].max()
+    assert habits.loc["card", "beaten"] < habits.loc["ahead", "beaten"]
+    assert habits.loc["never", "closes"] < habits.loc["card", "closes"] < habits.loc["ahead", "closes"]
     assert {"thresholds.csv", "thresholds.png", "map.csv", "map.png", "rule_of_thumb.csv"} <= set(files)
-    assert page.index("Score your grid") < page.index("<img")
+    assert page.index("of nine-hole games") < page.index("<img")
     assert all(source.startswith("data:") for source in re.findall(r'(?:src|href)="([^"]*)', page))
 
 
@@ -55,6 +60,8 @@ def test_the_source_study_is_the_same_on_any_threads():
     gains = first.tables["choices"].query("stage == 'all'").set_index(["top", "makes_pair"])["true_margin_gain"]
     assert gains["Q", False] < 0 < gains["K", False] < gains["2", False]
     assert gains["Q", True] > 0
+    rates = first.tables["choices"]
+    assert np.allclose(rates["win_if_take"] - rates["win_if_stock"], rates["true_win_gain"])
     assert first.tables["cut_offs"]["value"].between(0, 10).all()
 
 
@@ -66,6 +73,9 @@ def test_the_table_study():
     assert 0.5 > comebacks[small, 8] > comebacks[large, 8] > comebacks[large, 1] > 0
     worths = tables["ranks"].set_index("rank")["worth"]
     assert worths["X"] > 0 < worths["2"] > worths["5"] > worths["Q"] < 0
+    wins = tables["ranks"].set_index("rank")["win"]
+    assert wins["2"] > 0.5 > wins["Q"]
+    assert (rows["first_seat_wins"] > 1 / rows.index).all()
     assert list(rows.index) == list(range(2, 9))
     assert rows.loc[2, "first_seat"] == pytest.approx(1.249, abs=3 * rows.loc[2, "first_seat_se"])
     assert rows.loc[2, "turns_each"] == pytest.approx(14.192 / 2, abs=3 * rows.loc[2, "turns_each_se"])
@@ -85,7 +95,7 @@ def test_a_second_seed_gives_the_same_verdicts_or_is_unsure():
     drawn = first.tables["trials"].query("unit == 'strokes a hole' and decides")
     (axes, *_) = first.figures["effects"].axes
     lines = [segment[:, 0] for segment in axes.containers[0].lines[2][0].get_segments()]
-    assert np.allclose(lines, drawn[["joint_low", "joint_high"]])
+    assert np.allclose(lines, 9 * drawn[["joint_low", "joint_high"]])
     assert (drawn.query("verdict == 'wrong'")["joint_high"] < 0).all()
 
 
@@ -96,9 +106,9 @@ def test_the_default_agent_is_the_strongest_that_fits():
 
 
 @pytest.mark.slow
-def test_expert_stands_in_where_a_trial_changes_the_rules():
+def test_expert_stands_in_only_where_grids_are_compared():
     trials = study("claims", holes=100, seed=1).tables["trials"].groupby("claim")["agent"].first()
-    assert (trials[4], trials[25]) == ("learned:ply=0", "expert")
+    assert (trials[4], trials[24], trials[25]) == ("learned:ply=0", "expert", "learned:ply=0")
 
 
 def test_what_does_not_apply_says_why():
@@ -145,9 +155,9 @@ SMALL = {"agent": "greedy", "holes": 100, "seed": 1, "threads": 1}
 @pytest.mark.parametrize(
     ("run", "rules", "said", "unsaid"),
     [
-        (partial(study, "knock"), {"knock": "after-turn", "deck": {"5": 30}}, "too few chances", "Start with"),
+        (partial(study, "knock"), {"knock": "after-turn", "deck": {"5": 30}}, "too few chances", "loses the hole"),
         (partial(study, "source"), {"deck": {"5": 15, "6": 15}, "values": {"5": 0, "6": 0}}, "the same", "too few"),
-        (partial(study, "table"), {"deck": {"5": 20}}, "neither luck nor skill", "%"),
+        (partial(study, "table"), {"deck": {"5": 20}}, "neither luck nor skill", "Luck makes"),
         (partial(study, "table"), {"opening_cards": 0}, "as no card is opened", "best card"),
         (card, {"turn_cap": 1}, "Nobody can ever close", "Go out if"),
     ],
@@ -163,7 +173,7 @@ def test_shares_of_a_few_games_stay_within_0_and_100():
     report = study("table", rules=rules, **SMALL)
     shares = report.tables["by_players"].filter(regex="^(luck|holes_won|games_won).*_(low|high)$")
     assert ((shares >= 0) & (shares <= 1)).all(axis=None)
-    for share, width in re.findall(r"([\d.]+)% ± ([\d.]+)", report.answer):
+    for share, width in re.findall(r"([\d.]+)% <small>± ([\d.]+)", report.html()):
         assert float(width) <= float(share) <= 100 - float(width)
     assert re.search(r"% \([\d.]+ to [\d.]+\) of nine-hole games", report.answer)
 

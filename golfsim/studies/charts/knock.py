@@ -3,10 +3,10 @@ import math
 from matplotlib.figure import Figure
 
 from golfsim.agents.card.wording import verb
-from golfsim.figures import COLOURS, styled
+from golfsim.figures import COLOURS
 from golfsim.rules.model import Rules
 from golfsim.rules.wording import listed
-from golfsim.studies.charts.marks import HEAT_MAP_KEY, Figures, band, dots, heat_map, where
+from golfsim.studies.charts.marks import HEAT_MAP_KEY, Figures, band, dots, heat_map, upright, where
 from golfsim.studies.experiments import score_step
 from golfsim.studies.findings import Row, Tables
 
@@ -25,14 +25,13 @@ def draw(tables: Tables, rules: Rules, players: int, note: str) -> Figures:
 def _chart(rows: list[Row], rules: Rules, note: str) -> Figure:
     title = f"{verb(rules).capitalize()} in the blue, and play on in the red: the strokes that you gain"
     stages = list(dict.fromkeys(row["stage"] for row in rows))
-    with styled(title, f"{HEAT_MAP_KEY} {note}", 8.4, 4.6) as figure:
-        panels = figure.subplots(1, len(stages), sharey=True)
+    with upright(title, f"{HEAT_MAP_KEY} {note}", 9) as figure:
+        panels = figure.subplots(len(stages))
         for axes, stage in zip(panels, stages, strict=True):
             heat_map(axes, where(rows, stage=stage), "showing", "own", 6 * score_step(rules))
-            axes.set_title(stage.capitalize())
-        panels[0].invert_yaxis()
-        panels[0].set_ylabel("Your total")
-        panels[1].set_xlabel("What the best opponent's showing cards score")
+            axes.set(title=stage.capitalize(), ylabel="Your total")
+            axes.invert_yaxis()
+        panels[-1].set_xlabel("What the best opponent's showing cards score")
     return figure
 
 
@@ -42,13 +41,13 @@ def _map(rows: list[Row], leads: list[Row], rules: Rules, note: str) -> Figure:
     title = f"No lead was found from which it clearly pays to {act}"
     if found:
         title = f"{act.capitalize()} from an apparent lead of about {listed([found[0], *found[1:][-1:]])}"
-    with styled(title, f"{HEAT_MAP_KEY} {note}", 8, 9.6) as figure:
+    with upright(title, f"Blue is a gain from closing now, in strokes. {HEAT_MAP_KEY} {note}", 9.6) as figure:
         panels = figure.subplots(len(_MAP_AXES))
         for axes, (name, label) in zip(panels, _MAP_AXES.items(), strict=True):
-            image = heat_map(axes, where(rows, by=name), "lead", "level", 8 * score_step(rules))
+            heat_map(axes, where(rows, by=name), "lead", "level", 8 * score_step(rules))
+            axes.tick_params(axis="x", labelrotation=45)
             axes.set(ylabel=label)
         panels[-1].set(xlabel="Apparent lead over the best opponent (strokes)")
-        figure.colorbar(image, ax=panels, label="Gain from closing now (strokes of margin)", shrink=0.5, extend="both")
     return figure
 
 
@@ -56,9 +55,10 @@ def _variations(rows: list[Row], note: str) -> Figure:
     title = "No lead was found to pay"
     if known := [row["lead"] for row in where(rows, aim="total") if not math.isnan(row["lead"])]:
         title = f"The lead needed runs from {min(known)} to {max(known)} strokes, by table and penalty"
-    penalties = "".join({f"Penalties: {row['agent']}. " for row in where(rows, varied="penalty")})
-    with styled(title, f"Bands and lines are 95% intervals. {penalties}{note}", 9, 4) as figure:
-        by_players, by_penalty = figure.subplots(1, 2)
+    agents = list(dict.fromkeys(row["agent"] for row in where(rows, varied="penalty")))
+    penalties = f"Penalties: {listed(agents)}. " if agents else ""
+    with upright(title, f"Bands and lines are 95% intervals. {penalties}{note}", 5.6) as figure:
+        by_players, by_penalty = figure.subplots(2, height_ratios=[2, 1])
         for aim, label in (("total", "For the best total"), ("hole", "To win this hole")):
             band(by_players, where(rows, varied="players", aim=aim), "value", "lead", label=label)
             varied = where(rows, varied="penalty", aim=aim)
@@ -74,12 +74,12 @@ def _thresholds(rows: list[Row], rules: Rules, note: str) -> Figure:
     title = f"By your own cards alone, {verb(rules)} on {where(rows, best=True)[0]['knock_at']} or less"
     if len(alike) == len(rows):
         title = f"No threshold from {alike[0]} to {alike[-1]} could be told from another"
-    panels = {"margin": "Margin (strokes a hole)", "win": "Holes won (%)"}
-    panels |= {"penalised": "Holes penalised (%)"} if rules.penalises else {"closes": "Holes closed (%)"}
+    panels = {"margin": "Margin\n(strokes a hole)", "win": "Holes won (%)", "beaten": "Closed, and\nthen lost (%)"}
     key = "Bands are 95% intervals, and the shaded thresholds cannot be told from the best."
-    with styled(title, f"{key} {note}", 9, 4) as figure:
-        for axes, (name, label) in zip(figure.subplots(1, len(panels)), panels.items(), strict=True):
+    with upright(title, f"{key} {note}", 6.6) as figure:
+        for axes, (name, label) in zip(figure.subplots(len(panels), sharex=True), panels.items(), strict=True):
             band(axes, rows, "knock_at", name, scale=1 if name == "margin" else 100)
             axes.axvspan(alike[0] - 0.4, alike[-1] + 0.4, color=COLOURS[4], alpha=0.25, linewidth=0)
-            axes.set(xlabel="Threshold (estimated strokes)", ylabel=label)
+            axes.set(ylabel=label)
+        axes.set(xlabel=f"The highest total on which you {verb(rules)}")
     return figure

@@ -1,6 +1,7 @@
 """The kinds of chart that studies share."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
 
 import numpy as np
 import pandas as pd
@@ -9,12 +10,18 @@ from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 from matplotlib.ticker import MaxNLocator
 
-from golfsim.figures import GAIN_COLOURS, MUTED
+from golfsim.figures import GAIN_COLOURS, MUTED, styled
 from golfsim.studies.findings import Row
 
 Figures = Iterator[tuple[str, Figure]]
 
 HEAT_MAP_KEY = "A dot is left where there were too few positions. Brackets mark a gain whose 95% interval includes 0."
+_PHONE_INCHES = 5.2
+
+
+def upright(title: str, note: str, height: float) -> AbstractContextManager[Figure]:
+    """A figure that is narrow enough to be read on a phone, so its panels go one above another."""
+    return styled(title, note, _PHONE_INCHES, height)
 
 
 def band(axes: Axes, rows: Sequence[Row], x: str, y: str, scale: float = 1, label: str | None = None) -> None:
@@ -55,7 +62,7 @@ def heat_map(axes: Axes, rows: Sequence[Row], x: str, y: str, limit: float) -> A
             gains[line, column] = row["gain"]
             ink = "white" if abs(row["gain"]) > 0.6 * limit else "black"
             text = f"{row['gain']:+z.1f}" if row["gain_low"] > 0 or row["gain_high"] < 0 else f"({row['gain']:z.1f})"
-        axes.text(column, line, text, ha="center", va="center", size=7.5, color=ink)
+        axes.text(column, line, text, ha="center", va="center", size=9 if len(across) < 8 else 7.5, color=ink)
     axes.set_xticks(range(len(across)), across, size=8)
     axes.set_yticks(range(len(down)), down, size=8)
     axes.grid(visible=False)

@@ -1,9 +1,9 @@
-"""Folk advice, put to the test. `folklore` has the claims, and `verdicts` says how they are judged."""
+"""Folk advice, put to the test. `folklore` has the claims, `verdicts` judges them and `sayings` words that."""
 
 from golfsim.rules.model import Rules
 from golfsim.rules.wording import listed, title
 from golfsim.studies import source
-from golfsim.studies.claims import verdicts
+from golfsim.studies.claims import sayings, verdicts
 from golfsim.studies.claims.conditions import Trial
 from golfsim.studies.claims.folklore import CLAIMS, GAMES, NEEDS, Claim
 from golfsim.studies.claims.trials import NO_DIFFERENCE, InapplicableError, Venue
@@ -30,16 +30,24 @@ def measure(experiments: Experiments) -> Findings:
     trials = []
     for number, (claim, plan) in enumerate(zip(CLAIMS, plans, strict=True), start=1):
         rows: list[Row] = [{"claim": number} | _try(claim, venue, trial, count) for venue, trial in plan]
-        parts = [(row["rules"], row["case"], row["verdict"]) for row in rows if row["decides"] and "effect" in row]
-        answer = verdicts.in_plain_words(parts) or f"It does not apply ({rows[0]['reason']})."
         about = {"claim": number, "name": claim.name, "text": claim.text, "reading": claim.reading}
-        claims.append(about | {"verdict": verdicts.combine(parts), "answer": answer})
+        claims.append(about | _answer([trial for _, trial in plan], rows))
         trials += rows
 
     watched = venues[CLAIMS[_CUT_OFF_CLAIM - 1].games[0]].experiments
     cut_offs = source.cut_offs(watched.config.rules, source.watch_choices(watched, experiments.holes / 3))
     tables = {"claims": claims, "trials": trials, "cut_offs": [row for row in cut_offs if row["choice"] == "place"]}
-    return Findings(tables, {"no_difference": NO_DIFFERENCE, "cut_off_claim": _CUT_OFF_CLAIM}, setting=setting)
+    notes = {"no_difference": NO_DIFFERENCE, "slight": verdicts.SLIGHT_IN_A_GAME, "cut_off_claim": _CUT_OFF_CLAIM}
+    return Findings(tables, notes, setting=setting)
+
+
+def _answer(trials: list[Trial], rows: list[Row]) -> Row:
+    tried = [(trial.says, row) for trial, row in zip(trials, rows, strict=True) if trial.says and "effect" in row]
+    verdict = verdicts.combine({row["verdict"] for _, row in tried})
+    if not tried:
+        return {"verdict": verdict, "answer": f"It does not apply ({rows[0]['reason']}).", "in_short": "Does not apply"}
+    in_short = sayings.in_short({row["outcome"] for _, row in tried})
+    return {"verdict": verdict, "answer": f"{in_short}. {sayings.in_plain_words(tried)}", "in_short": in_short}
 
 
 def _plan(claim: Claim, venues: dict[str, Venue]) -> list[tuple[Venue, Trial]]:
@@ -51,7 +59,7 @@ def _plan(claim: Claim, venues: dict[str, Venue]) -> list[tuple[Venue, Trial]]:
 
 
 def _try(claim: Claim, venue: Venue, trial: Trial, trials: int) -> Row:
-    row: Row = {"rules": title(venue.rules), "case": trial.when, "decides": trial.decides}
+    row: Row = {"rules": title(venue.rules), "case": trial.when, "decides": trial.says is not None}
     try:
         for need in claim.needs:
             is_met, reason = NEEDS[need]
@@ -62,4 +70,5 @@ def _try(claim: Claim, venue: Venue, trial: Trial, trials: int) -> Row:
         return row | {"verdict": verdicts.INAPPLICABLE, "reason": str(reason)}
     low, high = verdicts.joint_interval(result, trials)
     row |= {"verdict": verdicts.judge(result, trials), "reason": "", "unit": result.unit, "samples": result.samples}
-    return row | {"agent": result.agent} | result.effect.columns("effect") | {"joint_low": low, "joint_high": high}
+    row |= {"agent": result.agent} | result.effect.columns("effect")
+    return row | {"joint_low": low, "joint_high": high, "outcome": verdicts.outcome(result, trials)}

@@ -23,6 +23,7 @@ from golfsim.studies.claims.advice import (
     plain,
     swaps_into,
 )
+from golfsim.studies.claims.sayings import Says
 from golfsim.studies.claims.trials import Experiment, more_skill, no_skill, observed, versus
 from golfsim.studies.closing import Chance, closes_when
 from golfsim.studies.decision_table import DecisionPoint
@@ -31,9 +32,9 @@ from golfsim.studies.facts import GridFacts
 
 @dataclass(frozen=True)
 class Trial:
-    when: str  # the case that it tests, to follow "True" or "Not true"; empty if it is the whole claim
+    when: str  # the case that it tests; empty if it is the whole claim
     experiment: Experiment
-    decides: bool = True  # or is only an aside
+    says: Says | None  # None for an aside, which has no part in the verdict
 
 
 def placing(slots: Slots, games: Games = advice.everywhere, takes: bool = False) -> Experiment:
@@ -52,8 +53,24 @@ def closing(rules: Rules, within: Callable[[Chance], Any], advised: bool = True)
 
 def knocks_when(sign: Callable[[Chance], Any]) -> Callable[[Rules], list[Trial]]:
     return lambda rules: [
-        Trial("with a lead of 20 or more", closing(rules, lambda chance: sign(chance) & (chance.lead >= 20))),
-        Trial("with a smaller lead", closing(rules, lambda chance: sign(chance) & (chance.lead < 20))),
+        Trial(
+            "with a lead of 20 or more",
+            closing(rules, lambda chance: sign(chance) & (chance.lead >= 20)),
+            Says(
+                "Knock if you also lead by 20 or more, which gains {}",
+                "Play on even if you lead by 20 or more: knocking costs {}",
+                "Once you lead by 20, do as you like: {} hangs on it",
+            ),
+        ),
+        Trial(
+            "with a smaller lead",
+            closing(rules, lambda chance: sign(chance) & (chance.lead < 20)),
+            Says(
+                "Knock even if you lead by less than 20, which gains {}",
+                "If you lead by less than 20, knocking on that alone costs {}",
+                "Until you lead by 20, do as you like: {} hangs on it",
+            ),
+        ),
     ]
 
 
@@ -126,7 +143,19 @@ def thrown_low_card(position: GridFacts) -> Flags:
 def grid_trials() -> list[Trial]:
     four, six, nine = ({"rows": rows, "columns": columns} for rows, columns in ((2, 2), (2, 3), (3, 3)))
     return [
-        Trial("that four cards are more luck", more_skill(six, four)),
-        Trial("that nine take more skill", more_skill(nine, six)),
-        Trial("that no peeking is pure luck", no_skill(opening_cards=0)),
+        Trial(
+            "that four cards are more luck",
+            more_skill(six, four),
+            Says("Four cards are more luck than six", "Four cards take more skill than six", "Four cards are like six"),
+        ),
+        Trial(
+            "that nine take more skill",
+            more_skill(nine, six),
+            Says("Nine cards take more skill than six", "Nine cards are more luck than six", "Nine cards are like six"),
+        ),
+        Trial(
+            "that no peeking is pure luck",
+            no_skill(opening_cards=0),
+            Says("With no peeking it is pure luck", "Even with no peeking, the better player wins by {}"),
+        ),
     ]

@@ -17,9 +17,10 @@ from golfsim.stats.jackknife import RARE_STROKES, Batched, estimate_of
 from golfsim.studies.changes import Change, unchanged
 from golfsim.studies.decision_table import DecisionPoint, Query, Rows
 from golfsim.studies.experiments import Experiments, Measurements
-from golfsim.studies.ranks import margins_by_rank
+from golfsim.studies.ranks import results_by_rank
 
 NO_DIFFERENCE = 0.05
+STROKES_A_HOLE = "strokes a hole"
 
 
 class InapplicableError(Exception):
@@ -31,7 +32,7 @@ class Result:
     effect: Estimate
     samples: int  # holes, or cards where those are what was counted
     agent: str
-    unit: str = "strokes a hole"
+    unit: str = STROKES_A_HOLE
     close_enough: float | None = None  # set where the claim is that the effect is about 0
 
 
@@ -41,25 +42,29 @@ class Venue:
     def __init__(self, experiments: Experiments) -> None:
         self.experiments = experiments
         self.rules = experiments.config.rules
-        self._edges: dict[Rules, Measurements] = {}
+        self._edges: dict[tuple[Rules, str], Measurements] = {}
 
-    def changed(self, changes: dict[str, Any]) -> Experiments:
+    def changed(self, changes: dict[str, Any], to_compare: bool = False) -> Experiments:
+        """Games `to_compare` need a player who is equally good at each, and weights are not."""
+        experiments = self.experiments
+        if to_compare:
+            experiments = experiments.played_by(experiments.participants.without_weights())
         try:
-            return self.experiments.with_rules(**changes) if changes else self.experiments
+            return experiments.with_rules(**changes) if changes else experiments
         except GolfError as error:
             raise InapplicableError(f"the rules that it needs contradict these ({error})") from None
 
     @cached_property
     def margins_by_rank(self) -> Batched:
-        return margins_by_rank(self.experiments, 2 * self.experiments.holes)
+        return results_by_rank(self.experiments, 6 * self.experiments.holes)["margin"]
 
     def edge(self, experiments: Experiments) -> Measurements:
         """The agent's duel with a weaker one."""
-        rules = experiments.config.rules
-        if rules not in self._edges:
-            weaker = experiments.participants.weaker
-            self._edges[rules] = experiments.duel(unchanged, experiments.holes, opponent=weaker)
-        return self._edges[rules]
+        who = experiments.participants
+        game = experiments.config.rules, who.agent.name
+        if game not in self._edges:
+            self._edges[game] = experiments.duel(unchanged, experiments.holes, opponent=who.weaker)
+        return self._edges[game]
 
 
 Experiment = Callable[[Venue], Result]
@@ -131,7 +136,7 @@ def more_skill(skilful: dict[str, Any], lucky: dict[str, Any]) -> Experiment:
         return mean - other_mean * np.sqrt((square - mean**2) / np.maximum(other_square - other_mean**2, 1e-12))
 
     def experiment(venue: Venue) -> Result:
-        games = venue.changed(skilful), venue.changed(lucky)
+        games = venue.changed(skilful, to_compare=True), venue.changed(lucky, to_compare=True)
         parts = [venue.edge(game)[name] for game in games for name in ("margin", "margin_squared")]
         return Result(estimate_of(gap, *parts), parts[0].size, games[0].participants.agent.name)
 
@@ -154,6 +159,8 @@ def no_skill(**changes: Any) -> Experiment:
 def fewer_strokes(changes: dict[str, Any], than: dict[str, Any]) -> Experiment:
     def experiment(venue: Venue) -> Result:
         games = venue.changed(changes), venue.changed(than)
+        if games[0].participants != games[1].participants:
+            games = venue.changed(changes, to_compare=True), venue.changed(than, to_compare=True)
         after, before = (game.duel(unchanged, game.holes)["strokes"] for game in games)
         return Result(before.minus(after), after.size, games[0].participants.agent.name)
 

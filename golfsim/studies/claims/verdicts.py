@@ -1,12 +1,11 @@
 """From effects to verdicts, with allowance for testing many claims at once."""
 
 import math
-from collections.abc import Sequence
 
 from scipy.special import stdtrit
 
-from golfsim.rules.wording import listed
-from golfsim.studies.claims.trials import NO_DIFFERENCE, Result
+from golfsim.studies.claims.trials import NO_DIFFERENCE, STROKES_A_HOLE, Result
+from golfsim.studies.request import USUAL_GAME
 
 HOLDS = "holds"
 NONE = "makes no difference"
@@ -14,7 +13,11 @@ WRONG = "wrong"
 UNSURE = "unsure"
 INAPPLICABLE = "does not apply"
 IN_PART = "holds in part"
-_PLAINLY = {HOLDS: "True", WRONG: "Not true", NONE: "It makes no difference", UNSURE: "Too close to call"}
+# A trial's outcome, for a player, is one of these or WRONG.
+RIGHT = "right"
+SLIGHT = "hardly matters"
+UNSETTLED = "not settled"
+SLIGHT_IN_A_GAME = 3  # strokes
 _FEWEST_SAMPLES = 1000  # under this, a rare situation may never have been met
 
 
@@ -39,26 +42,26 @@ def judge(result: Result, trials: int) -> str:
     return WRONG if high < -zone else UNSURE
 
 
-def combine(parts: Sequence[tuple[str, str, str]]) -> str:
-    """A claim's verdict, from the game, the case and the verdict of each of its trials."""
-    verdicts = {verdict for _, _, verdict in parts}
+def outcome(result: Result, trials: int) -> str:
+    """What a player should make of it. An unsure trial may still show which way it goes, or that little hangs on it."""
+    verdict = judge(result, trials)
+    if verdict != UNSURE:
+        return {HOLDS: RIGHT, WRONG: WRONG, NONE: SLIGHT}[verdict]
+    if result.samples < _FEWEST_SAMPLES or result.close_enough is not None:
+        return UNSETTLED
+    low, high = joint_interval(result, trials)
+    if low > 0:
+        return RIGHT
+    if high < 0:
+        return WRONG
+    is_slight = result.unit == STROKES_A_HOLE and USUAL_GAME * max(-low, high) < SLIGHT_IN_A_GAME
+    return SLIGHT if is_slight else UNSETTLED
+
+
+def combine(verdicts: set[str]) -> str:
+    """A claim's verdict, from those of its trials."""
     if UNSURE in verdicts:
         return UNSURE
     if len(verdicts) <= 1:
-        return verdicts.pop() if verdicts else INAPPLICABLE
+        return next(iter(verdicts), INAPPLICABLE)
     return IN_PART if HOLDS in verdicts else WRONG
-
-
-def in_plain_words(parts: Sequence[tuple[str, str, str]]) -> str:
-    """A sentence for each verdict that the same trials gave, with the cases that it is for."""
-    games = {game for game, _, _ in parts}
-    sentences = []
-    for verdict, words in _PLAINLY.items():
-        cases = []
-        for case in dict.fromkeys(case for _, case, _ in parts):
-            if found := [game for game, other, given in parts if (other, given) == (case, verdict)]:
-                cases.append(case if set(found) == games else f"{case} in {listed(found)}".strip())
-        if cases:
-            is_whole = all(given == verdict for _, _, given in parts)
-            sentences.append(f"{words}." if is_whole else f"{words} {listed(cases)}.")
-    return " ".join(sentences)

@@ -5,7 +5,7 @@ from golfsim.studies.card import tuning
 from golfsim.studies.closing_rule import rule_tables
 from golfsim.studies.experiments import Experiments
 from golfsim.studies.findings import Findings
-from golfsim.studies.knock import gains, thresholds
+from golfsim.studies.knock import gains, habits, thresholds
 from golfsim.studies.participants import Sizes
 
 SIZES = Sizes(with_expert=100_000, with_learned=42_000)
@@ -15,8 +15,9 @@ DEPENDS_ON = tuning.DEPENDS_ON
 def measure(experiments: Experiments) -> Findings:
     config = experiments.config
     shipped = tuning.shipped_for(experiments)
-    experiments.meter.planned += thresholds.POINTS + 4 + gains.WATCHES + tuning.ROUNDS * (not shipped)
+    experiments.meter.planned += thresholds.POINTS + 4 + gains.WATCHES + habits.COUNT + tuning.ROUNDS * (not shipped)
     # Tuning comes first, as it does in `golfsim card`, so that one seed gives both the same rule.
     card = shipped or Card(config.rules, config.players, tuning.Tuner(experiments).tune())
     tables = gains.gain_tables(experiments) | rule_tables(experiments, card) | thresholds.threshold_tables(experiments)
+    tables["habits"] = habits.habit_table(experiments, card, tables["best_threshold"][0]["knock_at"])
     return Findings(tables, {"early_turns": gains.early_turns(config.rules)})

@@ -83,7 +83,7 @@ def gain_tables(experiments: Experiments) -> Tables:
 
     turns = cuts.map_levels["turn"][1]
     leads = [turns.columns("turn", turn) | _break_even(measured["by turn"][turn], cuts, config.seed) for turn in turns]
-    tables = _chart_tables(measured["chart"], cuts)
+    tables = _chart_tables(measured, cuts)
     if measured["by turn"].size:
         tables |= {"map": _map(measured, cuts), "leads": leads}
     return tables | {"variations": _variations(experiments, measured, cuts)}
@@ -114,7 +114,8 @@ def _tally_everything(cuts: _Cuts, rules: Rules, rows: pd.DataFrame) -> Measurem
     stage = cuts.stage.axis(rows[cuts.stage_column])
     own = cuts.own.axis(rows["closing_on"].round())
     showing = cuts.showing.axis(rows["opponent_strokes"])
-    measured = {"chart": Batched.of(rows["gain"], rows["deal"], stage, own, showing)}
+    charted = {"chart": rows["gain"], "beaten": rows["win_close"] == 0}
+    measured = {name: Batched.of(values, rows["deal"], stage, own, showing) for name, values in charted.items()}
 
     ahead = rows[rows["closing_lead"] >= 0]
     turn = cuts.map_levels["turn"][1].axis(ahead["turn"])
@@ -130,10 +131,14 @@ def _gain_in(cells: Batched) -> Row:
     return {"positions": cell.size, "enough": cell.size >= ENOUGH} | cell.estimate().columns("gain")
 
 
-def _chart_tables(gains: Batched, cuts: _Cuts) -> Tables:
+def _chart_tables(measured: Measurements, cuts: _Cuts) -> Tables:
     """The chart, and its margins. Those by the opponent's cards and by the stage are for one total."""
+
+    def closing_in(cells: object) -> Row:
+        return _gain_in(measured["chart"][cells]) | measured["beaten"][cells].pooled().share().columns("beaten")
+
     totals = list(cuts.own)[:-1]
-    by_total = [cuts.own.columns("own", total) | _gain_in(gains[:, total]) for total in totals]
+    by_total = [cuts.own.columns("own", total) | closing_in(np.s_[:, total]) for total in totals]
     known = [total for total in totals if by_total[total]["enough"]]
     if len(known) < 2:
         return {}
@@ -141,7 +146,7 @@ def _chart_tables(gains: Batched, cuts: _Cuts) -> Tables:
         cuts.stage.columns("stage", stage)
         | cuts.own.columns("own", total)
         | cuts.showing.columns("showing", showing)
-        | _gain_in(gains[stage, total, showing])
+        | closing_in(np.s_[stage, total, showing])
         for stage in cuts.stage
         for total in totals
         for showing in cuts.showing
@@ -150,10 +155,15 @@ def _chart_tables(gains: Batched, cuts: _Cuts) -> Tables:
     close = next((total for total in known if by_total[total]["gain"] < 0), known[-1])
     own = cuts.own.columns("own", close)
     by_showing = [
-        own | cuts.showing.columns("showing", each) | _gain_in(gains[:, close, each]) for each in cuts.showing
+        own | cuts.showing.columns("showing", each) | closing_in(np.s_[:, close, each]) for each in cuts.showing
     ]
-    by_stage = [own | cuts.stage.columns("stage", each) | _gain_in(gains[each, close]) for each in cuts.stage]
-    return {"chart": chart, "by_total": by_total, "by_showing": by_showing, "by_stage": by_stage}
+    by_stage = [own | cuts.stage.columns("stage", each) | closing_in(np.s_[each, close]) for each in cuts.stage]
+    risks = [
+        cuts.own.columns("own", total) | cuts.stage.columns("stage", stage) | closing_in(np.s_[stage, total])
+        for total in totals
+        for stage in cuts.stage
+    ]
+    return {"chart": chart, "risks": risks, "by_total": by_total, "by_showing": by_showing, "by_stage": by_stage}
 
 
 def _map(measured: Measurements, cuts: _Cuts) -> list[Row]:

@@ -6,13 +6,13 @@ from golfsim.agents.habits import WithHabits
 from golfsim.rules.model import Rules
 from golfsim.studies.changes import Change, unchanged
 from golfsim.studies.closing import closes_when
-from golfsim.studies.experiments import Experiments, score_step
+from golfsim.studies.experiments import Experiments, beaten, score_step
 from golfsim.studies.findings import Row, Tables
 
 POINTS = 25
 
 
-def _at_most(rules: Rules, strokes: int) -> Change:
+def at_most(rules: Rules, strokes: int) -> Change:
     """Closes exactly when its estimate is at most this."""
     if rules.knock != "never":
         return lambda agent: WithHabits(agent, knock_at=strokes)
@@ -26,7 +26,7 @@ def threshold_tables(experiments: Experiments) -> Tables:
     usual_strokes = experiments.duel(unchanged, holes / 10)["strokes"].mean
     lowest = step * (round(usual_strokes / step) - POINTS // 2)
     tried = range(lowest, lowest + step * POINTS, step)
-    duels = {strokes: experiments.duel(_at_most(rules, strokes), holes) for strokes in tried}
+    duels = {strokes: experiments.duel(at_most(rules, strokes), holes) for strokes in tried}
 
     best = max(duels, key=lambda strokes: duels[strokes]["margin"].mean)
     # The best was picked from many, so each comparison with it gets a share of the 5%.
@@ -40,9 +40,9 @@ def threshold_tables(experiments: Experiments) -> Tables:
         row |= duel["margin"].estimate().columns("margin")
         for name in ("win", "penalised", "closes"):
             row |= duel[name].share().columns(name)
-        curve.append(row)
+        curve.append(row | beaten(duel).columns("beaten"))
 
-    fresh = experiments.duel(_at_most(rules, best), holes, fresh=True)["margin"]
+    fresh = experiments.duel(at_most(rules, best), holes, fresh=True)["margin"]
     at_stake = max(gaps[strokes].interval[1] for strokes in alike)
     chosen = {"knock_at": best, "at_stake": at_stake, "holes": fresh.size} | fresh.estimate().columns("margin")
     return {"thresholds": curve, "best_threshold": [chosen]}
