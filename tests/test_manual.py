@@ -41,11 +41,13 @@ def test_the_manuals_agent_record_and_rule_file_are_good(folder):
         ("mine.py", "agents", "python"),
         ("r.jsonl", "records", "json"),
         ("mine.toml", "rules", "toml"),
+        ("card.toml", "card", "toml"),
     ):
         Path(name).write_text(blocks(ROOT / "docs" / f"{page}.md", language))
     golfsim.check_agent("mine.py", players=2, holes=3)
     assert golfsim.load_records("r.jsonl").holes["strokes"].tolist() == [9, 22]
     assert golfsim.Rules.load("mine.toml").values["X"] == -5
+    assert golfsim.load_agent("card.toml").card.chart.limits[1] == (8, 6, 4)
 
 
 def test_every_rule_and_observation_field_is_described():

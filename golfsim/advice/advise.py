@@ -79,7 +79,8 @@ def advise(
         holes_left: For the game: the holes after this one. Leave it out when playing to a target.
         starter: Who started this hole, where you are 0. By default it is guessed.
         rules: A preset's name, a rule file, or `Rules`.
-        agent: Who plays on in every seat. By default, `learned` if it covers the rules, or else `expert`.
+        agent: Who plays on in every seat. By default, `learned` if it covers the rules, or else `expert`. With
+            `basic` or a card's file, the answer also says what that card would do here, and by which line.
         against: Who plays on for the opponents, such as `"casual"`. `agent` then plays only for you.
         seconds: Sets how many playouts are made: about that long on two ordinary cores.
         seed: Repeats the advice exactly. By default, a new one is drawn.

@@ -9,6 +9,7 @@ import numpy as np
 
 from golfsim.advice import wording
 from golfsim.advice.analysis import Analysis, Option, analyse, seated_for
+from golfsim.advice.by_card import by_card
 from golfsim.advice.completion import completed
 from golfsim.advice.judge import Judge, glance
 from golfsim.advice.position import Position
@@ -97,6 +98,9 @@ class Advice:
             drawn = zip(view.ranks, analysis.plan[Action.STOCK].tolist(), strict=True)
             fields["after_take"] = self.name_of(analysis.after_take, Phase.PLACE)
             fields["after_stock"] = {rank: self.name_of(action, Phase.PLACE) for rank, action in drawn if action >= 0}
+        if card := by_card(analysis):
+            words = {"line": card.line, "reason": card.reason, "sentence": card.sentence}
+            fields["card"] = {"move": self.name_of(card.action)} | words
         return fields | {
             "notes": [note.worded(Face.TERMINAL) for note in self.notes],
             "sentence": self.sentence,

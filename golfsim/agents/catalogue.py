@@ -25,6 +25,10 @@ class Parameter:
     choices: tuple[str, ...] = ()
 
     def read(self, name: str, value: object) -> float | str:
+        if isinstance(self.default, bool):
+            if (word := str(value).strip().lower()) not in ("true", "false", "1", "0"):
+                raise GolfError(f"{name} must be true or false, not {quoted(value)}.")
+            return word in ("true", "1")
         if self.choices:
             if (word := str(value).strip().lower()) not in self.choices:
                 raise unknown(f"value for {name}:", value, self.choices)
@@ -89,7 +93,12 @@ BUILT_IN = {
             "stack": _weight("1 to open cards in one column, 0 to spread them", 0, 1, whole=True),
         },
     ),
-    "basic": Listing("card.agent:Basic", "The strategy card for a preset, played to the letter", {}),
+    "basic": Listing(
+        "card.agent:Basic",
+        "The strategy card that ships for these rules, played to the letter",
+        {"short": Parameter("true for the short card, which is learned by heart", False)},
+        version=2,
+    ),
     "casual": Listing(
         "card.agent:Casual", "Folk advice, with an imperfect memory: a model made from guides, not fitted to people", {}
     ),

@@ -64,9 +64,11 @@ def _from_weights(spec: Spec) -> tuple[Agent, dict[str, Any]]:
 def _from_card(spec: Spec) -> tuple[Agent, dict[str, Any]]:
     from golfsim.agents.card.agent import CardPlayer
 
-    agent = CardPlayer(read_card(spec.source))
+    habits = dict(spec.parameters)
+    card = read_card(spec.source)
+    agent = CardPlayer(card.shortened() if habits.pop("short", False) else card)
     agent.name = spec.source
-    return agent, spec.parameters
+    return agent, habits
 
 
 def _from_user(spec: Spec) -> tuple[Agent, dict[str, Any]]:

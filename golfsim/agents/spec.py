@@ -69,7 +69,7 @@ class Spec:
         elif self.is_weights:
             parameters = read_parameters(self.source, parameters, HABITS | BUILT_IN["learned"].parameters)
         elif self.is_card:
-            parameters = read_parameters(self.source, parameters, HABITS)
+            parameters = read_parameters(self.source, parameters, HABITS | BUILT_IN["basic"].parameters)
         return replace(self, parameters=parameters)
 
 

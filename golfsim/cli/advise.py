@@ -82,8 +82,10 @@ def _show(advice: "Advice") -> None:
         chances = [_chance(chance) for chance in (move.win, move.game_win) if chance]
         rows.append([name, gap, said(move.margin, signed=True), said(move.strokes), *chances])
     say(advice.sentence, "bold")
-    show_table(headings, rows)
     fields = advice.to_dict()
+    if "card" in fields:
+        say(fields["card"]["sentence"])
+    show_table(headings, rows)
     for line in (*fields["plan"], *(f"Note: {note}" for note in fields["notes"]), fields["method"], fields["setting"]):
         say(line)
 

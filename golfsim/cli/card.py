@@ -20,5 +20,5 @@ def card(
     overwrite: options.OverwriteOption = False,
     as_json: options.JsonOption = False,
 ) -> None:
-    """Tune a printable page that decides every move, and measure what it costs."""
+    """Tune a page that decides every move, and a short card, and measure what they win."""
     run_command("Studying", golfsim.card, locals(), partial(show_report, page=out and out / "card.html"))

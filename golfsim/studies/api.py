@@ -110,7 +110,6 @@ def _run(config: RunConfig, asked: Request, threads: int | None, progress: Progr
     who = Participants.for_study(asked, config)
     versions = {name: listing.version for name, listing in BUILT_IN.items()} | {f"study {asked.name}": _VERSION}
     run = {"command": f"study {asked.name}", "holes": asked.holes, "choice of rules": asked.chosen_rules}
-    run |= getattr(module, "DEPENDS_ON", {})
     with runner_for(config, [who.agent, *filter(None, [who.against])], run, versions) as runner:
         config = runner.config
         meter = Meter(progress)

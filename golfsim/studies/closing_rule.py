@@ -4,7 +4,7 @@ import numpy as np
 
 from golfsim.agents.card.agent import CardPlayer
 from golfsim.agents.card.numbers import Card
-from golfsim.agents.card.wording import closing_rule
+from golfsim.agents.card.wording import closing_rule, closing_table
 from golfsim.stats.jackknife import estimate_of
 from golfsim.studies.changes import unchanged
 from golfsim.studies.closing import closes_when
@@ -13,10 +13,12 @@ from golfsim.studies.findings import Row, Tables
 from golfsim.studies.participants import Sizes
 
 _SIZES = Sizes(with_expert=300_000, with_learned=190_000)
-_TERMS = (
-    *("own_card", "unknown_card", "peeked_card", "spots_pairs", "share", "offset", "per_turn", "per_face_down"),
-    *("per_feed", "counts_saving", "sure_at", "patience"),
-)
+# The terms of a rule of format 1, which the table has replaced. They are promised fields of the JSON.
+_NO_TERMS = {
+    **dict.fromkeys(("share", "per_turn", "per_face_down"), 0),
+    **dict.fromkeys(("spots_pairs", "counts_saving"), False),
+    **dict.fromkeys(("offset", "sure_at", "patience")),
+}
 
 
 def rule_tables(experiments: Experiments, card: Card) -> Tables:
@@ -29,15 +31,24 @@ def rule_tables(experiments: Experiments, card: Card) -> Tables:
     free = experiments.duel(unchanged, holes, fresh=True)
 
     best = free["margin"].estimate()
-    row: Row = {"rule": " ".join(closing_rule(card.numbers, card.rules))}
-    row |= {term: getattr(card.numbers, term) for term in _TERMS}
+    chart = card.chart
+    table = closing_table(chart, card.rules)
+    words = " ".join(closing_rule(chart, card.rules))
+    row: Row = {"rule": f"{words} {table}", "words": words, "rows_by": table.down, "columns_by": table.across}
+    row |= {"own_card": chart.own_card, "unknown_card": chart.unknown_card, "peeked_card": chart.unknown_card}
+    row |= {"per_feed": chart.per_feed} | _NO_TERMS
     row |= {"agent": who.agent.name, "against": who.opponent.name, "holes": ruled["margin"].size}
     row |= free["margin"].minus(ruled["margin"]).columns("cost")
     row |= ruled["margin"].estimate().columns("margin")
     row |= (best if who.against else best.as_exact()).columns("best_margin")
     duels = {who.agent.name: free, "the rule": ruled}
     closers = [_fate(by, duel) for by, duel in duels.items() if np.count_nonzero(duel["closes"].sums) > 1]
-    return {"rule_of_thumb": [row], "closers": closers}
+    limits = [
+        {"row": name, "column": column, "limit": limit if limit == "any" else int(limit)}
+        for name, cells in table.rows.items()
+        for column, limit in zip(table.columns, cells, strict=True)
+    ]
+    return {"rule_of_thumb": [row], "limits": limits, "closers": closers}
 
 
 def _fate(by: str, duel: Measurements) -> Row:

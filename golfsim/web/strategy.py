@@ -4,15 +4,13 @@ import hashlib
 import json
 import shutil
 import threading
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from golfsim.agents.card.file import SHIPPED_SIZES, read_card, shipped_card
+from golfsim.agents.card.file import CARD_FORMAT, read_card, shipped_card
 from golfsim.agents.card.numbers import Card
 from golfsim.errors import GolfError
 from golfsim.rules.keys import BETWEEN_HOLES
-from golfsim.rules.limits import MAX_PLAYERS, MIN_PLAYERS
 from golfsim.rules.model import Rules
 from golfsim.runs.config import checked_threads
 from golfsim.studies import api
@@ -48,10 +46,7 @@ class Cards:
     def page(self, rules: Rules, players: int) -> str:
         if (card := self.card(rules, players)) is None:
             raise GolfError("No strategy card has been made for these rules yet.")
-        is_for_any_more = card is shipped_card(rules, players) and card.players == SHIPPED_SIZES[-1]
-        sizes = f"{MIN_PLAYERS + 1} to {MAX_PLAYERS}" if is_for_any_more else card.players
-        page = replace(page_of(card), title=f"Basic strategy: {game_name(card.rules)}, {sizes} players")
-        return page.html(stylesheet="card.css")  # as the page allows no inline style
+        return page_of(card, game_name(card.rules)).html(stylesheet="card.css")  # as the page allows no inline style
 
     def state(self, rules: Rules, players: int) -> dict[str, Any]:
         folder = self._folder_for(rules, players)
@@ -98,6 +93,9 @@ class Cards:
             self._making = None
 
     def _folder_for(self, rules: Rules, players: int) -> Path:
-        """Keys at their defaults are left out, so that a key which a later release adds moves no card."""
+        """Keys at their defaults are left out, so that a key which a later release adds moves no card.
+
+        A card of an earlier format has no page, so it is left where it is, and a new one is offered.
+        """
         keys = json.dumps(rules.model_dump(exclude=BETWEEN_HOLES, exclude_defaults=True), sort_keys=True)
-        return self._folder / f"{hashlib.sha256(keys.encode()).hexdigest()[:16]}.{players}"
+        return self._folder / f"{hashlib.sha256(keys.encode()).hexdigest()[:16]}.{players}.format-{CARD_FORMAT}"

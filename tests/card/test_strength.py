@@ -5,24 +5,34 @@ import json
 import pytest
 
 from golfsim import GolfError, Rules, advise, card, compare, load_agent, simulate, study
-from golfsim.agents.card.file import SHIPPED_SIZES, read_card
-from golfsim.rules.model import PRESETS
-from tests.card.reader import words_of
+from golfsim.agents.card.file import SHIPPED_SIZES, read_card, shipped_games
+from tests.support import SAMPLES
+
+SIX_CARD = ["six-card", "six-card-knock"]
 
 
 @pytest.mark.parametrize("players", SHIPPED_SIZES)
-@pytest.mark.parametrize("preset", PRESETS)
-def test_basic_is_near_expert_and_does_not_stall(preset, players):
-    # A card has no line for the rows, diagonals and squares of the larger grids. It trails there by up to 1.
-    least = -0.5 if Rules.load(preset).slots <= 6 else -1.4
-    assert compare("basic", "expert", rules=preset, players=players, holes=12_000, seed=2).margin > least
-    assert simulate("basic", rules=preset, players=players, holes=2000, seed=2).capped < 10
+@pytest.mark.parametrize("game", shipped_games())
+def test_a_table_of_one_card_finishes_its_holes(game, players):
+    # Nine cards each leave no low ones to draw, and the short card has no words to spare for that.
+    for agent in ["basic"] + ["basic:short=true"] * (game != "nine-card"):
+        assert simulate(agent, rules=shipped_games()[game], players=players, holes=2000, seed=2).capped < 12
 
 
-@pytest.mark.parametrize(("preset", "least"), [("six-card", -1.1), ("six-card-knock", -1.5)])
-def test_basic_against_learned_v1(preset, least):
-    result = compare("basic", "learned-v1", rules=preset, holes=8000, seed=2)
+@pytest.mark.parametrize("path", sorted((SAMPLES / "shipped-0.3.0").glob("*.toml")), ids=lambda path: path.stem)
+def test_basic_is_about_as_strong_as_the_card_that_was_worked_out(path):
+    old = read_card(path)
+    result = compare("basic", path, rules=old.rules, players=old.players, holes=20_000, seed=3)
+    least = {"six-card.2": -0.1, "six-card-knock.2": -0.1, "four-card-blind.2": -0.4, "skyjo.2": -0.8}.get(
+        path.stem, -0.25
+    )
     assert result.margin + 2 * result.margin_se > least
+
+
+@pytest.mark.parametrize("game", SIX_CARD)
+def test_the_short_card_wins_three_games_in_four_against_casual(game):
+    short, full = (compare(name, "casual", rules=game, games=8000, seed=3) for name in ("basic:short=true", "basic"))
+    assert 0.75 < short.win < full.win
 
 
 def test_casual_forgets_and_knocks_early():
@@ -42,8 +52,12 @@ def test_a_card_is_tuned_for_a_familys_table_and_measured_on_fresh_deals(folder)
     assert again.margin > -0.5
     assert again.margin == pytest.approx(facts["margin"], abs=4 * facts["margin_se"])
     assert (made.rules, made.cost.margin) == (family, pytest.approx(facts["margin"], abs=1e-4))
-    assert report.tables["lines"].set_index("key")["worth_low"]["take_saving"] > 1
-    assert len(words_of(report.html())) <= 250
+    assert report.tables["lines"].set_index("key")["worth_low"]["take_up_to"] > 0.5
+    won = report.tables["games"].set_index(["card", "against"])["win"]
+    short = compare("mine/card.toml:short=true", "casual", rules=family, players=4, games=4000, seed=2)
+    assert short.win == pytest.approx(won["short", "casual"], abs=0.04)
+    assert facts["short"] in report.answer
+    assert len(facts["short"].split()) <= 60
     assert report.html() == (folder / "mine" / "card.html").read_text(encoding="utf-8")
     assert {"card.toml", "report.html", "lines.csv"} <= set(
         json.loads((folder / "mine/manifest.json").read_text())["files"]

@@ -34,6 +34,7 @@ PLAYED = {
     "greedy:knock_at=5,epsilon=0.1,forget=0.2": (200, RULES),
     "expert": (200, RULES),
     "basic": (200, RULES[:4]),
+    "basic:short=true": (200, RULES[:4]),
     "casual": (200, RULES),
     "learned": (40, RULES[:5]),
     "learned:ply=2": (2, RULES[1:2]),

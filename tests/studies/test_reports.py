@@ -159,7 +159,7 @@ SMALL = {"agent": "greedy", "holes": 100, "seed": 1, "threads": 1}
         (partial(study, "source"), {"deck": {"5": 15, "6": 15}, "values": {"5": 0, "6": 0}}, "the same", "too few"),
         (partial(study, "table"), {"deck": {"5": 20}}, "neither luck nor skill", "Luck makes"),
         (partial(study, "table"), {"opening_cards": 0}, "as no card is opened", "best card"),
-        (card, {"turn_cap": 1}, "Nobody can ever close", "Go out if"),
+        (card, {"turn_cap": 1}, "Nobody can ever close", "Go out"),
     ],
 )
 def test_where_there_is_no_answer_a_study_says_why(run, rules, said, unsaid):
@@ -206,9 +206,9 @@ def test_the_rule_for_closing_names_the_opponent_that_it_met():
 def test_a_card_and_a_users_name_as_text(folder):
     agent = load_agent("greedy")
     agent.name = "=<script>$a^{$"
-    report = card(rules="four-card", agent=agent, holes=2000, seed=1, out="run")
+    card(rules="four-card", agent=agent, holes=2000, seed=1, out="run")
     page = (folder / "run" / "card.html").read_text()
-    assert all(heading in page and heading in report.answer for heading in ("Draw", "Place", "Knock"))
+    assert all(heading in page for heading in ("Draw", "Place", "Knock"))
     assert "<script>" not in page
     assert "=&lt;script&gt;" in page
     assert read_card("run/card.toml").cost.against == agent.name
@@ -227,4 +227,5 @@ def test_the_notebooks_run_at_a_small_size(path, folder):
 
 
 def test_a_card_speaks_of_matches_only_where_there_are_any():
-    assert "match" not in card(rules="four-card-blind", agent="expert", holes=100, seed=1).answer
+    page = card(rules="four-card-blind", agent="expert", holes=100, seed=1).html()
+    assert not re.search("match|pair", page, re.IGNORECASE)

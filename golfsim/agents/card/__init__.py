@@ -1,1 +1,1 @@
-"""Strategy cards: `numbers` is the data, `moves` plays it, and `wording` says it."""
+"""Strategy cards: `chart` and `numbers` are the data, `settings` and `moves` play it, and `wording` says it."""

@@ -2,14 +2,14 @@
 
 import math
 
-from golfsim.agents.card.numbers import UNKNOWN_COUNTS, Numbers, keys_for
+from golfsim.agents.card.formula import UNKNOWN_COUNTS, Formula, formula_keys
 from golfsim.engine.features.estimate import deck_mean
 from golfsim.rules.model import Rules
 
 FORGETS = 0.1  # the chance in each turn of forgetting a face-down card
 
 
-def folk_numbers(rules: Rules, players: int) -> Numbers:
+def folk_numbers(rules: Rules, players: int) -> Formula:
     """With a usual pack and six cards, an unknown card counts 6, a low one is up to 3, and a low score is under 10."""
     unknown = math.ceil(deck_mean(rules, players))
     low_score = unknown * rules.slots // 4
@@ -24,4 +24,4 @@ def folk_numbers(rules: Rules, players: int) -> Numbers:
         "sure_at": low_score,
         "patience": 2 * rules.slots,
     }
-    return Numbers.model_validate({key: advice[key] for key in keys_for(rules) if key in advice})
+    return Formula.model_validate({key: advice[key] for key in formula_keys(rules) if key in advice})

@@ -1,105 +1,17 @@
-"""A strategy card as data. Nothing here loads Numba."""
+"""A strategy card as data: its numbers, its table, and what it is worth. Nothing here loads Numba."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Annotated, Any
+from dataclasses import dataclass, replace
+from typing import Any
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
-
+from golfsim.agents.card.chart import Chart, Short
+from golfsim.agents.card.formula import Formula
 from golfsim.errors import GolfError
-from golfsim.rules.fields import Flag, Whole
 from golfsim.rules.keys import BETWEEN_HOLES
-from golfsim.rules.limits import MAX_TURN_CAP
 from golfsim.rules.model import Rules
-from golfsim.rules.wording import differences, why_holes_cannot_end
+from golfsim.rules.wording import differences
 
-# These keep every sum of a card within 16 bits.
-MOST_STROKES = 100
-MOST_IN_ALL = 1000
-MOST_PER_TURN = 10
-UNKNOWN_COUNTS = ("unknown_on_last_turn", "unknown_at_1", "unknown_at_2", "unknown_at_3", "unknown_at_4")
-
-
-def _read_share(value: Any) -> Any:
-    is_half = str(value).strip().lower() in ("half", "1/2", "1\N{FRACTION SLASH}2", "\N{VULGAR FRACTION ONE HALF}")
-    return 0.5 if is_half else value
-
-
-def _check_share(share: float) -> float:
-    if share not in (0, 0.5, 1):
-        raise GolfError(f"write 0, 0.5 or 1, not {share:g}.")
-    return share
-
-
-Strokes = Annotated[Whole, Field(ge=-MOST_STROKES, le=MOST_STROKES)]
-Extra = Annotated[Whole, Field(ge=0, le=MOST_STROKES)]
-Total = Annotated[Whole, Field(ge=-MOST_IN_ALL, le=MOST_IN_ALL)]
-
-
-class Numbers(BaseModel):
-    """All that a card's moves depend on. A line that is left at its default is not on the card."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
-
-    open_together: Flag = False
-    """Open cards down one column, and not along a row."""
-
-    unknown_at_4: Strokes = 0
-    """What your unknown card counts while every opponent has 4 or more cards that they have not seen."""
-    unknown_at_3: Strokes = 0
-    """The same, when the fewest that an opponent has is 3."""
-    unknown_at_2: Strokes = 0
-    """The same, at 2."""
-    unknown_at_1: Strokes = 0
-    """The same, at 1 or none."""
-    unknown_on_last_turn: Strokes = 0
-    """The same, once someone has closed. The next three lines, and feeding, then no longer count."""
-    settled: Extra = 0
-    """A column counts this much less if it is matched, or if all its cards score settled_up_to or less."""
-    settled_up_to: Strokes = 0
-    """See settled."""
-    two_alike: Extra = 0
-    """A line that lacks one card of a match counts less by one of its like cards, up to this."""
-
-    take_up_to: Strokes
-    """Take a discard that scores this or less, or that matches for you, if it saves take_saving."""
-    take_saving: Annotated[Whole, Field(ge=1, le=MOST_STROKES)]
-    """The least that a discard must save."""
-    take_to_go_out: Strokes | None = None
-    """Also take a discard that scores this or less, if you would go out with it."""
-
-    flip_saving: Strokes = 0
-    """What discarding saves, where a flip follows."""
-    feeding: Extra = 0
-    """Throwing a card that matches for the next player costs its score, up to this."""
-
-    own_card: Strokes = 0
-    """For closing: what your unknown card counts."""
-    per_turn: Annotated[Whole, Field(ge=-MOST_PER_TURN, le=MOST_PER_TURN)] = 0
-    """For closing: added to your score for each of your turns, with this one."""
-    per_face_down: Extra = 0
-    """For closing: added for each face-down card, beyond one, of the opponent who has fewest."""
-    per_feed: Extra = 0
-    """For closing: added if the discard that you leave matches for the next player."""
-    counts_saving: Flag = False
-    """For closing by a swap of your last face-down card: subtract half of what that swap saves."""
-    share: Annotated[float, BeforeValidator(_read_share), AfterValidator(_check_share)] = 0
-    """Close when your score is at most this share (0, 0.5 or 1) of the best opponent's, plus offset."""
-    offset: Total = 0
-    """See share."""
-    unknown_card: Strokes = 0
-    """For closing: what a card counts that an opponent has not seen."""
-    peeked_card: Strokes = 0
-    """For closing: what a card counts that only that opponent has seen."""
-    spots_pairs: Flag = False
-    """For closing: an opponent's card that scores over unknown_card, in a column with a peeked one, is a pair."""
-    sure_at: Total | None = None
-    """Always close when your grid scores this or less, before anything is added."""
-    patience: Annotated[Whole, Field(ge=1, le=MAX_TURN_CAP)] | None = None
-    """Always close from this turn on, as two careful players could wait for ever."""
-
-    def changed(self, **changes: Any) -> "Numbers":
-        return self.model_copy(update=changes)
+Numbers = Chart | Short | Formula
 
 
 @dataclass(frozen=True)
@@ -119,46 +31,45 @@ class Cost:
 
 
 @dataclass(frozen=True)
+class Wins:
+    """The share of whole games that the full card wins, or the short one, at a table of one opponent's copies."""
+
+    against: str
+    short: bool
+    win: float
+    win_se: float
+    games: int
+    seed: int
+
+    @classmethod
+    def of(cls, measured: Mapping[str, Any], seed: int) -> "Wins":
+        win, error = (round(float(measured[name]), 4) for name in ("win", "win_se"))
+        return cls(measured["against"], measured["card"] == "short", win, error, measured["games"], seed)
+
+
+@dataclass(frozen=True)
 class Card:
     rules: Rules
     players: int  # that it was tuned for. It plays at a table of any size
     numbers: Numbers
+    short: Short | None = None
     cost: Cost | None = None
+    wins: tuple[Wins, ...] = ()
+
+    @property
+    def chart(self) -> Chart:
+        """The numbers of a card that can be printed."""
+        if not isinstance(self.numbers, Chart):
+            raise GolfError("A card of format 1 still plays, but has no page.", "Make a new one with golfsim card.")
+        return self.numbers
+
+    def shortened(self) -> "Card":
+        """The short card, to be played in place of the full one."""
+        if self.short is None:
+            raise GolfError("This card has no short version.", "Leave out short, or make a new one with golfsim card.")
+        return replace(self, numbers=self.short)
 
 
 def misfits(card_rules: Rules, rules: Rules) -> list[str]:
     """The keys by which a hole under these rules differs from the card's."""
     return sorted({*differences(rules, card_rules), *differences(card_rules, rules)} - BETWEEN_HOLES)
-
-
-def can_close(rules: Rules) -> bool:
-    return why_holes_cannot_end(rules) is None
-
-
-def keys_for(rules: Rules) -> list[str]:
-    """The numbers that mean something under these rules."""
-    knocks = rules.knock != "never"
-    flips = rules.flip_on_discard != "never"
-    closes = can_close(rules)
-    unseen = rules.slots - rules.opening_cards
-    has_long_lines = (rules.rows > 2 and "column" in rules.matches) or (
-        rules.columns > 2 and bool({"row", "diagonal"} & {*rules.matches})
-    )
-    applies = {
-        "open_together": 2 <= rules.opening_cards < len(rules.openable) and rules.opening_slots in ("any", "corners"),
-        **{f"unknown_at_{count}": unseen >= count for count in (2, 3, 4)},
-        "unknown_on_last_turn": rules.last_lap and closes,
-        "two_alike": has_long_lines,
-        "take_to_go_out": not knocks and rules.placed == "up",
-        "flip_saving": flips,
-        "feeding": bool(rules.matches),
-        **dict.fromkeys(("settled", "settled_up_to"), "column" in rules.matches),
-        "own_card": knocks or flips or rules.flip_turn,
-        "per_feed": closes and rules.last_lap and bool(rules.matches),
-        "counts_saving": closes and rules.placed == "up",
-        "per_face_down": closes and not knocks,
-        "peeked_card": closes and rules.has_secrets,
-        "spots_pairs": closes and rules.has_secrets and rules.rows == 2 and rules.matches == ["column"],
-        **dict.fromkeys(("per_turn", "share", "offset", "unknown_card", "sure_at", "patience"), closes),
-    }
-    return [key for key in Numbers.model_fields if applies.get(key, True)]

@@ -1,181 +1,314 @@
-"""A card in a player's words. Each sentence is one step of `moves`. Nothing here loads Numba."""
+"""The full card in a player's words. Each sentence is one step of `moves`. Nothing here loads Numba."""
 
 import itertools
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 
-from golfsim.agents.card.numbers import Numbers, can_close, keys_for
+from golfsim.agents.card.chart import Chart, Line, chart_keys, goes_out_by_card, spoiled_ranks
+from golfsim.agents.card.form import can_close
+from golfsim.agents.card.vocabulary import band_names, card_scores, cards_up_to, match_word, plural, ranks_up_to
+from golfsim.rules.cards import spoken
 from golfsim.rules.model import Rules
 from golfsim.rules.wording import listed
 
-_HALF_THE_SAVING = "half of what the swap saves"
+_NEVER = "never"
+
+
+@dataclass(frozen=True)
+class Table:
+    down: str  # what the rows go by
+    across: str  # and the columns
+    columns: list[str]
+    rows: dict[str, list[str]]
+
+    def markdown(self) -> str:
+        first, *others = self.columns
+        rows = [[self.down, f"{self.across}: {first}", *others], ["---", *["--:"] * len(self.columns)]]
+        rows += [[name, *cells] for name, cells in self.rows.items()]
+        return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+    def __str__(self) -> str:
+        """On one line."""
+        rows = [f"{self.down} {name}: {', '.join(cells)}.".strip() for name, cells in self.rows.items()]
+        return " ".join([f"{self.across}: {', '.join(self.columns)}.", *rows])
+
+
+@dataclass(frozen=True)
+class Numbered:
+    """One of the lines that say where a card goes."""
+
+    number: int
+    name: str
+    sentence: str
+
+    def __str__(self) -> str:
+        return f"{self.number}. {self.name}. {self.sentence}"
+
+
+Part = str | Table | list[Numbered]
 
 
 @dataclass(frozen=True)
 class Step:
     heading: str
-    sentences: list[str]
-    table: list[list[str]] = field(default_factory=list)  # rows, each with its heading first
+    parts: Sequence[Part]
 
     def __str__(self) -> str:
         """On one line."""
-        cases = [f"{count} at {fewest}" for fewest, count in list(zip(*self.table, strict=True))[1:]]
-        table = f" {self.table[1][0]} {listed(cases)}, by the {self.table[0][0].lower()}." if cases else ""
-        return f"{self.heading}: {' '.join(self.sentences)}{table}"
+        parts = (" ".join(map(str, part)) if isinstance(part, list) else str(part) for part in self.parts)
+        return f"{self.heading}: {' '.join(parts)}"
 
 
 def verb(rules: Rules) -> str:
     return "go out" if rules.knock == "never" else "knock"
 
 
-def steps(numbers: Numbers, rules: Rules) -> list[Step]:
+def steps(chart: Chart, rules: Rules) -> list[Step]:
     """All that decides a move."""
     found = [
-        Step("Open", _opening(numbers, rules)),
-        _counting(numbers, rules),
-        Step("Draw", _drawing(numbers, rules)),
-        Step("Place", _placing(numbers, rules)),
-        Step("Flip", _flipping(rules)),
-        Step(
-            verb(rules).capitalize(),
-            [*closing_rule(numbers, rules), *_last_card(numbers, rules)] if can_close(rules) else [],
-        ),
-        Step("Last turn", _last_turn(numbers, rules)),
+        Step("Count", _counting(chart, rules)),
+        Step("Open", _opening(chart, rules)),
+        Step("Draw", drawing(chart, rules)),
+        Step("Place", _placing(chart, rules)),
+        Step("Flip", flipping(rules)),
+        Step(verb(rules).capitalize(), _closing(chart, rules)),
+        Step("Last turn", last_turn(chart, rules)),
     ]
-    return [step for step in found if step.sentences]
+    return [step for step in found if step.parts]
 
 
-def _values(rules: Rules) -> list[int]:
-    return [rules.values[rank] for rank in rules.ranks]
+def _counting(chart: Chart, rules: Rules) -> list[str]:
+    by_score: dict[int, list[str]] = {}
+    for rank in rules.ranks:
+        if rank != str(rules.values[rank]):
+            by_score.setdefault(rules.values[rank], []).append(spoken(rank))
+    scores = [f"{listed(ranks)} = {score}" for score, ranks in sorted(by_score.items())]
+    sentences = [f"Scores: {'; '.join(scores)}."] * bool(scores)
+    if _has_low_cards(chart, rules):
+        sentences.append(f"A card is low if it is {cards_up_to(chart.low_up_to or 0, rules)}.")
+    paragraphs = [" ".join(sentences), _totals(chart, rules)]
+    if chart.blocks or chart.per_feed:
+        match = match_word(rules)
+        paragraphs.append(f"A player could {match} a card if you can see that it would make them a new {match}.")
+    return [paragraph for paragraph in paragraphs if paragraph]
 
 
-def _up_to(most: int, rules: Rules) -> str:
-    """How a card's score is kept from 0 to `most`, as far as any card needs it."""
-    is_capped = most < max(_values(rules))
-    has_negatives = min(_values(rules)) < 0
-    if has_negatives:
-        return f", from 0 to {most}" if is_capped else ", if positive"
-    return f", up to {most}" * is_capped
+def _totals(chart: Chart, rules: Rules) -> str:
+    theirs = f", and an opponent's as {chart.unknown_card}" * can_close(rules)
+    fees = " Add what they have paid to peek." * bool(rules.peek_cost and theirs)
+    return f"A total is a grid's score. Count your unknown cards as {chart.own_card}{theirs}.{fees}"
 
 
-def _opening(numbers: Numbers, rules: Rules) -> list[str]:
+def _has_low_cards(chart: Chart, rules: Rules) -> bool:
+    return chart.low_up_to is not None and bool(ranks_up_to(chart.low_up_to, rules))
+
+
+def _opening(chart: Chart, rules: Rules) -> list[str]:
     if not 0 < rules.opening_cards < len(rules.openable):
         return []
-    down = numbers.open_together or (rules.opening_slots == "column" and rules.opening_cards > 1)
-    return [f"Start left, and go {'down' if down else 'across'}."]
+    down = chart.open_together or (rules.opening_slots == "column" and rules.opening_cards > 1)
+    return [f"Open the first cards that you may, going {'down' if down else 'across'} from the left."]
 
 
-def _counting(numbers: Numbers, rules: Rules) -> Step:
-    most = rules.slots - rules.opening_cards
-    counts = {fewest: getattr(numbers, f"unknown_at_{fewest}") for fewest in (4, 3, 2, 1) if fewest <= max(most, 1)}
-    columns = []
-    for count, alike in itertools.groupby(counts, counts.__getitem__):
-        high, *lower = alike
-        low = min([high, *lower])
-        high = most if high == max(counts) else high
-        low -= low == 1 and rules.has_secrets
-        span = str(low) if low >= high else f"{low}+" if high == most else f"{low}\N{EN DASH}{high}"
-        columns.append((span, str(count)))
-    less = []
-    if numbers.settled:
-        has_low = numbers.settled_up_to >= min(_values(rules))
-        kind = f"column that is matched, or all {numbers.settled_up_to} or less" if has_low else "matched column"
-        less.append(f"Subtract {numbers.settled} for each {kind}.")
-    if numbers.two_alike:
-        cap = _up_to(numbers.two_alike, rules)
-        less.append(f"For each line one card short of a match, subtract one like card's score{cap}.")
-    if len(columns) == 1:
-        return Step("Count", [f"Score your grid, with unknown cards as {counts[1]}.", *less])
-    kind = "never-seen" if rules.has_secrets else "face-down"
-    headings = (f"Fewest {kind} cards of any opponent", "Unknown cards count")
-    table = [list(row) for row in zip(headings, *columns, strict=True)]
-    return Step("Count", ["Score your grid, with unknown cards by the table.", *less], table)
-
-
-def _drawing(numbers: Numbers, rules: Rules) -> list[str]:
-    wanted = f"{'matches for you or ' * bool(rules.matches)}scores {numbers.take_up_to} or less"
-    sentences = [f"Take the discard only if it saves {numbers.take_saving} or more, and {wanted}."]
-    if numbers.take_to_go_out is not None:
-        sentences.append(f"But take {numbers.take_to_go_out} or less to go out.")
-    if rules.flip_turn and rules.knock == "never":
+def drawing(chart: Chart, rules: Rules) -> list[str]:
+    last = max((each.number for line, each in lines(chart, rules).items() if line >= Line.BETTER), default=0)
+    reasons = [f"the lines below would use it to make a {match_word(rules)}"] * bool(rules.matches)
+    if last and ranks_up_to(chart.take_up_to, rules):
+        fitting = f"one of lines 1 to {last}" if last > 1 else "line 1"
+        reasons.append(f"it is {cards_up_to(chart.take_up_to, rules)} and {fitting} fits it")
+    sentences = [f"Take the discard if {', or if '.join(reasons)}."] * bool(reasons)
+    if rules.flip_turn and rules.knock == "never" and can_close(rules):
         card = "your last card" if rules.placed == "up" else "a card"
-        sentences.append(f"Otherwise, if ready to go out, flip {card} instead of drawing.")
-    elif rules.flip_turn:
-        sentences.append("Never flip instead of drawing.")
-    return sentences + ["Never pay to peek."] * bool(rules.peek_cost)
+        sentences.append(f"Failing that, flip {card} if the Go out table allows.")
+    sentences.append("Otherwise draw from the stock." if sentences else "Always draw from the stock.")
+    return [" ".join(sentences)]
 
 
-def _placing(numbers: Numbers, rules: Rules) -> list[str]:
-    feeding = f"Throwing what matches for the next player costs its score{_up_to(numbers.feeding, rules)}."
-    return [
-        f"Make the move that saves most from your count; discarding saves {numbers.flip_saving}.",
-        *[feeding] * bool(numbers.feeding),
-        "Ties: discard, then the column with most unknown cards, then reading order.",
-    ]
+def lines(chart: Chart, rules: Rules) -> dict[Line, Numbered]:
+    """Those that can ever fit, in order. The two ways to block are one line of the page."""
+    match = match_word(rules)
+    scores = card_scores(rules)
+    has_low = _has_low_cards(chart, rules)
+    worded = {}
+    if rules.knock == "never" and can_close(rules):
+        worded[Line.GO_OUT] = "Go out", _going_out(rules)
+    if rules.matches:
+        unless = "is not low, and " * has_low
+        worded[Line.MATCH] = match.capitalize(), f"If it {unless}makes a {match}, put it there."
+    if has_low:
+        where = "in place of an unknown card or one that is not low"
+        worded[Line.TOGETHER] = "Low", f"If it is low, put it in a column with another low card, {where}."
+    elif chart.alike_up_to is not None and chart.alike_up_to >= scores[0]:
+        start = "Put" if chart.alike_up_to >= scores[-1] else f"If it scores {chart.alike_up_to} or less, put"
+        where = "in place of an unknown or higher card"
+        worded[Line.TOGETHER] = "Alike", f"{start} it in a column with a card of its own rank, {where}."
+    ranges = _stage_ranges(chart, rules)
+    if "Replace" in ranges:
+        which = f"scores {ranges['Replace'][0]}" if _is_steady(ranges) else "is in the table's range"
+        worded[Line.REPLACE] = (
+            "Replace",
+            f"If your highest known card {which}, and is higher than this one, replace it.",
+        )
+    if "Cover" in ranges:
+        which = f"scores {ranges['Cover'][0]}" if _is_steady(ranges) else "is in the table's range"
+        start = "Put" if which == "scores any" else f"If it {which}, put"
+        worded[Line.COVER] = "Cover", f"{start} it in place of an unknown card."
+    if chart.any_better:
+        worded[Line.BETTER] = "Improve", "If your highest known card is higher than this one, replace it."
+    if chart.blocks:
+        where = "in place of an unknown card or, failing that, your highest"
+        worded[Line.BLOCK_BY_COVERING] = "Block", f"If the next player could {match} it, keep it: {where}."
+    worded[Line.DISCARD] = "Discard", _discarding(rules, has_low)
+    numbered = {line: Numbered(number, *words) for number, (line, words) in enumerate(worded.items(), 1)}
+    return numbered | ({Line.BLOCK_BY_REPLACING: numbered[Line.BLOCK_BY_COVERING]} if chart.blocks else {})
 
 
-def _flipping(rules: Rules) -> list[str]:
-    has_choice = rules.flip_on_discard != "never" or (
-        rules.flip_turn and rules.placed == "down" and rules.knock == "never"
-    )
-    which = "unknown card (or failing that, known one)" if rules.has_secrets else "card"
-    return [f"Turn up the first {which} whose column-mates show most."] * has_choice
+def _going_out(rules: Rules) -> str:
+    ways = ["put this one in its place"] * (rules.placed == "up") + ["discard and flip it"] * _flips(rules)
+    if not ways:
+        return "This is done by flipping, as Draw says."
+    choice = " Of the two, choose the lower total, or the flip on a tie." * (len(ways) > 1)
+    return f"If you have only one face-down card, and the Go out table allows, {', or '.join(ways)}.{choice}"
 
 
-def _last_turn(numbers: Numbers, rules: Rules) -> list[str]:
-    if "unknown_on_last_turn" not in keys_for(rules):
-        return []
-    skipped = ["the subtracting"] * bool(numbers.settled or numbers.two_alike) + ["the cost"] * bool(numbers.feeding)
-    return [f"Unknown cards count {numbers.unknown_on_last_turn}.", *[f"Skip {listed(skipped)}."] * bool(skipped)]
+def _flips(rules: Rules) -> bool:
+    return rules.flip_on_discard != "never"
 
 
-def closing_rule(numbers: Numbers, rules: Rules) -> list[str]:
-    """Two sentences: how to score oneself, and when that is low enough."""
-    knocks = rules.knock != "never"
-    act = verb(rules)
-    counting = "Score your grid" if knocks else "Score the grid you would end with"
-    if "own_card" in keys_for(rules):
-        counting += f", with unknown cards as {numbers.own_card}"
-    added = []
-    if numbers.per_turn:
-        added.append({1: "", 2: "twice "}.get(numbers.per_turn, f"{numbers.per_turn} times ") + "your turn number")
-    if numbers.per_face_down:
-        added.append(f"{numbers.per_face_down} per face-down card, beyond one, of the opponent with fewest")
-    if numbers.per_feed:
-        added.append(f"{numbers.per_feed} if the discard matches for the next player")
-    counting += f"; add {', and '.join(added)}" * bool(added)
-    counting += f"; subtract {_HALF_THE_SAVING}" * (numbers.counts_saving and not knocks)
-
-    always = []
-    if numbers.sure_at is not None:
-        always.append(f"on a grid of {numbers.sure_at} or less")
-    if numbers.patience is not None and numbers.patience <= rules.turn_cap:
-        always.append(f"from turn {numbers.patience}")
-    surely = f"; always {act} {', or '.join(always)}" * bool(always)
-    return [f"{counting}.", f"{act.capitalize()} if that is {_limit(numbers, rules)}{surely}."]
+def _discarding(rules: Rules, has_low: bool) -> str:
+    may_be_barred = rules.flip_on_discard == "forced"
+    barred = " If that would turn up your last card too soon, put it where your total ends lowest." * may_be_barred
+    spared = " But if it is low and can lower your total anywhere, put it where that falls most." * has_low
+    return f"Throw it away.{spared}{barred}"
 
 
-def _limit(numbers: Numbers, rules: Rules) -> str:
-    if not numbers.share:
-        return f"{numbers.offset} or less"
-    only_showing = not (numbers.unknown_card or numbers.peeked_card or numbers.spots_pairs)
-    theirs = f"{'half ' * (numbers.share < 1)}the best opponent's {'showing ' * only_showing}score"
-    if numbers.offset < 0:
-        limit = f"at least {-numbers.offset} under {theirs}"
-    else:
-        limit = f"at most {f'{numbers.offset} over ' * bool(numbers.offset)}{theirs}"
-    if only_showing:
-        return limit
-    if not rules.has_secrets or (numbers.peeked_card == numbers.unknown_card and not numbers.spots_pairs):
-        return f"{limit}, counting hidden cards as {numbers.unknown_card}"
-    counts = [f"never-seen cards as {numbers.unknown_card}", f"peeked ones as {numbers.peeked_card}"]
-    counts += [f"a peeked card's column as 0 if it shows over {numbers.unknown_card}"] * numbers.spots_pairs
-    return f"{limit}, counting {listed(counts)}"
+def _stage_ranges(chart: Chart, rules: Rules) -> dict[str, list[str]]:
+    """The scores that each of two lines applies to, in each stage. A line that never applies is left out."""
+    lowest, highest = card_scores(rules)[0], card_scores(rules)[-1]
+    ranges = {
+        "Replace": [_NEVER if least > highest else f"{least} or more" for least in chart.replace_from],
+        "Cover": [
+            _NEVER if most < lowest else "any" if most >= highest else f"{most} or less" for most in chart.cover_up_to
+        ],
+    }
+    if chart.late_turn:
+        ranges["Replace"].append(_NEVER)
+        ranges["Cover"].append("any")
+    return {name: cells for name, cells in ranges.items() if {*cells} != {_NEVER}}
 
 
-def _last_card(numbers: Numbers, rules: Rules) -> list[str]:
+def _is_steady(ranges: dict[str, list[str]]) -> bool:
+    return all(len({*cells}) == 1 for cells in ranges.values())
+
+
+def _stage_table(chart: Chart, rules: Rules) -> Table:
+    """In the order of play, with neighbours that are alike as one column."""
+    ranges = _stage_ranges(chart, rules)
+    cells = list(zip(*ranges.values(), strict=True))
+    splits = [split for index, split in enumerate(chart.stages) if cells[index] != cells[index + 1]]
+    merged = [cell for cell, _ in itertools.groupby(cells[: len(chart.stages) + 1])]
+    columns = list(zip(band_names(splits, least=1), merged, strict=True))
+    across = "Your turn"
     if rules.knock == "never":
-        return ["Otherwise keep a card face down."]
-    turns_up = rules.placed == "up" or rules.flip_on_discard != "never"
-    return [
-        f"Turn your last card up only to knock{f', subtracting {_HALF_THE_SAVING}' * numbers.counts_saving}."
-    ] * turns_up
+        across = "Fewest face-down cards of any opponent"
+        columns.reverse()
+    if chart.late_turn:
+        columns.append((_late(chart), cells[-1]))
+    labels = {"Replace": "Replace: your highest scores", "Cover": "Cover: this card scores"}
+    rows = {labels[name]: [cell[index] for _, cell in columns] for index, name in enumerate(ranges)}
+    return Table("", across, [name for name, _ in columns], rows)
+
+
+def _late(chart: Chart) -> str:
+    return f"any, from turn {chart.late_turn}"
+
+
+def _placing(chart: Chart, rules: Rules) -> list[Part]:
+    parts: list[Part] = ["Use the first line that fits the card in your hand."]
+    parts.append(list(dict.fromkeys(lines(chart, rules).values())))
+    if not _is_steady(_stage_ranges(chart, rules)):
+        parts.append(_stage_table(chart, rules))
+    shows_most = " then the one whose other cards score most," * chart.beside_highest
+    ties = f"On a tie, choose the column with most unknown cards,{shows_most} then the first in reading order."
+    return [*parts, *_left_alone(chart, rules), f"If a line fits several places, replace the highest card. {ties}"]
+
+
+def _left_alone(chart: Chart, rules: Rules) -> list[str]:
+    match = match_word(rules)
+    always = [f"cards in a {match}"] * bool(rules.matches)
+    if chart.keep_up_to is not None and (kept := ranks_up_to(chart.keep_up_to, rules)):
+        always.append(plural(kept))
+    if can_close(rules) and rules.placed == "up":
+        always.append(f"your last face-down card, unless the {verb(rules).capitalize()} table allows")
+    mostly = [f"any card of yours that the next player could {match}"] * chart.blocks
+    if chart.alike_up_to is not None and chart.alike_up_to >= card_scores(rules)[0]:
+        low = f" that score {chart.alike_up_to} or less" * (chart.alike_up_to < card_scores(rules)[-1])
+        mostly.append(f"cards of one rank in a column{low}")
+    sentences = [f"Never replace: {'; '.join(always)}."] * bool(always)
+    if mostly:
+        after = lines(chart, rules)[Line.MATCH].number
+        sentences.append(f"After line {after}, also ignore {', and '.join(mostly)}.")
+    if spoiled := spoiled_ranks(rules):
+        sentences.append(f"Never {match} {plural(spoiled)}.")
+    return [" ".join(sentences)] * bool(sentences)
+
+
+def flipping(rules: Rules) -> list[str]:
+    if not (_flips(rules) or (rules.flip_turn and rules.placed == "down" and rules.knock == "never")):
+        return []
+    which = "unknown card (or failing that, known one)" if rules.has_secrets else "card"
+    may_wait = rules.flip_on_discard in ("optional", "forced-except-last") and can_close(rules)
+    last = f" Leave your last one down, unless the {verb(rules).capitalize()} table allows." * may_wait
+    return [f"Turn up the first {which} whose column's other cards score most.{last}"]
+
+
+def closing_sentence(chart: Chart, rules: Rules) -> str:
+    """How to read the table of limits."""
+    if rules.knock == "never":
+        sentence = "Go out if the total that you would end with is at most the number in the table."
+    else:
+        when = "At the end of your turn" if rules.knock == "after-turn" else "At the start of your turn"
+        sentence = f"{when}, knock if your total is at most the number in the table."
+    if chart.per_feed:
+        feeds = f"the next player could {match_word(rules)} the top discard"
+        sentence += f" First add {chart.per_feed} to your total if {feeds}."
+    return sentence
+
+
+def closing_table(chart: Chart, rules: Rules) -> Table:
+    if goes_out_by_card(rules):
+        across = "The card that you go out with, by score"
+        columns = [f"makes a {match_word(rules)}", *band_names(chart.last_cards)]
+        if _flips(rules) or rules.flip_turn:
+            columns[1 + sum(chart.own_card >= split for split in chart.last_cards)] += ", or a flip"
+    else:
+        across = "Your turn" if rules.knock != "never" else "Your last card"
+        columns = band_names(chart.turns, least=1)
+    first = int(goes_out_by_card(rules) and not rules.matches)
+    names = band_names(chart.their_totals)
+    rows = {name: [str(limit) for limit in row[first:]] for name, row in zip(names, chart.limits, strict=True)}
+    if chart.late_turn:
+        columns.append(_late(chart))
+        rows = {name: [*cells, "any"] for name, cells in rows.items()}
+    return Table("Opponent's total", across, columns[first:], rows)
+
+
+def closing_rule(chart: Chart, rules: Rules) -> list[str]:
+    """All that it takes to apply the table of limits without the rest of the card."""
+    return [_totals(chart, rules), closing_sentence(chart, rules)]
+
+
+def _closing(chart: Chart, rules: Rules) -> list[Part]:
+    if not can_close(rules):
+        return []
+    return [f"{closing_sentence(chart, rules)} Of several opponents, use the lowest.", closing_table(chart, rules)]
+
+
+def last_turn(chart: Chart, rules: Rules) -> list[str]:
+    if "last_take_up_to" not in chart_keys(rules):
+        return []
+    wanted = f"{f'makes a {match_word(rules)} or ' * bool(rules.matches)}scores {chart.last_take_up_to} or less"
+    closed = "gone out" if rules.knock == "never" else "knocked"
+    taking = f"Take the discard if it lowers your total, and {wanted}."
+    placing = "Put your card where your total falls most, or discard it if none falls."
+    return [f"Once someone has {closed}, forget Draw and Place. {taking} {placing}"]

@@ -1,60 +1,51 @@
-"""Basic strategy: a card is tuned by playing it, and then measured whole on fresh deals."""
+"""Basic strategy: a card and its short version are tuned by playing them, and then measured whole on fresh deals."""
 
-from dataclasses import replace
-
+from golfsim.agents.card.chart import Chart, Short
 from golfsim.agents.card.file import to_toml
-from golfsim.agents.card.numbers import Card, Cost, Numbers
-from golfsim.agents.card.wording import steps
+from golfsim.agents.card.numbers import Card, Cost, Wins
 from golfsim.rules.wording import why_holes_cannot_end
 from golfsim.studies import source
 from golfsim.studies.card import tuning, worth
 from golfsim.studies.card_page import page_of
 from golfsim.studies.closing_rule import rule_tables
 from golfsim.studies.experiments import Experiments
-from golfsim.studies.findings import Findings, Row
-from golfsim.studies.participants import EXPERT
+from golfsim.studies.findings import Findings
 from golfsim.studies.request import CARD_FILE, CARD_PAGE, why_no_choice_of_closing
 
 SIZES = tuning.SIZES
-DEPENDS_ON = tuning.DEPENDS_ON
 _FEWEST_WATCHED = 3000  # holes, or no cut-off would have enough positions
-_MEASURING = 3  # times the holes of one experiment
+_MEASUREMENTS = 12
 
 
 def measure(experiments: Experiments) -> Findings:
     config = experiments.config
     rules = config.rules
-    experiments.meter.planned += tuning.ROUNDS + 9
+    experiments.meter.planned += 3 * tuning.ROUNDS + _MEASUREMENTS
     tuner = tuning.Tuner(experiments)
-    numbers = tuner.tune()
-    shipped = tuning.shipped_for(experiments)
-    keeps_shipped = shipped is not None and shipped.numbers != numbers and not tuner.beats(numbers, shipped.numbers)
-    if shipped and keeps_shipped:
-        numbers = shipped.numbers
+    chart, short, keeps_shipped = _tuned(tuner, tuning.shipped_for(experiments))
 
-    margins = _margins(experiments, tuner, numbers)
-    card = Card(rules, config.players, numbers)
-    card = replace(card, cost=Cost.of(margins[0], config.seed))
-    tables = {"margins": margins, "lines": worth.lines(experiments, tuner, numbers)}
-    tables["numbers"] = worth.numbers_moved(experiments, tuner, numbers)
+    margins = worth.margins(experiments, tuner, chart)
+    games = worth.games_won(experiments, tuner, chart, short)
+    wins = tuple(Wins.of(row, config.seed) for row in games)
+    card = Card(rules, config.players, chart, short, Cost.of(margins[0], config.seed), wins)
+    tables = {"margins": margins, "games": games, "lines": worth.lines(experiments, tuner, chart)}
+    tables["numbers"] = worth.numbers_moved(experiments, tuner, chart)
     if not why_no_choice_of_closing(rules):
         tables |= rule_tables(experiments, card)
     # No part of the card, but a promised field of its JSON. `study source` measures it more closely.
     holes = max(experiments.holes / 4, min(experiments.holes, _FEWEST_WATCHED))
     tables["cut_offs"] = source.cut_offs(rules, source.watch_choices(experiments, holes))
 
-    notes = {"steps": steps(numbers, rules), "why_no_end": why_holes_cannot_end(rules), "keeps_shipped": keeps_shipped}
-    notes |= worth.notes(tuner, numbers)
-    facts = {key: value for key, value in margins[0].items() if key != "holes"}
-    return Findings(tables, notes, facts, files={CARD_PAGE: page_of(card).html(), CARD_FILE: to_toml(card)})
+    page = page_of(card)
+    notes = {"page": page, "why_no_end": why_holes_cannot_end(rules), "keeps_shipped": keeps_shipped}
+    facts = {key: value for key, value in margins[0].items() if key != "holes"} | {"short": page.short}
+    files = {CARD_PAGE: page.html(), CARD_FILE: to_toml(card)}
+    return Findings(tables, notes | worth.notes(tuner), facts, files=files)
 
 
-def _margins(experiments: Experiments, tuner: tuning.Tuner, numbers: Numbers) -> list[Row]:
-    """Against the strongest opponent that there is, unless one was named, and against `expert`."""
-    strongest = experiments.at_full_strength().participants.opponent
-    rows = []
-    for name, opponent in {spec.name: spec for spec in (strongest, EXPERT)}.items():
-        holes = _MEASURING * experiments.holes_with(SIZES, opponent)
-        margin = experiments.duel(lambda _: tuner.player(numbers), holes, fresh=True, opponent=opponent)["margin"]
-        rows.append({"against": name, "holes": margin.size} | margin.estimate().columns("margin"))
-    return rows
+def _tuned(tuner: tuning.Tuner, shipped: Card | None) -> tuple[Chart, Short, bool]:
+    """And whether they are the shipped card's, which stands unless the new one is clearly better."""
+    chart = tuner.tune()
+    if shipped and shipped.short and (shipped.chart == chart or not tuner.beats(chart, shipped.chart)):
+        return shipped.chart, shipped.short, True
+    return chart, tuner.tune_short(chart), False

@@ -1,35 +1,54 @@
 """A table at which everyone plays one card must still finish its holes."""
 
+import itertools
+from collections.abc import Iterable
+from typing import TypeVar
+
 from golfsim.agents.card.agent import CardPlayer
-from golfsim.agents.card.numbers import UNKNOWN_COUNTS, Card, Numbers
+from golfsim.agents.card.chart import Chart, Short
+from golfsim.agents.card.form import MOST_IN_ALL, can_close
+from golfsim.agents.card.numbers import Card
 from golfsim.engine.batch import BatchState
 from golfsim.engine.simd import LANES
 from golfsim.studies.card.space import Space
 
-_HOLES = 1024
-_MOST_CAPPED = 2
-_SEED = 2**40 + 2
-_MOST_RAISES = 8
+_HOLES = 4096
+_MOST_CAPPED = 8
+_SEED = 2**40 + 2  # the same for every run, so that it adds no noise
+_MOST_STEPS = 30
+_LATE_TURN = 4  # for each card of the grid
+
+Lined = TypeVar("Lined", Chart, Short)
 
 
-def unstalled(space: Space, numbers: Numbers) -> Numbers:
-    """Once the low cards are all in the grids, nobody turns a card up unless unknown ones count for more."""
-    if space.rules.knock != "never" or numbers.patience is None or numbers.patience >= space.rules.turn_cap:
-        return numbers
-    keys = [key for key in UNKNOWN_COUNTS[2:] if key in space.keys]
-    raised = numbers
-    for _ in range(_MOST_RAISES * bool(keys)):
-        if _capped(space, raised) <= _MOST_CAPPED:
-            return raised
-        least = min(getattr(raised, key) for key in keys) + space.step
-        raised = raised.changed(**{key: space.within(key, max(getattr(raised, key), least)) for key in keys})
-    return numbers
+def unstalled_chart(space: Space, chart: Chart) -> Chart:
+    """A knock table's last column is raised. Where nobody knocks, the tables get a last column for a late turn."""
+    if space.rules.knock == "never":
+        return _first_to_finish(space, chart, [chart.changed(late_turn=_LATE_TURN * space.rules.slots)])
+    lowest = min(row[-1] for row in chart.limits)
+    raised = [tuple((*row[:-1], max(row[-1], least)) for row in chart.limits) for least in _above(space, lowest)]
+    return _first_to_finish(space, chart, (chart.changed(limits=limits) for limits in raised))
 
 
-def _capped(space: Space, numbers: Numbers) -> int:
+def unstalled_short(space: Space, short: Short) -> Short:
+    key = "close_at" if space.rules.knock == "never" else "sure_at"
+    return _first_to_finish(space, short, (short.changed(**{key: most}) for most in _above(space, getattr(short, key))))
+
+
+def _above(space: Space, limit: int) -> range:
+    return range(limit + space.step, MOST_IN_ALL, space.step)[:_MOST_STEPS]
+
+
+def _first_to_finish(space: Space, numbers: Lined, bolder: Iterable[Lined]) -> Lined:
+    """If none will, as under a low turn cap, the card stays as it is."""
+    tries = itertools.chain([numbers], bolder) if can_close(space.rules) else ()
+    return next((each for each in tries if _capped(space, each) <= _MOST_CAPPED), numbers)
+
+
+def _capped(space: Space, numbers: Chart | Short) -> int:
     batch = BatchState(space.rules, space.players, LANES, _SEED)
     batch.seat([CardPlayer(Card(space.rules, space.players, numbers))] * space.players)
     batch.collect(_HOLES)
     batch.queue(range(_HOLES))
     batch.play()
-    return int((batch.outcomes["closer"] < 0).sum())
+    return int(batch.outcomes["capped"].sum())

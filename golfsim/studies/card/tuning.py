@@ -1,51 +1,40 @@
-"""Finding a card by playing it: a broad search, then single steps, and then dropping what is worth little.
+"""Finding a card by playing it. Each round tries every knob a little each way, on the same new deals.
 
-Candidates always meet the same deals, and each round has new ones. The broad stages are played against `expert` and
-the card itself, which are fast. Against `expert` alone, a card would learn to count on its patience.
+The full card meets `expert` and itself, which are fast. Against `expert` alone, it would learn to count on that
+agent's patience. The short card learns to place its cards against `casual`, but when to knock against the full
+card, as against `casual` it pays to wait for a mistake.
 """
 
-import warnings
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
 from golfsim.agents.base import Agent
 from golfsim.agents.card.agent import CardPlayer
+from golfsim.agents.card.chart import Chart, Short
 from golfsim.agents.card.file import shipped_card
-from golfsim.agents.card.numbers import UNKNOWN_COUNTS, Card, Numbers
+from golfsim.agents.card.numbers import Card, Numbers
 from golfsim.agents.loader import load_agent
 from golfsim.stats.jackknife import Batched
-from golfsim.studies.card.space import JUDGED_LAST, Space
-from golfsim.studies.card.stalling import unstalled
-from golfsim.studies.card_page import is_too_long
+from golfsim.studies.card.space import Knob, Point, Space
+from golfsim.studies.card.stalling import unstalled_chart, unstalled_short
 from golfsim.studies.experiments import Experiments
 from golfsim.studies.participants import EXPERT, Sizes
 
-with warnings.catch_warnings():
-    warnings.simplefilter("ignore")
-    import cma
-
-DEPENDS_ON = {"optimiser": f"cma {cma.__version__}"}  # another version may try other cards, so cannot carry a run on
-SIZES = Sizes(with_expert=200_000, with_learned=64_000)
-WORTH_A_LINE = 0.025  # strokes a hole, with the usual pack
-ROUNDS = 60  # about
+SIZES = Sizes(with_expert=240_000, with_learned=64_000)
+_SHARES = (0.15, 0.15, 0.2, 0.3, 0.4, 0.5, 0.7, 1, 1.3, 1.6)  # of the holes, for each card of each round
+ROUNDS = len(_SHARES)
 
 _FIRST_DEAL = 2**40  # apart from the deals that anything is measured on
-_FAST = 1_000_000  # `default_holes`, for an opponent that the broad stages can afford
-_POPULATION, _GENERATIONS = 16, 40
-_HOLES_FOR_A_GENERATION = 1500  # a small run has fewer
-_FINALISTS = 5
-# Strokes for each stride from the start. Where numbers hardly matter, this keeps them small, and alike between seeds.
-_PULL = 0.008
-_GOING_WITH = {"unknown_at_1": UNKNOWN_COUNTS[1:], "unknown_card": ("unknown_card", "peeked_card", "spots_pairs")}
-
-
-@dataclass(frozen=True)
-class _Opposition:
-    agent: Agent
-    holes: int
-    with_itself: bool  # whether half the holes are against the best card so far
+_BROAD_ROUNDS = 3  # which look twice as far
+_HOLES_FOR_A_ROUND = 1000  # a small run has fewer rounds
+_SHORT_SHARE = 0.2  # of those holes, as its few knobs matter more
+# What a knob must gain for each step from its start, in strokes of the usual pack. Where a number hardly matters,
+# these keep it alike between seeds.
+_PULL_ON_STOPS = 0.004
+_PULL_ON_STROKES = 0.001
+_FURTHEST_PULLED = 3  # steps. A knob that belongs far from its start is held back no more than this
+_DAMPING = 0.7  # as all the knobs are turned at once
 
 
 def shipped_for(experiments: Experiments) -> Card | None:
@@ -60,126 +49,101 @@ class Tuner:
     def __init__(self, experiments: Experiments) -> None:
         self._experiments = experiments
         self._config = experiments.config
+        self._against = experiments.participants.against
+        self._holes = experiments.holes_with(SIZES, self._against or EXPERT)
         self._next_deal = _FIRST_DEAL
-        who = experiments.participants
-        real = load_agent(who.opponent)
-        is_yardstick = who.against is not None or who.suits_one_game
-        self._real = _Opposition(real, experiments.holes_with(SIZES, who.opponent), not is_yardstick)
-        is_fast = who.against is not None and real.default_holes >= _FAST
-        sparring = who.opponent if is_fast else EXPERT
-        self._sparring = self._real
-        if not is_fast:
-            self._sparring = _Opposition(load_agent(EXPERT), experiments.holes_with(SIZES, EXPERT), with_itself=True)
-        usual = experiments.duel(lambda _: load_agent(EXPERT), self._sparring.holes / 10, opponent=sparring)
-        self.space = Space(self._config.rules, self._config.players, usual["strokes"].mean)
+        self.space = Space(self._config.rules, self._config.players)
 
     def player(self, numbers: Numbers) -> CardPlayer:
         return CardPlayer(Card(self._config.rules, self._config.players, numbers))
 
-    def _deals(self, holes: float) -> range:
-        deals = range(self._next_deal, self._next_deal + max(int(holes / self._config.players), 2))
-        self._next_deal = deals.stop
-        return deals
+    def tune(self) -> Chart:
+        def margins(points: Sequence[Point], share: float) -> list[Batched]:
+            charts = [self.space.chart_at(point) for point in points]
+            return self._margins(charts, [load_agent(EXPERT), self.player(charts[0])], share)
 
-    def _margins(self, cards: Sequence[Numbers], opposition: _Opposition, share: float) -> list[Batched]:
-        """Over a share of the opposition's holes. The first card is the best so far."""
-        players = [self.player(numbers) for numbers in cards]
-        rivals = [opposition.agent, *players[: opposition.with_itself]]
-        return self._experiments.contest(players, rivals, self._deals(share * opposition.holes / len(rivals)))
+        return unstalled_chart(self.space, self.space.chart_at(self._best_point(self.space.knobs, margins)))
 
-    def tune(self) -> Numbers:
-        numbers = self._climb(self._search(), self._sparring, JUDGED_LAST, sweeps=2)
-        numbers, dropped = self._prune(numbers)
-        sweeps = 5 if self._experiments.participants.suits_one_game else 2
-        numbers = self._climb(numbers, self._real, [*dropped, *JUDGED_LAST], sweeps=sweeps)
-        least = WORTH_A_LINE * self.space.card_scale
-        for key in JUDGED_LAST:
-            if line := self.space.lines_of(numbers).get(key):
-                without, worth = self._best_of_each(numbers, {key: line}, self._real, 2)[key]
-                numbers = without if worth < least else numbers
-        if orderly := self.space.in_order(numbers):
-            tidier, loss = self.best_of_each(numbers, {"table": orderly})["table"]
-            numbers = tidier if loss < least else numbers
-        numbers = unstalled(self.space, numbers)
-        return self._prune(numbers)[0] if is_too_long(self.player(numbers).card) else numbers
+    def tune_short(self, full: Numbers) -> Short:
+        casual = load_agent("casual")
+        knobs = self.space.short_knobs
+        closing = {name: knob for name, knob in knobs.items() if not knob.stops}
+        placing = {name: knob for name, knob in knobs.items() if knob.stops}
+        point = {name: knob.start for name, knob in knobs.items()}
+        point |= self._tune_part_of_short(point, placing, [casual])
+        rivals = [self.player(full), *[casual] * (self._config.rules.knock == "never")]
+        point |= self._tune_part_of_short(point, closing, rivals)
+        return unstalled_short(self.space, self.space.short_at(point))
+
+    def _tune_part_of_short(self, whole: Point, knobs: Mapping[str, Knob], rivals: Sequence[Agent]) -> Point:
+        def margins(points: Sequence[Point], share: float) -> list[Batched]:
+            shorts = [self.space.short_at({**whole, **point}) for point in points]
+            return self._margins(shorts, rivals, share * _SHORT_SHARE)
+
+        return self._best_point(knobs, margins)
 
     def beats(self, numbers: Numbers, other: Numbers) -> bool:
         """Beyond the 95% interval, on deals that neither was chosen on."""
-        theirs, ours = self._margins([other, numbers], self._real, 4)
+        theirs, ours = self._margins([other, numbers], [load_agent(EXPERT), self.player(other)], 1)
         return ours.minus(theirs).interval[0] > 0
 
-    def best_of_each(self, numbers: Numbers, groups: dict[str, list[Numbers]]) -> dict[str, tuple[Numbers, float]]:
-        """Each group's best card, and how far it falls short of `numbers`."""
-        return self._best_of_each(numbers, groups, self._sparring, 0.6)
+    def _margins(self, cards: Sequence[Numbers], usual_rivals: Sequence[Agent], share: float) -> list[Batched]:
+        """Over that share of the holes, on new deals. Cards that are alike are played once."""
+        rivals = [load_agent(self._against)] if self._against else usual_rivals
+        count = max(int(share * self._holes / len(rivals) / self._config.players), 2)
+        deals = range(self._next_deal, self._next_deal + count)
+        self._next_deal = deals.stop
+        distinct = list(dict.fromkeys(cards))
+        margins = self._experiments.contest([self.player(each) for each in distinct], rivals, deals)
+        return [margins[distinct.index(each)] for each in cards]
 
-    def _best_of_each(
-        self, numbers: Numbers, groups: dict[str, list[Numbers]], opposition: _Opposition, share: float
-    ) -> dict[str, tuple[Numbers, float]]:
-        cards = [numbers, *(other for group in groups.values() for other in group)]
-        means = dict(zip(cards, (each.mean for each in self._margins(cards, opposition, share)), strict=True))
-        best = {name: max(group, key=means.__getitem__) for name, group in groups.items()}
-        return {name: (other, means[numbers] - means[other]) for name, other in best.items()}
+    def _best_point(
+        self, knobs: Mapping[str, Knob], margins_of: Callable[[Sequence[Point], float], list[Batched]]
+    ) -> Point:
+        point = {name: knob.start for name, knob in knobs.items()}
+        bends: dict[str, list[float]] = {name: [] for name in knobs}
+        rounds = min(max(self._holes // _HOLES_FOR_A_ROUND, 2), ROUNDS)
+        for number, share in enumerate(_SHARES[:rounds]):
+            reach = 2 if number < min(_BROAD_ROUNDS, rounds - 1) else 1
+            tries = {name: self._either_side(knob, point[name], reach) for name, knob in knobs.items()}
+            others = [point | {name: value} for name, values in tries.items() for value in values]
+            own, *margins = margins_of([point, *others], share)
+            for index, (name, knob) in enumerate(knobs.items()):
+                tried = dict(zip(tries[name], margins[2 * index : 2 * index + 2], strict=True))
+                if knob.stops:
+                    point[name] = self._best_stop(knob, point[name], own, tried)
+                else:
+                    point[name] = self._towards_peak(knob, point[name], own, tried, bends[name])
+        return point
 
-    def _search(self) -> Numbers:
-        """CMA-ES over all the numbers at once, rounding each candidate to a card."""
-        space = self.space
-        start = self.space.start()
-        origin = np.array(list(start.values()))
-        strides = np.array([space.stride(key) for key in start])
-        generator = np.random.default_rng(self._config.seed)
-        # With a seed of its own, cma would set NumPy's global one.
-        options = {"seed": np.nan, "randn": lambda *shape: generator.standard_normal(shape)}
-        search = cma.CMAEvolutionStrategy(0 * origin, 1, options | {"popsize": _POPULATION, "verbose": -9})
+    def _either_side(self, knob: Knob, setting: float, reach: int) -> tuple[float, float]:
+        if not knob.stops:
+            return setting - 2 * reach * self.space.step, setting + 2 * reach * self.space.step
+        place = knob.stops.index(int(setting))
+        return knob.stops[max(place - reach, 0)], knob.stops[min(place + reach, len(knob.stops) - 1)]
 
-        def card_at(place: np.typing.ArrayLike) -> Numbers:
-            return space.card_at(dict(zip(start, (origin + strides * place).tolist(), strict=True)))
+    def _best_stop(self, knob: Knob, setting: float, own: Batched, tried: Mapping[float, Batched]) -> float:
+        """A knob moves only for a gain beyond the noise."""
 
-        generations = min(max(self._sparring.holes // _HOLES_FOR_A_GENERATION, 1), _GENERATIONS)
-        means = []
-        for generation in range(generations):
-            places = search.ask()
-            share = 0.04 + 0.16 * generation / generations  # the differences shrink as it closes in
-            _, *margins = self._margins([card_at(place) for place in (search.mean, *places)], self._sparring, share)
-            pulls = _PULL * space.card_scale * np.abs(places).sum(axis=1)
-            search.tell(places, (pulls - [margin.mean for margin in margins]).tolist())
-            means.append(np.array(search.mean))
-        return card_at(np.mean(means[-1 - generations // 6 :], axis=0))
+        def pull(stop: float) -> float:
+            steps = abs(knob.stops.index(int(stop)) - knob.stops.index(int(knob.start)))
+            return _PULL_ON_STOPS * self.space.card_scale * steps
 
-    def _climb(self, numbers: Numbers, opposition: _Opposition, fixed: Collection[str], sweeps: int) -> Numbers:
-        """Tries a step in every number, and then the best few, alone and together, for longer."""
-        for _ in range(sweeps):
-            moves = self.space.moves_from(numbers, fixed)
-            _, *margins = self._margins(
-                [numbers, *(self.space.moved(numbers, move) for move in moves)], opposition, 0.4
-            )
-            best = [moves[index] for index in np.argsort([-each.mean for each in margins], kind="stable")[:_FINALISTS]]
-            tries = [*([move] for move in best), *(best[:count] for count in (2, 3, _FINALISTS))]
-            cards = list(dict.fromkeys([numbers, *(self.space.moved(numbers, *some) for some in tries)]))
-            margins = self._margins(cards, opposition, 1.6)
-            gains = [margin.minus(margins[0]) for margin in margins]
-            chosen = max(range(len(cards)), key=lambda index: gains[index].mean - gains[index].se)
-            if not chosen:
-                break
-            numbers = cards[chosen]
-        return numbers
+        gains = {stop: margin.minus(own) for stop, margin in tried.items()}
+        worth = {stop: gain.mean - gain.se - pull(stop) for stop, gain in gains.items()}
+        worth = {setting: -pull(setting)} | {stop: each for stop, each in worth.items() if stop != setting}
+        return max(worth, key=worth.__getitem__)
 
-    def _prune(self, numbers: Numbers) -> tuple[Numbers, list[str]]:
-        """Drops the line that is worth least, while that is little or the page is too long. Gives the keys dropped."""
-        dropped: list[str] = []
-        doubtful = None  # once all are measured, only those that might go are measured again
-        least = WORTH_A_LINE * self.space.card_scale
-        while True:
-            too_long = is_too_long(self.player(numbers).card)
-            lines = self.space.lines_of(numbers)
-            kept = [*self.space.floors, *JUDGED_LAST * (not too_long)]
-            lines = {key: group for key, group in lines.items() if key not in kept}
-            lines = {key: group for key, group in lines.items() if too_long or doubtful is None or key in doubtful}
-            if not lines:
-                return numbers, dropped
-            without = self.best_of_each(numbers, lines)
-            key = min(without, key=lambda key: without[key][1])
-            if without[key][1] >= least and not too_long:
-                return numbers, dropped
-            doubtful = [other for other, (_, worth) in without.items() if worth < 2 * least]
-            numbers = without[key][0]
-            dropped += _GOING_WITH.get(key, [key])
+    def _towards_peak(
+        self, knob: Knob, setting: float, own: Batched, tried: Mapping[float, Batched], bends: list[float]
+    ) -> float:
+        """A step of Newton's method. `bends` gathers each round's curvature, as one round's is too noisy."""
+        (lower, below), (_, above) = tried.items()
+        reach = setting - lower
+        slope = (above.mean - below.mean) / (2 * reach)
+        bends.append((2 * own.mean - above.mean - below.mean) / reach**2)
+        bend = max(float(np.average(bends, weights=_SHARES[: len(bends)])), 0)
+        furthest = _FURTHEST_PULLED * self.space.step
+        pull = _PULL_ON_STROKES / self.space.card_scale
+        slope -= pull * min(max(setting - knob.start, -furthest), furthest)
+        return setting + min(max(_DAMPING * slope / (bend + pull), -reach), reach)

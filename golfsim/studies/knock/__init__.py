@@ -9,7 +9,6 @@ from golfsim.studies.knock import gains, habits, thresholds
 from golfsim.studies.participants import Sizes
 
 SIZES = Sizes(with_expert=100_000, with_learned=42_000)
-DEPENDS_ON = tuning.DEPENDS_ON
 
 
 def measure(experiments: Experiments) -> Findings:
