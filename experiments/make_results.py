@@ -1,4 +1,4 @@
-"""Runs the studies in results/. Then account.py writes the findings from them.
+"""Runs the studies in results/. With the tables of adjustments.py, account.py then writes the findings.
 
 python experiments/make_results.py [FOLDER ...]
 """

@@ -155,7 +155,7 @@ SMALL = {"agent": "greedy", "holes": 100, "seed": 1, "threads": 1}
 @pytest.mark.parametrize(
     ("run", "rules", "said", "unsaid"),
     [
-        (partial(study, "knock"), {"knock": "after-turn", "deck": {"5": 30}}, "too few chances", "loses the hole"),
+        (partial(study, "knock"), {"knock": "after-turn", "deck": {"5": 30}}, "too few chances", "on a total of under"),
         (partial(study, "source"), {"deck": {"5": 15, "6": 15}, "values": {"5": 0, "6": 0}}, "the same", "too few"),
         (partial(study, "table"), {"deck": {"5": 20}}, "neither luck nor skill", "Luck makes"),
         (partial(study, "table"), {"opening_cards": 0}, "as no card is opened", "best card"),

@@ -42,9 +42,10 @@ def cell(beaten, enough=True, **bins):
 
 
 def closing_tables(beaten=0.11):
-    wins = (0.47, 0.39, 0.2, 0.25)
+    wins = (0.49, 0.47, 0.39, 0.2, 0.25)
     return {
-        "rule_of_thumb": [{"rule": "Knock on <10."}],
+        "short_rule": "Knock on <10.",
+        "rule_of_thumb": [{}],
         "best_threshold": [{"knock_at": 6}],
         "habits": [figure("games_won", won) | figure("beaten", beaten) for won in wins],
     }
@@ -59,12 +60,12 @@ def test_when_to_knock():
     )
     assert lines == [
         "Knock on <10.",
-        "Keep to that, and you win 47% of nine-hole games against casual, and are beaten in 11% of the holes that "
-        "you end.",
-        "To go by one number, knock on a total of 6 or less, with unknown cards as average. That wins 39% of games. "
-        "Knocking whenever you seem to be ahead wins 20%, and never knocking wins 25%.",
-        "To knock on a total of under 2 loses the hole 4% of the time, and on 4-5 it loses 60%. On 2-3, that is 5% on "
-        "turns 1 to 3, and 27% on turn 4 and later.",
+        "Keep to that, with learned making your other moves, and you win 47% of nine-hole games against casual, and "
+        "are beaten in 11% of the holes that you end.",
+        "The full strategy card has a table for this, which also goes by your opponents' cards. By that, you win 49% "
+        "of games. Knocking whenever you seem to be ahead wins 20%, and never knocking wins 25%.",
+        "If you knock on a total of under 2, you are beaten 4% of the time, and on 4-5 it is 60%. With a total of 2-3 "
+        "it is 5% on turns 1 to 3, and 27% on turn 4 and later.",
     ]
 
 

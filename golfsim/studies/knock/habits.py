@@ -8,21 +8,26 @@ from golfsim.studies.experiments import Experiments, beaten
 from golfsim.studies.findings import Row
 from golfsim.studies.knock.thresholds import at_most
 
-COUNT = 4
+COUNT = 5
 _HOLES = 2  # times those of an experiment, as nine of them make one game
 
 
 def habit_table(experiments: Experiments, card: Card, threshold: int) -> list[Row]:
     """The agent closes by each habit in turn, and makes every other move itself."""
     rules = experiments.config.rules
-    player = CardPlayer(card)
     habits = {
-        "card": closes_when(rules, lambda chance: player.act(chance.position.view) == chance.close),
+        "card": _as_card(card),
+        "short": _as_card(card.shortened()),
         "threshold": at_most(rules, threshold),
         "ahead": closes_when(rules, lambda chance: chance.lead > 0),
         "never": closes_when(rules, lambda chance: ~chance.games),
     }
     return [{"habit": name} | _results(experiments, habit) for name, habit in habits.items()]
+
+
+def _as_card(card: Card) -> Change:
+    player = CardPlayer(card)
+    return closes_when(card.rules, lambda chance: player.act(chance.position.view) == chance.close)
 
 
 def _results(experiments: Experiments, habit: Change) -> Row:
