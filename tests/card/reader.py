@@ -99,6 +99,8 @@ class Reader:
         counts = rf"A total is a grid's score\. Count your unknown cards as {N}, and an opponent's as {N}\."
         self.own, self.theirs = read(counts)
         read(rf"A player could {MATCH} a card if you can see that it would make them a new {MATCH}\.")
+        read(r"A face-down card that you have seen is known\.")
+        assert not (read(r"So their total is what shows\.") and self.theirs)
         self.adds_fees = bool(read(r"Add what they have paid to peek\."))
         self.opens_down = part(r"Open the first cards that you may, going (down|across) from the left\.") == "down"
         read(r"Turn up the first (card|unknown card \(or failing that, known one\))")
@@ -125,7 +127,7 @@ class Reader:
         )
         self.alike = -ANY if alike is None else ANY if alike[0] is None else alike[0]
         read("unknown or higher card")
-        in_range = r"(?:scores ([^,]*)|is in the table's range)"
+        in_range = r"(?:scores ([^,]*)|is in the range below)"
         self.replacing = part(rf"If your highest known card {in_range}, and is higher than this one, replace it\.")
         self.covering = part(rf"(?:Put|If it {in_range}, put) it in place of an unknown card\.") or "any"
         read(r"If your highest known card is higher than this one, replace it\.")
@@ -133,18 +135,21 @@ class Reader:
             rf"If the next player could {MATCH} it, keep it: in place of an unknown card or, failing that, your highest"
         )
         assert read(r"Throw it away\.")
-        spares = read(r"But if it is low and can lower your total anywhere, put it where that falls most\.")
+        spares = read(r"But if it is low and can lower your total in any place at all, put it where that falls most\.")
         self.spared = self.low if spares else ()
         read(r"If that would turn up your last card too soon, put it where your total ends lowest\.")
         skipped = part(r"Never replace: (.*?)\.", "").split("; ")
         assert any(each.startswith("cards in a") for each in skipped) == bool(self.rules.matches)
         self.kept = {rank for each in skipped if not each.startswith(("cards", "your")) for rank in self.named(each)}
-        first, also = read(r"After line (\d), also ignore (.*?)\.") or [None, ""]
+        first, also = read(r"After line (\d), also never replace (.*?)\.") or [None, ""]
         assert first is None or self.order[first - 1] in ("Pair", "Match")
+        read(r"Your highest card is the highest of the rest\.")
         self.blocks = "the next player could" in also
         assert ("cards of one rank in a column" in also) == (alike is not None)
         self.spoiled = self.named(part(rf"Never {MATCH} (.*?)\."))
-        assert read(r"If a line fits several places, replace the highest card\. On a tie, choose the column with most")
+        assert read(
+            r"If a line fits several places, replace the card that counts most\. On a tie, choose the column with most"
+        )
         self.by_mates = bool(part(r"unknown cards,( then the one whose other cards score most,)? then the first in"))
         assert read("reading order")
 
@@ -154,7 +159,7 @@ class Reader:
         assert read(
             rf"(?:At the \w+ of your turn, knock if your total|Go out if the total that you would end with) {limit}"
         )
-        assert read(r"Of several opponents, use the lowest\.")
+        read(r"Go by the opponent whose total is lowest\.")
         self.per_feed = self.part(rf"First add {N} to your total if the next player could {MATCH} the top discard\.", 0)
         read(r"Leave your last one down, unless the (?:Knock|Go out) table allows\.")
         self.last_take = self.part(

@@ -16,7 +16,7 @@ from golfsim.agents.card.short_wording import short_text
 from golfsim.agents.card.wording import closing_rule, closing_table
 from golfsim.studies.card.space import Space
 from golfsim.studies.card_page import page_of
-from tests.card.reader import Reader, ShortReader
+from tests.card.reader import Reader, ShortReader, words_of
 from tests.support import ROOT, SAMPLES, dealt, wander
 
 SHIPPED = [(game, players) for game in shipped_games() for players in SHIPPED_SIZES]
@@ -74,8 +74,10 @@ def test_the_same_holds_under_house_rules(rules, players):
 @pytest.mark.parametrize(("game", "players"), SHIPPED)
 def test_a_page_has_examples_its_table_sizes_its_worth_and_a_card_to_learn_by_heart(game, players):
     page = page_of(shipped_card(shipped_games()[game], players))
+    words = " ".join(words_of(page.html()))
     assert len(page.examples) == 3
     assert page.title.endswith({2: ", 2 players", 4: ", 3 to 8 players"}[players])
+    assert len(re.findall(r"wins \d+% of [^%]*games [^%]*\(casual\) and \d+% against [^%]*\(learned\)", words)) == 2
     assert len(page.short.split()) <= 60
     assert len(re.findall(r"\d+", page.short)) <= 6
 

@@ -41,9 +41,6 @@ class Numbered:
     name: str
     sentence: str
 
-    def __str__(self) -> str:
-        return f"{self.number}. {self.name}. {self.sentence}"
-
 
 Part = str | Table | list[Numbered]
 
@@ -53,25 +50,20 @@ class Step:
     heading: str
     parts: Sequence[Part]
 
-    def __str__(self) -> str:
-        """On one line."""
-        parts = (" ".join(map(str, part)) if isinstance(part, list) else str(part) for part in self.parts)
-        return f"{self.heading}: {' '.join(parts)}"
-
 
 def verb(rules: Rules) -> str:
     return "go out" if rules.knock == "never" else "knock"
 
 
-def steps(chart: Chart, rules: Rules) -> list[Step]:
+def steps(chart: Chart, rules: Rules, players: int) -> list[Step]:
     """All that decides a move."""
     found = [
         Step("Count", _counting(chart, rules)),
         Step("Open", _opening(chart, rules)),
         Step("Draw", drawing(chart, rules)),
-        Step("Place", _placing(chart, rules)),
+        Step("Place", _placing(chart, rules, players)),
         Step("Flip", flipping(rules)),
-        Step(verb(rules).capitalize(), _closing(chart, rules)),
+        Step(verb(rules).capitalize(), _closing(chart, rules, players)),
         Step("Last turn", last_turn(chart, rules)),
     ]
     return [step for step in found if step.parts]
@@ -86,7 +78,9 @@ def _counting(chart: Chart, rules: Rules) -> list[str]:
     sentences = [f"Scores: {'; '.join(scores)}."] * bool(scores)
     if _has_low_cards(chart, rules):
         sentences.append(f"A card is low if it is {cards_up_to(chart.low_up_to or 0, rules)}.")
-    paragraphs = [" ".join(sentences), _totals(chart, rules)]
+    sentences += ["A face-down card that you have seen is known."] * rules.has_secrets
+    showing = " So their total is what shows." * (can_close(rules) and not chart.unknown_card and not rules.peek_cost)
+    paragraphs = [" ".join(sentences), _totals(chart, rules) + showing]
     if chart.blocks or chart.per_feed:
         match = match_word(rules)
         paragraphs.append(f"A player could {match} a card if you can see that it would make them a new {match}.")
@@ -144,13 +138,13 @@ def lines(chart: Chart, rules: Rules) -> dict[Line, Numbered]:
         worded[Line.TOGETHER] = "Alike", f"{start} it in a column with a card of its own rank, {where}."
     ranges = _stage_ranges(chart, rules)
     if "Replace" in ranges:
-        which = f"scores {ranges['Replace'][0]}" if _is_steady(ranges) else "is in the table's range"
+        which = f"scores {ranges['Replace'][0]}" if _is_steady(ranges) else "is in the range below"
         worded[Line.REPLACE] = (
             "Replace",
             f"If your highest known card {which}, and is higher than this one, replace it.",
         )
     if "Cover" in ranges:
-        which = f"scores {ranges['Cover'][0]}" if _is_steady(ranges) else "is in the table's range"
+        which = f"scores {ranges['Cover'][0]}" if _is_steady(ranges) else "is in the range below"
         start = "Put" if which == "scores any" else f"If it {which}, put"
         worded[Line.COVER] = "Cover", f"{start} it in place of an unknown card."
     if chart.any_better:
@@ -178,7 +172,7 @@ def _flips(rules: Rules) -> bool:
 def _discarding(rules: Rules, has_low: bool) -> str:
     may_be_barred = rules.flip_on_discard == "forced"
     barred = " If that would turn up your last card too soon, put it where your total ends lowest." * may_be_barred
-    spared = " But if it is low and can lower your total anywhere, put it where that falls most." * has_low
+    spared = " But if it is low and can lower your total in any place at all, put it where that falls most." * has_low
     return f"Throw it away.{spared}{barred}"
 
 
@@ -201,7 +195,7 @@ def _is_steady(ranges: dict[str, list[str]]) -> bool:
     return all(len({*cells}) == 1 for cells in ranges.values())
 
 
-def _stage_table(chart: Chart, rules: Rules) -> Table:
+def _stage_table(chart: Chart, rules: Rules, players: int) -> Table:
     """In the order of play, with neighbours that are alike as one column."""
     ranges = _stage_ranges(chart, rules)
     cells = list(zip(*ranges.values(), strict=True))
@@ -210,7 +204,7 @@ def _stage_table(chart: Chart, rules: Rules) -> Table:
     columns = list(zip(band_names(splits, least=1), merged, strict=True))
     across = "Your turn"
     if rules.knock == "never":
-        across = "Fewest face-down cards of any opponent"
+        across = "Fewest face-down cards of any opponent" if players > 2 else "Opponent's face-down cards"
         columns.reverse()
     if chart.late_turn:
         columns.append((_late(chart), cells[-1]))
@@ -223,14 +217,15 @@ def _late(chart: Chart) -> str:
     return f"any, from turn {chart.late_turn}"
 
 
-def _placing(chart: Chart, rules: Rules) -> list[Part]:
-    parts: list[Part] = ["Use the first line that fits the card in your hand."]
+def _placing(chart: Chart, rules: Rules, players: int) -> list[Part]:
+    parts: list[Part] = [*_left_alone(chart, rules), "Use the first line that fits the card in your hand."]
     parts.append(list(dict.fromkeys(lines(chart, rules).values())))
     if not _is_steady(_stage_ranges(chart, rules)):
-        parts.append(_stage_table(chart, rules))
+        parts.append(_stage_table(chart, rules, players))
+    several = "If a line fits several places, replace the card that counts most."
     shows_most = " then the one whose other cards score most," * chart.beside_highest
     ties = f"On a tie, choose the column with most unknown cards,{shows_most} then the first in reading order."
-    return [*parts, *_left_alone(chart, rules), f"If a line fits several places, replace the highest card. {ties}"]
+    return [*parts, f"{several} {ties}"]
 
 
 def _left_alone(chart: Chart, rules: Rules) -> list[str]:
@@ -240,14 +235,15 @@ def _left_alone(chart: Chart, rules: Rules) -> list[str]:
         always.append(plural(kept))
     if can_close(rules) and rules.placed == "up":
         always.append(f"your last face-down card, unless the {verb(rules).capitalize()} table allows")
-    mostly = [f"any card of yours that the next player could {match}"] * chart.blocks
+    mostly = [f"a card that the next player could {match}"] * chart.blocks
     if chart.alike_up_to is not None and chart.alike_up_to >= card_scores(rules)[0]:
         low = f" that score {chart.alike_up_to} or less" * (chart.alike_up_to < card_scores(rules)[-1])
         mostly.append(f"cards of one rank in a column{low}")
     sentences = [f"Never replace: {'; '.join(always)}."] * bool(always)
     if mostly:
-        after = lines(chart, rules)[Line.MATCH].number
-        sentences.append(f"After line {after}, also ignore {', and '.join(mostly)}.")
+        matching = lines(chart, rules)[Line.MATCH].number
+        sentences.append(f"After line {matching}, also never replace {', or '.join(mostly)}.")
+    sentences += ["Your highest card is the highest of the rest."] * bool(sentences)
     if spoiled := spoiled_ranks(rules):
         sentences.append(f"Never {match} {plural(spoiled)}.")
     return [" ".join(sentences)] * bool(sentences)
@@ -298,10 +294,11 @@ def closing_rule(chart: Chart, rules: Rules) -> list[str]:
     return [_totals(chart, rules), closing_sentence(chart, rules)]
 
 
-def _closing(chart: Chart, rules: Rules) -> list[Part]:
+def _closing(chart: Chart, rules: Rules, players: int) -> list[Part]:
     if not can_close(rules):
         return []
-    return [f"{closing_sentence(chart, rules)} Of several opponents, use the lowest.", closing_table(chart, rules)]
+    which = " Go by the opponent whose total is lowest." * (players > 2)
+    return [closing_sentence(chart, rules) + which, closing_table(chart, rules)]
 
 
 def last_turn(chart: Chart, rules: Rules) -> list[str]:

@@ -1,6 +1,7 @@
 """A table at which everyone plays one card must still finish its holes."""
 
 import itertools
+import math
 from collections.abc import Iterable
 from typing import TypeVar
 
@@ -16,7 +17,8 @@ _HOLES = 4096
 _MOST_CAPPED = 8
 _SEED = 2**40 + 2  # the same for every run, so that it adds no noise
 _MOST_STEPS = 30
-_LATE_TURN = 4  # for each card of the grid
+_LATE_TURN = 7  # for each card of the grid. It is late because whoever ends a long wait loses by it
+_LATEST = 0.75  # of the turn cap
 
 Lined = TypeVar("Lined", Chart, Short)
 
@@ -24,7 +26,8 @@ Lined = TypeVar("Lined", Chart, Short)
 def unstalled_chart(space: Space, chart: Chart) -> Chart:
     """A knock table's last column is raised. Where nobody knocks, the tables get a last column for a late turn."""
     if space.rules.knock == "never":
-        return _first_to_finish(space, chart, [chart.changed(late_turn=_LATE_TURN * space.rules.slots)])
+        late_turn = min(_LATE_TURN * space.rules.slots, math.ceil(_LATEST * space.rules.turn_cap))
+        return _first_to_finish(space, chart, [chart.changed(late_turn=late_turn)])
     lowest = min(row[-1] for row in chart.limits)
     raised = [tuple((*row[:-1], max(row[-1], least)) for row in chart.limits) for least in _above(space, lowest)]
     return _first_to_finish(space, chart, (chart.changed(limits=limits) for limits in raised))

@@ -20,6 +20,7 @@ from golfsim.studies.participants import EXPERT
 from golfsim.studies.request import USUAL_GAME
 
 _MEASURING = 3  # times the holes of one experiment
+_USUAL_CARDS = 12  # in all the grids
 _NO_DIFFERENCE = 0.1  # strokes a hole, with the usual pack
 _SIDES = {"lower": -2, "higher": 2}  # steps
 _MOVED = ("own_card", "take_up_to", "last_take_up_to", "low_up_to", "replace_from", "cover_up_to", "limits", "per_feed")
@@ -45,10 +46,11 @@ def games_won(experiments: Experiments, tuner: Tuner, chart: Chart, short: Short
     """Whole games, as the rules have them, against `casual` and against that strongest opponent."""
     config = experiments.config
     meter = experiments.meter
+    share = min(_USUAL_CARDS / (config.rules.slots * config.players), 1) ** 2  # playing for the game is slow with more
     rows = []
     for name, numbers in (("full", chart), ("short", short)):
         for opponent in _distinct(_CASUAL, experiments.at_full_strength().participants.opponent):
-            holes = _MEASURING * experiments.holes_with(SIZES, opponent)
+            holes = int(_MEASURING * experiments.holes_with(SIZES, opponent) * (1 if opponent is _CASUAL else share))
             deals = range(max(deals_for(holes // max(config.rules.game_holes, USUAL_GAME), config.players), 2))
             owners = [0, *[1] * (config.players - 1)]
             table = Duplicate(config, [Spec(tuner.player(numbers)), opponent], owners, whole_games=True)

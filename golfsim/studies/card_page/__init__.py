@@ -36,7 +36,7 @@ def page_of(card: Card, game: str | None = None) -> Page:
     return Page(
         f"Basic strategy: {game or _game(card)}, {table_sizes(card)}",
         _worth(card, short=False),
-        steps(card.chart, card.rules),
+        steps(card.chart, card.rules, card.players),
         worked_examples(card),
         short_text(card.short, card.rules) if card.short else "",
         _worth(card, short=True),
