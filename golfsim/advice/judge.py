@@ -27,7 +27,7 @@ from golfsim.search.results import GAME, MARGIN, RESULTS
 from golfsim.search.rollout import Counting, rollout
 from golfsim.search.symmetry import twins_of
 from golfsim.search.worlds import SampledWorlds, sample_worlds
-from golfsim.solver.policy import TIE
+from golfsim.solver.choice import TIE
 
 THOROUGH, BRISK = 2048, 128  # worlds for a measurement: for a game or two, and for a long record
 _NETWORK_ERROR, _REACH = 0.06, 0.12  # in standard deviations of a card

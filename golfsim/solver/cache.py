@@ -1,6 +1,5 @@
 """Keeping solved tables between runs. The cache is safe to delete, and a file that fails its check is ignored."""
 
-import hashlib
 import json
 import logging
 import zipfile
@@ -9,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from golfsim.files import atomic, cache_root, remove_leftovers
-from golfsim.rules.keys import BETWEEN_HOLES
+from golfsim.files import atomic, remove_leftovers
 from golfsim.rules.model import Rules
 from golfsim.solver.induction import Sweeps
+from golfsim.solver.labels import label_of, place_of
 from golfsim.solver.size import Size
 from golfsim.solver.tables import empty_turns
 
@@ -23,7 +22,7 @@ _log = logging.getLogger("golfsim")
 
 
 def path_of(rules: Rules) -> Path:
-    return cache_root() / "solutions" / f"{hashlib.sha256(_label(rules).encode()).hexdigest()[:24]}.zip"
+    return place_of(_label(rules)).with_suffix(".zip")
 
 
 def load(rules: Rules) -> Sweeps | None:
@@ -62,7 +61,7 @@ def save(rules: Rules, sweeps: Sweeps) -> None:
 
 
 def _label(rules: Rules) -> str:
-    return json.dumps({"format": FORMAT, "rules": rules.model_dump(exclude=BETWEEN_HOLES)}, sort_keys=True)
+    return label_of(rules, FORMAT)
 
 
 def _read(archive: zipfile.ZipFile, rules: Rules) -> Sweeps:

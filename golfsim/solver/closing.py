@@ -15,8 +15,8 @@ from golfsim.engine.sight import Sight
 from golfsim.engine.simd import F32, LANES, Struct, at, call, f32, lane_of, local, maximum, overlay
 from golfsim.engine.state import DRAW, KNOCK, KNOCKING, NONE, PLACE, SHOWING, SLOT
 from golfsim.rules.cards import HIDDEN
+from golfsim.solver.choice import ILLEGAL
 from golfsim.solver.grids import Layouts
-from golfsim.solver.policy import ILLEGAL
 from golfsim.solver.size import PLAYERS
 from golfsim.solver.solution import Solution
 from golfsim.solver.tables import Singles

@@ -10,11 +10,13 @@ from golfsim.rules.model import Rules
 from golfsim.rules.understood import ORIGINAL_KEYS, as_setting, untaught_keys
 from golfsim.rules.wording import as_options, listed
 from golfsim.shell import command_line
+from golfsim.solver.compact.needs import Needs
 from golfsim.solver.size import PLAYERS, Size
 
 UNDERSTOOD = ORIGINAL_KEYS | {"closer_scores_zero"}  # `_faults` refuses some values of these
 _READY_BYTES = 3 * 10**9  # what a game may need, and still be solved without being asked for
 _MODEST_BYTES = 2 * 10**9  # what a game that is suggested may need
+_FAR_CAP = 50  # turns each. Compact tables take no account of the cap
 _MOST_ENTRIES = 2**31  # of a table, as kernels index it in 32 bits
 
 
@@ -31,22 +33,56 @@ def solves_readily(rules: Rules, players: int) -> bool:
     return is_solvable(rules, players) and Size(rules).peak_bytes <= _READY_BYTES
 
 
-def check_solvable(rules: Rules, players: int) -> None:
-    """Refuses a game that cannot be solved here, and names the nearest that can."""
+def is_compact(rules: Rules) -> bool:
+    """Whether a solvable game gets compact tables: if it is large, and of the plain kind that they can hold."""
+    return not solves_readily(rules, PLAYERS) and not _beyond_compact(rules)
+
+
+def check_solvable(rules: Rules, players: int, threads: int = 1, *, is_asked: bool = True) -> None:
+    """Refuses a game that cannot be solved here, and names the nearest that can. See `solution_of` for `is_asked`."""
     size = Size(rules)
     if not is_solvable(rules, players):
         reasons = [f"players is {players}, and it takes {PLAYERS}"] * (players != PLAYERS)
         reasons += [f"{as_setting(rules, key)} {why}" for key, _, why in _faults(rules)]
         raise GolfError(f"This game cannot be solved: {'; '.join(reasons)}. {_suggestion(rules)}")
+    needs = Needs(rules, threads) if is_compact(rules) else None
+    if needs and needs.seems_solved:
+        return
     try:
-        check_memory(size.peak_bytes, _job(size), "")
+        _check_room(size, needs)
     except GolfError as error:
         raise GolfError(f"{str(error).strip()} {_suggestion(rules)}") from None
-    if max(size.stages * size.unfinished**2, size.layouts) >= _MOST_ENTRIES:
-        raise GolfError(
-            f"{_job(size)} would need about {size.peak_bytes / 1e9:,.1f} GB of memory, in tables longer than the "
-            f"solver can index. {_suggestion(rules)}"
-        )
+    if needs:
+        needs.check_asked(is_asked)
+
+
+def _check_room(size: Size, needs: Needs | None) -> None:
+    rules = size.rules
+    if needs:
+        needs.check_room()
+        entries = size.layouts
+    else:
+        obstacles = listed([as_setting(rules, key) for key in _beyond_compact(rules)] or [""])
+        check_memory(size.peak_bytes, _job(size), f"Compact tables need far less, but cannot allow for {obstacles}.")
+        entries = max(size.stages * size.unfinished**2, size.layouts)
+    if entries >= _MOST_ENTRIES:
+        raise GolfError(f"{_job(size)} would need tables longer than the solver can index.")
+
+
+def _beyond_compact(rules: Rules) -> list[str]:
+    """The keys that compact tables do not allow for. They know only a draw, a swap and going out."""
+    plain = {
+        "knock": "never",
+        "last_lap": False,
+        "put_back": False,
+        "flip_on_discard": "never",
+        "penalty": "none",
+        "penalty_extra": 0,
+        "closer_bonus": 0,
+        "closer_scores_zero": False,
+    }
+    keys = [key for key, value in plain.items() if getattr(rules, key) != value]
+    return keys + ["turn_cap"] * (rules.turn_cap < _FAR_CAP)
 
 
 def _faults(rules: Rules) -> list[tuple[str, Any, str]]:

@@ -59,12 +59,17 @@ class Size:
 
     @property
     def peak_bytes(self) -> int:
-        """About the most memory that solving takes."""
+        """About the most memory that solving takes, with a table of every position."""
+        by_two_grids = _WORKING_COPIES * (self.unfinished**2 // 2) * _VALUE_BYTES
+        return (self.stages + self.rules.last_lap) * self._table_bytes + by_two_grids + self.setup_bytes
+
+    @property
+    def setup_bytes(self) -> int:
+        """For numbering the grids and valuing the opening, whatever the tables."""
         rules = self.rules
         faces = len(rules.ranks) + 1
         opened = min(math.comb(rules.slots, rules.opening_cards) * faces**rules.opening_cards, self.unfinished)
-        working = _WORKING_COPIES * (self.layouts + self.unfinished**2 // 2) + opened**2 * faces
-        return int((self.stages + rules.last_lap) * self._table_bytes + working * _VALUE_BYTES + _OVERHEAD)
+        return int((_WORKING_COPIES * self.layouts + opened**2 * faces) * _VALUE_BYTES + _OVERHEAD)
 
     @property
     def _table_bytes(self) -> int:

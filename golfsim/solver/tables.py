@@ -58,10 +58,11 @@ class Tables(Struct):
 class Storage:
     """The arrays behind a `Tables`, by the names of its fields. It keeps them alive."""
 
-    def __init__(self) -> None:
-        self.memory = Memory(Tables)
+    def __init__(self, layout: type[Tables]) -> None:
+        self.memory = Memory(layout)
         self.fields = self.memory.array[0]
         self._arrays: dict[str, NDArray[Any]] = {}
+        self._unnamed: list[NDArray[Any]] = []
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         return self._arrays[name]
@@ -70,6 +71,11 @@ class Storage:
         assert array.flags.c_contiguous
         self._arrays[name] = array
         self.fields[name] = array.ctypes.data
+
+    def keep(self, array: NDArray[Any]) -> NDArray[Any]:
+        """For an array whose address goes in a nested struct."""
+        self._unnamed.append(array)
+        return array
 
 
 def empty_turns(*shape: int) -> Singles:

@@ -51,7 +51,7 @@ def solve(
         raise GolfError(f"solve grades at most {MAX_AGENTS} agents at a time.")
     config = RunConfig.checked(rules, players, seed, threads, cluster, out, overwrite)
     count = check_count(holes)
-    check_solvable(config.rules, config.players)
+    check_solvable(config.rules, config.players, config.threads)
     config.check_out(_FILES)
 
     from golfsim.studies.solving import solved

@@ -10,7 +10,7 @@ from golfsim.engine.features.margins import Floats
 from golfsim.rules.cards import card_name, join_grid
 from golfsim.solver.closing import chances_to_close
 from golfsim.solver.grids import Grids
-from golfsim.solver.policy import TIE
+from golfsim.solver.choice import TIE
 from golfsim.solver.solution import Solution
 from golfsim.studies.findings import Tables
 

@@ -127,7 +127,7 @@ def run(config: RunConfig, specs: Sequence[Spec], holes: int | None, progress: P
     for spec in specs:
         load_agent(spec)  # so that a fault in a file does not wait for the solver
     with runner_for(config, specs, {"command": "solve", "holes": holes}) as runner:
-        solution = solution_of(config.rules, config.threads, shifted(progress, 0, parts))
+        solution = solution_of(config.rules, config.threads, shifted(progress, 0, parts), is_asked=True)
         facts = runner.config.to_dict() | _about(solution) | _play_itself(runner)
         facts["agents"] = [
             grade(runner, spec, holes, shifted(progress, part, parts)) for part, spec in enumerate(specs, start=1)
@@ -147,8 +147,8 @@ def _about(solution: Solution) -> dict[str, Any]:
         "value": solution.value,
         "value_error": solution.error(solution.size.turns),
         "positions": solution.size.positions,
-        "sweeps": len(solution.changes),
-        "largest_change": float(solution.changes[-1]),
+        "sweeps": solution.sweeps,
+        "largest_change": solution.largest_change,
         "converged": solution.converged,
     }
 
