@@ -25,7 +25,7 @@ def solve(
     overwrite: options.OverwriteOption = False,
     as_json: options.JsonOption = False,
 ) -> None:
-    """Solve a small game, and grade agents against perfect play."""
+    """Solve a game with an endless pack, and grade agents against perfect play."""
     run_command("Solving", golfsim.solve, locals(), _show, agents=agents or ())
 
 

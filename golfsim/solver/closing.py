@@ -1,4 +1,4 @@
-"""What closing gains over the best other move, in every position that offers the choice."""
+"""What closing gains over the best other move, in the positions that offer the choice."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -18,9 +18,12 @@ from golfsim.rules.cards import HIDDEN
 from golfsim.solver.choice import ILLEGAL
 from golfsim.solver.grids import Layouts
 from golfsim.solver.size import PLAYERS
-from golfsim.solver.solution import Solution
+from golfsim.solver.solution import CompactSolution, Solution
 from golfsim.solver.tables import Singles
 
+SAMPLE_SEED = 1
+_SAMPLED_CLOSERS = 1024
+_SAMPLED_OPPONENTS = 256  # for each
 _PHASES = {"after-turn": KNOCKING, "instead-of-turn": DRAW, "never": PLACE}
 
 
@@ -37,24 +40,43 @@ class _Gain(Struct):
     strokes: F32
 
 
+def is_sampled(solution: Solution) -> bool:
+    """Compact tables hold too many positions for each to be searched."""
+    return isinstance(solution, CompactSolution)
+
+
 def chances_to_close(solution: Solution) -> Iterator[Chances]:
-    """For each grid that can arise in play, with the turn cap as far off as it can be."""
+    """For each grid that can arise in play, or a fixed sample of them, with the turn cap as far off as it can be."""
     grids, policy = solution.grids, solution.policy
     rules = grids.rules
     face_down = grids.face_down[: grids.unfinished]
     in_play = np.flatnonzero(face_down <= rules.slots - rules.opening_cards)
     book = rulebook(rules, PLAYERS)
-    theirs = grids.cards[in_play]
     addresses = (book.address, policy.address, policy.settings.address)
     mean_scores = grids.mean_scores
     goes_out = rules.knock == "never"
-    for grid in np.flatnonzero(face_down == 1) if goes_out else in_play:
+    closers = np.flatnonzero(face_down == 1) if goes_out else in_play
+    generator = np.random.default_rng(SAMPLE_SEED)
+    if is_sampled(solution):
+        closers = _spread_by_score(closers, mean_scores, _SAMPLED_CLOSERS, generator)
+    for grid in closers:
+        opponents = in_play
+        if is_sampled(solution):
+            opponents = _spread_by_score(in_play, mean_scores, _SAMPLED_OPPONENTS, generator)
+        theirs = grids.cards[opponents]
         last_slot = int(np.argmax(grids.cards[grid] == HIDDEN))
         closed_on = grids.successors[grid, last_slot] if goes_out else np.full(len(rules.ranks), grid)
-        gains = np.empty((len(rules.ranks), len(in_play)), np.float32)
+        gains = np.empty((len(rules.ranks), len(opponents)), np.float32)
         action = SLOT + last_slot if goes_out else KNOCK
         _find_gains(*addresses, _PHASES[rules.knock], action, grids.cards[grid], theirs, gains)
-        yield Chances(int(grid), mean_scores[closed_on], in_play, gains)
+        yield Chances(int(grid), mean_scores[closed_on], opponents, gains)
+
+
+def _spread_by_score(among: Ints, mean_scores: Floats, count: int, generator: np.random.Generator) -> Ints:
+    """About as many of each score. Nearly all grids are poor, and it is with the few good ones that people close."""
+    _, score, alike = np.unique(mean_scores[among].round(), return_inverse=True, return_counts=True)
+    weights = 1 / alike[score]
+    return generator.choice(among, min(count, len(among)), replace=False, p=weights / weights.sum())
 
 
 @entry

@@ -48,7 +48,7 @@ def test_the_game_that_is_suggested_can_be_pasted_and_solved(table):
 def test_a_refusal_loads_nothing_slow():
     script = """
 import contextlib, sys, golfsim
-for rules in ("six-card", golfsim.Rules.load("six-card", decks="endless")):
+for rules in ("six-card", golfsim.Rules.load("six-card", decks="endless", columns=4)):
     with contextlib.suppress(golfsim.GolfError):
         golfsim.solve(rules=rules)
 assert not {"numba", "pandas"} & set(sys.modules)

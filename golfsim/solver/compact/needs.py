@@ -80,14 +80,13 @@ class Needs:
         job = f"Solving {Size(self.rules).positions:,} positions"
         check_memory(self.memory_bytes, job, "")
         if (free := psutil.virtual_memory().available) < self.memory_bytes:
-            raise GolfError(
-                f"{job} would need about {_gigabytes(self.memory_bytes)} of memory, and only {_gigabytes(free)} is free."
-            )
+            wanted = _gigabytes(self.memory_bytes)
+            raise GolfError(f"{job} would need about {wanted} of memory, and only {_gigabytes(free)} is free.")
         nearest = next(place for place in (self.folder, *self.folder.parents) if place.exists())
-        wanted = self.disk_bytes - self.bytes_on_disk
-        if (free := shutil.disk_usage(nearest).free) < wanted:
+        unwritten = self.disk_bytes - self.bytes_on_disk
+        if (free := shutil.disk_usage(nearest).free) < unwritten:
             raise GolfError(
-                f"{job} would need about {_gigabytes(wanted)} of disk in {self.folder.parent}, which has "
+                f"{job} would need about {_gigabytes(unwritten)} of disk in {self.folder.parent}, which has "
                 f"{_gigabytes(free)} free. Set GOLFSIM_CACHE_DIR to a folder with room."
             )
 

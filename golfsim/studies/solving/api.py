@@ -32,11 +32,11 @@ def solve(
     overwrite: bool = False,
     progress: Progress | None = None,
 ) -> "Solved":
-    """Solves a small game exactly, and grades agents by the strokes that they give up against perfect play.
+    """Solves a game exactly, and grades agents by the strokes that they give up against perfect play.
 
     Args:
         agents: One agent or several to grade, or none.
-        rules: A game with an endless pack and no private cards.
+        rules: A game with an endless pack and no private cards. A large one says what it needs before it starts.
         players: It must be 2.
         holes: How many each agent plays against `optimal`, half from each seat. The default suits the agent.
         seed: Of those deals. Without it, one is drawn and reported.

@@ -1,4 +1,4 @@
-"""Exactly when to close, by the two expected scores: every position is counted, and none is sampled."""
+"""Exactly when to close, by the two expected scores. Each different position counts once."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -8,9 +8,9 @@ import numpy as np
 
 from golfsim.engine.features.margins import Floats
 from golfsim.rules.cards import card_name, join_grid
+from golfsim.solver.choice import TIE
 from golfsim.solver.closing import chances_to_close
 from golfsim.solver.grids import Grids
-from golfsim.solver.choice import TIE
 from golfsim.solver.solution import Solution
 from golfsim.studies.findings import Tables
 

@@ -16,8 +16,9 @@ from golfsim.runs.config import Progress, RunConfig
 from golfsim.runs.duplicate import shifted
 from golfsim.runs.match import Match
 from golfsim.runs.runner import Runner, runner_for
+from golfsim.solver.closing import SAMPLE_SEED, is_sampled
 from golfsim.solver.size import PLAYERS
-from golfsim.solver.solution import Solution, solution_of
+from golfsim.solver.solution import CompactSolution, Solution, solution_of
 from golfsim.stats.estimates import Estimate, shown
 from golfsim.stats.sums import Chunk
 from golfsim.studies.findings import Findings
@@ -53,8 +54,19 @@ class Solved:
     @property
     def method(self) -> list[str]:
         """How near the solution is to convergence, and whether perfect players would stall."""
-        facts, cap = self._facts, self.config.rules.turn_cap
+        return [*self._how_it_ended(), self._how_long_holes_take()]
+
+    def _how_it_ended(self) -> list[str]:
+        facts = self._facts
+        cap = self.config.rules.turn_cap
         swept = f"{facts['positions']:,} positions were solved in {facts['sweeps']} sweeps"
+        if isinstance(self._solution, CompactSolution):
+            return [
+                f"{swept} over parts of the game. Values are rounded to {self._solution.step:.4f} strokes, and each "
+                f"part's last sweep changed them by {self._solution.mean_change:.4f} or less on average."
+                + " That is too much: some never settled, so trust none of these figures."
+                * (not facts["converged"])
+            ]
         if facts["value_error"]:
             lines = [
                 f"{swept}, each a turn further from the cap. The last changed no value by more than "
@@ -69,12 +81,16 @@ class Solved:
                 f"Some values still changed by {facts['largest_change']:.2g} with each turn nearer the cap. optimal "
                 "does not count those turns, so its play and the grades are only near to exact."
             )
-        play = facts["perfect_play"]
+        return lines
+
+    def _how_long_holes_take(self) -> str:
+        cap = self.config.rules.turn_cap
+        play = self._facts["perfect_play"]
         length = f"Over {play['holes']:,} holes of optimal against itself, a hole took {shown(play, 'turns')} turns"
-        if facts["stalls"]:
+        if self._facts["stalls"]:
             share = shown(play, "capped_share", percent=True)
-            return [*lines, f"Perfect players would stall. {length}, and {share} ran to the cap of {cap} turns each."]
-        return [*lines, f"{length}, and {play['capped']:,} ran to the turn cap."]
+            return f"Perfect players would stall. {length}, and {share} ran to the cap of {cap} turns each."
+        return f"{length}, and {play['capped']:,} ran to the turn cap."
 
     @cached_property
     def agents(self) -> "pd.DataFrame":
@@ -110,7 +126,10 @@ class Solved:
         from golfsim.studies.report import Report  # only now, as it loads pandas and Matplotlib
 
         tables = closing_tables(self._solution) | {"agents": self._rows_of_agents, "worst": self._rows_of_worst}
-        findings = Findings(tables, {"verdict": self.verdict, "about_the_solution": self.method})
+        sample_seed = SAMPLE_SEED if is_sampled(self._solution) else None
+        findings = Findings(
+            tables, {"verdict": self.verdict, "about_the_solution": self.method, "sample_seed": sample_seed}
+        )
         return Report(findings, self.config.rules, self._facts | {"study": "solve"}, f"Solved exactly; {self.config}")
 
     def to_dict(self) -> dict[str, Any]:
