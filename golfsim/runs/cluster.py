@@ -144,22 +144,24 @@ class Workers:
                 future.release()
 
     def _result(self, future: Any) -> Any:
+        # A timeout on `result` could cut a transfer short, and Dask's client fetches nothing more after that.
+        is_done = threading.Event()
+        future.add_done_callback(lambda _: is_done.set())
         deserted = 0
-        while deserted < _SECONDS_WITH_NO_WORKER:
-            try:
-                return future.result(timeout=1)
-            except TimeoutError:
-                if self._client.status != "running":
-                    raise CancelledError from None
-                deserted = 0 if self._client.nthreads() else deserted + 1
-            except (ImportError, TypeError):
-                self._check_workers()  # one that has just joined may lack golfsim, or have another play_task
-                raise
+        while not is_done.wait(timeout=1):
+            if self._client.status != "running":
+                raise CancelledError
+            deserted = 0 if self._client.nthreads() else deserted + 1
             if deserted == _CONNECT_SECONDS:
                 _log.warning("The Dask scheduler has no workers yet. Waiting up to a minute for one.")
-        raise GolfError(
-            f"The Dask scheduler has had no workers for {deserted} seconds. Start some with: dask worker ADDRESS"
-        )
+            if deserted == _SECONDS_WITH_NO_WORKER:
+                cause = f"The Dask scheduler has had no workers for {deserted} seconds."
+                raise GolfError(f"{cause} Start some with: dask worker ADDRESS")
+        try:
+            return future.result()
+        except (ImportError, TypeError):
+            self._check_workers()  # one that has just joined may lack golfsim, or have another play_task
+            raise
 
 
 def _check_same(what: str, theirs: str | None, ours: str, who: str) -> None:

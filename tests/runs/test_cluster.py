@@ -1,4 +1,5 @@
 import os
+import asyncio
 import shutil
 import socket
 import subprocess
@@ -57,6 +58,18 @@ def test_agent_files_and_weights_travel_to_the_workers(client, folder):
     found = simulate(**options, record="there.jsonl", cluster=client.scheduler.address, progress=remove_the_files)
     assert figures(found) == expected
     assert Path("there.jsonl").read_bytes() == Path("here.jsonl").read_bytes()
+
+
+def test_a_slow_transfer_does_not_break_the_client(client, monkeypatch):
+    fetch = client._gather_remote
+    delays = iter([1.2])
+
+    async def slow_at_first(*arguments):
+        await asyncio.sleep(next(delays, 0))
+        return await fetch(*arguments)
+
+    monkeypatch.setattr(client, "_gather_remote", slow_at_first)
+    assert figures(simulate(holes=1000, seed=1, cluster=client)) == figures(simulate(holes=1000, seed=1))
 
 
 def test_a_compiled_function_travels_too(client):

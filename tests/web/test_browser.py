@@ -78,7 +78,10 @@ def test_following_a_real_game(visit, folder, size, preset, game, players):
             controls = page.query_selector_all(".view button:not(.hint *)")
             places = [control.bounding_box() for control in controls]
             page.unroute(SEARCHES)
-            press(page, "Try again")
+            for _ in range(10):  # the server is busy for as long as an earlier test's searches take
+                if page.locator(".hint button").count():
+                    press(page, "Try again")
+                    page.wait_for_selector(".chance, .hint button")
             expect(page.locator(".chance")).to_contain_text("Chance of winning the hole")
             assert [control.bounding_box() for control in controls] == places
             page.route(SEARCHES, lambda route: route.abort())
