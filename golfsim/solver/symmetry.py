@@ -12,7 +12,7 @@ from golfsim.rules.model import Rules
 Permutation = tuple[int, ...]
 """For each slot, the slot whose card moves there."""
 
-_UNCOUNTED = 1.05  # allows for grids that a renaming only rearranges, such as a J over a Q
+_UNCOUNTED = 1.11  # allows for grids that a renaming only rearranges, such as a J over a Q
 _MOST_ALIKE = 3  # ranks. Each more would multiply the renamings, and save little
 
 

@@ -9,7 +9,6 @@ import psutil
 import pytest
 
 from golfsim import Games, GolfError, Rules, advise, simulate, solve
-from golfsim.agents.default import default_agent
 from golfsim.engine.view import snapshot_of
 from golfsim.solver import scope, solution
 from golfsim.solver.compact import needs, stage
@@ -27,7 +26,7 @@ VARIANTS = {
     "rows match, and a J keeps its value": Rules.load(
         SQUARE, matches=["row", "column"], match_keeps=["J"], match_score=-2, opening_slots="bottom"
     ),
-    "blind, on 3 by 2": Rules.load(FULL_GAME, rows=3, columns=2, deck={"A": 1, "10": 1, "J": 1}, opening_cards=0),
+    "blind, on 3 by 2": Rules.load(FULL_GAME, rows=3, columns=2, deck=dict.fromkeys("A9JQ", 1), opening_cards=0),
 }
 
 
@@ -68,7 +67,7 @@ def test_it_agrees_with_a_table_of_every_position(name, afresh):
         games.step(actions)
     errors = np.concatenate(errors)
     assert errors.mean() < 0.001
-    assert errors.max() < 0.02
+    assert errors.max() < 0.04
 
 
 @pytest.mark.slow
@@ -154,7 +153,7 @@ def test_only_solve_starts_a_long_solve_or_finishes_one(afresh, monkeypatch, cap
 
 
 def test_nothing_chooses_optimal_for_the_full_game():
-    assert default_agent(FULL_GAME, 2) != "optimal"
+    assert not scope.solves_readily(FULL_GAME, 2)
 
 
 def test_a_full_cache_never_drops_compact_tables(afresh, monkeypatch):

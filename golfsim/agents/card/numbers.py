@@ -71,5 +71,9 @@ class Card:
 
 
 def misfits(card_rules: Rules, rules: Rules) -> list[str]:
-    """The keys by which a hole under these rules differs from the card's."""
-    return sorted({*differences(rules, card_rules), *differences(card_rules, rules)} - BETWEEN_HOLES)
+    """The keys by which a hole under these rules differs from the card's.
+
+    A card counts no cards, so it also plays with an endless pack, where `solve` can grade it.
+    """
+    harmless = BETWEEN_HOLES | ({"decks"} if rules.endless else set())
+    return sorted({*differences(rules, card_rules), *differences(card_rules, rules)} - harmless)

@@ -21,9 +21,9 @@ USUAL_SWEEPS = 8  # of a stage
 
 _VALUE_BYTES = 2
 _TABLES = 2
-_HELD_AT_ONCE = 2.25  # times one table: a stage's blocks and those that it reads, with their transposed copies
+_HELD_AT_ONCE = 2.2  # times one table: a stage's blocks and those that it reads, with their transposed copies
 _THREAD_BYTES = 160  # for each grid and card
-_SECONDS_A_VALUE = 170e-9  # in one sweep, on a core of an AMD EPYC (Zen 3)
+_SECONDS_A_VALUE = 300e-9  # in one sweep, on a core of an AMD EPYC (Zen 3)
 _LONG = 5 * 10**8  # bytes of one table, beyond which solving takes more than some minutes
 
 

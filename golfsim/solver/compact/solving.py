@@ -15,8 +15,12 @@ from golfsim.solver.grids import Grids
 from golfsim.solver.induction import Progress
 from golfsim.solver.tables import Storage
 
-TOLERANCE = 0.001  # strokes: a sweep that changes a stage's values by no more, on average, is its last
-_MOST_SWEEPS = 100  # of a stage
+# In strokes. A sweep that changes a stage's values by no more, on average, is its last. A large stage costs minutes a
+# sweep, but settles faster.
+_TOLERANCE = 0.0002
+_TOLERANCE_WHEN_LARGE = 0.001
+_LARGE = 10**8  # values
+_MOST_SWEEPS = 40  # of a stage
 
 _log = logging.getLogger("golfsim")
 
@@ -36,11 +40,17 @@ class _StageFiles:
     stock: TableFile
     blind: TableFile  # written only after the last sweep, as no sweep of its own stage reads it
     changes: list[Change]
-    tolerance: float  # in steps
+    step: float  # in strokes
+
+    @property
+    def has_settled(self) -> bool:
+        """Rounding can keep a value moving by a step or two for ever."""
+        tolerance = _TOLERANCE_WHEN_LARGE if self.stock.length > _LARGE else _TOLERANCE
+        return any(last.mean * self.step <= tolerance or last.largest <= 2 for last in self.changes[-1:])
 
     @property
     def is_done(self) -> bool:
-        return len(self.changes) == _MOST_SWEEPS or (bool(self.changes) and self.changes[-1].mean <= self.tolerance)
+        return self.has_settled or len(self.changes) == _MOST_SWEEPS
 
 
 def fill_tables(grids: Grids, storage: Storage, threads: int, progress: Progress | None, is_asked: bool) -> Iteration:
@@ -53,7 +63,8 @@ def fill_tables(grids: Grids, storage: Storage, threads: int, progress: Progress
         _log.warning("Checking the %.1f GB of solved tables in %s.", needs.bytes_on_disk / 1e9, needs.folder)
     face_down = sorted(layers.by_face_down)
     names = [Counts(mine, opponents) for mine in face_down for opponents in face_down[:mine]]
-    stages = {name: _open(needs, layers, name, TOLERANCE * steps_in_a_stroke(grids)) for name in names}
+    step = 1 / steps_in_a_stroke(grids)
+    stages = {name: _open(needs, layers, name, step) for name in names}
 
     if not all(files.is_done for files in stages.values()):
         needs.check_asked(is_asked)
@@ -67,26 +78,25 @@ def fill_tables(grids: Grids, storage: Storage, threads: int, progress: Progress
                     _solve_stage(workshop, stages, name, meter)
 
     _map_for_play(storage, stages)
-    step = 1 / steps_in_a_stroke(grids)
     return Iteration(
         sweeps=sum(len(files.changes) for files in stages.values()),
         mean_change=step * max(files.changes[-1].mean for files in stages.values()),
         largest_change=step * max(files.changes[-1].largest for files in stages.values()),
-        converged=all(files.changes[-1].mean <= files.tolerance for files in stages.values()),
+        converged=all(files.has_settled for files in stages.values()),
         step=step,
     )
 
 
-def _open(needs: Needs, layers: Layers, name: Counts, tolerance: float) -> _StageFiles:
+def _open(needs: Needs, layers: Layers, name: Counts, step: float) -> _StageFiles:
     stock = TableFile.of(needs.folder, needs.label, layers, name, "stock")
     blind = TableFile.of(needs.folder, needs.label, layers, name, "blind")
     try:
-        files = _StageFiles(stock, blind, stock.checked_changes(), tolerance)
+        files = _StageFiles(stock, blind, stock.checked_changes(), step)
         if files.is_done and blind.checked_changes() != files.changes:
             raise DamagedError(blind.path)
     except DamagedError as error:
         _log.warning("The solved table %s is damaged, so that part must be solved again.", error)
-        return _StageFiles(stock, blind, [], tolerance)
+        return _StageFiles(stock, blind, [], step)
     return files
 
 
@@ -145,7 +155,7 @@ def _solve_stage(workshop: Workshop, stages: dict[Counts, _StageFiles], name: Co
         if files.is_done:
             files.blind.write(blind, files.changes)
         files.stock.write(stock, files.changes)
-        meter.end_sweep(name, files.changes[-1].mean / steps_in_a_stroke(workshop.grids))
+        meter.end_sweep(name, files.changes[-1].mean * files.step)
 
 
 def _map_for_play(storage: Storage, stages: dict[Counts, _StageFiles]) -> None:

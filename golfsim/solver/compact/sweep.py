@@ -93,7 +93,7 @@ def sweep_rows(
 @inline
 def _afterstate(tables: CompactTables, afterstates: int, grid: int, thrown: int) -> Vector:
     """The mover's margin with this grid and this card on the pile, against each lane's opponent."""
-    return at(Vector, afterstates, grid * (tables.ranks + 1) + thrown - HIDDEN)
+    return at(Vector, afterstates, (thrown - HIDDEN) * tables.grids + grid)
 
 
 @kernel

@@ -81,9 +81,23 @@ def _advise_command(game: View) -> str:
     return command_line("advise", *words, "--turn", str(game.turn[0] + 1))
 
 
-def grade(runner: Runner, spec: Spec, holes: int | None, progress: Progress | None) -> dict[str, Any]:
-    """The agent's loss a hole, in all and by kind of decision, and its worst positions."""
-    config = runner.config
+@dataclass(frozen=True)
+class Graded:
+    agent: str
+    holes: int
+    capped: int
+    losses: dict[str, Estimate]  # strokes a hole: "loss" in all, and then each kind
+    worst: list[_Mistake]
+
+    def to_dict(self) -> dict[str, Any]:
+        row = {"agent": self.agent, "holes": self.holes, "capped": self.capped}
+        for name, loss in self.losses.items():
+            row |= loss.columns(name)
+        return row | {"worst": [asdict(mistake) for mistake in self.worst]}
+
+
+def grade(runner: Runner, config: RunConfig, spec: Spec, holes: int | None, progress: Progress | None) -> Graded:
+    """Plays an agent against `optimal`, and adds up what its decisions give up."""
     agent = load_agent(spec)
     agent.policy(config.rules, PLAYERS)  # which refuses weights for another game, before any play
     deals = deals_for(holes or min(agent.default_holes, _USUAL_HOLES), PLAYERS)
@@ -96,13 +110,13 @@ def grade(runner: Runner, spec: Spec, holes: int | None, progress: Progress | No
         return Chunk(len(span), book.sums(), lists={"worst": [asdict(mistake) for mistake in _worst_of(book.worst)]})
 
     sums = runner.add_up(work, range(deals), Match(config, [agent]).pace_in_python(_AT_ONCE), progress)
-    row = {"agent": spec.name, "holes": PLAYERS * deals, "capped": int(sums["capped"][0])}
+    losses = {}
     for name, total, squares in zip(("loss", *KINDS), sums["losses"], sums["squares"], strict=True):
         base = PLAYERS * _GRAIN
         loss = Estimate.of_ratio(deals, total, deals * base, squares, total * base, deals * base**2)
-        row |= (loss.as_exact() if spec.name == "optimal" else loss.as_loss(config.rules.card_sd)).columns(name)
+        losses[name] = loss.as_exact() if spec.name == "optimal" else loss.as_loss(config.rules.card_sd)
     worst = _worst_of(_Mistake(**fields) for fields in runner.total.lists.get("worst", ()))
-    return row | {"worst": [asdict(mistake) for mistake in worst]}
+    return Graded(spec.name, PLAYERS * deals, int(sums["capped"][0]), losses, worst)
 
 
 def _worst_of(mistakes: Iterable[_Mistake]) -> list[_Mistake]:

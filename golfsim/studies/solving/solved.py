@@ -64,7 +64,7 @@ class Solved:
             return [
                 f"{swept} over parts of the game. Values are rounded to {self._solution.step:.4f} strokes, and each "
                 f"part's last sweep changed them by {self._solution.mean_change:.4f} or less on average."
-                + " That is too much: some never settled, so trust none of these figures."
+                + " Some never settled, so these figures are only near to exact."
                 * (not facts["converged"])
             ]
         if facts["value_error"]:
@@ -149,7 +149,8 @@ def run(config: RunConfig, specs: Sequence[Spec], holes: int | None, progress: P
         solution = solution_of(config.rules, config.threads, shifted(progress, 0, parts), is_asked=True)
         facts = runner.config.to_dict() | _about(solution) | _play_itself(runner)
         facts["agents"] = [
-            grade(runner, spec, holes, shifted(progress, part, parts)) for part, spec in enumerate(specs, start=1)
+            grade(runner, runner.config, spec, holes, shifted(progress, part, parts)).to_dict()
+            for part, spec in enumerate(specs, start=1)
         ]
         solved = Solved(runner.config, solution, facts | {"seconds": time.perf_counter() - started})
         if config.out is not None:
