@@ -6,6 +6,7 @@ import pandas as pd
 from account import RESULTS, markdown
 from advice_check import TARGETS
 from leaderboard import AGENTS, FOLDER, GAMES, YARDSTICKS
+from suites import NUMPY_AGENT
 
 from golfsim.files import write_text
 from golfsim.stats.estimates import shown, with_interval
@@ -23,9 +24,9 @@ Margins in strokes a hole, on duplicate deals at seed 1. [The tables](leaderboar
 holes with `montecarlo` to 1,000,000. [Performance](../docs/performance.md#agents) has the agents' speeds.
 A best response is `golfsim exploit` on one thread, for 20 minutes against `learned-v1` and 4 or 5 against the rest.
 It is then measured on 200,000 fresh holes. A blank was not measured. It is a lower bound on how far the agent can be
-beaten. Only those against the networks at `six-card` also search. The others may miss nearly all of a weakness of
-0.2 strokes, as they do [where the truth is known](#how-much-exploit-finds). `python experiments/leaderboard.py`
-measures all this.
+beaten. Only those against the networks at `six-card` were made with search. The others may miss nearly all of a
+weakness of 0.2 strokes, as they do [where the truth is known](#how-much-exploit-finds).
+`python experiments/leaderboard.py` measures all this.
 
 {}
 
@@ -52,18 +53,26 @@ slice, with its sample size.
 BENCHMARK = """\
 ## The benchmark
 
-Scores in [suite v1](../docs/benchmark.md), in strokes a hole. A game is left blank where the agent does not play it,
-and only whole rows have a score. `montecarlo` played the first {slow_holes} holes of each match, and the rest all
-40,000. `python experiments/baselines.py` measures this section, and [matches.csv](benchmark/matches.csv) has each
-match.
+Scores in [suite v2](../docs/benchmark.md), in strokes a hole, where 0 is level with the opponents. A game is left blank
+where the agent does not play it, and only whole rows have a score. `python experiments/suites.py` measures this
+section, and [matches.csv](benchmark/v2/matches.csv) has each match. [The scores in suite v1](benchmark/v1/scores.csv)
+are kept for comparison.
 
 {scores}
 
+{order}
+
+It can tell apart two agents whose scores differ by {resolution:.2f} strokes. A NumPy agent, `{numpy_agent}`, takes
+{seconds} seconds of one core.
+
+### Baselines
+
 ![Learning curves of self-play PPO and a DQN, over three seeds](benchmark/curves.png)
 
-After 4 million steps, which is one to three minutes of one core:
-
 {baselines}
+
+PPO's {steps:.0f} million steps in `four-card-open` take about {ppo_seconds:.0f} seconds of one core of an AMD EPYC
+(Zen 3), and `Games` has {share:.0%} of that. `python experiments/baselines.py` measures this section.
 """
 
 EXACT = """\
@@ -106,6 +115,25 @@ search on top it finds {found}, which is {share:.0%} of that loss. The network w
 what search adds on {searched:,}.
 """
 
+RESPONSE = """\
+With private cards, the truth is known in a game of ten cards with a peek and a knock. There OpenSpiel's exact best
+response beats `{agent}` by {exact:.3f}, and a minute of `exploit` finds {found} over {holes:,} holes. An
+untrained network starts at {before}, and the local best response alone adds {added} of the {room:.2f} that there
+is to gain, over {searched_holes} holes. `python experiments/exact_response.py` measures this.
+"""
+
+TREE_SEARCH = """\
+### Tree search
+
+The exact loss of [the batched tree search](../docs/games.md#tree-search), over {fewest:,.0f} to {most:,.0f} holes:
+
+{losses}
+
+On one core it makes {batch:,.0f} simulations a second when it searches 1,024 games at once, and {one_game:,.0f} for one
+game. OpenSpiel's ISMCTS, in Python on the same game, makes {openspiel:,.0f}, so a batch is {times:,.0f} times as
+fast. Both end each simulation with a random playout. `python experiments/search_check.py` measures this.
+"""
+
 
 def leaderboard(rules: str) -> str:
     margins = pd.read_csv(FOLDER / f"{rules}.margins.csv").set_index(["agent", "opponent"])
@@ -132,24 +160,76 @@ def ranged(table: pd.DataFrame, name: str, turn: int | str) -> str:
     return f"{row[name]:g} ({low:g} to {high:g})" if low < high else f"{low:g}"
 
 
-def benchmark() -> str:
-    scores, games, curves = (
-        pd.read_csv(RESULTS / "benchmark" / f"{name}.csv") for name in ("scores", "games", "curves")
+def order() -> str:
+    pairs = pd.read_csv(RESULTS / "benchmark" / "v2" / "order.csv")
+    clear = pairs.query("lead_low > 0 or lead_high < 0")
+    against = [
+        f"in `{row.game}`, `{row.higher}` scores {with_interval(row.score_gap, 1.96 * row.score_gap_se)} more than "
+        f"`{row.lower}`, and loses their match"
+        for row in clear.query("lead < 0").itertuples()
+    ]
+    return (
+        f"Each pair of built-in agents above also played [its own match](benchmark/v2/order.csv) in each game. "
+        f"{len(clear)} of those {len(pairs)} matches had a clear winner, and the game's scores put the winner first in "
+        f"{len(clear) - len(against)}." + f" The exceptions: {'; '.join(against)}." * bool(against)
     )
+
+
+def benchmark() -> str:
+    folder = RESULTS / "benchmark"
+    scores, games, curves = (pd.read_csv(folder / f"{name}.csv") for name in ("v2/scores", "v2/games", "curves"))
     names, rows = list(games["game"].unique()), []
     by_game = {(row["agent"], row["game"]): shown(row, "score", signed=True) for _, row in games.iterrows()}
     for _, row in scores.sort_values("score", ascending=False).iterrows():
         cells = [by_game.get((row["agent"], game), "") for game in names]
         rows.append([f"`{row['agent']}`", shown(row, "score", signed=True) * all(cells), *cells])
-    ends = curves[curves["steps"] == curves["steps"].max()].groupby(["trainer", "rules", "measure"], sort=False)
+    ends = curves.groupby(["trainer", "rules", "seed"], sort=False).tail(1)
     seeds = [
-        [trainer, f"{measure}, `{rules}`", *(shown(row, "strokes") for _, row in runs.iterrows())]
-        for (trainer, rules, measure), runs in ends
+        [trainer, f"{measure}, `{rules}`", f"{steps:,}", *(shown(row, "strokes") for _, row in runs.iterrows())]
+        for (trainer, rules, measure, steps), runs in ends.groupby(["trainer", "rules", "measure", "steps"], sort=False)
     ]
+    longest = ends[ends["steps"] == ends["steps"].max()]
     return BENCHMARK.format(
-        slow_holes=pd.read_csv(RESULTS / "benchmark" / "matches.csv")["holes"].min(),
         scores=markdown(["Agent", "Score", *(f"`{game}`" for game in names)], sorted(rows, key=lambda row: not row[1])),
-        baselines=markdown(["Baseline", "Measure", "Seed 1", "Seed 2", "Seed 3"], seeds),
+        order=order(),
+        resolution=1.96 * 2**0.5 * scores.set_index("agent")["score_se"]["expert"],
+        numpy_agent=NUMPY_AGENT,
+        seconds=scores.set_index("agent")["seconds"][NUMPY_AGENT],
+        baselines=markdown(["Baseline", "Measure", "Steps", "Seed 1", "Seed 2", "Seed 3"], seeds),
+        steps=longest["steps"].max() / 1e6,
+        ppo_seconds=round(longest["seconds"].mean(), -1),
+        share=json.loads((folder / "ppo-time.json").read_text())["share_in_games"],
+    )
+
+
+def tree_search() -> str:
+    losses = pd.read_csv(RESULTS / "exact" / "tree-search.csv")
+    rates = json.loads((RESULTS / "exact" / "tree-search.json").read_text())
+    rows = [
+        [evaluator[0].upper() + evaluator[1:], *(shown(row, "loss") for _, row in runs.iterrows())]
+        for evaluator, runs in losses.groupby("evaluator", sort=False)
+    ]
+    headings = [
+        "Evaluator",
+        *(f"{count} simulations" if count else "No search" for count in losses["simulations"].unique()),
+    ]
+    return TREE_SEARCH.format(
+        losses=markdown(headings, rows),
+        fewest=losses["holes"].min(),
+        most=losses["holes"].max(),
+        times=rates["batch"] / rates["openspiel"],
+        **rates,
+    )
+
+
+def response() -> str:
+    (row,) = pd.read_csv(RESULTS / "exact" / "responses.csv").to_dict("records")
+    return RESPONSE.format(
+        found=shown(row, "margin", signed=True),
+        before=with_interval(row["untrained"], 1.96 * row["untrained_se"], signed=True),
+        added=shown(row, "untrained_search"),
+        room=row["exact"] - row["untrained"],
+        **row,
     )
 
 
@@ -226,4 +306,7 @@ def advice() -> str:
 
 if __name__ == "__main__":
     boards = LEADERBOARD.format("\n\n".join(map(leaderboard, GAMES)))
-    write_text(RESULTS / "agents.md", "\n".join([INTRODUCTION, boards, benchmark(), exact(), advice()]))
+    write_text(
+        RESULTS / "agents.md",
+        "\n".join([INTRODUCTION, boards, benchmark(), exact(), response(), tree_search(), advice()]),
+    )

@@ -1,67 +1,109 @@
-"""Measures results/benchmark: every built-in agent's score in the suite, and the learning curves of the baselines.
+"""Measures results/benchmark's learning curves, for the two baselines.
 
-    python experiments/baselines.py [scores|curves ...]
+    python experiments/baselines.py [ppo|dqn ...]
 
-Each part uses one thread. The scores take about a quarter of an hour, and the curves half an hour.
+Each uses one thread, and takes about a quarter of an hour. The other's curves are kept.
 """
 
+import functools
 import itertools
 import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from unittest import mock
 
 import dqn
 import pandas as pd
 import self_play_ppo
 import torch
+from safetensors.torch import save
 
 import golfsim
-from golfsim.agents.catalogue import BUILT_IN
 from golfsim.figures import COLOURS, styled
-from golfsim.runs.folder import save_file
+from golfsim.files import write_bytes
+from golfsim.runs.folder import save_file, to_json
 
 FOLDER = Path(__file__).parent.parent / "results" / "benchmark"
-FEWER_HOLES = {"montecarlo": 200}  # in each match: the whole suite would take it a day
-TRAINERS = {"Self-play PPO": self_play_ppo.train, "DQN against expert": dqn.train}
-SEEDS, STEPS, POINTS = (1, 2, 3), 4_000_000, 10
+PPO, DQN = "Self-play PPO", "DQN against expert"
+TRAINERS = {PPO: self_play_ppo.train, DQN: dqn.train}
+STEPS = {(PPO, "four-card-open"): 10_000_000}  # and otherwise:
+USUAL_STEPS = 4_000_000
+SEEDS, POINTS = (1, 2, 3), 10
 MEASURING = {"holes": 20_000, "seed": 100, "threads": 1}
 MEASURES = {"six-card": "Margin over greedy", "four-card-open": "Exact loss"}
+PPO_WEIGHTS = FOLDER / "self-play-ppo.safetensors"  # for four-card-open, at the first seed
 
 
-def scores() -> None:
-    results = [golfsim.benchmark(agent, holes=FEWER_HOLES.get(agent), threads=1) for agent in BUILT_IN]
-    for name in ("games", "matches"):
-        rows = pd.concat({result.agent: getattr(result, name) for result in results}, names=["agent"])
-        save_file(FOLDER / f"{name}.csv", rows.reset_index("agent"))
-    fields = ("agent", "suite", "complete", "holes", "score", "score_se", "score_low", "score_high")
-    save_file(FOLDER / "scores.csv", pd.DataFrame([result.to_dict() for result in results], columns=fields))
-
-
-def measure(agent: object, rules: str) -> dict[str, float]:
+def measure(agent: object, rules: str, share: float) -> dict[str, float]:
+    options = MEASURING | {"holes": int(share * MEASURING["holes"])}
     if rules == "six-card":
-        found, name = golfsim.compare(agent, "greedy", rules=rules, **MEASURING).to_dict(), "margin"
+        found, name = golfsim.compare(agent, "greedy", rules=rules, **options).to_dict(), "margin"
     else:
-        found, name = golfsim.solve(agent, rules=rules, **MEASURING).agents.iloc[0], "loss"
+        found, name = golfsim.solve(agent, rules=rules, **options).agents.iloc[0], "loss"
     figures = {f"strokes{part}": found[f"{name}{part}"] for part in ("", "_se", "_low", "_high")}
     return {"measure": MEASURES[rules], "holes": found["holes"], "capped": found["capped"]} | figures
 
 
 def curve(trainer: str, rules: str, seed: int) -> pd.DataFrame:
+    most_steps = STEPS.get((trainer, rules), USUAL_STEPS)
     points = []
+    started = time.process_time()
+    measuring = 0.0
+
+    def add_point(steps: int, agent: object, share: float = 0.2) -> None:
+        nonlocal measuring
+        now = time.process_time()
+        points.append({"steps": steps, "seconds": now - started - measuring} | measure(agent, rules, share))
+        measuring += time.process_time() - now
 
     def watch(steps: int, agent: object) -> None:
-        if steps >= (len(points) + 1) * STEPS / POINTS and len(points) < POINTS - 1:
-            points.append({"steps": steps} | measure(agent, rules))
+        if steps >= (len(points) + 1) * most_steps / POINTS and len(points) < POINTS - 1:
+            add_point(steps, agent)
 
-    trained = TRAINERS[trainer](rules, seed, steps=STEPS, watch=watch)
-    points.append({"steps": STEPS} | measure(trained, rules))
+    trained = TRAINERS[trainer](rules, seed, steps=most_steps, watch=watch)
+    add_point(most_steps, trained, share=1)
+    if (trainer, rules, seed) == (PPO, "four-card-open", SEEDS[0]):
+        write_bytes(PPO_WEIGHTS, save(trained.network.state_dict(), {"format": "2", "rules": rules}))
     print(trainer, rules, seed, points[-1], flush=True)
     return pd.DataFrame([{"trainer": trainer, "rules": rules, "seed": seed} | point for point in points])
 
 
+@contextmanager
+def timing_games() -> Iterator[list[float]]:
+    """Gives a list that gains the processor time of each call to `Games`."""
+    seconds: list[float] = []
+
+    def timed(method: Callable[..., object]) -> Callable[..., object]:
+        @functools.wraps(method)
+        def wrapper(*arguments: object) -> object:
+            started = time.process_time()
+            result = method(*arguments)
+            seconds.append(time.process_time() - started)
+            return result
+
+        return wrapper
+
+    with ExitStack() as stack:
+        for name in ("reset", "observe", "step", "__getitem__"):
+            stack.enter_context(mock.patch.object(golfsim.Games, name, timed(getattr(golfsim.Games, name))))
+        stack.enter_context(mock.patch.object(golfsim.Games, "legal", property(timed(golfsim.Games.legal.fget))))
+        yield seconds
+
+
+def time_ppo(rules: str = "four-card-open", steps: int = 1_000_000) -> None:
+    started = time.process_time()
+    with timing_games() as in_games:
+        self_play_ppo.train(rules, SEEDS[0], steps=steps)
+    share = sum(in_games) / (time.process_time() - started)
+    save_file(FOLDER / "ppo-time.json", to_json({"rules": rules, "steps": steps, "share_in_games": share}) + "\n")
+
+
 def plot(table: pd.DataFrame) -> object:
     note = (
-        f"A line for each of the seeds {SEEDS}. Each point is {MEASURING['holes']:,} holes at seed "
-        f"{MEASURING['seed']}, and its band is the 95% interval. A step is one decision of the learner."
+        f"A line for each of the seeds {SEEDS}. Each last point is {MEASURING['holes']:,} holes at seed "
+        f"{MEASURING['seed']}, and a band is the 95% interval. A step is one decision of the learner."
     )
     with styled("How fast the two baselines learn", note, 9) as figure:
         for axes, (rules, label) in zip(figure.subplots(1, 2), MEASURES.items(), strict=True):
@@ -72,6 +114,9 @@ def plot(table: pd.DataFrame) -> object:
                     axes.fill_between(millions, line["strokes_low"], line["strokes_high"], color=colour, alpha=0.15)
             better = "higher" if rules == "six-card" else "lower"
             axes.axhline(0, color="grey", linewidth=1)
+            if rules == "four-card-open":
+                losses = pd.read_csv(FOLDER.parent / "exact" / "losses.csv").set_index("agent")["loss"]
+                axes.axhline(losses["expert"], color="grey", linewidth=1, linestyle="--", label="expert")
             axes.set(
                 title=f"{rules} ({better} is better)", xlabel="Millions of steps", ylabel=f"{label} (strokes a hole)"
             )
@@ -79,14 +124,13 @@ def plot(table: pd.DataFrame) -> object:
     return figure
 
 
-def curves() -> None:
+if __name__ == "__main__":
+    names = {"ppo": PPO, "dqn": DQN}
+    chosen = [names[name] for name in sys.argv[1:] or names]
     torch.set_num_threads(1)
-    table = pd.concat(itertools.starmap(curve, itertools.product(TRAINERS, MEASURES, SEEDS)))
+    kept = pd.read_csv(FOLDER / "curves.csv").query("trainer not in @chosen")
+    table = pd.concat([*itertools.starmap(curve, itertools.product(chosen, reversed(MEASURES), SEEDS)), kept])
     save_file(FOLDER / "curves.csv", table)
     save_file(FOLDER / "curves.png", plot(table))
-
-
-if __name__ == "__main__":
-    parts = {part.__name__: part for part in (scores, curves)}
-    for chosen in sys.argv[1:] or parts:
-        parts[chosen]()
+    if PPO in chosen:
+        time_ppo()

@@ -9,6 +9,7 @@ It ends by comparing the policy with `greedy`, which it has never met.
 import argparse
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -17,28 +18,70 @@ from safetensors.torch import load_file, save_file
 from torch import nn
 
 import golfsim
-from golfsim.envs import encode
+from golfsim.envs import encode, observation_layout
 from golfsim.files import atomic
 from golfsim.safekeeping import check_writable
 
-HOLES = 1024  # in each round of play
-EPOCHS, MINIBATCH = 2, 2048
-LEARNING_RATE, CLIP, GAE_LAMBDA, ENTROPY_BONUS = 2e-3, 0.2, 0.7, 0.01
-STROKES_TO_A_UNIT = 10  # keeps the values near 1
-WIDTH = 128
+
+@dataclass(frozen=True)
+class Settings:
+    holes: int = 2048
+    """In each round of play. Every move is learnt from once, as new moves cost less than a second pass."""
+    minibatch: int = 1024
+    width: int = 128
+    learning_rate: float = 2e-3
+    """It falls to 0 in a straight line, and so does the bonus."""
+    entropy_bonus: float = 0.05
+    clip: float = 0.2
+    gae_lambda: float = 0.5
+    """Low, as a hole's result is mostly luck, and the next position's value holds little."""
+    strokes_to_a_unit: float = 5
+    """Keeps the values near 1."""
+
+
+USUAL = Settings()
+NUMBERS = ("phase", "values", "face_up", "peeked", "taken", "card_value", "gains", "estimates", "closer", "turns")
+
+
+class Features:
+    """The observation's numbers, and which cards are alike, in place of its ranks. That is a quarter as many inputs."""
+
+    def __init__(self, rules: golfsim.Rules, players: int) -> None:
+        self.rules = rules
+        self.layout = observation_layout(rules, players)
+        self.numbers = np.r_[*(self.layout[name].slice for name in NUMBERS if name in self.layout)]
+        self.labels = np.arange(1, len(rules.ranks) + 1, dtype=np.float32)  # so an unknown card is 0
+        self.strokes = np.array([0, *(rules.values[rank] / 10 for rank in rules.ranks)], np.float32)
+
+    def __call__(self, observations: np.ndarray) -> torch.Tensor:
+        count = len(observations)
+        cards, top, held = (self.ranks(observations, name) for name in ("cards", "top", "held"))
+        grids = cards.reshape(count, -1, self.rules.rows, self.rules.columns)
+        is_paired = (grids == np.roll(grids, 1, axis=2)).reshape(count, -1) & (cards > 0)
+        lone = np.where(is_paired | (cards == 0), -1, cards)
+        in_play = np.where(held > 0, held, top)
+        mine, next_players = lone[:, : self.rules.slots], lone[:, self.rules.slots : 2 * self.rules.slots]
+        would_feed = sum(mine == next_players[:, [slot]] for slot in range(self.rules.slots)) * (mine > 0)
+        parts = [observations[:, self.numbers], is_paired, lone == in_play, would_feed, self.strokes[in_play]]
+        return torch.from_numpy(np.hstack(parts, dtype=np.float32))
+
+    def ranks(self, observations: np.ndarray, name: str) -> np.ndarray:
+        field = self.layout[name]
+        one_hot = observations[:, field.slice].reshape(-1, len(self.labels))
+        return (one_hot @ self.labels).astype(np.int8).reshape(len(observations), -1)
 
 
 class Network(nn.Module):
-    def __init__(self, inputs: int, actions: int) -> None:
+    def __init__(self, inputs: int, width: int, actions: int) -> None:
         super().__init__()
         self.layers = nn.Sequential(
-            nn.Linear(inputs, WIDTH), nn.ReLU(), nn.Linear(WIDTH, WIDTH), nn.ReLU(), nn.Linear(WIDTH, actions + 1)
+            nn.Linear(inputs, width), nn.ReLU(), nn.Linear(width, width), nn.ReLU(), nn.Linear(width, actions + 1)
         )
 
-    def forward(self, observations: torch.Tensor, legal: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    def forward(self, features: torch.Tensor, legal: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         """The log-probability of each action, and the mover's expected margin."""
-        outputs = self.layers(observations)
-        return outputs[:, :-1].masked_fill(~legal, -1e9).log_softmax(dim=1), outputs[:, -1]
+        outputs = self.layers(features)
+        return outputs[:, :-1].masked_fill(~legal, -30).log_softmax(dim=1), outputs[:, -1]
 
 
 class Trained:
@@ -48,51 +91,73 @@ class Trained:
 
     def __init__(self, weights: str | dict[str, torch.Tensor]) -> None:
         tensors = load_file(weights) if isinstance(weights, str) else weights
-        self.network = Network(tensors["layers.0.weight"].shape[1], len(tensors["layers.4.bias"]) - 1)
+        width, self.inputs = tensors["layers.0.weight"].shape
+        self.network = Network(self.inputs, width, len(tensors["layers.4.bias"]) - 1)
         self.network.load_state_dict(tensors)
 
     @torch.no_grad()
     def act(self, view: golfsim.View) -> np.ndarray:
-        return self.network(torch.from_numpy(encode(view)), torch.tensor(view.legal))[0].argmax(dim=1).numpy()
+        seen = encode(view)
+        is_format_1 = seen.shape[1] == self.inputs  # which reads the whole observation
+        features = torch.from_numpy(seen) if is_format_1 else Features(view.rules, view.players)(seen)
+        log_chances, _ = self.network(features, torch.tensor(view.legal))
+        return np.where(view.legal, log_chances, -np.inf).argmax(axis=1)
 
 
 @torch.no_grad()
-def play(games: golfsim.Games, network: Network) -> list[torch.Tensor]:
+def play(games: golfsim.Games, network: Network, features: Features, settings: Settings) -> list[torch.Tensor]:
     """Plays new holes to their end. For each move: what was seen, what was done, and how well that turned out."""
     games.reset()
-    moves, margins = [], np.zeros((games.n, games.players))
-    while len(live := np.flatnonzero(~games.over)):
-        seen, legal = torch.from_numpy(games.observe()[live]), torch.from_numpy(games.legal[live])
+    moves = []
+    margins = np.zeros((games.n, games.players), np.float32)
+    unfinished = games
+    holes = np.arange(games.n)
+    while True:
+        seen = features(unfinished.observe())
+        legal = torch.from_numpy(unfinished.legal)
         log_chances, value = network(seen, legal)
-        action = torch.multinomial(log_chances.exp(), 1)
-        moves.append((live, games.mover[live], seen, legal, action, log_chances.gather(1, action)[:, 0], value))
-        actions = np.zeros(games.n, int)
-        actions[live] = action[:, 0]
-        margins += games.step(actions)
+        action = (log_chances.exp() * legal / torch.rand_like(log_chances).log().neg()).argmax(dim=1, keepdim=True)
+        moves.append((holes, unfinished.mover, seen, legal, action, log_chances.gather(1, action)[:, 0], value))
+        margins[holes] += unfinished.step(action[:, 0].numpy())
+        going_on = ~unfinished.over
+        if not going_on.any():
+            break
+        if not going_on.all():
+            holes = holes[going_on]
+            unfinished = unfinished[going_on]
 
-    # Each seat has its own chain of decisions, which ends in its margin. A hole is short, so nothing is discounted.
-    returns, batch = torch.tensor(margins / STROKES_TO_A_UNIT, dtype=torch.float32), []
-    for live, seats, *move, value in reversed(moves):
-        target = returns[live, seats]
+    # A hole is short, so nothing is discounted. With no secrets, one player's value is the other's too, reversed.
+    is_open = games.players == 2 and not games.rules.has_secrets
+    returns = margins / settings.strokes_to_a_unit
+    batch = []
+    for holes, seats, *move, value in reversed(moves):
+        target = torch.from_numpy(returns[holes, seats])
         batch.append((*move, target - value, target))
-        returns[live, seats] = value + GAE_LAMBDA * (target - value)
+        returns[holes, seats] = value + settings.gae_lambda * (target - value)
+        if is_open:
+            returns[holes, 1 - seats] = -returns[holes, seats]
     return [torch.cat(part) for part in zip(*batch, strict=True)]
 
 
-def learn(network: Network, optimiser: torch.optim.Optimizer, batch: list[torch.Tensor]) -> None:
-    for _ in range(EPOCHS):
-        for chosen in torch.randperm(len(batch[0])).chunk(max(len(batch[0]) // MINIBATCH, 1)):
-            seen, legal, action, old_log_chance, advantage, target = (part[chosen] for part in batch)
-            log_chances, value = network(seen, legal)
-            ratio = (log_chances.gather(1, action)[:, 0] - old_log_chance).exp()
-            advantage = (advantage - advantage.mean()) / (advantage.std() + 1e-8)
-            gain = torch.min(ratio * advantage, ratio.clamp(1 - CLIP, 1 + CLIP) * advantage).mean()
-            entropy = -(log_chances.exp() * log_chances).sum(dim=1).mean()
-            loss = -gain + 0.5 * (value - target).square().mean() - ENTROPY_BONUS * entropy
-            optimiser.zero_grad()
-            loss.backward()
-            nn.utils.clip_grad_norm_(network.parameters(), 0.5)
-            optimiser.step()
+def learn(
+    network: Network, optimiser: torch.optim.Optimizer, batch: list[torch.Tensor], settings: Settings, pace: float
+) -> None:
+    optimiser.param_groups[0]["lr"] = pace * settings.learning_rate
+    order = torch.randperm(len(batch[0]))
+    spread = batch[-2].std()
+    minibatches = max(len(order) // settings.minibatch, 1)
+    for seen, legal, action, old_log_chance, advantage, target in zip(
+        *(part[order].chunk(minibatches) for part in batch), strict=True
+    ):
+        log_chances, value = network(seen, legal)
+        ratio = (log_chances.gather(1, action)[:, 0] - old_log_chance).exp()
+        clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
+        gain = torch.min(ratio * advantage, clipped * advantage).mean() / spread
+        entropy = -(log_chances.exp() * log_chances).sum(dim=1).mean()
+        loss = -gain + (value - target).square().mean() - pace * settings.entropy_bonus * entropy
+        optimiser.zero_grad()
+        loss.backward()
+        optimiser.step()
 
 
 def train(
@@ -101,17 +166,19 @@ def train(
     minutes: float = np.inf,
     steps: float = np.inf,
     watch: Callable[[int, Trained], None] | None = None,
+    settings: Settings = USUAL,
 ) -> Trained:
     """Trains until the time or the steps are used up. `watch` is given the steps so far, and the agent."""
     torch.manual_seed(seed)
-    games = golfsim.Games(HOLES, rules, seed=seed)
-    network = Network(games.observe().shape[1], games.legal.shape[1])
-    optimiser = torch.optim.Adam(network.parameters(), LEARNING_RATE)
-    started, played = time.monotonic(), 0
+    games = golfsim.Games(settings.holes, rules, seed=seed)
+    features = Features(games.rules, games.players)
+    network = Network(features(games.observe()).shape[1], settings.width, games.legal.shape[1])
+    optimiser = torch.optim.Adam(network.parameters(), fused=True)
+    started = time.monotonic()
+    played = 0
     while (progress := max((time.monotonic() - started) / (60 * minutes), played / steps)) < 1:
-        batch = play(games, network)
-        optimiser.param_groups[0]["lr"] = LEARNING_RATE * (1 - progress)
-        learn(network, optimiser, batch)
+        batch = play(games, network, features, settings)
+        learn(network, optimiser, batch, settings, pace=1 - progress)
         played += len(batch[0])
         if watch:
             watch(played, Trained(network.state_dict()))
@@ -132,5 +199,5 @@ if __name__ == "__main__":
     )
     if options.out:
         with atomic(options.out) as partial:
-            save_file(agent.network.state_dict(), partial, {"format": "1", "rules": options.rules})
+            save_file(agent.network.state_dict(), partial, {"format": "2", "rules": options.rules})
     print("\n", golfsim.compare(agent, "greedy", rules=options.rules, holes=100_000, seed=options.seed + 1))

@@ -9,7 +9,7 @@ import numpy as np
 
 import golfsim
 from golfsim.engine.batch import BatchState
-from golfsim.search.close_calls import final_margins
+from golfsim.learning.selfplay import final_margins
 from golfsim.stats.estimates import Estimate, shown
 
 SEED = 1

@@ -4,13 +4,13 @@ from .agents.catalogue import list_agents as list_agents
 from .agents.compiled import compiled as compiled
 from .agents.loader import load_agent as load_agent
 from .agents.situation import Situation as Situation
-from .arena.api import benchmark as benchmark
 from .arena.api import collect as collect
 from .arena.api import compare as compare
 from .arena.api import simulate as simulate
 from .arena.api import sweep as sweep
 from .arena.api import tournament as tournament
 from .arena.contract import check_agent as check_agent
+from .benchmarking.api import benchmark as benchmark
 from .engine.scorecard import score as score
 from .engine.view import View as View
 from .errors import GolfError as GolfError

@@ -114,7 +114,8 @@ BUILT_IN = {
         version=2,
     ),
     "learned-v1": Listing("learned.agent:LearnedV1", "learned as it was in 0.2.0. Its moves never change", {}),
-    "optimal": Listing("optimal:Optimal", "Perfect play, in the small open games that golfsim solve can solve", {}),
+    "learned-v2": Listing("learned.agent:LearnedV2", "learned as it is in 0.4.0: the opponent of suite v2", {}),
+    "optimal": Listing("optimal:Optimal", "Perfect play, in the open games that golfsim solve can solve", {}),
     "montecarlo": Listing(
         "montecarlo:MonteCarlo",
         "Plays each move out on the same sampled cards, and picks the best",

@@ -10,9 +10,8 @@ from typing import TYPE_CHECKING, Any
 from golfsim.agents.seating import MAX_AGENTS, parse_agents, seating
 from golfsim.agents.spec import AgentLike, parse_agent
 from golfsim.arena import outputs
-from golfsim.arena.suites import SUITES, checked_suite, fixtures_of
 from golfsim.arena.variation import parse_range, points
-from golfsim.errors import GolfError, checked_flag, option, quoted, unknown, whole_number
+from golfsim.errors import GolfError, checked_flag, option, quoted, unknown
 from golfsim.files import StrPath, noting_inputs
 from golfsim.rules.limits import MIN_PLAYERS
 from golfsim.rules.model import DEFAULT_PRESET, RulesLike
@@ -22,7 +21,6 @@ from golfsim.runs.folder import CHECKPOINT, MANIFEST, is_unfinished
 from golfsim.safekeeping import check_writable
 
 if TYPE_CHECKING:
-    from golfsim.arena.benchmarks import Benchmark
     from golfsim.arena.collection import Collection
     from golfsim.arena.comparison import Comparison
     from golfsim.arena.simulation import Simulation
@@ -31,7 +29,6 @@ if TYPE_CHECKING:
 
 _FINEST, _COARSEST = 0.0001, 1000  # strokes of precision
 _MOST_GROUPS = 2000
-_FEWEST_FOR_A_MATCH = 20  # holes
 _COLLECTED_FORMS = ("flat", "compact")
 
 
@@ -241,46 +238,6 @@ def sweep(
     from golfsim.arena import sweeps
 
     return sweeps.run(config, specs, key, varied, count, progress)
-
-
-@noting_inputs()
-def benchmark(
-    agent: AgentLike,
-    *,
-    suite: str = "v1",
-    only: str | Iterable[str] | None = None,
-    holes: int | None = None,
-    threads: int | None = None,
-    cluster: ClusterLike = None,
-    out: StrPath | None = None,
-    overwrite: bool = False,
-    progress: Progress | None = None,
-) -> "Benchmark":
-    """Gives an agent one score, from matches whose rules, deals and opponents never change.
-
-    Args:
-        agent: Anything that `simulate` accepts as one.
-        suite: `"v1"`.
-        only: The games to enter. By default, all that the agent does not refuse.
-        holes: For a slow agent: play only the first so many of each match.
-        threads: By default, all the cores. The result does not depend on it.
-        cluster: A Dask client, a scheduler's address or "local:N", to play on.
-        out: A folder for tables and a manifest. With it, the same call carries on after an interruption.
-        overwrite: Whether earlier results may be replaced.
-        progress: Called with the work done and the work in all.
-    """
-    spec = parse_agent(agent)
-    suite = checked_suite(suite)
-    fixtures = None if only is None else fixtures_of(suite, only)
-    first = SUITES[suite][0]
-    count = None if holes is None else whole_number("holes", holes, _FEWEST_FOR_A_MATCH, first.holes)
-    config = RunConfig.checked(first.rules, first.players, first.seed, threads, cluster, out, overwrite)
-    config.check_out(outputs.BENCHMARK)
-    warn_before_play([config], [spec], threads)
-
-    from golfsim.arena import benchmarks
-
-    return benchmarks.run(config, spec, suite, fixtures, count, progress)
 
 
 @noting_inputs()

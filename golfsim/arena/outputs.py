@@ -5,4 +5,3 @@ PARQUET = "holes.parquet"
 COMPARISON = ("summary.csv",)
 TOURNAMENT = ("agents.csv", "pairs.csv", "ranking.png", "pairs.png")
 SWEEP = ("sweep.csv", "sweep.png")
-BENCHMARK = ("matches.csv", "games.csv")

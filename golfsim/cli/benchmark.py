@@ -8,16 +8,18 @@ from golfsim.cli.output import run_and_show, sample_note, say, show_table
 from golfsim.stats.estimates import shown
 
 if TYPE_CHECKING:
-    from golfsim.arena.benchmarks import Benchmark
+    from golfsim.benchmarking.scores import Benchmark
 
 
 def benchmark(
     agent: Annotated[str, typer.Argument(metavar="AGENT", help=options.AGENT_HELP)],
-    suite: Annotated[str, typer.Option(metavar="NAME", help="The suite of matches.")] = "v1",
+    suite: Annotated[
+        str, typer.Option(metavar="NAME", help="The suite of matches: v2, which ranks strong agents truly, or v1.")
+    ] = "v1",
     only: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="GAME", help="Enter only four-card-open, six-card, six-card-knock or six-card-knock-4. Repeatable."
+            metavar="GAME", help="Enter only this game, such as four-card-open, six-card or six-card-knock. Repeatable."
         ),
     ] = None,
     holes: Annotated[int | None, options.count_option("For a slow agent: only the first N of each match.")] = None,
@@ -37,19 +39,22 @@ def _show(benchmark: "Benchmark") -> None:
     say(benchmark.verdict, "bold")
     scores = {row["game"]: shown(row, "score", signed=True) for row in result["game_scores"]}
     show_table(
-        ["Game", "Opponent", "Margin", "Holes won", "The game's score"],
+        ["Game", "Opponent", "Margin", "Won", "The game's score"],
         [
             [
                 row["game"],
                 row["opponent"],
                 shown(row, "margin", True),
-                shown(row, "win", percent=True),
+                shown(row, "win", percent=True) + (" of games" if "games" in row else " of holes"),
                 scores.pop(row["game"], ""),
             ]
             for row in result["matches"]
         ],
         text_columns=2,
     )
+    for row in result["matches"]:
+        if "loss" in row:
+            say(f"In {row['game']} it gives up {shown(row, 'loss')} strokes a hole against perfect play.")
     if result["left_out"]:
         say(f"It did not enter {', '.join(result['left_out'])}. Compare it with others game by game.")
     say(f"{sample_note(result)} The deals are the suite's own. golfsim {result['version']}")

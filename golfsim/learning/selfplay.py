@@ -72,7 +72,7 @@ class SelfPlay:
         # The deal and the first move pass round the table, so that seat 0 meets every place in the order.
         batch.seat([None, *[self.opponent] * (self.players - 1)], stops=list(Phase))
         batch.start(lanes, deals.start + lanes, first_seats=lanes % self.players)
-        self._td_lambda_returns(self._steps(batch), _final_margins(batch))
+        self._td_lambda_returns(self._steps(batch), final_margins(batch, _REDEALS))
         rows = joined(self._afterstates)
         return rows.only(rows.stage != NONE), joined(self._choices)
 
@@ -176,10 +176,10 @@ class _PolicyPlayer(Agent):
         return snapshot_of(view).ask(self._policy)
 
 
-def _final_margins(batch: BatchState) -> Floats:
+def final_margins(batch: BatchState, redeals: int) -> Floats:
     """(games, players), with less of the luck of the cards that nobody had seen."""
-    strokes = batch.final_scores(_REDEALS).array["strokes"][:, : batch.players]
-    means = strokes.reshape(-1, _REDEALS, batch.players, LANES).mean(axis=1)
+    strokes = batch.final_scores(redeals).array["strokes"][:, : batch.players]
+    means = strokes.reshape(-1, redeals, batch.players, LANES).mean(axis=1)
     return margins(means.swapaxes(1, 2).reshape(-1, batch.players)[: batch.size])
 
 

@@ -172,8 +172,8 @@ def exploit(
 ) -> Exploit:
     """Trains a best response to a fixed agent, and measures its margin on fresh deals.
 
-    Against an agent that values its moves, where no card is private, the response then searches on
-    top of its values, for half as long again.
+    Against a compiled agent that has private cards or values its moves, the response then searches on
+    top of its own values, for half as long again.
 
     Args:
         agent: The agent to beat, which takes every other seat.

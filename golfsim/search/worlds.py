@@ -81,7 +81,7 @@ def sample_worlds(
 
 @dataclass(frozen=True)
 class TrueWorlds:
-    """Some games of a batch, on their real cards: for studies and training, and never for an agent's own choice."""
+    """Some games of a batch, on the cards that they have. An agent may choose by them only if it imagined the batch."""
 
     batch: BatchState
     games: Ints  # in which `seat` is to move

@@ -27,6 +27,7 @@ _OPPONENTS = {
     "random": "Random moves",
     "learned": "The network (learned)",
     "learned-v1": "An older network",
+    "learned-v2": "The benchmark's network",
     "optimal": "Perfect, in a solved game",
 }
 

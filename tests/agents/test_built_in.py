@@ -200,6 +200,7 @@ def test_agents_as_people_type_them():
         "casual",
         "learned",
         "learned-v1",
+        "learned-v2",
         "optimal",
         "montecarlo",
     ]

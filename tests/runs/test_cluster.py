@@ -1,5 +1,5 @@
-import os
 import asyncio
+import os
 import shutil
 import socket
 import subprocess

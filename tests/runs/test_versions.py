@@ -39,6 +39,7 @@ PLAYED = {
     "learned": (40, RULES[:5]),
     "learned:ply=2": (2, RULES[1:2]),
     "learned-v1": (40, RULES[:4]),
+    "learned-v2": (40, RULES[:2]),
     "optimal": (200, [SMALL]),
     "montecarlo:agent=greedy,rollouts=64": (2, [RULES[1], RULES[6]]),
 }

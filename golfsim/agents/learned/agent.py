@@ -90,6 +90,13 @@ class LearnedV1(Learned):
         self.default_holes = V1_HOLES
 
 
+class LearnedV2(Learned):
+    """Frozen at the tables of suite v2. It shares the weights of `learned` for as long as those stay the same."""
+
+    def __init__(self) -> None:
+        super().__init__(aim="game")
+
+
 class PackedNetwork:
     """Weights made ready for one table, and the policies that play with them."""
 

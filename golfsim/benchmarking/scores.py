@@ -1,5 +1,6 @@
-"""`benchmark`: an agent's score in a fixed suite of matches."""
+"""Playing a suite's matches, and turning them into scores."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -7,33 +8,78 @@ from typing import TYPE_CHECKING, Any
 
 from golfsim.agents.loader import load_agent
 from golfsim.agents.spec import Spec, parse_agent
-from golfsim.arena import outputs
 from golfsim.arena.comparison import Comparison, run_comparison
-from golfsim.arena.suites import SUITES, Fixture, games_of
+from golfsim.benchmarking.suites import FILES, SUITES, Fixture, games_of
 from golfsim.errors import GolfError, Interrupted, option
 from golfsim.frames import frame
+from golfsim.rules.wording import title
 from golfsim.runs.config import Progress, RunConfig
 from golfsim.runs.duplicate import shifted
-from golfsim.runs.runner import runner_for
+from golfsim.runs.runner import Runner, runner_for
 from golfsim.stats.estimates import Estimate, shown
 from golfsim.stats.moments import Measure
+from golfsim.studies.solving.grading import grade
 from golfsim.version import __version__
 
 if TYPE_CHECKING:
     import pandas as pd
 
+# Between near equals over nine holes, ten points of games won go with about a stroke a hole.
+STROKES_FOR_EVERY_GAME = 10
+_FEWEST_GAMES = 20
+
+
+@dataclass(frozen=True)
+class _Played:
+    """One match, with the agent's exact loss if the game is solved."""
+
+    fixture: Fixture
+    match: Comparison
+    loss: Estimate | None
+
+    @property
+    def is_whole(self) -> bool:
+        return self.match.holes == self.fixture.holes
+
+    @property
+    def score(self) -> Estimate:
+        """In strokes a hole, where 0 is level with the opponent."""
+        if self.loss:
+            return replace(self.loss, mean=-self.loss.mean, is_loss=False)
+        if self.fixture.scored_by == "margin":
+            return self.match.estimate(Measure.MARGIN)
+        won = self.match.estimate(Measure.WIN)
+        scale = STROKES_FOR_EVERY_GAME
+        beyond_a_fair_share = won.mean - 1 / self.fixture.players
+        return replace(
+            won, mean=scale * beyond_a_fair_share, se=scale * won.se, unmet=scale * won.unmet, is_share=False
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        match = self.match
+        rules = self.fixture.rules
+        return {
+            **vars(self.fixture),
+            "rules": rules if isinstance(rules, str) else title(rules),
+            "holes": match.holes,
+            "capped": match.to_dict()["capped"],
+            **match.estimate(Measure.MARGIN).columns("margin"),
+            **match.estimate(Measure.WIN).columns("win"),
+            **({"games": match.games} if match.games else {}),
+            **(self.loss.columns("loss") if self.loss else {}),
+        }
+
 
 @dataclass(frozen=True, repr=False)
 class Benchmark:
-    """The result of `benchmark`. A score is the mean of some matches' margins, in strokes a hole."""
+    """The result of `benchmark`. A score is the mean of some matches' scores, in strokes a hole."""
 
     agent: str
     suite: str
-    _played: dict[Fixture, Comparison]
+    _played: dict[Fixture, _Played]
 
     def _score(self, game: str | None = None) -> Estimate:
-        chosen = [match for fixture, match in self._played.items() if game in (None, fixture.game)]
-        return Estimate.average([match.estimate(Measure.MARGIN) for match in chosen])
+        return Estimate.average([each.score for fixture, each in self._played.items() if game in (None, fixture.game)])
 
     @property
     def score(self) -> float:
@@ -66,14 +112,8 @@ class Benchmark:
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
-        matches = [
-            vars(fixture)
-            | {"holes": match.holes, "capped": match.to_dict()["capped"]}
-            | match.estimate(Measure.MARGIN).columns("margin")
-            | match.estimate(Measure.WIN).columns("win")
-            for fixture, match in self._played.items()
-        ]
-        every_hole = all(match.holes == fixture.holes for fixture, match in self._played.items())
+        matches = [played.to_dict() for played in self._played.values()]
+        every_hole = all(played.is_whole for played in self._played.values())
         return {
             "version": __version__,
             "suite": self.suite,
@@ -103,27 +143,36 @@ def run(
         fixture: replace(config.under(fixture.rules, fixture.players), seed=fixture.seed) for fixture in SUITES[suite]
     }
     fixtures = chosen or _accepted(spec, tables)
-    pairs = {fixture: [spec, parse_agent(fixture.opponent)] for fixture in fixtures}
-
     request = {"command": "benchmark", "suite": suite, "games": games_of(fixtures), "holes": holes}
     with runner_for(config, [spec], request) as runner:
         played = {}
-        for part, (fixture, pair) in enumerate(pairs.items()):
-            share = shifted(progress, part, len(pairs))
+        for part, fixture in enumerate(fixtures):
+            share = shifted(progress, part, len(fixtures))
             try:
-                played[fixture] = run_comparison(
-                    runner, tables[fixture], pair, holes or fixture.holes, False, None, share
-                )
+                played[fixture] = _play(runner, tables[fixture], spec, fixture, holes, share)
             except GolfError as error:
                 hint = "\nTo enter some games and not others, name them with " + option("only") + "."
                 raise GolfError(f"In {fixture.game}: " + error.cause, error.remedy + hint) from error.__cause__
-            if played[fixture].interrupted:
-                raise Interrupted(None)
         result = Benchmark(spec.name, suite, played)
         if config.out is not None:
-            contents = dict(zip(outputs.BENCHMARK, (result.matches, result.games), strict=True))
+            contents = dict(zip(FILES, (result.matches, result.games), strict=True))
             runner.save({"command": "benchmark", **result.to_dict()}, contents)
     return result
+
+
+def _play(
+    runner: Runner, table: RunConfig, spec: Spec, fixture: Fixture, most_holes: int | None, progress: Progress | None
+) -> _Played:
+    holes = min(most_holes or fixture.holes, fixture.holes)
+    whole_games = fixture.scored_by == "games"
+    is_graded = fixture.scored_by == "loss"
+    count = max(math.ceil(holes / table.rules.game_holes), _FEWEST_GAMES) if whole_games else holes
+    pair = [spec, parse_agent(fixture.opponent)]
+    match = run_comparison(runner, table, pair, count, whole_games, None, shifted(progress, 0, 1 + is_graded))
+    if match.interrupted:
+        raise Interrupted(None)
+    loss = grade(runner, table, spec, holes, shifted(progress, 1, 2)).losses["loss"] if is_graded else None
+    return _Played(fixture, match, loss)
 
 
 def _accepted(spec: Spec, tables: dict[Fixture, RunConfig]) -> list[Fixture]:

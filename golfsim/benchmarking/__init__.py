@@ -1,0 +1,1 @@
+"""`benchmark`: an agent's score in a fixed suite of matches."""
