@@ -87,7 +87,8 @@ Each agent's worst position is below, and [worst.csv](six-card/worst.csv) has fi
 
 ## Does the endless pack matter?
 
-Hardly, for these figures. Here is `learned` against itself, and against `expert`, over {pack_holes:,} holes with each pack.
+Hardly, for these figures. Here is `learned` against itself, and against `expert`, over {pack_holes:,} holes
+with each pack.
 
 {packs}
 """

@@ -140,10 +140,17 @@ class Stage:
         def work_out(rows: slice) -> None:
             room = rooms.get()
             fresh[rows.start] = np.zeros_like(stock[rows])
-            addresses = (workshop.storage.memory.address, sweep.address)
-            scratch = (room.afterstates.address, room.replies, room.spare_row)
             try:
-                sweep_rows(*addresses, opponents[rows], *scratch, fresh[rows.start], self._blind[block][rows])
+                sweep_rows(
+                    workshop.storage.memory.address,
+                    sweep.address,
+                    opponents[rows],
+                    room.afterstates.address,
+                    room.replies,
+                    room.spare_row,
+                    fresh[rows.start],
+                    self._blind[block][rows],
+                )
             finally:
                 rooms.put(room)
 

@@ -4,6 +4,9 @@ The rows are the opponent's grids. For each, every reply is valued along the row
 to weigh the mover's draws.
 """
 
+import numpy as np
+from numpy.typing import NDArray
+
 from golfsim.engine.jit import entry, inline, kernel
 from golfsim.engine.rows import Ints
 from golfsim.engine.simd import (
@@ -173,7 +176,7 @@ def _add_up_cards(tables: CompactTables, mine: int, afterstates: int, totals: _T
 
 @entry
 def transpose_rows(
-    columns: Ints, undoing: Ints, row_grids: Ints, rows: Values, new_row_grids: Ints, transposed: Values
+    columns: NDArray[np.int32], undoing: Ints, row_grids: Ints, rows: Values, new_row_grids: Ints, transposed: Values
 ) -> None:
     """Copies some rows of a block into one whose rows are the other player's grids. See `Layers` for the first two."""
     for new_row in range(len(new_row_grids)):

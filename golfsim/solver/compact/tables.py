@@ -92,7 +92,7 @@ def steps_in_a_stroke(grids: Grids) -> float:
 
 def mean_steps(grids: Grids) -> Values:
     """(grids): each expected score, counted from the lowest that there is. Only their differences matter."""
-    return np.round((grids.mean_scores - grids.scores[0]) * steps_in_a_stroke(grids)).astype(np.int16)
+    return np.asarray(np.round((grids.mean_scores - grids.scores[0]) * steps_in_a_stroke(grids)), np.int16)
 
 
 def zero_values(*shape: int) -> Values:

@@ -130,7 +130,8 @@ class Solved:
         findings = Findings(
             tables, {"verdict": self.verdict, "about_the_solution": self.method, "sample_seed": sample_seed}
         )
-        return Report(findings, self.config.rules, self._facts | {"study": "solve"}, f"Solved exactly; {self.config}")
+        source = f"A sample of positions, drawn at seed {sample_seed}" if sample_seed else "Solved exactly"
+        return Report(findings, self.config.rules, self._facts | {"study": "solve"}, f"{source}; {self.config}")
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
