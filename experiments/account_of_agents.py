@@ -34,6 +34,16 @@ A margin over a weak agent does not rank strong ones. In `six-card-knock`, `expe
 it waits for `greedy` to knock into the penalty. A good opponent punishes that wait.
 """
 
+LOCAL_RESPONSE = """\
+### With private cards
+
+In `six-card-knock`, a player who knows an agent's habits can read its cards, and beat it by far more than the table
+above shows. Here `learned` does so by a [local best response](../docs/training.md). Each margin is a lower bound.
+`python experiments/local_response.py` measures them, at seed 1.
+
+{}
+"""
+
 ADVICE = """\
 ## Is the advice true?
 
@@ -150,6 +160,14 @@ def leaderboard(rules: str) -> str:
     headings = [f"`{rules}`", *(f"Over `{name}`" for name in YARDSTICKS), "A best response gains"]
     rows = [[f"`{agent}`", *(over(agent, name) for name in YARDSTICKS), exploited(agent)] for agent in AGENTS]
     return markdown(headings, rows)
+
+
+def local_response() -> str:
+    rows = [
+        [f"`{row['agent']}`", shown(row, "margin", signed=True), shown(row, "gain"), f"{row['searched_holes']:,}"]
+        for _, row in pd.read_csv(FOLDER / "six-card-knock.local-response.csv").iterrows()
+    ]
+    return LOCAL_RESPONSE.format(markdown(["Agent", "It is beaten by", "Of which search", "Holes searched"], rows))
 
 
 def ranged(table: pd.DataFrame, name: str, turn: int | str) -> str:
@@ -308,5 +326,5 @@ if __name__ == "__main__":
     boards = LEADERBOARD.format("\n\n".join(map(leaderboard, GAMES)))
     write_text(
         RESULTS / "agents.md",
-        "\n".join([INTRODUCTION, boards, benchmark(), exact(), response(), tree_search(), advice()]),
+        "\n".join([INTRODUCTION, boards, local_response(), benchmark(), exact(), response(), tree_search(), advice()]),
     )
