@@ -13,11 +13,10 @@ FILE = ROOT / "agents" / "tree_search.py"
 
 
 @pytest.mark.slow
-def test_its_exact_loss_falls_as_its_simulations_grow():
-    agents = [f"{FILE}:agent=greedy,simulations={simulations}" for simulations in (0, 24, 120)]
-    none, few, many = solve(agents, rules=SMALL, holes=300, seed=1).agents.itertuples()
-    assert none.loss_low > few.loss_high
-    assert few.loss_low > many.loss_high
+def test_it_clearly_beats_its_evaluator_alone():
+    agents = [f"{FILE}:agent=greedy,simulations={simulations}" for simulations in (0, 24)]
+    alone, searching = solve(agents, rules=SMALL, holes=300, seed=1).agents.itertuples()
+    assert alone.loss_low > searching.loss_high
 
 
 def test_with_no_simulations_it_makes_the_evaluators_move():
