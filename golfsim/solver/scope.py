@@ -62,8 +62,9 @@ def _check_room(size: Size, needs: Needs | None) -> None:
         needs.check_room()
         entries = size.layouts
     else:
-        obstacles = listed([as_setting(rules, key) for key in _beyond_compact(rules)] or [""])
-        check_memory(size.peak_bytes, _job(size), f"Compact tables need far less, but cannot allow for {obstacles}.")
+        obstacles = [as_setting(rules, key) for key in _beyond_compact(rules)]
+        why = f"Compact tables need far less, but cannot allow for {listed(obstacles)}." if obstacles else ""
+        check_memory(size.peak_bytes, _job(size), why)
         entries = max(size.stages * size.unfinished**2, size.layouts)
     if entries >= _MOST_ENTRIES:
         raise GolfError(f"{_job(size)} would need tables longer than the solver can index.")

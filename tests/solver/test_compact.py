@@ -183,3 +183,9 @@ def test_it_refuses_at_once_without_room(memory, free_memory, disk, cause, monke
 def test_a_large_game_that_is_not_plain_is_refused_by_its_key():
     with pytest.raises(GolfError, match="cannot allow for last_lap = true"):
         solve(rules=Rules.load(FULL_GAME, last_lap=True))
+
+
+def test_a_small_plain_game_that_does_not_fit_blames_no_key(monkeypatch):
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(total=2e8))
+    with pytest.raises(GolfError, match=r"more than there is\. The nearest game"):
+        solve(rules=SQUARE)
