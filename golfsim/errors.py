@@ -6,7 +6,7 @@ import re
 import secrets
 import shlex
 import warnings
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -118,6 +118,13 @@ def unknown(kind: str, name: object, choices: Iterable[str]) -> GolfError:
     nearest = difflib.get_close_matches(str(name).lower()[:_LONGEST_QUOTE], known, n=1, cutoff=0.5)
     hint = f"Did you mean '{nearest[0]}'? " if nearest else ""
     return GolfError(f"Unknown {kind} {quoted(name)}.", f"{hint}Choose from: {', '.join(known)}.")
+
+
+def checked_choice(kind: str, typed: object, choices: Collection[str]) -> str:
+    """The one of `choices` that was typed, in any case and with any spaces around it."""
+    if (word := str(typed).strip().lower()) not in choices:
+        raise unknown(kind, typed, choices)
+    return word
 
 
 def whole_number(name: str, value: object, lowest: int, highest: int) -> int:

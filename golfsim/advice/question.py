@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from golfsim.advice.position import Numbers, parse_numbers
 from golfsim.agents.spec import Spec
-from golfsim.errors import GolfError, option, quoted, unknown, whole_number
+from golfsim.errors import GolfError, checked_choice, option, quoted, whole_number
 from golfsim.rules.limits import MAX_GAME_HOLES
 from golfsim.rules.model import Rules
 
@@ -26,10 +26,7 @@ class Question:
 
 
 def read_aim(aim: str | None, choices: tuple[str, ...] = AIMS) -> str:
-    name = "margin" if aim is None else str(aim).strip().lower()
-    if name not in choices:
-        raise unknown("aim", aim, choices)
-    return name
+    return "margin" if aim is None else checked_choice("aim", aim, choices)
 
 
 def read_totals(totals: Numbers | None, holes_left: int | None, rules: Rules, players: int) -> tuple[int, ...]:

@@ -5,7 +5,7 @@ import numbers
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from golfsim.errors import GolfError, quoted, unknown
+from golfsim.errors import GolfError, checked_choice, quoted
 from golfsim.frames import frame
 
 if TYPE_CHECKING:
@@ -30,9 +30,7 @@ class Parameter:
                 raise GolfError(f"{name} must be true or false, not {quoted(value)}.")
             return word in ("true", "1")
         if self.choices:
-            if (word := str(value).strip().lower()) not in self.choices:
-                raise unknown(f"value for {name}:", value, self.choices)
-            return word
+            return checked_choice(f"value for {name}:", value, self.choices)
         number: Any = value if isinstance(value, numbers.Real) and not isinstance(value, bool) else math.nan
         if not self.lowest <= number <= self.highest or (self.whole and number % 1):
             kind = "a whole number" if self.whole else "a number"

@@ -11,7 +11,7 @@ from golfsim.agents.trial import clearly_beats
 from golfsim.engine.policy import Player
 from golfsim.rules.model import Rules
 from golfsim.search.measured import Arrays, measured
-from golfsim.solver.solution import solves_readily
+from golfsim.solver.scope import solves_readily
 
 _MOST_HOLES_ON_TRIAL = 2**17
 

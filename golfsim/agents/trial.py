@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from golfsim.engine.batch import BatchState
+from golfsim.engine.features.margins import scaled_margin
 from golfsim.engine.policy import Player
-from golfsim.engine.simd import LANES
 from golfsim.rules.model import Rules
+from golfsim.search.holes import play_holes
 
 _FIRST_HOLES, _MOST_HOLES = 512, 16_384
 _MOST_TURNS = 500_000  # which keeps the wait short where holes are long
@@ -24,12 +24,13 @@ def passes_trial(player: Player, baseline: Player, rules: Rules, players: int) -
 
 def clearly_beats(player: Player, others: Player, rules: Rules, players: int, most_holes: int = _MOST_HOLES) -> bool:
     """Whether one seat with the player leads a table of the others. The deals are fixed, and so is the answer."""
+    tables = [[player if other == seat else others for other in range(players)] for seat in range(players)]
     leads = np.empty(0)
     turns = 0
     holes = _FIRST_HOLES
     while holes <= most_holes and turns < _MOST_TURNS:
         deals = range(len(leads), holes // players)
-        rotations = [_played(player, others, rules, players, seat, deals) for seat in range(players)]
+        rotations = [play_holes(seated, rules, _SEED, deals) for seated in tables]
         leads = np.append(leads, sum(_lead(outcomes, seat, players) for seat, outcomes in enumerate(rotations)))
         if abs(leads.mean()) >= _CLEAR * leads.std(ddof=1) / np.sqrt(len(leads)):
             return bool(leads.mean() > 0)
@@ -38,17 +39,7 @@ def clearly_beats(player: Player, others: Player, rules: Rules, players: int, mo
     return False
 
 
-def _played(player: Player, others: Player, rules: Rules, players: int, seat: int, deals: range) -> Any:
-    """The `Outcome` of each deal, with the player in this seat."""
-    batch = BatchState(rules, players, LANES, _SEED)
-    batch.seat([player if other == seat else others for other in range(players)])
-    batch.collect(len(deals))
-    batch.queue(deals)
-    batch.play()
-    return batch.outcomes
-
-
 def _lead(outcomes: Any, seat: int, players: int) -> Any:
     """The seat's margin in each deal, times its number of opponents."""
     strokes = outcomes["strokes"][:, :players]
-    return strokes.sum(axis=1) - players * strokes[:, seat]
+    return scaled_margin(strokes[:, seat], strokes.sum(axis=1), players)

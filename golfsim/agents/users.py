@@ -60,8 +60,8 @@ class _SimpleAgent(_BatchAgent):
         actions = np.empty(view.n, np.int64)
         for index, move in enumerate(moves):
             try:
-                _, actions[index], card = parse_move(move, view.phase, view.rules)
-                allowed = card == HIDDEN and legal[index, actions[index]]
+                _, actions[index], card = parse_move(move, view.phase, view.rules, legal[index])
+                allowed = card == HIDDEN
             except GolfError:
                 allowed = False
             if not allowed:

@@ -11,7 +11,7 @@ from golfsim.agents.seating import MAX_AGENTS, parse_agents, seating
 from golfsim.agents.spec import AgentLike, parse_agent
 from golfsim.arena import outputs
 from golfsim.arena.variation import parse_range, points
-from golfsim.errors import GolfError, checked_flag, option, quoted, unknown
+from golfsim.errors import GolfError, checked_choice, checked_flag, option, quoted
 from golfsim.files import StrPath, noting_inputs
 from golfsim.rules.limits import MIN_PLAYERS
 from golfsim.rules.model import DEFAULT_PRESET, RulesLike
@@ -271,8 +271,7 @@ def collect(
     specs = seating(agents, players)
     config = RunConfig.checked(rules, len(specs), seed, threads, overwrite=overwrite)
     count = check_count(holes)
-    if (form := str(observation).strip().lower()) not in _COLLECTED_FORMS:
-        raise unknown("observation", observation, _COLLECTED_FORMS)
+    form = checked_choice("observation", observation, _COLLECTED_FORMS)
     path = checked_file(out, config.overwrite, (".parquet", ".pq"))
     warn_before_play([config], specs)
 

@@ -3,7 +3,6 @@
 import re
 import textwrap
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -31,11 +30,6 @@ def _label(name: object) -> str:
     ).replace("\t", "")
 
 
-def _interval(share: float, holes: int) -> tuple[float, float]:
-    count = round(share * holes)
-    return replace(Estimate.of_ratio(holes, count, holes, count, count, holes), is_share=True).interval
-
-
 def plot_scores(summary: pd.DataFrame, distribution: pd.DataFrame, note: str) -> Figure:
     shares = distribution.pivot_table("share", "strokes", "seat", fill_value=0)
     shares = shares.reindex(range(shares.index.min() - 1, shares.index.max() + 2), fill_value=0)
@@ -45,7 +39,8 @@ def plot_scores(summary: pd.DataFrame, distribution: pd.DataFrame, note: str) ->
         axes = figure.subplots()
         for seat, (_, row) in enumerate(summary.iterrows()):
             share = shares.iloc[:, seat].to_numpy()
-            low, high = np.transpose([_interval(part, row["holes"]) for part in share])
+            holes = row["holes"]
+            low, high = np.transpose([Estimate.of_share(round(part * holes), holes).interval for part in share])
             label = f"Seat {seat}, {_label(row['agent'])}: {shown(row, 'strokes')}"
             axes.step(shares.index, 100 * share, where="mid", label=label)
             axes.fill_between(shares.index, 100 * low, 100 * high, step="mid", alpha=0.2)

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from golfsim.agents.spec import AgentLike, parse_agent
-from golfsim.benchmarking.suites import FILES, SUITES, checked_suite, fixtures_of
-from golfsim.errors import whole_number
+from golfsim.benchmarking.suites import FILES, SUITES, fixtures_of
+from golfsim.errors import checked_choice, whole_number
 from golfsim.files import StrPath, noting_inputs
 from golfsim.runs.cautions import warn_before_play
 from golfsim.runs.config import ClusterLike, Progress, RunConfig
@@ -43,7 +43,7 @@ def benchmark(
         progress: Called with the work done and the work in all.
     """
     spec = parse_agent(agent)
-    suite = checked_suite(suite)
+    suite = checked_choice("suite", suite, SUITES)
     fixtures = None if only is None else fixtures_of(suite, only)
     first = SUITES[suite][0]
     most_holes = max(fixture.holes for fixture in SUITES[suite])

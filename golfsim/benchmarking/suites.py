@@ -55,12 +55,6 @@ SUITES = {
 }
 
 
-def checked_suite(name: object) -> str:
-    if (tidy := str(name).strip().lower()) not in SUITES:
-        raise unknown("suite", name, SUITES)
-    return tidy
-
-
 def games_of(fixtures: Iterable[Fixture]) -> list[str]:
     return list(dict.fromkeys(fixture.game for fixture in fixtures))
 

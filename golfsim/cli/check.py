@@ -20,12 +20,12 @@ def check(
 ) -> None:
     """Check that an agent plays legally and repeatably."""
     from golfsim.agents.spec import parse_agent
-    from golfsim.rules.model import PRESETS
+    from golfsim.rules.model import DEFAULT_PRESET, PRESETS
     from golfsim.rules.wording import counted, listed, title
 
     spec = parse_agent(agent)
     counts = [2, 3, 8] if players is None else [players]
-    sources = [rules or PRESETS[0]] if rules or settings else PRESETS
+    sources = [rules or DEFAULT_PRESET] if rules or settings else PRESETS
     rule_sets = [options.load_rules(source, settings) for source in sources]
     with contextlib.redirect_stdout(sys.stderr):
         golfsim.check_agent(spec, rules=rule_sets, players=counts)

@@ -19,12 +19,12 @@ def rules(
 ) -> None:
     """List the presets, print one to edit, or explain a file."""
     from golfsim.rules.fields import tidy_word
-    from golfsim.rules.model import PRESETS, preset_rows
+    from golfsim.rules.model import DEFAULT_PRESET, PRESETS, preset_rows
     from golfsim.rules.wording import describe, title, to_toml
 
     if source and by_option and source != by_option:
         raise GolfError(f"Give one rule set, not both {quoted(source)} and --rules {quoted(by_option)}.")
-    source = source or by_option or (PRESETS[0] if settings or explain else None)
+    source = source or by_option or (DEFAULT_PRESET if settings or explain else None)
     if source is None and as_json:
         show_json({"presets": preset_rows()})
     elif source is None:

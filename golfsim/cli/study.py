@@ -7,6 +7,7 @@ import typer
 import golfsim
 from golfsim.cli import options
 from golfsim.cli.output import run_command, say
+from golfsim.errors import checked_choice
 
 if TYPE_CHECKING:
     from golfsim.studies.report import Report
@@ -46,9 +47,9 @@ def study(
 
 
 def _own_rules(name: str) -> str:
-    from golfsim.studies.request import STUDIES, check_study
+    from golfsim.studies.request import STUDIES
 
-    return STUDIES[check_study(name)]
+    return STUDIES[checked_choice("study", name, STUDIES)]
 
 
 def show_report(report: "Report", page: Path | None) -> None:

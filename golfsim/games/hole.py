@@ -13,7 +13,7 @@ from golfsim.engine.exchange import ANY_SEAT
 from golfsim.engine.history import EVERYONE
 from golfsim.engine.state import FACE_UP, LOOKED_AT, NONE
 from golfsim.engine.view import View
-from golfsim.errors import GolfError, checked_seed, quoted, whole_number
+from golfsim.errors import GolfError, checked_seed, whole_number
 from golfsim.games.transcript import information_state, move_lists
 from golfsim.rules.cards import HIDDEN, card_name, join_grid
 from golfsim.rules.deal import Deal
@@ -143,9 +143,7 @@ class Hole:
         for typed in moves:
             view = self.view()
             try:
-                _, action, card = parse_move(typed, view.phase, self.rules)
-                if not view.legal[0, action]:
-                    raise GolfError(f"{quoted(typed)} is not a legal move here.")
+                _, action, card = parse_move(typed, view.phase, self.rules, view.legal[0])
             except GolfError as error:
                 raise GolfError(f"{error}\n{view.describe()}") from None
             left = self._batch.truth().chosen[0]

@@ -260,8 +260,8 @@ class Session:
         if self.mover is None:
             raise GolfError("The hole is over, so nobody is to move.")
         view = self.view()
-        _, action, card = parse_move(move, view.phase, self.rules)
-        if card != HIDDEN or not view.legal[0, action]:
+        _, action, card = parse_move(move, view.phase, self.rules, view.legal[0])
+        if card != HIDDEN:
             raise GolfError(f"{quoted(move)} is not a legal move here.")
         return action
 

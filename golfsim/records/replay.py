@@ -249,9 +249,7 @@ class _Replay:
                 if len(hole.steps) == len(hole.record.moves):
                     raise GolfError("the moves stop before the hole is over.")
                 typed = hole.record.moves[len(hole.steps)]
-                move, action, card = parse_move(typed, view.phase, self._rules)
-                if not view.legal[index, action]:
-                    raise GolfError(f"{quoted(typed)} is not a legal move here.")
+                move, action, card = parse_move(typed, view.phase, self._rules, view.legal[index])
                 if move == "stock":
                     raise GolfError("'stock' must name the card drawn, as in 'stock 5'.")
             except GolfError as error:

@@ -18,6 +18,11 @@ def tidy_word(value: Any) -> Any:
     return re.sub(r"[\s_-]+", "-", value.strip().lower()) if isinstance(value, str) else value
 
 
+def tidy_key(key: object) -> str:
+    """A key as Python spells it: `Turn-Cap` is `turn_cap`."""
+    return str(tidy_word(str(key))).replace("-", "_")
+
+
 def _number(value: Any) -> Any:
     if isinstance(value, bool):
         raise GolfError(f"it takes a number, not {str(value).lower()}.")

@@ -13,7 +13,7 @@ from golfsim.errors import GolfError, check_format, quoted, unknown, warn
 from golfsim.files import StrPath
 from golfsim.frames import frame
 from golfsim.rules.cards import JOKER, rule_rank
-from golfsim.rules.fields import MatchKind, table, tidy_word
+from golfsim.rules.fields import MatchKind, table, tidy_key, tidy_word
 from golfsim.rules.keys import RuleKeys
 from golfsim.rules.limits import MAX_STROKES
 from golfsim.rules.syntax import parse_toml, read_toml
@@ -169,18 +169,18 @@ def from_keys(typed: Mapping[str, Any]) -> Rules:
 
 
 def _key_name(key: object, *others: str) -> str:
-    name = tidy_word(str(key)).replace("-", "_")
+    name = tidy_key(key)
     if name not in (known := [*Rules.model_fields, *others]):
         for word in name.split("_"):
             if variant := _UNSUPPORTED.get(word.removesuffix("s")):
                 raise GolfError(f"The rule key {quoted(key)} asks for {variant}, which golfsim does not support.")
         raise unknown("rule key", key, known)
-    return str(name)
+    return name
 
 
 def _rank_table(key: str, entries: Any) -> dict[str, Any]:
     for entry in entries if isinstance(entries, Mapping) else ():
-        if (name := tidy_word(str(entry)).replace("-", "_")) == "jokers" and key == "values":
+        if (name := tidy_key(entry)) == "jokers" and key == "values":
             raise GolfError("jokers is read as a value. For their number, move it above. For their value, write X.")
         if name in {*Rules.model_fields, "preset"} - {"jokers"}:
             raise GolfError(f"{entry} comes after the [{key}] heading, so it is read as part of it. Move it above.")

@@ -2,6 +2,7 @@
 
 import functools
 from enum import IntEnum
+from typing import Any
 
 from golfsim.errors import GolfError, quoted
 from golfsim.rules.cards import HIDDEN, plain_text, rank_index
@@ -56,20 +57,22 @@ def move_name(action: int, phase: int, rules: Rules) -> str:
     return f"{verb} {slot_name(action - Action.SLOT, rules.columns)}"
 
 
-def parse_move(text: str, phase: Phase, rules: Rules) -> tuple[str, int, int]:
+def parse_move(text: str, phase: Phase, rules: Rules, legal: Any) -> tuple[str, int, int]:
     """A typed move's standard spelling, its action, and the card that it names or `HIDDEN`.
 
-    Only `stock` may name a card. The move suits the phase, but may still be illegal.
+    `legal` has a flag for each action, and any other move is refused. Only `stock` may name a card.
     """
     if not isinstance(text, str):
         raise GolfError(f"A move is text such as 'swap b2', not {quoted(text)}.")
     words = plain_text(text).lower().split()
+    card = HIDDEN
     if len(words) == 2 and words[0] == "stock":
-        card = rank_index(words[1], rules.ranks)
-        return f"stock {rules.ranks[card]}", int(Action.STOCK), card
-    if (move := " ".join(words)) not in (actions := _actions(phase, rules)):
+        card = rank_index(words.pop(), rules.ranks)
+    move = " ".join(words)
+    action = _actions(phase, rules).get(move)
+    if action is None or not legal[action]:
         raise GolfError(f"{quoted(text)} is not a legal move here.")
-    return move, actions[move], HIDDEN
+    return (move if card == HIDDEN else f"{move} {rules.ranks[card]}"), action, card
 
 
 @functools.lru_cache(maxsize=64)

@@ -8,7 +8,7 @@ from golfsim.rules.wording import why_holes_cannot_end
 from golfsim.runs.config import RunConfig
 
 
-def warn_before_play(tables: Sequence[RunConfig], agents: Sequence[Spec] = (), threads: int | None = None) -> None:
+def warn_before_play(tables: Sequence[RunConfig], agents: Sequence[Spec], threads: int | None = None) -> None:
     """`tables` are all those of one run, and `threads` is as the user gave it."""
     if cause := next(filter(None, (why_holes_cannot_end(table.rules) for table in tables)), None):
         warn(cause)

@@ -13,18 +13,18 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import NDArray
 
-from golfsim.engine.batch import BatchState
 from golfsim.engine.features.margins import Floats
 from golfsim.engine.games import next_starters
 from golfsim.engine.jit import kernel
 from golfsim.engine.policy import Player
 from golfsim.engine.rows import Ints
 from golfsim.engine.rulebook import Rulebook
-from golfsim.engine.simd import LANES, Memory, Single, Struct, at, local, sized
+from golfsim.engine.simd import Memory, Single, Struct, at, local, sized
 from golfsim.engine.state import NONE, Scores
 from golfsim.engine.view import View, snapshot_of
 from golfsim.rules.limits import MAX_GAME_HOLES, MAX_PLAYERS
 from golfsim.rules.model import Rules
+from golfsim.search.holes import play_holes
 from golfsim.search.measured import SEED, Arrays, affordable_holes, measured
 
 _HOLES = 2000, 48_000  # the fewest and the most in the sample, over all the starters
@@ -176,7 +176,7 @@ class _Holes:
 
 @functools.lru_cache(maxsize=8)
 def _sample_of_holes(seated: tuple[Player, ...], rules: Rules) -> _Holes:
-    sample = measured(_play_holes, seated, rules)
+    sample = measured(_play_from_every_start, seated, rules)
     players = len(seated)
     strokes, starter, closer = (sample[name].astype(np.int64) for name in ("strokes", "starter", "closer"))
     following = next_starters(rules, strokes, starter, closer)
@@ -192,19 +192,16 @@ def _sample_of_holes(seated: tuple[Player, ...], rules: Rules) -> _Holes:
     return _Holes(mine, theirs, starters, followers, players, len(strokes))
 
 
-def _play_holes(seated: Sequence[Player], rules: Rules) -> Arrays:
+def _play_from_every_start(seated: Sequence[Player], rules: Rules) -> Arrays:
     players = len(seated)
     each = affordable_holes(seated, rules, *_HOLES) // players
     strokes = []
     closers = []
     for starter in range(players):
-        batch = BatchState(rules, players, LANES, SEED + 1)
-        batch.seat([seated[(starter + place) % players] for place in range(players)])
-        batch.collect(each)
-        batch.queue(range(starter * each, (starter + 1) * each))
-        batch.play()
-        closer = batch.outcomes["closer"]
-        strokes.append(np.roll(batch.outcomes["strokes"][:, :players], starter, axis=1))
+        from_starter = [*seated[starter:], *seated[:starter]]
+        outcomes = play_holes(from_starter, rules, SEED + 1, range(starter * each, (starter + 1) * each))
+        closer = outcomes["closer"]
+        strokes.append(np.roll(outcomes["strokes"][:, :players], starter, axis=1))
         closers.append(np.where(closer == NONE, NONE, (closer + starter) % players))
     return {"strokes": np.vstack(strokes), "closer": np.hstack(closers), "starter": np.arange(players).repeat(each)}
 

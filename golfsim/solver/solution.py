@@ -23,7 +23,6 @@ from golfsim.solver.induction import TOLERANCE, Progress, value_last_turns, valu
 from golfsim.solver.opening import count_opened, value_openings
 from golfsim.solver.policy import decide
 from golfsim.solver.scope import check_solvable, is_compact
-from golfsim.solver.scope import solves_readily as solves_readily
 from golfsim.solver.size import PLAYERS, Size
 from golfsim.solver.tables import AT_THE_CAP, Singles, Storage, Tables
 

@@ -46,6 +46,11 @@ class Estimate:
         return cls(x / d, math.sqrt(scatter * n / ((n - 1) * d**4)) if n > 1 else math.nan, n)
 
     @classmethod
+    def of_share(cls, count: int, n: int) -> "Estimate":
+        """The share of `n` samples in which something happened."""
+        return replace(cls.of_ratio(n, count, n, count, count, n), is_share=True)
+
+    @classmethod
     def average(cls, parts: Sequence["Estimate"]) -> "Estimate":
         """The mean of independent estimates, each with the same weight."""
         se = math.sqrt(sum(part.se**2 for part in parts)) / len(parts)

@@ -40,7 +40,7 @@ class Tally:
         """Sums the rows of each rotation. `owners` gives the agent in each seat of the first."""
         agents = max(owners) + 1
         players = len(owners)
-        sums = Memory(Moments, max(owners) + 1)
+        sums = Memory(Moments, agents)
         edges = np.array(bounds or [np.arange(len(rows) + 1) for rows in outcomes], np.int64)
         seated = [[owners[(seat - rotation) % players] for seat in range(players)] for rotation in range(len(outcomes))]
         sum_samples(np.array([_address(rows) for rows in outcomes]), edges, np.array(seated), agents, sums.address)
@@ -49,7 +49,7 @@ class Tally:
         stock_endings = sum(int(((rows["closer"] == NONE) & (rows["capped"] == 0)).sum()) for rows in outcomes)
         return cls(players, edges.shape[1] - 1, whole(moments), whole(products), stock_endings)
 
-    def knowing(self, rules: Rules, mirrored: bool = False) -> "Tally":
+    def knowing(self, rules: Rules, mirrored: bool) -> "Tally":
         """With the figures that the rules fix marked as exact. `mirrored` is one agent, rotated among its copies."""
         fixed = {Measure.MARGIN, Measure.WIN} if mirrored else set()
         if not rules.penalises:

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 from golfsim.agents.catalogue import BUILT_IN
 from golfsim.agents.seating import seating
 from golfsim.agents.spec import AgentLike
-from golfsim.errors import GolfError, option
+from golfsim.errors import GolfError, checked_choice, option
 from golfsim.files import StrPath, noting_inputs
 from golfsim.rules.model import DEFAULT_PRESET, RulesLike
 from golfsim.rules.moves import Phase
 from golfsim.runs.cautions import warn_before_play
 from golfsim.runs.config import ClusterLike, Progress, RunConfig, check_count, checked_file
-from golfsim.studies.request import STUDIES, Request, check_study, checked_moves, checked_phases, checked_request
+from golfsim.studies.request import STUDIES, Request, checked_moves, checked_phases, checked_request
 
 if TYPE_CHECKING:
     from golfsim.studies.report import Report
@@ -55,7 +55,7 @@ def study(
         overwrite: Whether earlier results may be replaced.
         progress: Called with the work done and the work in all.
     """
-    name = check_study(name)
+    name = checked_choice("study", name, STUDIES)
     config = RunConfig.checked(
         STUDIES[name] if rules is None else rules, players, seed, threads, cluster, out, overwrite
     )

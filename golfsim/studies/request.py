@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from golfsim.agents.spec import AgentLike, Spec, parse_agent
-from golfsim.errors import GolfError, option, quoted, unknown, whole_number
+from golfsim.errors import GolfError, checked_choice, option, quoted, unknown, whole_number
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Action, Phase, moves_by_phase
 from golfsim.rules.wording import listed, title, why_holes_cannot_end
@@ -34,12 +34,6 @@ class Request:
     against: Spec | None = None  # the opponents, if they do not play as the agent does
 
 
-def check_study(name: str) -> str:
-    if (tidy := str(name).strip().lower()) not in STUDIES:
-        raise unknown("study", name, STUDIES)
-    return tidy
-
-
 def why_no_choice_of_closing(rules: Rules) -> str | None:
     if rules.knock == "never" and rules.placed == "down" and rules.flip_on_discard in ("never", "forced"):
         return 'With knock = "never", placed = "down" and no optional flip, a player never chooses when to close.'
@@ -47,7 +41,7 @@ def why_no_choice_of_closing(rules: Rules) -> str | None:
 
 
 def checked_request(
-    name: str, config: RunConfig, agent: AgentLike, holes: int | None, chosen_rules: bool, against: AgentLike = None
+    name: str, config: RunConfig, agent: AgentLike, holes: int | None, chosen_rules: bool, against: AgentLike
 ) -> Request:
     if name == "knock" and (why := why_no_choice_of_closing(config.rules)):
         raise GolfError(f"This study does not apply. {why} Change one of those rules, or run another study.")
@@ -81,10 +75,9 @@ def _chooser(move: Any) -> Chooser:
 
 
 def _action_named(word: object) -> Action:
-    name = (word.name if isinstance(word, Action) else str(word)).strip().lower()
-    if name not in _MOVES:
-        raise unknown("move", word, _MOVES)
-    return _MOVES[name]
+    if isinstance(word, Action) and word != Action.SLOT:
+        return word
+    return _MOVES[checked_choice("move", word, _MOVES)]
 
 
 def checked_phases(phase: object, moves: Mapping[str, Chooser], rules: Rules) -> list[Phase]:

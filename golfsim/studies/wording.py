@@ -10,9 +10,10 @@ from typing import Any
 
 import jinja2
 
+from golfsim.agents.card.vocabulary import ranks_up_to
 from golfsim.agents.card.wording import verb
 from golfsim.rules import wording as rules_wording
-from golfsim.rules.cards import JOKER
+from golfsim.rules.cards import spoken
 from golfsim.rules.model import Rules
 from golfsim.stats.estimates import shown
 
@@ -20,14 +21,9 @@ _CLOSE_SHARE = 0.025  # a share that is known this closely needs no interval in 
 _CLOSE_AMOUNT = 0.2  # of the amount itself, likewise
 
 
-def card_name(rank: str) -> str:
-    return "joker" if rank == JOKER else str(rank)
-
-
 def cards_up_to(score: float, rules: Rules) -> str:
     """Such as "2, K or A", from the lowest score up."""
-    ranks = sorted((rank for rank in rules.ranks if rules.values[rank] <= score), key=rules.values.__getitem__)
-    return rules_wording.listed([card_name(rank) for rank in ranks], "or")
+    return rules_wording.listed([spoken(rank) for rank in ranks_up_to(score, rules)], "or")
 
 
 def _rate(row: Mapping[str, Any], name: str) -> str:
@@ -96,7 +92,7 @@ TEMPLATES.filters |= {
     "rate": _rate,
     "amount": _amount,
     "runs_of_turns": _runs_of_turns,
-    "card": card_name,
+    "card": spoken,
     "cards_up_to": cards_up_to,
     "change": _change,
     "listed": lambda words, *conjunction: rules_wording.listed(list(words), *conjunction),

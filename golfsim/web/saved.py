@@ -25,7 +25,7 @@ from golfsim.interactive.narration import YOU, numbered
 from golfsim.interactive.session import Session
 from golfsim.rules.limits import MAX_PLAYERS
 from golfsim.rules.model import Rules, from_keys
-from golfsim.solver.solution import solves_readily
+from golfsim.solver.scope import solves_readily
 from golfsim.web.house_rules import check_table
 from golfsim.web.inputs import Strict, check_not_newer, opening
 from golfsim.web.limits import GAMES_IN_MEMORY, LONGEST_NAME, LONGEST_RULES_NAME, MOST_STEPS

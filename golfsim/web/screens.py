@@ -13,9 +13,10 @@ from golfsim.interactive.narration import tell_moves, tell_scoring, with_article
 from golfsim.interactive.session import Session
 from golfsim.rules.cards import card_name, join_grid, spoken
 from golfsim.rules.wording import describe, listed
-from golfsim.runs.config import RunConfig, checked_threads
+from golfsim.runs.config import RunConfig
 from golfsim.web.drawing import drawn, spot, spot_at, spot_of
 from golfsim.web.house_rules import RuleChoice, game_name
+from golfsim.web.limits import spare_threads
 from golfsim.web.offers import offer_in
 from golfsim.web.saved import SavedGame
 
@@ -113,8 +114,7 @@ def _score_parts(session: Session) -> list[dict[str, Any]]:
 
 
 def search_config(view: View) -> RunConfig:
-    threads = max(checked_threads(None) - 1, 1)  # one core is left to answer taps
-    return RunConfig(view.rules, view.players, SEARCH_SEED, threads)
+    return RunConfig(view.rules, view.players, SEARCH_SEED, spare_threads())
 
 
 def shown_hint(hint: Hint, seat: int) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from golfsim.errors import GolfError
 from golfsim.rules.limits import MAX_PLAYERS, MIN_PLAYERS
 from golfsim.rules.model import DEFAULT_PRESET, PRESETS, preset
 from golfsim.rules.wording import as_settings, describe
-from golfsim.solver.solution import solves_readily
+from golfsim.solver.scope import solves_readily
 from golfsim.web.house_rules import GAME_NAMES, RuleChoice, Settings
 from golfsim.web.inputs import Strict
 from golfsim.web.limits import LONGEST_NAME, LONGEST_RULES_NAME

@@ -12,12 +12,11 @@ from golfsim.agents.card.numbers import Card
 from golfsim.errors import GolfError
 from golfsim.rules.keys import BETWEEN_HOLES
 from golfsim.rules.model import Rules
-from golfsim.runs.config import checked_threads
 from golfsim.studies import api
 from golfsim.studies.card_page import page_of
 from golfsim.studies.request import CARD_FILE
 from golfsim.web.house_rules import game_name
-from golfsim.web.limits import MOST_CARDS
+from golfsim.web.limits import MOST_CARDS, spare_threads
 
 _SEED = 1
 
@@ -78,10 +77,15 @@ class Cards:
                 raise _StoppedError
             self._done = max(self._done, done / total)
 
-        threads = max(checked_threads(None) - 1, 1)  # one core is left to answer taps
         try:
             api.card(
-                rules=rules, players=players, holes=self._holes, seed=_SEED, threads=threads, out=folder, progress=note
+                rules=rules,
+                players=players,
+                holes=self._holes,
+                seed=_SEED,
+                threads=spare_threads(),
+                out=folder,
+                progress=note,
             )
         except _StoppedError:
             pass

@@ -15,7 +15,7 @@ from golfsim.agents.card.formula import UNKNOWN_COUNTS, Formula, formula_keys
 from golfsim.agents.card.numbers import Card, Cost, Wins, misfits
 from golfsim.errors import GolfError, check_format, option, quoted, unknown, whole_number
 from golfsim.files import StrPath
-from golfsim.rules.fields import table, tidy_word
+from golfsim.rules.fields import table, tidy_key
 from golfsim.rules.limits import MAX_PLAYERS, MIN_PLAYERS
 from golfsim.rules.model import PRESETS, Rules, from_keys, preset
 from golfsim.rules.syntax import read_toml
@@ -76,12 +76,8 @@ def read_card(path: StrPath) -> Card:
     return read_toml(path, "card", _from_keys)
 
 
-def _tidy(key: object) -> str:
-    return str(tidy_word(str(key))).replace("-", "_")
-
-
 def _from_keys(typed: Mapping[str, Any]) -> Card:
-    keys = table(typed, _tidy)
+    keys = table(typed, tidy_key)
     stated_format = keys.pop("format", CARD_FORMAT if "cover_up_to" in keys else 1)
     check_format(stated_format, CARD_FORMAT)
     form = Formula if float(stated_format) == 1 else Chart
@@ -91,10 +87,10 @@ def _from_keys(typed: Mapping[str, Any]) -> Card:
         raise GolfError('It does not say which rules it is for. Add a line such as: rules = "six-card"')
     rules = from_keys({"preset": stated} if isinstance(stated, str) else stated)
     players = whole_number("players", _validated(int, keys.pop("players", 2), "players"), MIN_PLAYERS, MAX_PLAYERS)
-    cost = _validated(Cost, table(keys.pop("cost"), _tidy), "cost") if "cost" in keys else None
+    cost = _validated(Cost, table(keys.pop("cost"), tidy_key), "cost") if "cost" in keys else None
     won = _validated(list[Any], keys.pop("wins", []), "wins")
-    wins = tuple(_validated(Wins, table(each, _tidy), "wins") for each in won)
-    short = _short(table(keys.pop("short"), _tidy), rules) if "short" in keys else None
+    wins = tuple(_validated(Wins, table(each, tidy_key), "wins") for each in won)
+    short = _short(table(keys.pop("short"), tidy_key), rules) if "short" in keys else None
     if form is Formula:
         return Card(rules, players, _numbers(Formula, keys, formula_keys(rules), _NEEDED, rules), short, cost, wins)
     chart = _numbers(Chart, keys, chart_keys(rules), _NEEDED, rules)
@@ -113,7 +109,7 @@ def _check_keys(keys: Mapping[str, Any], form: type[Form]) -> None:
             raise unknown("key of a card", key, [*form.model_fields, *_OTHER_KEYS])
         belonging = Short.model_fields if key == "short" else ()
         for entry in value if isinstance(value, Mapping) else ():
-            if _tidy(entry) in form.model_fields and _tidy(entry) not in belonging:
+            if tidy_key(entry) in form.model_fields and tidy_key(entry) not in belonging:
                 raise GolfError(f"{entry} comes after the [{key}] heading, so it is read as part of it. Move it above.")
 
 

@@ -20,7 +20,7 @@ def card_scores(rules: Rules) -> list[int]:
     return sorted({rules.values[rank] for rank in rules.ranks})
 
 
-def ranks_up_to(most: int, rules: Rules) -> list[str]:
+def ranks_up_to(most: float, rules: Rules) -> list[str]:
     """Lowest score first."""
     return sorted((rank for rank in rules.ranks if rules.values[rank] <= most), key=rules.values.__getitem__)
 

@@ -9,7 +9,7 @@ import psutil
 from golfsim.errors import GolfError
 from golfsim.machine import check_memory
 from golfsim.rules.model import Rules
-from golfsim.rules.wording import as_options
+from golfsim.rules.wording import as_options, counted
 from golfsim.shell import command_line
 from golfsim.solver.labels import label_of, place_of
 from golfsim.solver.size import Size
@@ -64,7 +64,7 @@ class Needs:
         """Whether the last stage has been finished. Its files, and all the others, are still to be checked."""
         return (self.folder / f"{self.rules.slots}-{self.rules.slots}.blind").is_file()
 
-    def notice(self, share_left: float = 1) -> str:
+    def notice(self, share_left: float) -> str:
         return (
             f"Solving this game takes {self._sentence(share_left)}. The tables go in {self.folder}, and stay until you "
             "delete them. If it is stopped, the same command carries on."
@@ -103,7 +103,7 @@ class Needs:
         minutes = max(round(seconds / 60), 1)
         return (
             f"about {_gigabytes(self.memory_bytes)} of memory, {_gigabytes(self.disk_bytes)} of disk, and "
-            f"{minutes:,} minute{'s' * (minutes > 1)} on {self.busy_threads} thread{'s' * (self.busy_threads > 1)}"
+            f"{counted(minutes, 'minute')} on {counted(self.busy_threads, 'thread')}"
         )
 
 

@@ -9,8 +9,7 @@ from golfsim.agents.card.agent import CardPlayer
 from golfsim.agents.card.chart import Chart, Short
 from golfsim.agents.card.form import MOST_IN_ALL, can_close
 from golfsim.agents.card.numbers import Card
-from golfsim.engine.batch import BatchState
-from golfsim.engine.simd import LANES
+from golfsim.search.holes import play_holes
 from golfsim.studies.card.space import Space
 
 _HOLES = 4096
@@ -49,9 +48,5 @@ def _first_to_finish(space: Space, numbers: Lined, bolder: Iterable[Lined]) -> L
 
 
 def _capped(space: Space, numbers: Chart | Short) -> int:
-    batch = BatchState(space.rules, space.players, LANES, _SEED)
-    batch.seat([CardPlayer(Card(space.rules, space.players, numbers))] * space.players)
-    batch.collect(_HOLES)
-    batch.queue(range(_HOLES))
-    batch.play()
-    return int(batch.outcomes["capped"].sum())
+    seated = [CardPlayer(Card(space.rules, space.players, numbers))] * space.players
+    return int(play_holes(seated, space.rules, _SEED, range(_HOLES))["capped"].sum())

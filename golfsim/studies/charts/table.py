@@ -3,10 +3,10 @@ import math
 from matplotlib.figure import Figure
 
 from golfsim.figures import MUTED
+from golfsim.rules.cards import spoken
 from golfsim.rules.model import Rules
 from golfsim.studies.charts.marks import Figures, band, dots, upright, where, zero_line
 from golfsim.studies.findings import Row, Tables
-from golfsim.studies.wording import card_name
 
 _PANELS = {
     "first_seat": "Moving first\n(strokes)",
@@ -53,7 +53,7 @@ def _luck(rows: list[Row], players: int, note: str) -> Figure:
 
 def _ranks(rows: list[Row], rules: Rules, note: str) -> Figure:
     def name(row: Row) -> str:
-        card = card_name(row["rank"])
+        card = spoken(row["rank"])
         return card if row["jokers"] == rules.jokers else f"{card}, if added"
 
     dealt = where(rows, jokers=rules.jokers)
