@@ -14,11 +14,11 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def check_memory(needed: int, job: str, advice: str) -> None:
-    """Refuses at once. `job` starts a sentence, as in "4,096 games", and `advice` is the sentence after it."""
+def check_memory(needed: int, job: str, remedy: str = "") -> None:
+    """Refuses at once. `job` starts a sentence, as in "4,096 games"."""
     if needed > _ALWAYS_FITS and (needed > psutil.virtual_memory().total or not _can_reserve(needed)):
         raise GolfError(
-            f"{job} would need about {needed / 1e9:,.1f} GB of memory, which is more than there is. {advice}"
+            f"{job} would need about {needed / 1e9:,.1f} GB of memory, which is more than there is.", remedy
         )
 
 

@@ -45,7 +45,7 @@ def check_agent(
                         "results. Take any randomness from view.noise, and keep memory by view.hole_id."
                     )
             except GolfError as error:
-                raise GolfError(f"Under {title(loaded)}, with {count} players: {error}") from error.__cause__
+                raise error.within(f"Under {title(loaded)}, with {count} players: ") from error.__cause__
 
 
 def _moves(spec: Spec, rules: Rules, players: int, holes: int, salt: int) -> list[int]:

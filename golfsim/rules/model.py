@@ -187,7 +187,7 @@ def _rank_table(key: str, entries: Any) -> dict[str, Any]:
     try:
         return table(entries, rule_rank)
     except GolfError as error:
-        raise GolfError(f"{key}: {error}") from None
+        raise error.within(f"{key}: ") from None
 
 
 def _override(base: Rules, overrides: Mapping[str, Any]) -> Rules:

@@ -42,7 +42,7 @@ def read_toml(path: StrPath, kind: str, build: Callable[[dict[str, Any]], T]) ->
             raise GolfError(f"A {kind} file has at most {_LONGEST_FILE:,} characters.")
         return build(parse_toml(text))
     except GolfError as error:
-        raise GolfError(f"{path}: {error}") from None
+        raise error.within(f"{path}: ") from None
 
 
 def _quote_words(line: str) -> str:

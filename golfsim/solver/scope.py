@@ -51,7 +51,7 @@ def check_solvable(rules: Rules, players: int, threads: int = 1, *, is_asked: bo
     try:
         _check_room(size, needs)
     except GolfError as error:
-        raise GolfError(f"{str(error).strip()} {_suggestion(rules)}") from None
+        raise GolfError(f"{error} {_suggestion(rules)}") from None
     if needs:
         needs.check_asked(is_asked)
 

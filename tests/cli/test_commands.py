@@ -87,6 +87,13 @@ def test_evaluation(run):
     assert "keeps the contract" in run("check", "greedy", "--rules", "skyjo")
 
 
+def test_check_names_an_option_as_the_terminal_spells_it(run):
+    card = Path(__file__).parents[2] / "results" / "card" / "six-card" / "card.toml"
+    refusal = run("check", str(card), "--rules", "skyjo", "--players", "2", status=2)
+    assert "Under skyjo, with 2 players: " in refusal
+    assert "Give its rules with --rules," in refusal
+
+
 def test_advice_and_review(run):
     position = ["--me", "5 ? ? / K ? ?", "--opponent", "9 3 ? / ? ? ?", "--top", "5", "--seconds", "0.05"]
     advice = run("advise", *position, "--json")

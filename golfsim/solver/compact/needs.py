@@ -78,7 +78,7 @@ class Needs:
 
     def check_room(self) -> None:
         job = f"Solving {Size(self.rules).positions:,} positions"
-        check_memory(self.memory_bytes, job, "")
+        check_memory(self.memory_bytes, job)
         if (free := psutil.virtual_memory().available) < self.memory_bytes:
             wanted = _gigabytes(self.memory_bytes)
             raise GolfError(f"{job} would need about {wanted} of memory, and only {_gigabytes(free)} is free.")
