@@ -18,7 +18,7 @@ from .errors import Interrupted as Interrupted
 from .games.games import Games as Games
 from .games.hole import Hole as Hole
 from .interactive.play import play as play
-from .learning.training import exploit as exploit
+from .learning.exploiting import exploit as exploit
 from .learning.training import train as train
 from .records.replay import load_records as load_records
 from .rules.deal import Deal as Deal

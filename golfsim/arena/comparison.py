@@ -55,6 +55,10 @@ class Comparison:
         return self.config.seed
 
     @property
+    def capped(self) -> int:
+        return self._score.holes.capped
+
+    @property
     def margin(self) -> float:
         """Strokes a hole by which it beat the other."""
         return self.estimate(Measure.MARGIN).mean

@@ -32,6 +32,7 @@ from golfsim.runs.runner import Runner, request_for, runner_for
 from golfsim.runs.spool import Spool
 from golfsim.safekeeping import claimed
 from golfsim.stats.census import sums_of, tallies_of_games, tally_of
+from golfsim.stats.estimates import Estimate
 from golfsim.stats.moments import Measure
 from golfsim.stats.sums import Chunk
 
@@ -62,6 +63,10 @@ class Simulation:
     seconds: float
     interrupted: bool
 
+    def estimate(self, measure: Measure, seat: int = 0) -> Estimate:
+        """Hole by hole, even over whole games."""
+        return self._score.holes.estimate(seat, measure)
+
     @property
     def holes(self) -> int:
         return self._score.holes.holes
@@ -77,7 +82,7 @@ class Simulation:
     @property
     def turns(self) -> float:
         """The mean for a hole, all players' together."""
-        return self._score.holes.estimate(0, Measure.TABLE_TURNS).mean
+        return self.estimate(Measure.TABLE_TURNS).mean
 
     @property
     def capped(self) -> int:
@@ -86,7 +91,7 @@ class Simulation:
     @cached_property
     def summary(self) -> "pd.DataFrame":
         """A row for each seat."""
-        return frame(self._seats())
+        return frame(self._rows())
 
     @cached_property
     def distribution(self) -> "pd.DataFrame":
@@ -112,21 +117,27 @@ class Simulation:
             **self.config.to_dict(),
             "agents": self.agents,
             **self._score.counts(),
-            **self._score.holes.estimate(0, Measure.TABLE_TURNS).columns("turns"),
-            "seats": self._seats(),
+            **self.estimate(Measure.TABLE_TURNS).columns("turns"),
+            "seats": self._rows(),
             "interrupted": self.interrupted,
             "seconds": self.seconds,
             "holes_per_second": self.holes / self.seconds,
         }
 
-    def _seats(self) -> list[dict[str, Any]]:
-        rows: list[dict[str, Any]] = [{"seat": seat, "agent": agent} for seat, agent in enumerate(self.agents)]
-        for seat, row in enumerate(rows):
-            row["holes"] = self.holes
-            for sums, measures in ((self._score.holes, _SEAT_MEASURES), (self._score.games, _GAME_MEASURES)):
-                for name, measure in measures.items() if sums else ():
-                    row |= sums.estimate(seat, measure).columns(name)  # type: ignore[union-attr]
-        return rows
+    def _figures(self, seat: int) -> dict[str, float]:
+        figures: dict[str, float] = {}
+        for name, measure in _SEAT_MEASURES.items():
+            figures |= self.estimate(measure, seat).columns(name)
+        if self._score.games:
+            for name, measure in _GAME_MEASURES.items():
+                figures |= self._score.games.estimate(seat, measure).columns(name)
+        return figures
+
+    def _rows(self) -> list[dict[str, Any]]:
+        return [
+            {"seat": seat, "agent": agent, "holes": self.holes} | self._figures(seat)
+            for seat, agent in enumerate(self.agents)
+        ]
 
     def __repr__(self) -> str:
         return f"<Simulation of {self.holes:,} holes: {self.config}>"

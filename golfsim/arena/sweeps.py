@@ -116,5 +116,4 @@ def _first_seat(runner: Runner, match: Match, deals: int, progress: Progress | N
     played = run_simulation(runner, match, deals, progress)
     if played.interrupted:
         raise KeyboardInterrupt
-    seat = played.to_dict()["seats"][0]
-    return {f"first_seat{end}": seat[f"margin{end}"] for end in ("", "_se", "_low", "_high")}
+    return played.estimate(Measure.MARGIN).columns("first_seat")

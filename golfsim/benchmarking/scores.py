@@ -62,7 +62,7 @@ class _Played:
             **vars(self.fixture),
             "rules": rules if isinstance(rules, str) else title(rules),
             "holes": match.holes,
-            "capped": match.to_dict()["capped"],
+            "capped": match.capped,
             **match.estimate(Measure.MARGIN).columns("margin"),
             **match.estimate(Measure.WIN).columns("win"),
             **({"games": match.games} if match.games else {}),

@@ -12,7 +12,8 @@ from golfsim.errors import GolfError, quoted
 from golfsim.stats.estimates import shown
 
 if TYPE_CHECKING:
-    from golfsim.learning.training import Exploit, Training
+    from golfsim.learning.exploiting import Exploit
+    from golfsim.learning.training import Training
 
 MinutesOption = Annotated[float | None, typer.Option(metavar="M", help="How long to train.  [default: 5]")]
 StartOption = Annotated[
@@ -140,6 +141,6 @@ def _show_exploit(found: "Exploit") -> None:
 def _show_work(training: "Training") -> None:
     result = training.to_dict()
     say(f"Trained on {result['holes']:,} holes in {result['seconds']:,.0f} seconds.")
-    say(str(training._recipe.config))
+    say(str(training.config))
     if training.path:
         say(f"Wrote {training.path}, with its learning curve beside it. Give that path wherever an agent is asked for.")

@@ -19,6 +19,7 @@ from golfsim.learning.recipe import Recipe
 from golfsim.learning.selfplay import SelfPlay
 from golfsim.runs.chunks import uninterrupted
 from golfsim.runs.config import MAX_COUNT, Progress
+from golfsim.stats.moments import Measure
 
 _HOLES_TO_SETTLE = 30_000  # over which λ falls
 _MEASURED_CARDS = 48_000  # in the learner's grids, for each point of the curve
@@ -113,12 +114,6 @@ def _measure(run: Run, done: float, error: float) -> Point:
         seed=config.seed,
         threads=config.threads,
         holes=holes,
-    ).to_dict()
-    figures = {name: result[name] for name in ("margin", "margin_se", "margin_low", "margin_high")}
-    return {
-        "done": done,
-        "seconds": run.seconds,
-        "holes": run.holes,
-        "error": error,
-        "sample": result["holes"],
-    } | figures
+    )
+    work = {"done": done, "seconds": run.seconds, "holes": run.holes, "error": error, "sample": result.holes}
+    return work | result.estimate(Measure.MARGIN).columns("margin")

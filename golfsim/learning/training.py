@@ -1,6 +1,5 @@
-"""`train` and `exploit`: a training from its request to its files."""
+"""`train`: a training from its request to its files."""
 
-import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
@@ -8,17 +7,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from golfsim.agents.learned.weights import Weights, load_weights, shipped_weights
-from golfsim.agents.spec import AgentLike, Spec, parse_agent
-from golfsim.errors import MAX_SEED, GolfError, Interrupted, option, quoted
+from golfsim.agents.learned.weights import Weights, load_weights
+from golfsim.errors import GolfError, option, quoted
 from golfsim.files import StrPath, is_input, noting_inputs, remove_leftovers
 from golfsim.frames import frame
 from golfsim.learning.recipe import Outputs, Recipe
 from golfsim.rules.model import DEFAULT_PRESET, RulesLike
-from golfsim.runs.config import Progress, RunConfig, check_count
+from golfsim.runs.config import Progress, RunConfig
 from golfsim.runs.folder import save_file
 from golfsim.safekeeping import CARRY_ON, OVERWRITE, check_writable, claimed
-from golfsim.stats.estimates import Estimate, shown
+from golfsim.stats.estimates import shown
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,11 +27,6 @@ if TYPE_CHECKING:
 Watch = Callable[[dict[str, float]], None]
 """Called with each row of the learning curve as it is measured."""
 
-_EXPLOIT_HOLES = 200_000
-_SEARCH_SHARE = 0.5  # of the training's time, on top of it
-_FEWEST_MINUTES_TO_SEARCH = 1
-_MORE_HOLES_WITH_SEARCH = 3  # times as many, or the network's margin would be less sure than what search adds
-
 
 @dataclass(frozen=True, repr=False)
 class Training:
@@ -43,6 +36,10 @@ class Training:
     _weights: Weights
     _points: list[dict[str, float]]
     path: Path | None
+
+    @property
+    def config(self) -> RunConfig:
+        return self._recipe.config
 
     @property
     def agent(self) -> "Agent":
@@ -66,52 +63,18 @@ class Training:
     def figure(self) -> "Figure":
         from golfsim.learning.plots import plot_curve
 
-        return plot_curve(self.curve, self._yardstick, str(self._recipe.config))
+        return plot_curve(self.curve, self._yardstick, str(self.config))
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
         last = {key: value for key, value in self._points[-1].items() if key != "done"}
         about = {"trained_players": list(self._recipe.players), "against": self._yardstick}
         files = {"out": self.path and str(self.path), "recipe": self._weights.recipe, "curve": self._points}
-        return self._recipe.config.to_dict() | about | last | files
+        return self.config.to_dict() | about | last | files
 
     def __repr__(self) -> str:
         margin = shown(self._points[-1], "margin", signed=True)
-        return f"<Training: {margin} over {self._yardstick}; {self._recipe.config}>"
-
-
-@dataclass(frozen=True, repr=False)
-class Exploit:
-    """The result of `exploit`. The margin is the best response's, with any search, and is a lower bound."""
-
-    training: Training
-    _measured: dict[str, Any]
-
-    @property
-    def margin(self) -> float:
-        return float(self._measured["margin"])
-
-    @property
-    def margin_se(self) -> float:
-        return float(self._measured["margin_se"])
-
-    @property
-    def verdict(self) -> str:
-        result = self._measured
-        name = result["agents"][1]
-        margin = shown(result, "margin", signed=True)
-        if result["margin_low"] > 0:
-            return f"{name} can be beaten by at least {margin} strokes a hole."
-        return f"No way to beat {name} was found: the best response's margin is {margin} strokes a hole."
-
-    def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
-        measured = {key: value for key, value in self._measured.items() if key not in ("summary", "interrupted")}
-        about = {"agent": measured["agents"][1], "verdict": self.verdict, "training": self.training.to_dict()}
-        return measured | about
-
-    def __repr__(self) -> str:
-        return f"<Exploit: {self.verdict}>"
+        return f"<Training: {margin} over {self._yardstick}; {self.config}>"
 
 
 @noting_inputs()
@@ -151,93 +114,6 @@ def train(
     recipe = Recipe.checked(rules, players, minutes, holes, layers, start, seed, threads)
     with trained(recipe, seed is None, out, overwrite, device, progress, watch) as training:
         return training
-
-
-@noting_inputs()
-def exploit(
-    agent: AgentLike,
-    *,
-    rules: RulesLike = DEFAULT_PRESET,
-    players: int = 2,
-    minutes: float | None = None,
-    holes: int | None = None,
-    out: StrPath | None = None,
-    start: StrPath | None = None,
-    device: str = "cpu",
-    seed: int | None = None,
-    threads: int | None = None,
-    overwrite: bool = False,
-    progress: Progress | None = None,
-    watch: Watch | None = None,
-) -> Exploit:
-    """Trains a best response to a fixed agent, and measures its margin on fresh deals.
-
-    Against a compiled agent that has private cards or values its moves, the response then searches on
-    top of its own values, for half as long again.
-
-    Args:
-        agent: The agent to beat, which takes every other seat.
-        rules: A preset's name, a rule file, or `Rules`.
-        players: From 2 to 8.
-        minutes: How long to train: 5 by default.
-        holes: How many to measure the margin on.
-        out: A weights file. With it, the same call carries on after an interruption.
-        start: Weights to start from. By default, the agent's own, or else `learned`'s if they suit.
-        device: Where PyTorch learns, such as "cuda". The holes are played on the CPU.
-        seed: Of the deals and the network. Without it, one is drawn and reported.
-        threads: For playing the holes. By default, all the cores.
-        overwrite: Whether earlier results may be replaced.
-        progress: Called with the work done and the work in all.
-        watch: Called with each row of the learning curve as it is measured.
-    """
-    spec = parse_agent(agent)
-    holes = check_count(holes)
-    recipe = Recipe.checked(
-        rules, players, minutes, None, None, start or _own_start(spec, rules, players), seed, threads
-    )
-    with trained(replace(recipe, opponent=spec), seed is None, out, overwrite, device, progress, watch) as training:
-        return Exploit(training, _measured(training, spec, holes, progress))
-
-
-def _measured(training: Training, opponent: Spec, holes: int | None, progress: Progress | None) -> dict[str, Any]:
-    """The curve was measured on the deals of the seed itself, so this takes those of the next."""
-    from golfsim.agents.loader import load_agent
-    from golfsim.arena.api import compare
-    from golfsim.learning.lookahead import can_search, search_gain
-
-    config = training._recipe.config
-    minutes = training._recipe.minutes or 0
-    agent = load_agent(opponent)
-    fresh = replace(config, seed=(config.seed + 1) % (MAX_SEED + 1))
-    searches = minutes >= _FEWEST_MINUTES_TO_SEARCH and can_search(agent, config)
-    holes = holes or min(_EXPLOIT_HOLES, 5 * agent.default_holes) * (_MORE_HOLES_WITH_SEARCH if searches else 1)
-    try:
-        measured = compare(
-            training.agent,
-            opponent,
-            rules=fresh.rules,
-            players=fresh.players,
-            seed=fresh.seed,
-            threads=fresh.threads,
-            holes=holes,
-            progress=progress,
-        ).to_dict()
-        gain = search_gain(training.agent, agent, fresh, 60 * minutes * _SEARCH_SHARE, progress) if searches else None
-    except KeyboardInterrupt:
-        raise Interrupted(None) from None
-    network = Estimate(measured["margin"], measured["margin_se"], measured["holes"] // config.players)
-    measured |= {f"network_{name}": measured[name] for name in network.columns("margin")} | {"search": None}
-    if gain:
-        total = Estimate(network.mean + gain.mean, math.hypot(network.se, gain.se), min(network.samples, gain.samples))
-        measured |= total.columns("margin") | {
-            "search": {"holes": gain.samples * config.players} | gain.columns("gain")
-        }
-    return measured | {"seed": config.seed, "measuring_seed": fresh.seed}
-
-
-def _own_start(spec: Spec, rules: RulesLike, players: int) -> str | None:
-    config = RunConfig.checked(rules, players, seed=0)
-    return spec.source if spec.is_weights else "learned" if shipped_weights(config.rules, config.players) else None
 
 
 @contextmanager

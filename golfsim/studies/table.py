@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from golfsim.agents.loader import load_agent
-from golfsim.arena.comparison import run_comparison
-from golfsim.arena.simulation import run_simulation
+from golfsim.arena.comparison import Comparison, run_comparison
+from golfsim.arena.simulation import Simulation, run_simulation
 from golfsim.engine.features.margins import win_shares
 from golfsim.engine.rows import Ints
 from golfsim.errors import GolfError
@@ -20,6 +20,7 @@ from golfsim.rules.wording import OPENING_PLACES
 from golfsim.runs.match import Match
 from golfsim.stats.estimates import Estimate
 from golfsim.stats.jackknife import Axis, Batched, estimate_of
+from golfsim.stats.moments import Measure
 from golfsim.studies.bins import Bins
 from golfsim.studies.changes import Change, overruled, unchanged
 from golfsim.studies.experiments import ENOUGH, Experiments, Measurements, score_step
@@ -31,7 +32,6 @@ from golfsim.studies.request import USUAL_GAME
 
 SIZES = Sizes(with_expert=600_000, with_learned=600_000)
 _LONGEST_GAME = 18
-_ENDS = ("", "_se", "_low", "_high")  # of the names of an estimate's columns
 
 
 def measure(experiments: Experiments) -> Findings:
@@ -74,10 +74,12 @@ def _table_of(experiments: Experiments, holes: int) -> Row:
     row: Row = {"players": config.players, "holes": holes}
 
     match = Match(config, [load_agent(who.agent) for _ in range(config.players)], rows=False)
-    played = _counted(experiments, run_simulation(experiments.runner, match, holes, None).to_dict())
-    row |= {f"first_seat{end}": played["seats"][0][f"margin{end}"] for end in _ENDS}
-    row |= {f"first_seat_wins{end}": played["seats"][0][f"win{end}"] for end in _ENDS}
-    row |= {f"turns_each{end}": played[f"turns{end}"] / config.players for end in _ENDS}
+    played = run_simulation(experiments.runner, match, holes, None)
+    _count(experiments, played)
+    row |= played.estimate(Measure.MARGIN).columns("first_seat")
+    row |= played.estimate(Measure.WIN).columns("first_seat_wins")
+    turns = played.estimate(Measure.TABLE_TURNS).columns("turns_each")
+    row |= {name: figure / config.players for name, figure in turns.items()}
 
     if not _why_no_opening_choice(config.rules):
         along = experiments.duel(_opening(down_the_columns=False), holes / 4)
@@ -93,18 +95,17 @@ def _table_of(experiments: Experiments, holes: int) -> Row:
     nine = config.under(Rules.load(config.rules, game_holes=USUAL_GAME, target=0))
     count = max(holes // (4 * USUAL_GAME), 2 * config.players)
     compared = run_comparison(experiments.runner, nine, [who.agent, who.weaker], count, whole_games=True)
-    games = _counted(experiments, compared.to_dict())
-    return row | {f"games_won{end}": games[f"win{end}"] for end in _ENDS}
+    _count(experiments, compared)
+    return row | compared.estimate(Measure.WIN).columns("games_won")
 
 
-def _counted(experiments: Experiments, result: dict[str, Any]) -> dict[str, Any]:
+def _count(experiments: Experiments, result: Simulation | Comparison) -> None:
     """The arena gives what it has after Ctrl-C, but a study needs the whole."""
-    if result["interrupted"]:
+    if result.interrupted:
         raise KeyboardInterrupt
     experiments.meter.step()
-    experiments.meter.holes += result["holes"]
-    experiments.meter.capped += result["capped"]
-    return result
+    experiments.meter.holes += result.holes
+    experiments.meter.capped += result.capped
 
 
 def _luck(duel: Measurements, holes: int) -> Estimate:

@@ -4,6 +4,7 @@ Those have the sweeps made so far, and the rules with a checksum. Nothing here e
 """
 
 import json
+import logging
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,14 @@ from golfsim.solver.compact.stage import Blocks, Change, Counts
 from golfsim.solver.compact.tables import zero_values
 
 _READ_AT_ONCE = 2**22  # bytes
+# In strokes. A sweep that changes a stage's values by no more, on average, is its last. A large stage costs minutes a
+# sweep, but settles faster.
+_TOLERANCE = 0.0002
+_TOLERANCE_WHEN_LARGE = 0.001
+_LARGE = 10**8  # values
+_MOST_SWEEPS = 40  # of a stage
+
+_log = logging.getLogger("golfsim")
 
 
 class DamagedError(Exception):
@@ -85,3 +94,37 @@ class TableFile:
         ends = np.cumsum([rows * columns for rows, columns in self.shapes.values()])
         parts = np.split(values, ends[:-1])
         return {block: part.reshape(shape) for (block, shape), part in zip(self.shapes.items(), parts, strict=True)}
+
+
+@dataclass
+class StageFiles:
+    """A stage's two tables, and the sweeps that have been made of it."""
+
+    stock: TableFile
+    blind: TableFile  # written only after the last sweep, as no sweep of its own stage reads it
+    changes: list[Change]
+    step: float  # in strokes
+
+    @classmethod
+    def checked(cls, folder: Path, label: str, layers: Layers, stage: Counts, step: float) -> "StageFiles":
+        """As far as the disk has them. A damaged stage counts as not begun."""
+        stock = TableFile.of(folder, label, layers, stage, "stock")
+        blind = TableFile.of(folder, label, layers, stage, "blind")
+        try:
+            files = cls(stock, blind, stock.checked_changes(), step)
+            if files.is_done and blind.checked_changes() != files.changes:
+                raise DamagedError(blind.path)
+        except DamagedError as error:
+            _log.warning("The solved table %s is damaged, so that part must be solved again.", error)
+            return cls(stock, blind, [], step)
+        return files
+
+    @property
+    def has_settled(self) -> bool:
+        """Rounding can keep a value moving by a step or two for ever."""
+        tolerance = _TOLERANCE_WHEN_LARGE if self.stock.length > _LARGE else _TOLERANCE
+        return any(last.mean * self.step <= tolerance or last.largest <= 2 for last in self.changes[-1:])
+
+    @property
+    def is_done(self) -> bool:
+        return self.has_settled or len(self.changes) == _MOST_SWEEPS

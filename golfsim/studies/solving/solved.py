@@ -185,8 +185,8 @@ def _play_itself(runner: Runner) -> dict[str, Any]:
 
     holes = _SELF_PLAY_HOLES
     capped, turns, squares = runner.add_up(work, range(holes), match.pace, None)["counts"].tolist()
-    share = Estimate.of_ratio(holes, capped, holes, capped, capped, holes)
+    share = Estimate.of_share(capped, holes)
     play = {"holes": holes, "capped": capped}
-    play |= Estimate(share.mean, share.se, holes, is_share=True).columns("capped_share")
+    play |= share.columns("capped_share")
     play |= Estimate.of_ratio(holes, turns, holes, squares, turns, holes).columns("turns")
     return {"stalls": share.mean >= _STALLING, "perfect_play": play}
