@@ -11,7 +11,7 @@ from golfsim.search.worlds import sample_worlds
 from golfsim.stats.estimates import Estimate
 from golfsim.stats.jackknife import Batched
 from golfsim.studies.changes import overruled, unchanged
-from golfsim.studies.claims.conditions import kept_card_under_mean
+from golfsim.studies.claims.on_skill import kept_card_under_mean
 from golfsim.studies.claims.trials import Result
 from golfsim.studies.claims.verdicts import combine, judge, outcome
 from golfsim.studies.closing import chance_in, closes_when

@@ -6,7 +6,7 @@ import pytest
 
 from golfsim import Rules
 from golfsim.stats.estimates import Estimate
-from golfsim.studies.claims.folklore import CLAIMS
+from golfsim.studies.claims import CLAIMS
 from golfsim.studies.claims.sayings import Says, in_plain_words, in_short, over_a_half, worth
 from golfsim.studies.wording import TEMPLATES, as_lines, words_for
 

@@ -1,18 +1,22 @@
-"""Folk advice, put to the test. `folklore` has the claims, `verdicts` judges them and `sayings` words that."""
+"""Folk advice, put to the test.
+
+The modules `on_cards`, `on_closing` and `on_skill` have the claims. `advice` makes an agent follow one, `trials`
+measures the effect, `verdicts` judges that, and `sayings` words it.
+"""
 
 from golfsim.rules.model import Rules
 from golfsim.rules.wording import listed, title
 from golfsim.studies import source
-from golfsim.studies.claims import sayings, verdicts
-from golfsim.studies.claims.conditions import Trial
-from golfsim.studies.claims.folklore import CLAIMS, GAMES, NEEDS, Claim
+from golfsim.studies.claims import on_cards, on_closing, on_skill, sayings, verdicts
+from golfsim.studies.claims.claim import GAMES, NEEDS, Claim, Trial
 from golfsim.studies.claims.trials import NO_DIFFERENCE, InapplicableError, Venue
 from golfsim.studies.experiments import Experiments
 from golfsim.studies.findings import Findings, Row
 from golfsim.studies.participants import Sizes
 
 SIZES = Sizes(with_expert=300_000, with_learned=250_000)
-_CUT_OFF_CLAIM = 4
+CLAIMS = [*on_cards.CLAIMS, *on_closing.CLAIMS, *on_skill.CLAIMS]  # the report numbers them in this order, from 1
+_CUT_OFF_CLAIM = 4  # "Low cards go on unknown ones", beside which the report gives the true cut-offs
 _EXPERIMENTS_IN_A_TRIAL = 1.6  # about
 
 

@@ -21,7 +21,7 @@ from golfsim.studies.facts import GridFacts
 
 LOW, MIDDLING, HIGH, TEN = 3, 7, 8, 10
 
-Games = Callable[[GridFacts], Any]  # true or false for each game
+Condition = Callable[[GridFacts], Any]  # true or false for each game
 Slots = Callable[[GridFacts], Flags]  # for each game and slot
 
 
@@ -29,11 +29,11 @@ def everywhere(position: GridFacts) -> bool:
     return True
 
 
-def _chosen(position: GridFacts, slots: Slots, games: Games) -> Flags:
+def _chosen(position: GridFacts, slots: Slots, games: Condition) -> Flags:
     return np.asarray(slots(position) & np.reshape(games(position), (-1, 1)) & (position.gains > -np.inf))
 
 
-def swaps_into(slots: Slots, games: Games = everywhere, takes: bool = False) -> Change:
+def swaps_into(slots: Slots, games: Condition = everywhere, takes: bool = False) -> Change:
     """In these games, puts the card in one of these slots if there is one. With `takes`, it takes a discard for it."""
 
     def habit(position: GridFacts) -> Ints:
@@ -45,7 +45,7 @@ def swaps_into(slots: Slots, games: Games = everywhere, takes: bool = False) -> 
     return overruled(habit, Phase.PLACE, *[Phase.DRAW] * takes)
 
 
-def keeps_out_of(slots: Slots, games: Games = everywhere) -> Change:
+def keeps_out_of(slots: Slots, games: Condition = everywhere) -> Change:
     """In these games, never puts the card in these slots, nor takes a discard that gains nowhere else."""
 
     def habit(position: GridFacts) -> Ints:
@@ -58,7 +58,7 @@ def keeps_out_of(slots: Slots, games: Games = everywhere) -> Change:
     return overruled(habit, Phase.DRAW, Phase.PLACE)
 
 
-def draws(action: Action, games: Games) -> Change:
+def draws(action: Action, games: Condition) -> Change:
     def habit(position: GridFacts) -> Ints:
         return np.where(games(position) & (position.usual != Action.KNOCK), action, position.usual)
 
@@ -88,6 +88,14 @@ def loose(lowest: float = -np.inf, highest: float = np.inf, face_down: bool = Fa
         return np.asarray(fits & staying_in(position) & ~(position.view.face_up[:, 0] & face_down))
 
     return slots
+
+
+def holding(lowest: float, highest: float) -> Condition:
+    return lambda position: (lowest <= position.card_value) & (position.card_value <= highest) & plain(position)
+
+
+def pairing(lowest: float, highest: float) -> Slots:
+    return lambda p: p.pairing & ((lowest <= p.card_value) & (p.card_value <= highest))[:, None] & staying_in(p)
 
 
 def kings(position: GridFacts) -> Flags:

@@ -15,6 +15,7 @@ from golfsim.rules.moves import Phase
 from golfsim.stats.estimates import Estimate
 from golfsim.stats.jackknife import RARE_STROKES, Batched, estimate_of
 from golfsim.studies.changes import Change, unchanged
+from golfsim.studies.claims.advice import Condition, Slots, everywhere, keeps_out_of, swaps_into
 from golfsim.studies.decision_table import DecisionPoint, Query, Rows
 from golfsim.studies.experiments import Experiments, Measurements
 from golfsim.studies.ranks import results_by_rank
@@ -84,6 +85,14 @@ def versus(following: Change, contrary: Change = unchanged, **changes: Any) -> E
         return Result(effect, margins[0].size, who.agent.name)
 
     return experiment
+
+
+def placing(slots: Slots, games: Condition = everywhere, takes: bool = False) -> Experiment:
+    return versus(swaps_into(slots, games, takes), keeps_out_of(slots, games))
+
+
+def sparing(slots: Slots, games: Condition = everywhere) -> Experiment:
+    return versus(keeps_out_of(slots, games), swaps_into(slots, games))
 
 
 def observed(
