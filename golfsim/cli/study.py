@@ -56,6 +56,5 @@ def show_report(report: "Report", page: Path | None) -> None:
     say(report.title, "bold")
     for line in report.answer.splitlines():
         say(f"\n{line}")
-    key = "± is the 95% interval." if "±" in report.answer else "A figure that is rough has its 95% interval beside it."
-    say(f"\n{key} {report.method}")
+    say(f"\nA figure that is rough has its 95% interval beside it. {report.method}")
     say(f"Wrote {page}" if page else "For the page with its tables, add --out DIR.")

@@ -46,11 +46,6 @@ def _amount(row: Mapping[str, Any], name: str) -> str:
     return written if reach <= max(_CLOSE_AMOUNT * size, 0.1) else f"{written} (give or take {reach:.1f})"
 
 
-def _change(row: Mapping[str, Any], name: str, up: str = "gains", down: str = "loses") -> str:
-    """Such as "loses 1.2 ± 0.3"."""
-    return f"{up if row[name] >= 0 else down} {shown(row, name).removeprefix('-')}"
-
-
 def _runs_of_turns(cut_offs: Iterable[Mapping[str, Any]]) -> list[tuple[str, Mapping[str, Any]]]:
     """Neighbouring turns with one number to play by: which they are, such as "on turns 2 to 4", and their first row."""
 
@@ -94,7 +89,6 @@ TEMPLATES.filters |= {
     "runs_of_turns": _runs_of_turns,
     "card": spoken,
     "cards_up_to": cards_up_to,
-    "change": _change,
     "listed": lambda words, *conjunction: rules_wording.listed(list(words), *conjunction),
     "spread": _spread,
     "thousands": "{:,}".format,

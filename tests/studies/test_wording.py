@@ -75,6 +75,29 @@ def test_when_too_few_chances_to_go_out_came_up():
     assert "beaten" not in " ".join(lines)
 
 
+def test_the_card_answers_without_intervals():
+    margins = [{"against": "learned"} | figure("margin", -0.83, 0.06), {"against": "expert"} | figure("margin", 0.38)]
+    page = {"worth": "It wins.", "short": "Pair.", "short_worth": "It wins less."}
+    first, *_ = answer("card", page=page, margins=margins)
+    assert first == "It wins. In strokes a hole, it is 0.8 behind learned and 0.4 ahead of expert."
+
+
+@pytest.mark.parametrize(("cost", "change"), [(0.51, "loses 0.5"), (-0.3, "gains 0.3")])
+def test_a_rule_for_closing_leaves_intervals_to_its_tables(cost, change):
+    words = words_for(
+        "closing_rule",
+        {
+            "rules": Rules.load("six-card-knock"),
+            "rule_of_thumb": [{"agent": "learned"} | figure("cost", cost)],
+            "closers": [{"by": "the rule"} | figure("wins", 0.821) | figure("penalised", 0.158)],
+        },
+    )
+    assert as_lines(words.cost())[0].endswith(f"its own knocking, it {change} strokes a hole.")
+    assert as_lines(words.fate()) == [
+        "A player who closes by that rule wins 82% of those holes, and is penalised 16% of the time."
+    ]
+
+
 def taking(if_take, if_stock, **columns):
     rates = figure("win_if_take", if_take) | figure("win_if_stock", if_stock)
     return {"positions": 500, "stage": "all", "makes_pair": False} | columns | rates
