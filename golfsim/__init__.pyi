@@ -20,7 +20,7 @@ from .games.hole import Hole as Hole
 from .interactive.play import play as play
 from .learning.exploiting import exploit as exploit
 from .learning.training import train as train
-from .records.replay import load_records as load_records
+from .records.tables import load_records as load_records
 from .rules.deal import Deal as Deal
 from .rules.model import Rules as Rules
 from .rules.model import list_presets as list_presets

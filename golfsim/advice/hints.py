@@ -30,7 +30,7 @@ _MOST_COMPLETIONS = 256  # of a typed position
 @dataclass(frozen=True)
 class Hint:
     headline: str
-    moves: list[str]  # the best, and after a take where the card goes. None, if only a search can tell
+    moves: list[str]  # the best, and after a take where the card goes. Empty if only a search can tell
     knock: str | None  # whether to knock after those
     gap: str | None  # to the next best move
     method: str
@@ -38,20 +38,24 @@ class Hint:
     plan: list[str]  # for a draw from the stock
 
 
+def aims_at_the_game(view: View) -> bool:
+    """Hints do near the end of a game. So does a review, which then never faults a hint for its aim."""
+    return Standing.in_view(view).is_near_the_end(view.rules)
+
+
 def question_in_play(view: View, seconds: float) -> Question:
-    """Near the end of a game, the game is aimed at. A review asks the same, so it never faults a hint for its aim."""
-    return Question("game" if Standing.in_view(view).is_near_the_end(view.rules) else "margin", seconds)
+    return Question("game" if aims_at_the_game(view) else "margin", seconds)
 
 
 def quick_hint(view: View, config: RunConfig) -> Hint:
     """The judge's own choice. It knows nothing of the totals, so near the end of a game there is a brief search."""
-    if question_in_play(view, 0).aim == "game":
+    if aims_at_the_game(view):
         return searched_hint(view, config, _BRIEF_SECONDS)
     judge = Judge(view.rules, view.players)
     opinion = glance(view, judge.agent)
     method = f"This is at a glance.{_why_expert(judge.name)}"
     if _is_close_on_a_knock(opinion):
-        return Hint("Knocking is a close call.", [], None, None, method, None, [])
+        return Hint("Knocking is a close call.", moves=[], knock=None, gap=None, method=method, chance=None, plan=[])
     actions = [opinion.best]
     if opinion.best == Action.TAKE:
         [holding] = _after(view, actions, Phase.PLACE).values()
@@ -59,16 +63,12 @@ def quick_hint(view: View, config: RunConfig) -> Hint:
     gap = None
     twins = twins_of(view)
     rivals = [action for action in sorted(set(twins.values())) if action != twins[opinion.best]]
-    if (
-        rivals
-        and opinion.margins is not None
-        and (judge.name != "optimal" or solution_of(view.rules).has_values_for(view))
-    ):
+    if rivals and opinion.margins is not None and (not judge.is_exact or solution_of(view.rules).has_values_for(view)):
         second = max(rivals, key=opinion.margins.__getitem__)
         lead = opinion.margins[opinion.best] - opinion.margins[second]
         gap = f"About {lead:z.1f} strokes better than {wording.as_noun(second, view)}."
     knock = _then_knock(view, actions, judge, config, seconds=0)
-    return Hint(_headline(view, actions), _names(view, actions), knock, gap, method, None, [])
+    return Hint(_headline(view, actions), _names(view, actions), knock, gap, method, chance=None, plan=[])
 
 
 def searched_hint(view: View, config: RunConfig, seconds: float = SECONDS) -> Hint:

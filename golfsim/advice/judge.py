@@ -29,8 +29,10 @@ from golfsim.search.symmetry import twins_of
 from golfsim.search.worlds import SampledWorlds, sample_worlds
 from golfsim.solver.choice import TIE
 
-THOROUGH, BRISK = 2048, 128  # worlds for a measurement: for a game or two, and for a long record
-_NETWORK_ERROR, _REACH = 0.06, 0.12  # in standard deviations of a card
+THOROUGH = 2048  # worlds for a measurement, in a game or two
+BRISK = 128  # the same, in a long record
+_NETWORK_ERROR = 0.06  # in standard deviations of a card
+_REACH = 0.12  # likewise
 _USUAL_COST = 4000  # of a playout by `learned` in a six-card game for two, as `Judge` counts it
 _LEAST_SEARCH = 2048  # playouts, for a judge with no values
 _FRESH_WORLDS = 2**26  # where those start that no search has met
@@ -82,6 +84,7 @@ class Judge:
     def __init__(self, rules: Rules, players: int, name: str | None = None, worlds: int = THOROUGH) -> None:
         """By default it is the strongest agent for the table. `worlds` shrinks where playouts are slow."""
         self.name = name or default_agent(rules, players)
+        self.is_exact = self.name == "optimal"
         self.agent = _thorough_learned() if self.name == "learned" else shared_agent(self.name)
         self._rules = rules
         self._seated = (shared_agent("learned:ply=0") if self.name == "learned" else self.agent,) * players
@@ -105,7 +108,7 @@ class Judge:
             is_worse = shortfall > 2 * TIE
             grades.best[is_worse] = values.argmax(axis=1)[is_worse]
             grades.loss[is_worse] = shortfall[is_worse]
-            if self.name == "optimal" and not for_the_game:
+            if self.is_exact and not for_the_game:
                 return grades
             is_close = np.isin(np.arange(view.n), self._close_calls.exist(values))
             doubtful &= is_worse | is_close | (view.closer == 1) | (for_the_game and _are_near_the_end(view))
@@ -115,7 +118,7 @@ class Judge:
             grades.best[game] = grade.best
             grades.game_loss[game] = grade.game_loss
             grades.playouts[game] = grade.playouts
-            if self.name != "optimal":
+            if not self.is_exact:
                 grades.loss[game] = grade.loss
                 grades.loss_se[game] = grade.loss_se
         return grades
@@ -143,7 +146,7 @@ class Judge:
             return _Grade(counted.moves[0].action, by_margin.of(own).gap, by_margin.of(own).gap_se, game_loss)
         if values is None:
             best = evaluate(worlds, Evaluator(self._seated), search, moves).moves[0].action
-        elif self.name == "optimal":
+        elif self.is_exact:
             best = twins[int(values.argmax())]
         else:
             best = twins[int(self._close_calls.settle(values, functools.partial(self._gaps, worlds)).argmax())]

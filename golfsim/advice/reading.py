@@ -73,19 +73,19 @@ def read_position(
     if on_top == HIDDEN and phase != Phase.PLACE:
         raise GolfError("Give the top card of the discard pile, as in " + option("top", "Q") + ".")
     position = Position(
-        rules,
-        _read_grids(texts, rules),
-        phase,
-        HIDDEN if taken is not None and on_top == held else on_top,  # that is the card taken, named twice
-        held,
-        taken is not None,
-        bool(peeked),
-        None,
-        parse_cards("seen", seen, rules),
-        parse_cards("stock", stock, rules),
-        parse_fees(fees, len(texts)),
-        None if turn is None else whole_number("turn", turn, 1, rules.turn_cap + rules.last_lap),
-        None if starter is None else whole_number("starter", starter, 0, len(texts) - 1),
+        rules=rules,
+        grids=_read_grids(texts, rules),
+        phase=phase,
+        top=HIDDEN if taken is not None and on_top == held else on_top,  # that is the card taken, named twice
+        held=held,
+        taken=taken is not None,
+        peeked=bool(peeked),
+        closer=None,
+        seen=parse_cards("seen", seen, rules),
+        stock=parse_cards("stock", stock, rules),
+        fees=parse_fees(fees, len(texts)),
+        turn=None if turn is None else whole_number("turn", turn, 1, rules.turn_cap + rules.last_lap),
+        starter=None if starter is None else whole_number("starter", starter, 0, len(texts) - 1),
     )
     position = replace(position, closer=_closer(position, last_turn, closer))
     if knock and position.closer:

@@ -6,7 +6,7 @@ from golfsim.engine.view import View
 from golfsim.rules.cards import HIDDEN, spoken
 from golfsim.rules.moves import Action, Phase, move_name, slot_name
 from golfsim.rules.wording import listed
-from golfsim.search.habits import has_secrets
+from golfsim.search.beliefs import has_secrets
 from golfsim.stats.estimates import Estimate, said
 
 _LEVEL = 0.005  # strokes, or points of a chance. An exact gap that would print as 0

@@ -79,7 +79,7 @@ class Comparison:
     @property
     def verdict(self) -> str:
         margin = self.estimate(Measure.MARGIN)
-        (first, second) = self.agents
+        first, second = self.agents
         if margin.half_width == 0:
             return f"No difference: {first} and {second} are the same agent, so they are level on every deal."
         if margin.samples < _FEWEST_FOR_A_VERDICT:

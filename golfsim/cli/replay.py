@@ -30,8 +30,8 @@ def replay(
     gap = None
     chosen: Replayed | None = None
     for holes, checked in enumerate(replay_file(records), start=1):
-        moves = moves + len(checked.steps)
-        capped = capped + checked.capped
+        moves += len(checked.steps)
+        capped += checked.capped
         gap = gap or (checked.record.line if checked.after_a_gap else None)
         if holes == (1 if hole is None else hole):
             chosen = checked

@@ -49,7 +49,7 @@ def _sweep(varied: str, settings: list[str], **arguments: Any) -> "Sweep":
 def _show(swept: "Sweep") -> None:
     result = swept.to_dict()
     rows = result["points"]
-    (agent, opponent) = swept.agents
+    agent, opponent = swept.agents
     columns: dict[str, Callable[[Any], str]] = {
         "Margin": partial(shown, name="margin", signed=True),
         "Strokes": partial(shown, name="strokes"),

@@ -4,7 +4,7 @@ A player's secrets are guessed one at a time, column by column, and each guess s
 belief joint: a knock bears on the knocker's total, and a kept card on its column.
 
 A small network weighs each rank that the card could be, from the clues below. A rank's chance is in proportion to how
-many of it are unseen, times its weight. `search.habits` fits the network to an agent's play.
+many of it are unseen, times its weight. `search.beliefs` fits the network to an agent's play.
 """
 
 from golfsim.engine.jit import inline, kernel

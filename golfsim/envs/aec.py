@@ -11,7 +11,7 @@ from pettingzoo.utils import OrderEnforcingWrapper
 from golfsim.engine import exchange
 from golfsim.engine.batch import BatchState
 from golfsim.engine.state import PASS, SCORED, SLOT
-from golfsim.envs.core import object_illegal
+from golfsim.envs.core import complain_of_illegal
 from golfsim.envs.episodes import REWARDS, earned, number_episodes
 from golfsim.envs.options import RENDER_MODES, Task, as_action, as_seeds
 from golfsim.envs.rendering import render
@@ -109,7 +109,7 @@ class GolfAECEnv(AECEnv):  # type: ignore[misc]
         task = self._task
         if illegal := not (0 <= action < self._actions and mask[action]):
             if task.strict or not self._warned:
-                object_illegal(action, self._survey[exchange.LEGAL, 0], task.strict)
+                complain_of_illegal(action, self._survey[exchange.LEGAL, 0], task.strict)
             action = PASS if mask[PASS] else int(mask.argmax())
             self._warned = True
         self._batch.move(self._batch.everyone, np.array([action]))

@@ -27,7 +27,7 @@ from golfsim.games.arguments import check_room
 _SHARD = 4096  # games that are stepped together, few enough to stay in cache
 
 
-def object_illegal(action: int, legal: int, strict: bool, place: str = "") -> None:
+def complain_of_illegal(action: int, legal: int, strict: bool, place: str = "") -> None:
     """Raises or warns about an illegal action. `legal` has a bit for each that is not."""
     choices = [choice for choice in range(int(legal).bit_length()) if legal >> choice & 1]
     found = f"Action {action} is illegal{place}, where the legal ones are {choices}."
@@ -110,18 +110,18 @@ class Core:
         if self.task.strict:
             allowed = (self.masks & (actions[:, None] == np.arange(self._actions))).any(axis=1) | self.done
             if not allowed.all():
-                self._object(actions, "legal", int(allowed.argmin()))
+                self._complain(actions, "legal", int(allowed.argmin()))
         if self._each_shard(Shard.step, report, actions) and not self._warned:
             self._warned = True
-            self._object(actions, "was_legal", int(report.flags[ILLEGAL].argmax()))
+            self._complain(actions, "was_legal", int(report.flags[ILLEGAL].argmax()))
 
     def restart(self, report: Report, ended: Flags) -> None:
         """Starts new episodes in some games, and puts their first observations in the report."""
         self._each_shard(Shard.restart, report, Start(ended, np.full(self.games, self.task.seat), []), False)
 
-    def _object(self, actions: Ints, field: str, game: int) -> None:
+    def _complain(self, actions: Ints, field: str, game: int) -> None:
         place = f" in game {game}" if self.games > 1 else ""
-        object_illegal(actions[game], self._of_episodes(field)[game], self.task.strict, place)
+        complain_of_illegal(actions[game], self._of_episodes(field)[game], self.task.strict, place)
 
     def blank_report(self) -> Report:
         games = self.games

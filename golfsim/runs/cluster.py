@@ -192,7 +192,7 @@ def play_task(python: str, version: str, digest: str, pickled: bytes, start: int
             _on_this_thread.digest = digest
         except ImportError as error:
             raise GolfError(f"An agent needs something that a worker lacks: {error}. Install it there.") from None
-    (work, pace) = _on_this_thread.job
+    work, pace = _on_this_thread.job
     chunks = list[Chunk]()
     started = time.perf_counter()
     run_chunks(work, chunks.append, range(start, stop), 1, pace)

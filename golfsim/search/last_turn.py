@@ -94,13 +94,13 @@ def count_last_turn(
 
     values = [
         MoveValue(
-            action,
-            own.mean(axis=0),
-            error(own),
-            max(round(gap.mean(), _PLACES), 0),
-            error(gap),
-            error(results[order[0], :, MARGIN] - own[:, MARGIN]),
-            sampled,
+            action=action,
+            results=own.mean(axis=0),
+            errors=error(own),
+            gap=max(round(gap.mean(), _PLACES), 0),
+            gap_se=error(gap),
+            margin_gap_se=error(results[order[0], :, MARGIN] - own[:, MARGIN]),
+            worlds=sampled,
         )
         for action, own, gap in zip(actions, results, gaps, strict=True)
     ]

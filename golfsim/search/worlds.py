@@ -14,8 +14,8 @@ from golfsim.engine.simd import LANES, Memory
 from golfsim.engine.snapshot import Snapshot
 from golfsim.engine.state import NONE
 from golfsim.engine.view import View, snapshot_of
+from golfsim.search.beliefs import belief_in, has_secrets
 from golfsim.search.equity import Standing
-from golfsim.search.habits import belief_in, has_secrets
 
 _WORLD_BITS = 30  # each seed has this many bits of world numbers to itself
 

@@ -26,7 +26,7 @@ def tally_of(sums: Sums) -> Tally:
     counts, winners, closer = (whole(sums[name]) for name in ("strokes", "winners", "closer"))
     players = len(counts)
     holes = winners.sum()
-    (turns, turns_squared, *leads_squared) = sums["squares"]
+    turns, turns_squared, *leads_squared = sums["squares"]
     values = whole(np.arange(counts.shape[1]) - counts.shape[1] // 2)
     strokes = counts @ values
     moments = np.zeros((players, 3, MEASURES), object)

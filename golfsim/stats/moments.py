@@ -60,7 +60,7 @@ def sum_samples(addresses: Ints, bounds: Ints, owners: Ints, agents: int, sums_a
     """
     holes = local(_Holes)
     samples = local(_Samples)
-    (rotations, players) = owners.shape
+    rotations, players = owners.shape
     for first in range(0, bounds.shape[1] - 1, LANES):
         for agent in range(agents):
             for measure in range(MEASURES):

@@ -40,20 +40,22 @@ class BrowsersGame(Strict):
     time: float = Field(ge=0, lt=1e11)
 
 
-class Seen(Strict):
+class AtRevision(Strict):
+    """A request about a game as the page last saw it."""
+
     revision: int
 
 
-class Tap(Seen):
+class Tap(AtRevision):
     step: Step  # a step of the session, "undo", "redo", or "go on" for an agent's turn
 
 
-class Mend(Seen):
+class Mend(AtRevision):
     step: int
     rank: Step
 
 
-class Scores(Seen):
+class TypedScores(AtRevision):
     hole: int  # from 1
     strokes: list[int] = Field(max_length=MAX_PLAYERS)
 
@@ -147,7 +149,7 @@ def mend(game_id: str, mend: Mend, services: Shared) -> Json:
 
 
 @api.post("/{game_id}/scores")
-def scores(game_id: str, scores: Scores, services: Shared) -> Json:
+def scores(game_id: str, scores: TypedScores, services: Shared) -> Json:
     saved, _ = _load(game_id, services, scores.revision)
 
     def with_scores(session: Session) -> Session:
@@ -166,7 +168,7 @@ def cards(game_id: str, hole: int, services: Shared) -> list[mending.Entry]:
 
 
 @api.post("/{game_id}/advice")
-async def advice(game_id: str, seen: Seen, request: Request, services: Shared) -> Json:
+async def advice(game_id: str, seen: AtRevision, request: Request, services: Shared) -> Json:
     def search() -> Json:
         with services.keeper.opened(_load(game_id, services, seen.revision)[0]) as session:
             if not session.awaits_my_move:

@@ -89,7 +89,7 @@ def _my_prompt(view: View, followed: bool) -> str:
 
 
 def _their_moves(view: View, seat: int, names: Sequence[str]) -> Offer:
-    """Only the legal moves and the public cards of an opponent's view are read: the rest are stand-ins."""
+    """Only the legal moves and the public cards of an opponent's view are read: the rest are placeholders."""
     name = names[seat]
     rules = view.rules
     offer = _moves(view, seat, _their_prompt(view, name))

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from golfsim.advice.hints import question_in_play
+from golfsim.advice.hints import aims_at_the_game
 from golfsim.advice.judge import Grades, Judge
 from golfsim.advice.wording import as_order
 from golfsim.engine.view import View
@@ -23,7 +23,7 @@ from golfsim.web.screens import SEARCH_SEED
 
 _SLIGHT = 0.005  # strokes. A loss that would print as 0
 _SLIGHT_CHANCE = 0.005
-_95 = 1.96  # standard errors
+_REACH_OF_95 = 1.96  # standard errors in half of a 95% interval
 
 
 def review_screen(session: Session, names: list[str], hole: int) -> dict[str, Any]:
@@ -35,9 +35,10 @@ def review_screen(session: Session, names: list[str], hole: int) -> dict[str, An
     events = session.at_end_of(hole - 1).events
     moves = [(event.view, event.action) for event in events if event.view and event.view.legal.sum() > 1]
     judge = Judge(session.rules, session.players)
-    for_the_game = bool(moves) and question_in_play(moves[0][0], 0).aim == "game"
+    for_the_game = bool(moves) and aims_at_the_game(moves[0][0])
     graded = [judge.grade(view, np.array([action]), SEARCH_SEED, for_the_game) for view, action in moves]
-    lost = with_interval(sum(each.loss[0] for each in graded), _95 * math.hypot(*(each.loss_se[0] for each in graded)))
+    lost_se = math.hypot(*(each.loss_se[0] for each in graded))
+    lost = with_interval(sum(each.loss[0] for each in graded), _REACH_OF_95 * lost_se)
     playouts = sum(each.playouts[0] for each in graded)
     method = f" From {playouts:,} deals played out (seed {SEARCH_SEED}). ± is the 95% interval." * bool(playouts)
     aim = " This near the end, a move is marked only if it gave up some of the chance to win the game." * for_the_game
@@ -56,7 +57,7 @@ def review_screen(session: Session, names: list[str], hole: int) -> dict[str, An
 def _decision(view: View, played: int, grade: Grades, for_the_game: bool, names: list[str]) -> dict[str, Any]:
     best = int(grade.best[0])
     loss = float(grade.loss[0])
-    half_width = _95 * float(grade.loss_se[0])
+    half_width = _REACH_OF_95 * float(grade.loss_se[0])
     is_mistake = grade.game_loss[0] > _SLIGHT_CHANCE if for_the_game else loss > max(half_width, _SLIGHT)
     played_spot, best_spot = (spot_of(move_name(action, view.phase, view.rules), 0) for action in (played, best))
     return {

@@ -3,6 +3,8 @@ import pandas as pd
 import pytest
 
 from golfsim import Phase, Rules, load_agent, load_records, simulate
+from golfsim.engine.games import next_starters
+from golfsim.engine.state import NONE
 from golfsim.rules.limits import MAX_GAME_HOLES
 
 
@@ -59,6 +61,19 @@ def test_the_last_holes_scores_choose_the_starter(folder, starter, first):
     assert rows[rows["started"]].sort_values(["game", "hole"])["seat"].tolist() == expected.tolist()
     simulate(rules=rules, players=3, games=20, seed=1, record="r.jsonl")
     assert len(load_records("r.jsonl").holes) == 20 * 9 * 3
+
+
+@pytest.mark.parametrize("starter", ["rotate", "closer", "winner", "loser"])
+def test_results_alone_give_the_starter_that_the_engine_chose(folder, starter):
+    rules = Rules.load(starter=starter, turn_cap=6)
+    _, rows = rows_of(rules)
+    strokes, started, closed = (
+        rows.sort_values(["game", "hole", "seat"])[name].to_numpy().reshape(300, 9, 3)
+        for name in ("strokes", "started", "closed")
+    )
+    starters = started.argmax(axis=2)
+    closers = np.where(closed.any(axis=2), closed.argmax(axis=2), NONE)
+    assert (next_starters(rules, strokes, starters, closers)[:, :-1] == starters[:, 1:]).all()
 
 
 @pytest.mark.parametrize("target", [0, 40])

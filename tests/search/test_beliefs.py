@@ -7,7 +7,7 @@ import pytest
 
 from golfsim import Deal, Hole, Phase, Rules, View, load_agent
 from golfsim.engine.batch import BatchState
-from golfsim.search.habits import belief_in
+from golfsim.search.beliefs import belief_in
 from golfsim.search.worlds import sample_worlds
 
 OPENING = ["open a2", "open b2"] * 2

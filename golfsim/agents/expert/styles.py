@@ -76,8 +76,8 @@ def _unlikeness(rules: Rules, other: Rules) -> tuple[bool, bool, int]:
 
 def _rescaled(style: Style, made_for: Rules, rules: Rules, players: int) -> Style:
     """The style for a deck of other values. Only whole doublings and whole strokes count, so a near deck keeps it."""
-    (old_mean, old_deviation) = _card_strokes(made_for, players)
-    (mean, deviation) = _card_strokes(rules, players)
+    old_mean, old_deviation = _card_strokes(made_for, players)
+    mean, deviation = _card_strokes(rules, players)
     scale = 2.0 ** round(math.log2(deviation / old_deviation)) if deviation else 1.0
     scaled = style | {name: style[name] * scale for name in _IN_STROKES}
     scaled["close_at"] += (1 - style["chase"]) * rules.slots * math.trunc(mean / scale - old_mean) * scale

@@ -31,7 +31,7 @@ def joint_interval(result: Result, trials: int) -> tuple[float, float]:
 
 def judge(result: Result, trials: int) -> str:
     """Each verdict needs the whole interval in its own zone, so two seeds can differ only by one being unsure."""
-    (low, high) = joint_interval(result, trials)
+    low, high = joint_interval(result, trials)
     zone = result.close_enough or NO_DIFFERENCE
     if math.isnan(low) or result.samples < _FEWEST_SAMPLES:
         return UNSURE

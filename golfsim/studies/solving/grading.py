@@ -104,10 +104,10 @@ def grade(runner: Runner, config: RunConfig, spec: Spec, holes: int | None, prog
     judge = Judge(config.rules, PLAYERS, "optimal")
 
     def work(span: range, stop: threading.Event) -> Chunk:
-        book = _Book(span)
+        lost = _Losses(span)
         for seat in range(PLAYERS):
-            book.play(config, agent, judge, seat, stop)
-        return Chunk(len(span), book.sums(), lists={"worst": [asdict(mistake) for mistake in _worst_of(book.worst)]})
+            lost.play(config, agent, judge, seat, stop)
+        return Chunk(len(span), lost.sums(), lists={"worst": [asdict(mistake) for mistake in _worst_of(lost.worst)]})
 
     sums = runner.add_up(work, range(deals), Match(config, [agent]).pace_in_python(_AT_ONCE), progress)
     losses = {}
@@ -130,7 +130,7 @@ def _worst_of(mistakes: Iterable[_Mistake]) -> list[_Mistake]:
     return list(by_loss.values())[:_WORST_SHOWN]
 
 
-class _Book:
+class _Losses:
     """The losses of some deals, each played from both seats."""
 
     def __init__(self, deals: range) -> None:
