@@ -1,9 +1,9 @@
 """Measures results/benchmark: the built-in agents' scores in each suite, and whether v2 ranks them as their matches do.
 
-    python experiments/suites.py v1|v2 [AGENT ...]    the scores of these agents, or of all. The others' are kept
-    python experiments/suites.py order                every pair's own match, in each game of v2
+    python experiments/suites.py v1|v2 [AGENT ...]    the scores of these agents
+    python experiments/suites.py order [AGENT ...]    their matches with each other agent, in each game of v2
 
-Each uses one thread, and takes about ten minutes.
+The other agents' rows are kept. With no agent named it measures all, in about twenty minutes of one thread.
 """
 
 import itertools
@@ -32,8 +32,8 @@ AGENTS = (
     "greedy",
     "random",
 )
-FEWER_HOLES = {"montecarlo": 200}  # in each match: the whole suite would take it a day
-PAIR_HOLES = {"montecarlo": 36, "learned-v1": 5400}  # the slower agent of a pair decides
+FEWER_HOLES = {"montecarlo": 200}  # in each match: the whole suite would take it half a day
+PAIR_HOLES = {"montecarlo": 72, "learned-v1": 5400}  # the slower agent of a pair decides
 USUAL_PAIR_HOLES = 10_800
 PAIR_SEED = 1
 
@@ -63,12 +63,15 @@ def own_match(fixture: Fixture, first: str, second: str) -> dict[str, float]:
     return {"holes": match["holes"]} | {f"lead{part}": match[name + part] - level for part in ("", "_low", "_high")}
 
 
-def order() -> None:
+def order(agents: list[str]) -> None:
+    path = FOLDER / "v2" / "order.csv"
     by_game = pd.read_csv(FOLDER / "v2" / "games.csv").query("agent in @AGENTS")
     rows = []
     for fixture in SUITES["v2"]:
         ranked = by_game[by_game["game"] == fixture.game].sort_values("score", ascending=False)
         for higher, lower in itertools.combinations(ranked.itertuples(), 2):
+            if higher.agent not in agents and lower.agent not in agents:
+                continue
             gap = {
                 "score_gap": higher.score - lower.score,
                 "score_gap_se": (higher.score_se**2 + lower.score_se**2) ** 0.5,
@@ -76,7 +79,8 @@ def order() -> None:
             pair = {"game": fixture.game, "higher": higher.agent, "lower": lower.agent, "seed": PAIR_SEED}
             rows.append(pair | gap | own_match(fixture, higher.agent, lower.agent))
         print(fixture.game, flush=True)
-    save_file(FOLDER / "v2" / "order.csv", pd.DataFrame(rows).round(4))
+    earlier = pd.read_csv(path).query("higher not in @agents and lower not in @agents") if path.exists() else None
+    save_file(path, pd.concat([earlier, pd.DataFrame(rows).round(4)]))
 
 
 if __name__ == "__main__":
@@ -84,6 +88,6 @@ if __name__ == "__main__":
     if part in SUITES:
         scores(part, chosen or [*AGENTS, NUMPY_AGENT])
     elif part == "order":
-        order()
+        order(chosen or [*AGENTS])
     else:
         sys.exit(__doc__)
