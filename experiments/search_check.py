@@ -2,10 +2,10 @@
 
     python experiments/search_check.py [losses|speed ...]
 
-It takes about five minutes of one core, and needs the `train` and `openspiel` extras.
+It takes about ten minutes of one core, and needs the `train` and `openspiel` extras.
 """
 
-import functools
+import dataclasses
 import runpy
 import sys
 import time
@@ -26,10 +26,9 @@ FOLDER = ROOT / "results" / "exact"
 TREE_SEARCH = runpy.run_path(str(ROOT / "agents" / "tree_search.py"))
 PPO_WEIGHTS = ROOT / "results" / "benchmark" / "self-play-ppo.safetensors"
 GAME = "four-card-open"
-SEED = 1
-SIMULATIONS = (0, 16, 64, 256)
-HOLES = {0: 10_000, 16: 2000, 64: 1500, 256: 800}
-TIMED_SIMULATIONS = 96
+SEED = 2  # the search's constants were tuned on other deals
+HOLES = {0: 40_000, 16: 20_000, 64: 20_000, 256: 6000, 1024: 2000}  # by simulations
+TIMED_SIMULATIONS = 256
 
 
 def by_network() -> object:
@@ -38,40 +37,61 @@ def by_network() -> object:
     features = self_play_ppo.Features(golfsim.Rules.load(GAME), 2)
 
     @torch.no_grad()
-    def evaluate(games: golfsim.Games) -> tuple[np.ndarray, np.ndarray]:
-        log_chances, value = network(features(games.observe()), torch.from_numpy(games.legal))
-        priors = log_chances.exp().numpy() + 0.05  # as PPO ends all but sure of every move
-        return priors, value.numpy() * self_play_ppo.USUAL.strokes_to_a_unit
+    def outputs(games: golfsim.Games) -> tuple[torch.Tensor, torch.Tensor]:
+        return network(features(games.observe()), torch.from_numpy(games.legal))
 
-    return evaluate
+    def policy(games: golfsim.Games) -> np.ndarray:
+        return outputs(games)[0].exp().numpy() + 0.05  # as PPO ends all but sure of every move
+
+    def value(games: golfsim.Games) -> np.ndarray:
+        margins = outputs(games)[1].numpy()[:, None] * self_play_ppo.USUAL.strokes_to_a_unit
+        return np.where(games.mover[:, None] == [0, 1], margins, -margins)
+
+    return TREE_SEARCH["Evaluator"](policy, value)
+
+
+def exact_loss(evaluator: object, simulations: int) -> dict[str, float]:
+    def act(view: golfsim.View) -> np.ndarray:
+        return TREE_SEARCH["search"](view, evaluator, simulations)
+
+    graded = golfsim.solve(act, rules=GAME, holes=HOLES[simulations], seed=SEED, threads=1)
+    return graded.agents.filter(regex="^(loss|holes)").iloc[0].to_dict()
 
 
 def losses() -> None:
     evaluators = {
-        "playouts by `greedy`": (TREE_SEARCH["by_playout"]("greedy"), 35),
-        "the PPO network": (by_network(), 8),
+        "playouts by `expert`": TREE_SEARCH["by_playout"]("expert"),
+        "playouts by `greedy`": TREE_SEARCH["by_playout"]("greedy"),
+        "the PPO network": by_network(),
     }
     rows = []
-    for name, (evaluate, doubt) in evaluators.items():
-        for simulations in SIMULATIONS:
-            act = functools.partial(TREE_SEARCH["search"], evaluate=evaluate, simulations=simulations, doubt=doubt)
-            graded = golfsim.solve(lambda view, act=act: act(view), holes=HOLES[simulations], seed=SEED, threads=1)
-            loss = graded.agents.filter(regex="^(loss|holes)").iloc[0].to_dict()
-            rows.append({"evaluator": name, "doubt": doubt, "simulations": simulations, "seed": SEED} | loss)
+    for name, evaluator in evaluators.items():
+        for simulations in HOLES:
+            row = {"evaluator": name, "simulations": simulations, "seed": SEED}
+            rows.append(row | exact_loss(evaluator, simulations))
             print(rows[-1], flush=True)
     save_file(FOLDER / "tree-search.csv", pd.DataFrame(rows))
 
 
-def ours_a_second(roots: int) -> float:
+def ours_a_second(roots: int, searches: int) -> float:
+    """It counts the playouts that are made, as a search may leave some of its budget unused."""
     games = golfsim.Games(roots, GAME, seed=SEED)
     for _ in range(4):
         games.step(games.act("random"))
     ((_, view),) = games.views()
-    search = functools.partial(TREE_SEARCH["search"], view, TREE_SEARCH["by_playout"]("random"), doubt=35)
-    search(simulations=6)
+    by_playout = TREE_SEARCH["by_playout"]("random")
+    playouts = []
+
+    def value(leaves: golfsim.Games) -> np.ndarray:
+        playouts.append(leaves.n)
+        return by_playout.value(leaves)
+
+    TREE_SEARCH["search"](view, by_playout, TIMED_SIMULATIONS)  # so that compiling is not timed
+    counting = dataclasses.replace(by_playout, value=value)
     started = time.process_time()
-    search(simulations=TIMED_SIMULATIONS)
-    return roots * TIMED_SIMULATIONS / (time.process_time() - started)
+    for _ in range(searches):
+        TREE_SEARCH["search"](view, counting, TIMED_SIMULATIONS)
+    return sum(playouts) / (time.process_time() - started)
 
 
 def openspiels_a_second(roots: int = 3) -> float:
@@ -91,7 +111,11 @@ def openspiels_a_second(roots: int = 3) -> float:
 
 def speed() -> None:
     """Both search a hole's first draw, with one random playout for each simulation."""
-    rates = {"openspiel": openspiels_a_second(), "one_game": ours_a_second(1), "batch": ours_a_second(1024)}
+    rates = {
+        "openspiel": openspiels_a_second(),
+        "one_game": ours_a_second(roots=1, searches=200),
+        "batch": ours_a_second(roots=1024, searches=4),
+    }
     save_file(FOLDER / "tree-search.json", to_json(rates | {"simulations": TIMED_SIMULATIONS}) + "\n")
     print(rates, flush=True)
 
