@@ -1,12 +1,15 @@
 """Writes results/agents.md from what leaderboard.py, baselines.py, against_exact.py and advice_check.py have stored."""
 
+import itertools
 import json
+import math
 
 import pandas as pd
 from account import RESULTS, markdown
 from advice_check import TARGETS
 from leaderboard import AGENTS, FOLDER, GAMES, YARDSTICKS
-from suites import NUMPY_AGENT
+from local_response import GAME as PRIVATE_GAME
+from suites import FEWER_HOLES, NUMPY_AGENT, PAIR_HOLES
 
 from golfsim.files import write_text
 from golfsim.stats.estimates import shown, with_interval
@@ -23,9 +26,10 @@ LEADERBOARD = """\
 Margins in strokes a hole, on duplicate deals at seed 1. [The tables](leaderboard) have each match's size: from 600
 holes with `montecarlo` to 1,000,000. [Performance](../docs/performance.md#agents) has the agents' speeds.
 A best response is `golfsim exploit` on one thread, for 20 minutes against `learned-v1` and 4 or 5 against the rest.
-It is then measured on 200,000 fresh holes. A blank was not measured. It is a lower bound on how far the agent can be
-beaten. Only those against the networks at `six-card` were made with search. The others may miss nearly all of a
-weakness of 0.2 strokes, as they do [where the truth is known](#how-much-exploit-finds).
+It is then measured on at least 200,000 fresh holes. A blank was not measured. It is a lower bound on how far the agent
+can be beaten. Only those against the networks were made with search. The others may miss nearly all of a weakness of
+0.2 strokes, as they do [where the truth is known](#how-much-exploit-finds). The bounds for `six-card-knock` are
+[below](#with-private-cards).
 `python experiments/leaderboard.py` measures all this.
 
 {}
@@ -37,11 +41,15 @@ it waits for `greedy` to knock into the penalty. A good opponent punishes that w
 LOCAL_RESPONSE = """\
 ### With private cards
 
-In `six-card-knock`, a player who knows an agent's habits can read its cards, and beat it by far more than the table
-above shows. Here `learned` does so by a [local best response](../docs/training.md). Each margin is a lower bound.
-`python experiments/local_response.py` measures them, at seed 1.
+In `six-card-knock`, a player who knows an agent's habits can read its cards. Here `learned` does so by a
+[local best response](../docs/training.md), with no training. Each margin is a lower bound on how far the agent can be
+beaten. `python experiments/local_response.py` measures them, at seed 1.
 
-{}
+{bounds}
+
+The whole of `golfsim exploit`, which first trains for {minutes} minutes, beats `learned` by {whole}. Its network alone
+makes {network} over {holes:,} holes, and the rest is search, over {searched}. That is {gap} more than the table's
+figure. `python experiments/leaderboard.py six-card-knock learned` measures it, at seed {seed}.
 """
 
 ADVICE = """\
@@ -66,7 +74,8 @@ BENCHMARK = """\
 Scores in [suite v2](../docs/benchmark.md), in strokes a hole, where 0 is level with the opponents. A game is left blank
 where the agent does not play it, and only whole rows have a score. `python experiments/suites.py` measures this
 section, and [matches.csv](benchmark/v2/matches.csv) has each match. [The scores in suite v1](benchmark/v1/scores.csv)
-are kept for comparison.
+are kept for comparison. `montecarlo` is slow, so it played only about {few_holes} holes of each match, and
+{few_in_pairs} against each other agent.
 
 {scores}
 
@@ -135,13 +144,17 @@ is to gain, over {searched_holes} holes. `python experiments/exact_response.py` 
 TREE_SEARCH = """\
 ### Tree search
 
-The exact loss of [the batched tree search](../docs/games.md#tree-search), over {fewest:,.0f} to {most:,.0f} holes:
+The exact loss of [the batched tree search](../docs/games.md#tree-search) in `four-card-open`, at seed {seed}. Every
+evaluator has the file's default settings, which were tuned on other deals.
 
 {losses}
 
+{steps}
+
 On one core it makes {batch:,.0f} simulations a second when it searches 1,024 games at once, and {one_game:,.0f} for one
 game. OpenSpiel's ISMCTS, in Python on the same game, makes {openspiel:,.0f}, so a batch is {times:,.0f} times as
-fast. Both end each simulation with a random playout. `python experiments/search_check.py` measures this.
+fast. Both search {simulations} simulations a move, and end each with a random playout.
+`python experiments/search_check.py` measures this.
 """
 
 
@@ -157,17 +170,33 @@ def leaderboard(rules: str) -> str:
         path = FOLDER / f"{rules}.exploit-{agent}.json"
         return shown(json.loads(path.read_text()), "margin", signed=True) if path.exists() else ""
 
-    headings = [f"`{rules}`", *(f"Over `{name}`" for name in YARDSTICKS), "A best response gains"]
-    rows = [[f"`{agent}`", *(over(agent, name) for name in YARDSTICKS), exploited(agent)] for agent in AGENTS]
+    headings = [f"`{rules}`", *(f"Over `{name}`" for name in YARDSTICKS)]
+    rows = [[f"`{agent}`", *(over(agent, name) for name in YARDSTICKS)] for agent in AGENTS]
+    if rules != PRIVATE_GAME:  # whose bounds have a section of their own
+        headings.append("A best response gains")
+        rows = [[*row, exploited(agent)] for row, agent in zip(rows, AGENTS, strict=True)]
     return markdown(headings, rows)
 
 
 def local_response() -> str:
+    bounds = pd.read_csv(FOLDER / f"{PRIVATE_GAME}.local-response.csv").set_index("agent")
     rows = [
-        [f"`{row['agent']}`", shown(row, "margin", signed=True), shown(row, "gain"), f"{row['searched_holes']:,}"]
-        for _, row in pd.read_csv(FOLDER / "six-card-knock.local-response.csv").iterrows()
+        [f"`{agent}`", shown(row, "margin", signed=True), shown(row, "gain"), f"{row['searched_holes']:,.0f}"]
+        for agent, row in bounds.iterrows()
     ]
-    return LOCAL_RESPONSE.format(markdown(["Agent", "It is beaten by", "Of which search", "Holes searched"], rows))
+    whole = json.loads((FOLDER / f"{PRIVATE_GAME}.exploit-learned.json").read_text())
+    search = whole["search"]
+    untrained = bounds.loc["learned"]
+    network_se = math.sqrt(whole["margin_se"] ** 2 - search["gain_se"] ** 2)
+    gap_se = math.hypot(whole["margin_se"], untrained["margin_se"])
+    return LOCAL_RESPONSE.format(
+        bounds=markdown(["Agent", "It is beaten by", "Of which search", "Holes searched"], rows),
+        whole=shown(whole, "margin", signed=True),
+        network=with_interval(whole["margin"] - search["gain"], 1.96 * network_se, signed=True),
+        searched=search["holes"],
+        gap=with_interval(whole["margin"] - untrained["margin"], 1.96 * gap_se),
+        **whole,
+    )
 
 
 def ranged(table: pd.DataFrame, name: str, turn: int | str) -> str:
@@ -209,6 +238,8 @@ def benchmark() -> str:
     longest = ends[ends["steps"] == ends["steps"].max()]
     return BENCHMARK.format(
         scores=markdown(["Agent", "Score", *(f"`{game}`" for game in names)], sorted(rows, key=lambda row: not row[1])),
+        few_holes=FEWER_HOLES["montecarlo"],
+        few_in_pairs=PAIR_HOLES["montecarlo"],
         order=order(),
         resolution=1.96 * 2**0.5 * scores.set_index("agent")["score_se"]["expert"],
         numpy_agent=NUMPY_AGENT,
@@ -220,6 +251,19 @@ def benchmark() -> str:
     )
 
 
+def steps_in_budget(losses: pd.DataFrame) -> str:
+    steps = [
+        pair for _, runs in losses.groupby("evaluator", sort=False) for pair in itertools.pairwise(runs.itertuples())
+    ]
+    exceptions = [
+        f"{more.evaluator} from {fewer.simulations:,} to {more.simulations:,}"
+        for fewer, more in steps
+        if fewer.loss - more.loss < 1.96 * math.hypot(fewer.loss_se, more.loss_se)
+    ]
+    falls = f"The loss clearly falls in {len(steps) - len(exceptions)} of these {len(steps)} steps."
+    return falls + f" The exceptions: {'; '.join(exceptions)}." * bool(exceptions)
+
+
 def tree_search() -> str:
     losses = pd.read_csv(RESULTS / "exact" / "tree-search.csv")
     rates = json.loads((RESULTS / "exact" / "tree-search.json").read_text())
@@ -227,14 +271,13 @@ def tree_search() -> str:
         [evaluator[0].upper() + evaluator[1:], *(shown(row, "loss") for _, row in runs.iterrows())]
         for evaluator, runs in losses.groupby("evaluator", sort=False)
     ]
-    headings = [
-        "Evaluator",
-        *(f"{count} simulations" if count else "No search" for count in losses["simulations"].unique()),
-    ]
+    holes = losses.groupby("simulations")["holes"].first()
+    rows.append(["Holes", *(f"{count:,.0f}" for count in holes)])
+    headings = ["Evaluator", *(f"{count:,} simulations" if count else "No search" for count in holes.index)]
     return TREE_SEARCH.format(
         losses=markdown(headings, rows),
-        fewest=losses["holes"].min(),
-        most=losses["holes"].max(),
+        seed=losses["seed"][0],
+        steps=steps_in_budget(losses),
         times=rates["batch"] / rates["openspiel"],
         **rates,
     )

@@ -1,9 +1,9 @@
-"""Measures results/leaderboard: each agent's margins, and how far three of them can be exploited.
+"""Measures results/leaderboard: each agent's margins, and how far some of them can be exploited.
 
     python experiments/leaderboard.py [RULES [AGENT]]
 
 With RULES alone it plays the matches, and with AGENT too it runs that exploit. With neither it does everything,
-which takes about two hours. Each part uses one thread, so that parts can run side by side.
+which takes about an hour and a half. Each part uses one thread, so that parts can run side by side.
 """
 
 import sys
@@ -19,7 +19,10 @@ SEED = 1
 GAMES = ("six-card", "six-card-knock")
 AGENTS = ("learned", "learned-v1", "learned:ply=0", "montecarlo", "expert", "greedy", "random")
 YARDSTICKS = ("learned", "expert", "greedy")
-EXPLOIT_MINUTES = {"learned": 4, "learned-v1": 20, "expert": 5, "greedy": 5}
+EXPLOIT_MINUTES = {
+    "six-card": {"learned": 4, "learned-v1": 20, "expert": 5, "greedy": 5},
+    "six-card-knock": {"learned": 4},  # local_response.py has more agents
+}
 # The slower agent of a pair decides how many holes it plays.
 HOLES = dict.fromkeys(AGENTS, 1_000_000) | {"montecarlo": 600, "learned-v1": 40_000}
 HOLES |= {"learned": 100_000, "learned:ply=0": 100_000}
@@ -39,9 +42,10 @@ def play_matches(rules: str) -> None:
 
 
 def exploit(rules: str, agent: str) -> None:
-    found = golfsim.exploit(agent, rules=rules, minutes=EXPLOIT_MINUTES[agent], seed=SEED, threads=1).to_dict()
+    minutes = EXPLOIT_MINUTES[rules][agent]
+    found = golfsim.exploit(agent, rules=rules, minutes=minutes, seed=SEED, threads=1).to_dict()
     kept = {key: found[key] for key in ("version", "agent", "holes", "seed", "measuring_seed", *MARGIN, "search")}
-    training = {"minutes": EXPLOIT_MINUTES[agent], "holes_trained": found["training"]["holes"]}
+    training = {"minutes": minutes, "holes_trained": found["training"]["holes"]}
     save_file(FOLDER / f"{rules}.exploit-{agent}.json", to_json(kept | training) + "\n")
     print(rules, found["verdict"], flush=True)
 
@@ -50,5 +54,5 @@ if __name__ == "__main__":
     for game in sys.argv[1:2] or GAMES:
         if not sys.argv[2:]:
             play_matches(game)
-        for name in sys.argv[2:] if sys.argv[1:] else EXPLOIT_MINUTES:
+        for name in sys.argv[2:] if sys.argv[1:] else EXPLOIT_MINUTES[game]:
             exploit(game, name)
