@@ -81,6 +81,13 @@ class KernelCache(NullCache):  # type: ignore[misc]
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
 
+    @functools.cached_property
+    def _key(self) -> str:
+        return key_of(self._function)
+
+    def has(self, signature: Any, codegen: Any) -> bool:
+        return self._path(signature, codegen).exists()
+
     def load_overload(self, signature: Any, context: Any) -> Any:
         context.refresh()
         path = self._path(signature, context.codegen())
@@ -103,7 +110,7 @@ class KernelCache(NullCache):  # type: ignore[misc]
             _warn_once(cache_root(), error.strerror)
 
     def _path(self, signature: Any, codegen: Any) -> Path:
-        variant = repr((key_of(self._function), signature, codegen.magic_tuple()))
+        variant = repr((self._key, signature, codegen.magic_tuple()))
         name = f"{self._function.__module__}.{self._function.__qualname__}"
         return _tidied_folder(cache_root()) / f"{name}.{hashlib.sha256(variant.encode()).hexdigest()[:16]}.nbc"
 
@@ -124,7 +131,7 @@ def _note_use(path: Path) -> None:
 
 @functools.cache
 def _explain_the_wait() -> None:
-    _log.warning("Compiling kernels for this job, and keeping them. It can take up to half a minute.")
+    _log.warning("Compiling kernels for this job, and keeping them. It takes 5 to 20 seconds.")
 
 
 def _seal(path: Path, code: bytes) -> bytes:

@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core.ccallback import CFunc
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import cpu_target
 
 from golfsim.engine.cache import KernelCache
 from golfsim.engine.compiler import InnerKernel, OuterCompiler
@@ -41,12 +42,21 @@ def entry(function: F) -> F:
 def address_of(function: Callable[[int, int, int], None]) -> int:
     """Compiles a function of three addresses, for kernels to reach through `call`."""
     with global_compiler_lock:
-        return int(_c_function(function).address)
+        wrapped = _c_function(function)
+        if wrapped.address is None:
+            wrapped.compile()
+        return int(wrapped.address)
+
+
+def is_cached(function: Callable[[int, int, int], None]) -> bool:
+    """Whether `address_of` will find it in the cache."""
+    with global_compiler_lock:
+        wrapped = _c_function(function)
+        return bool(wrapped._cache.has(wrapped._sig, cpu_target.target_context.codegen()))
 
 
 @functools.cache
 def _c_function(function: Callable[[int, int, int], None]) -> Any:
-    compiled = CFunc(function, ((numba.int64,) * 3, numba.void), {}, dict(_OPTIONS), OuterCompiler)
-    compiled._cache = KernelCache(function)
-    compiled.compile()
-    return compiled
+    wrapped = CFunc(function, ((numba.int64,) * 3, numba.void), {}, dict(_OPTIONS), OuterCompiler)
+    wrapped._cache = KernelCache(function)
+    return wrapped

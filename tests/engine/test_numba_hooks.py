@@ -36,8 +36,10 @@ NAMES = [
 ]
 OVERRIDES = [
     (lean._InnerLibrary, "_optimize_functions"),
-    (lean._InnerLibrary, "_optimize_final_module"),
-    (lean._InnerLibrary, "_finalize_final_module"),
+    (lean._InnerLibrary, "add_ir_module"),
+    (lean._InnerLibrary, "finalize"),
+    (lean._OuterLibrary, "finalize"),
+    (lean.OuterCompiler, "compile_extra"),
     (lean._OuterLibrary, "_optimize_functions"),
     (lean._OuterLibrary, "_optimize_final_module"),
     (lean.OuterCompiler, "define_pipelines"),
