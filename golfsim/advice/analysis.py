@@ -103,6 +103,7 @@ class Analysis:
 def seated_for(question: Question, rules: Rules, players: int) -> tuple[Agent, ...]:
     """Who is taken to have played the hole so far, and to play the game's later holes, from the asker on."""
     usual = shared_agent(default_agent(rules, players, may_solve=False))
+    usual.policy(rules, players)  # before anything else is compiled, as `learned` has the rest done on a second core
     return usual, *[_named(question.against, rules, players) or usual] * (players - 1)
 
 

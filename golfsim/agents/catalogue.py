@@ -109,10 +109,12 @@ BUILT_IN = {
             ),
             "aim": Parameter("To win the whole game, or each hole by most", "game", choices=("game", "margin")),
         },
-        version=2,
+        version=3,
     ),
     "learned-v1": Listing("learned.agent:LearnedV1", "learned as it was in 0.2.0. Its moves never change", {}),
-    "learned-v2": Listing("learned.agent:LearnedV2", "learned as it is in 0.4.0: the opponent of suite v2", {}),
+    "learned-v2": Listing(
+        "learned.agent:LearnedV2", "The networks of 0.4.0, and the opponent of suite v2. Its moves never change", {}
+    ),
     "optimal": Listing("optimal:Optimal", "Perfect play, in the open games that golfsim solve can solve", {}),
     "montecarlo": Listing(
         "montecarlo:MonteCarlo",

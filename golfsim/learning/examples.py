@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from golfsim.agents.learned import inputs
 from golfsim.agents.learned.afterstate import describe_grid
 from golfsim.agents.learned.features import LearnedParams
-from golfsim.agents.learned.one_ply import decides_on_knock
 from golfsim.agents.learned.policy_only import STILL_MOVES, describe_action
+from golfsim.agents.learned.valuing import decides_on_knock
 from golfsim.agents.learned.workspace import Workspace, survey
 from golfsim.engine.features.margins import Floats
 from golfsim.engine.jit import entry

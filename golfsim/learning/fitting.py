@@ -8,7 +8,8 @@ from pathlib import Path
 
 import torch
 
-from golfsim.agents.learned.agent import Learned, PackedNetwork
+from golfsim.agents.learned.agent import Learned
+from golfsim.agents.learned.packing import PackedNetwork
 from golfsim.agents.learned.rule_features import rank_sd
 from golfsim.agents.loader import load_agent
 from golfsim.arena.api import compare

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from golfsim.agents.base import Agent
-from golfsim.agents.learned.agent import PackedNetwork
+from golfsim.agents.learned.packing import PackedNetwork
 from golfsim.agents.learned.rule_features import rank_sd
 from golfsim.agents.learned.workspace import ILLEGAL, PATIENCE
 from golfsim.engine.batch import BatchState, Decision
@@ -123,7 +123,7 @@ class SelfPlay:
 
     def _note_choices(self, snapshot: Snapshot, worth: Floats) -> None:
         """The best move, and another that the policy head is apt to choose instead."""
-        guesses = self._with_gumbel_noise(snapshot.action_values(self.network.policy_only).action, _RIVAL_TEMPERATURE)
+        guesses = self._with_gumbel_noise(snapshot.action_values(self.network.policy_only()).action, _RIVAL_TEMPERATURE)
         others = (worth > ILLEGAL / 2) & (worth < worth.max(axis=1, keepdims=True) - _SAME)
         actions = np.column_stack([worth.argmax(axis=1), np.where(others, guesses, -np.inf).argmax(axis=1)])
         games = np.flatnonzero(others.any(axis=1) & (snapshot.read("turns", 1)[:, 0] <= PATIENCE))

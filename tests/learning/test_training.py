@@ -8,8 +8,9 @@ import pytest
 import torch
 
 from golfsim import Action, GolfError, Interrupted, Phase, Rules, View, compare, exploit, load_agent, train
-from golfsim.agents.learned.agent import Learned, PackedNetwork
+from golfsim.agents.learned.agent import Learned
 from golfsim.agents.learned.inputs import PLAYED
+from golfsim.agents.learned.packing import PackedNetwork
 from golfsim.agents.learned.rule_features import rank_sd
 from golfsim.agents.learned.weights import SHIPPED, SHIPPED_V1, layer_widths, load_weights, shipped_weights
 from golfsim.engine.view import snapshot_of

@@ -1,1 +1,1 @@
-"""The agent that learnt by playing itself. `one_ply` has how it chooses, and `afterstate` what it is shown."""
+"""The agent that learnt by playing itself. Start with `decision`, its policy. `afterstate` has what it sees."""

@@ -204,15 +204,24 @@ def describe_grid(params: LearnedParams, hand: Hand, terms: Terms) -> None:
 
 @kernel
 def describe_change(params: LearnedParams, before: Hand, after: Hand, terms: Terms) -> None:
-    """Adds what turns one description of the mover's cards into another."""
+    """Adds what turns one description of the mover's cards into another. Each lane's changes come first in its list."""
+    count = i8(0)
     for link in range(params.links):
         changed = no_lanes()
         for end in range(2):
             changed |= before.mark[params.link[link][end]] != after.mark[params.link[link][end]]
-        if any_lane(changed):
-            terms.old[terms.changed] = _pair(params, before, link) + inputs.MY_PAIR
-            terms.new[terms.changed] = _pair(params, after, link) + inputs.MY_PAIR
+        if not any_lane(changed):
+            continue
+        if any_lane(changed & (count == terms.changed)):
+            terms.old[terms.changed] = terms.new[terms.changed] = 0
             terms.changed += 1
+        old = _pair(params, before, link) + inputs.MY_PAIR
+        new = _pair(params, after, link) + inputs.MY_PAIR
+        for index in range(terms.changed):
+            is_next = changed & (count == index)
+            terms.old[index] = where(is_next, old, terms.old[index])
+            terms.new[index] = where(is_next, new, terms.new[index])
+        count += i8(changed)
 
 
 @inline

@@ -38,6 +38,7 @@ from golfsim.rules.limits import MAX_PLAYERS, MAX_RANKS, MAX_SLOTS
 MAX_LINKS = MAX_SLOTS * (MAX_SLOTS - 1) // 2
 GAIN_STEPS = 8  # to a stroke
 REACH_STEPS = 16  # to a card's standard deviation
+_NEVER = -(2**14)  # in GAIN_STEPS: more than any gain makes up for
 _MOST_OUTS, _MOST_SAVED = 24, 80  # so that their products add up in 16 bits
 
 
@@ -51,7 +52,11 @@ class LearnedParams(Struct):
     first_move_number: int  # of those that the network reads
     first_table_number: int
     last_table_number: int
+    ply: int
     thorough: bool  # whether every card of a draw is tried
+    screens: bool  # whether only a `Shortlist` is valued, when no more than a move is asked for
+    most_swaps: int  # on the shortlist for the card in hand
+    opens_apart: bool  # whether it opens cards in different columns, without asking the network
     hopeless: float  # strokes short of the best place so far, at which a slot is not tried for such a card
     card_sd: float  # the standard deviation of a rank's strokes, so that inputs have the same size in any game
     grid_sd: float  # the same for a whole grid
@@ -89,6 +94,13 @@ class Features(Struct):
     discard_gain: list[I16] = sized(MAX_RANKS + 1)
     their_gain: list[I16] = sized(MAX_RANKS)  # the next player's, from each rank in its best place
     fills_unknown: list[Mask] = sized(MAX_RANKS)  # whether that place holds a card that the mover does not know
+
+
+class _Handicaps(Struct):
+    """What to add to the gain in each slot, when looking for the best among the known cards or the unknown."""
+
+    known: list[I16] = sized(MAX_SLOTS)
+    unknown: list[I16] = sized(MAX_SLOTS)
 
 
 class Outlook(Struct):
@@ -164,19 +176,22 @@ def _buried(rules: Rulebook, sight: Sight, rank: int) -> U8:
 def _weigh_discards(rules: Rulebook, sight: Sight, params: LearnedParams, features: Features) -> None:
     grid = sight.cards[1]
     gains = local(Gains)
+    handicaps = local(_Handicaps)
     mean = i16(features.hidden_points * GAIN_STEPS / maximum(features.hidden_count, 1))
     per_draw = 1 / maximum(features.draw_count, 1)
     prospects = f32(0)
     average = f32(0)
+    for slot in range(rules.slots):
+        is_loose = (grid[slot] >= 0) & ~is_locked(rules, sight.status[1], slot)
+        handicaps.known[slot] = where(is_loose, i16(0), _NEVER)
+        handicaps.unknown[slot] = where(grid[slot] == HIDDEN, mean, _NEVER)
     for rank in range(rules.ranks):
         find_gains(rules, params.geometry, grid, i8(rank), gains)
         over_known = over_unknown = i16(0)
         for slot in range(rules.slots):
             gain = gains.slot[slot] * GAIN_STEPS
-            if rules.locked:
-                gain = where(is_locked(rules, sight.status[1], slot), 0, gain)
-            over_known = maximum(over_known, where(grid[slot] >= 0, gain, 0))
-            over_unknown = maximum(over_unknown, where(grid[slot] == HIDDEN, gain + mean, 0))
+            over_known = maximum(over_known, gain + handicaps.known[slot])
+            over_unknown = maximum(over_unknown, gain + handicaps.unknown[slot])
         features.their_gain[rank] = where(sight.closer == 1, 0, maximum(over_known, over_unknown))
         features.fills_unknown[rank] = over_unknown > over_known
         prospects += f32(features.their_gain[rank]) * f32(features.draws[rank]) * per_draw

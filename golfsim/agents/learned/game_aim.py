@@ -84,7 +84,9 @@ class Standing(Struct):
 
 
 class _Outputs(Struct):
+    unit: list[F32] = sized(UNITS)
     value: list[F32] = sized(OUTPUTS)
+    stage: list[int] = sized(inputs.STAGES)  # those that some lane is at
     is_at: list[F32] = sized(inputs.STAGES)
 
 
@@ -163,7 +165,7 @@ def read_standing(
     for player in range(2, rules.players):
         rival = f32(sight.totals[player]) + expected[player]
         best = (best + rival) * 0.5 - square_root(
-            (best - rival) * (best - rival) * 0.25 + gap_variance * _BEST_OF_TWO**2
+            (best - rival) * (best - rival) * 0.25 + gap_variance * (_BEST_OF_TWO * _BEST_OF_TWO)
         )
         mean += expected[player]
     mean *= 1 / (rules.players - 1)
@@ -189,19 +191,24 @@ def read_standing(
 def for_the_game(aim: GameAim, standing: Standing, numbers: list[F32], stage: I8, lead: F32, margin: F32) -> F32:
     """A move's chance of winning the game, on a scale like that of strokes. In a single hole, it is the margin."""
     outputs = local(_Outputs)
+    stages = 0
     for index in range(inputs.STAGES):
-        outputs.is_at[index] = f32(stage == index)
-    for index in range(OUTPUTS):
-        outputs.value[index] = aim.output[index][UNITS]
+        outputs.is_at[stages] = f32(stage == index)
+        outputs.stage[stages] = index
+        stages += any_lane(stage == index)
     correction = (margin - lead) * (1 / aim.card_sd)
     for unit in range(UNITS):
         total = standing.unit[unit] + correction * aim.correction[unit]
         for index in range(aim.first_number, inputs.MOVE_NUMBERS):
             total += numbers[index] * aim.numbers[unit][index]
-        for index in range(inputs.STAGES):
-            total += outputs.is_at[index] * aim.stage[unit][index]
-        for index in range(OUTPUTS):
-            outputs.value[index] += maximum(total, 0) * aim.output[index][unit]
+        for index in range(stages):
+            total += outputs.is_at[index] * aim.stage[unit][outputs.stage[index]]
+        outputs.unit[unit] = maximum(total, 0)
+    for index in range(OUTPUTS):
+        total = f32(aim.output[index][UNITS])
+        for unit in range(UNITS):
+            total += outputs.unit[unit] * aim.output[index][unit]
+        outputs.value[index] = total
 
     mean = standing.lead + margin + outputs.value[4] * standing.nearness * aim.card_sd
     chance = _chance_of_winning(aim, outputs, mean, standing.luck_to_come)

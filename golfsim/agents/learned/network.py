@@ -30,6 +30,7 @@ from golfsim.engine.simd import (
 
 MAX_TERMS = 160
 _MAX_PARTS = MAX_WIDTH // LANES
+_SPARE = LANES * _MAX_PARTS
 
 
 class _Row(Struct):
@@ -68,7 +69,10 @@ class Accumulator(Struct):
 
 
 class _Activity(Struct):
-    layer: list[list[F32]] = sized(MAX_LAYERS, _MAX_PARTS)
+    """Every lane's first layer, and from `_SPARE` on, two later layers of the lane at hand."""
+
+    sums: list[F32] = sized(_SPARE + 2 * _MAX_PARTS)  # before the rectifier
+    active: list[int] = sized(_SPARE + 2 * _MAX_PARTS)  # a bit for each unit that is above 0
     head: I8
     output: F32
 
@@ -136,38 +140,48 @@ def begin(network: Network, terms: Terms, lanes: Mask, accumulator: Accumulator)
 def finish(network: Network, accumulator: Accumulator, terms: Terms, head: I8, lanes: Mask) -> F32:
     """The output of each lane's head, for the shared sums with these terms added. Other lanes give 0."""
     activity = local(_Activity)
-    bits = lane_bits(lanes)
     activity.output = 0
     activity.head = head
     parts = network.layer[0].parts
-    last = network.layers - 1
+    # One layer for all the lanes, and then the rest: their weights do not fit in the fastest cache together.
+    bits = lane_bits(lanes)
     while bits:
         lane = first_lane(bits)
         bits = bits & (bits - 1)
         for part in range(parts):
-            activity.layer[0][part] = maximum(
-                _add_terms(network, terms, lane, part, accumulator.part[lane * parts + part]), 0
-            )
-        for index in range(last):
-            _feed(network.layer[index + 1], activity.layer[index], activity.layer[index + 1])
-        last_parts = network.layer[last].parts
+            total = _add_terms(network, terms, lane, part, accumulator.part[lane * parts + part])
+            activity.sums[lane * parts + part] = total
+            activity.active[lane * parts + part] = lane_bits(total > f32(0))
+    last = network.layers - 1
+    last_parts = network.layer[last].parts
+    bits = lane_bits(lanes)
+    while bits:
+        lane = first_lane(bits)
+        bits = bits & (bits - 1)
+        below = lane * parts
+        for index in range(1, network.layers):
+            above = _SPARE + index % 2 * _MAX_PARTS
+            _feed(network.layer[index], activity, below, above, index < last)
+            below = above
         first = lane_of(activity, lane).head * (last_parts + 1)
         total = at(_Row, network.heads, first + last_parts).units
         for part in range(last_parts):
-            total += at(_Row, network.heads, first + part).units * activity.layer[last][part]
+            total += at(_Row, network.heads, first + part).units * maximum(activity.sums[below + part], 0)
         lane_of(activity, lane).output = sum_lanes(total)
     return activity.output
 
 
 @inline
-def _feed(layer: _Layer, below: list[F32], above: list[F32]) -> None:
-    """Most units below are 0, and are skipped."""
+def _feed(layer: _Layer, activity: _Activity, below: int, above: int, feeds_another: bool) -> None:
+    """Most units below are not active, and are skipped."""
     for part in range(layer.parts):
         total = _row(layer, part, layer.inputs)
         for source in range(layer.inputs // LANES):
-            active = lane_bits(below[source] > f32(0))
+            active = activity.active[below + source]
             while active:
                 unit = first_lane(active)
                 active = active & (active - 1)
-                total += _row(layer, part, source * LANES + unit) * lane_of(below, unit)[source]
-        above[part] = maximum(total, 0)
+                total += _row(layer, part, source * LANES + unit) * lane_of(activity.sums, unit)[below + source]
+        activity.sums[above + part] = total
+        if feeds_another:
+            activity.active[above + part] = lane_bits(total > f32(0))

@@ -4,7 +4,7 @@ They are rough sums, which the network corrects. Being in strokes and chances, t
 """
 
 from golfsim.agents.learned import inputs
-from golfsim.agents.learned.afterstate import Afterstate, scaled_score
+from golfsim.agents.learned.afterstate import Afterstate, discard_gain_of, scaled_score
 from golfsim.agents.learned.features import GAIN_STEPS, REACH_STEPS, Features, Hand, LearnedParams, Outlook
 from golfsim.agents.learned.network import Terms
 from golfsim.agents.learned.numbers import Numbers
@@ -23,8 +23,8 @@ from golfsim.engine.simd import (
     lookup,
     maximum,
     minimum,
-    no_lanes,
     overlay,
+    pick,
     sized,
     where,
 )
@@ -218,10 +218,9 @@ def describe_odds(
     per_sd = 1 / params.card_sd
     _find_prospects(rules, params, hand, outlook, rivals, prospects)
     contested = f32(0)
-    burden = features.discard_gain[0]
     for rank in range(rules.ranks):
         contested += minimum(prospects.gain[rank], rivals.their_gain[rank]) * rivals.chance[rank]
-        burden = where(prospects.worst == rank, features.discard_gain[rank + 1], burden)
+    burden = discard_gain_of(rules, features, prospects.worst)
     from_top = _gain(rules, hand, prospects, after.top)
     from_them = _gain(rules, hand, prospects, rivals.their_worst)
     odds = overlay(Numbers, terms.number).odds
@@ -247,9 +246,9 @@ def _describe_clashes(
     prospects: Prospects,
     terms: Terms,
 ) -> None:
+    thrown = pick(rivals.their_matching, after.top)
+    finishes = pick(features.fills_unknown, after.top)
     shared = i8(0)
-    thrown = i8(0)
-    finishes = no_lanes()
     mine = theirs = strokes = i16(0)
     for rank in range(rules.ranks):
         both = (prospects.matching[rank] > 0) & (rivals.their_matching[rank] > 0)
@@ -257,8 +256,6 @@ def _describe_clashes(
         mine += i16(where(both, prospects.matching[rank], 0))
         theirs += i16(where(both, rivals.their_matching[rank], 0))
         strokes += i16(where(both, i8(rules.value[rank]), 0))
-        thrown = where(after.top == rank, rivals.their_matching[rank], thrown)
-        finishes |= (after.top == rank) & features.fills_unknown[rank]
     per_sd = 1 / params.card_sd
     clashes = overlay(Numbers, terms.number).clashes
     clashes.ranks = f32(shared) * 0.5
@@ -313,14 +310,15 @@ def _describe_stakes(
     if rules.last_lap:
         surer = _slope(params, maximum(unknown + rivals.unknown[1] - 1, 0))
         by_drawing = f32(0)
-        by_taking = f32(0)
-        after_a_turn = f32(0)
         for rank in range(rules.ranks):
             beaten = _chance_above(behind + rivals.their_gain[rank], where(features.fills_unknown[rank], surer, slope))
             by_drawing += beaten * rivals.chance[rank]
-            by_taking = where(after.top == rank, beaten, by_taking)
+        from_top = f32(pick(features.their_gain, after.top)) * (1 / GAIN_STEPS)
+        beaten = _chance_above(behind + from_top, where(pick(features.fills_unknown, after.top), surer, slope))
+        by_taking = where(after.top >= 0, beaten, by_drawing)
+        after_a_turn = f32(0)
+        for rank in range(rules.ranks):
             after_a_turn += _chance_above(ahead + prospects.gain[rank], closers_slope) * rivals.chance[rank]
-        by_taking = where(after.top >= 0, by_taking, by_drawing)
         catch = where(after.stage == inputs.LAST_LAP, catch, after_a_turn)
     safe = 1 - maximum(by_drawing, by_taking)
     for player in range(2, rules.players):

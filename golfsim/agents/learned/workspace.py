@@ -27,7 +27,7 @@ from golfsim.engine.legality import count_face_down, face_down, find_legal, may_
 from golfsim.engine.luck import ActionValues
 from golfsim.engine.rulebook import Rulebook
 from golfsim.engine.sight import Sight
-from golfsim.engine.simd import F32, I8, I16, Mask, Struct, any_lane, f32, i8, i16, local, pick, sized, where
+from golfsim.engine.simd import F32, I8, I16, Mask, Struct, any_lane, f32, i8, i16, local, no_lanes, pick, sized, where
 from golfsim.engine.state import DRAW, FLIP, NONE, OPEN, PLACE, SLOT, STOCK, TAKE
 from golfsim.rules.cards import HIDDEN
 from golfsim.rules.limits import MAX_SLOTS
@@ -39,6 +39,7 @@ _GAIN_KEPT = 0.75  # roughly, the share of a drawn card's gain that later draws 
 
 
 class Workspace(Struct):
+    screens: bool  # in this decision
     features: Features
     outlook: Outlook
     rivals: Rivals
@@ -53,23 +54,32 @@ class Workspace(Struct):
 
 @kernel
 def opens_at_once(rules: Rulebook, sight: Sight, params: LearnedParams, worth: ActionValues) -> bool:
-    """Makes the opening move at once, if the slots on offer are all in columns that are alike."""
-    if sight.phase != OPEN or sight.wants_values or not (params.reads_odds and params.in_couples):
+    """Makes the opening move at once, if the slots on offer are all alike, or if it always opens apart."""
+    has_a_rule = params.opens_apart or (params.reads_odds and params.in_couples)
+    if sight.phase != OPEN or sight.wants_values or not has_a_rule:
         return False
     find_legal(rules, sight)
     choice = i8(NONE)
-    for link in range(params.links):
-        for end in range(2):
-            slot = params.link[link][end]
-            other = params.link[link][1 - end]
-            if any_lane(sight.asked & sight.legal[SLOT + slot] & (sight.status[0][other] != 0)):
-                return False
     for slot in range(rules.slots - 1, -1, -1):
-        choice = where(sight.legal[SLOT + slot], SLOT + slot, choice)
+        is_offered = sight.asked & sight.legal[SLOT + slot]
+        is_linked = _is_linked_to_an_opened_card(sight, params, slot)
+        if any_lane(is_offered & is_linked) and not params.opens_apart:
+            return False
+        choice = where(is_offered & ~is_linked, SLOT + slot, choice)
     for rank in range(rules.ranks):
         worth.card[rank] = _worth_of_turning(rules, rank)
     sight.action = choice
     return True
+
+
+@inline
+def _is_linked_to_an_opened_card(sight: Sight, params: LearnedParams, slot: int) -> Mask:
+    is_linked = no_lanes()
+    for link in range(params.links):
+        for end in range(2):
+            if params.link[link][end] == slot:
+                is_linked |= sight.status[0][params.link[link][1 - end]] != 0
+    return is_linked
 
 
 @inline
@@ -81,6 +91,7 @@ def _worth_of_turning(rules: Rulebook, rank: int) -> F32:
 def survey(rules: Rulebook, sight: Sight, params: LearnedParams, work: Workspace) -> None:
     """Reads the table, and leaves in `terms` the inputs that no move changes."""
     features = work.features
+    work.screens = params.screens and not sight.wants_values
     find_legal(rules, sight)
     read_features(rules, sight, params, features)
     if params.reads_odds:
@@ -117,7 +128,8 @@ def find_like_slots(rules: Rulebook, params: LearnedParams, work: Workspace) -> 
 @inline
 def group_like_moves(rules: Rulebook, sight: Sight, params: LearnedParams, work: Workspace) -> None:
     """With more links, like slots can still differ. Format 1 weights value each, and rounding breaks their ties."""
-    if params.reads_odds and (params.in_couples or sight.phase == OPEN):
+    are_interchangeable = params.in_couples or sight.phase == OPEN or work.screens
+    if params.reads_odds and are_interchangeable:
         find_like_slots(rules, params, work)
     else:
         for slot in range(rules.slots):
@@ -161,6 +173,12 @@ def try_move(rules: Rulebook, sight: Sight, params: LearnedParams, work: Workspa
     elif action >= SLOT and phase == DRAW and rules.flip_turn:
         phase = FLIP
     make(rules, sight, work.features, work.outlook, phase, work.held, actions, work.after)
+
+
+@inline
+def try_placing(rules: Rulebook, sight: Sight, work: Workspace, moves: I8) -> None:
+    """Makes the afterstate of each lane's own use of the card in hand."""
+    make(rules, sight, work.features, work.outlook, PLACE, work.held, moves, work.after)
 
 
 @kernel
@@ -220,13 +238,15 @@ def guess_cards(rules: Rulebook, work: Workspace, worth: ActionValues) -> None:
 
 
 @kernel
-def conclude(rules: Rulebook, sight: Sight, features: Features, worth: ActionValues) -> None:
-    """Given the value of each action and, at a draw, of each card: fills in the rest of `worth`, and chooses."""
-    if sight.phase != DRAW:
-        for rank in range(rules.ranks):
-            thrown = f32(features.discard_gain[rank + 1]) * (-1 / (GAIN_STEPS * (rules.players - 1)))
-            worth.card[rank] = thrown if sight.phase == PLACE else _worth_of_turning(rules, rank)
+def guess_shown_cards(rules: Rulebook, sight: Sight, features: Features, worth: ActionValues) -> None:
+    """Outside the draw phase, roughly what each card would be worth that a move throws or turns."""
+    for rank in range(0 if sight.phase == DRAW else rules.ranks):
+        thrown = f32(features.discard_gain[rank + 1]) * (-1 / (GAIN_STEPS * (rules.players - 1)))
+        worth.card[rank] = thrown if sight.phase == PLACE else _worth_of_turning(rules, rank)
 
+
+@kernel
+def best_action(rules: Rulebook, sight: Sight, worth: ActionValues) -> I8:
     best = f32(ILLEGAL)
     choice = i8(NONE)
     for action in range(SLOT + rules.slots):
@@ -234,4 +254,4 @@ def conclude(rules: Rulebook, sight: Sight, features: Features, worth: ActionVal
         better = sight.legal[action] & ((worth.action[action] > best) | (choice == NONE))
         best = where(better, worth.action[action], best)
         choice = where(better, action, choice)
-    sight.action = choice
+    return choice
