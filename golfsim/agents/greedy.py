@@ -13,7 +13,7 @@ from golfsim.engine.rulebook import KNOCK_INSTEAD, Rulebook
 from golfsim.engine.sight import Sight
 from golfsim.engine.simd import (
     I8,
-    I16,
+    Mask,
     Memory,
     Struct,
     any_lane,
@@ -75,7 +75,7 @@ class Greedy(CompiledAgent):
         describe_geometry(rules, settings["geometry"])
         widest = max(map(abs, rules.values.values())) + max(map(abs, settings["geometry"]["saving"].tolist()))
         is_plain = settings["geometry"]["by_lone_lines"] and rules.locked == "none"
-        settings["in_bytes"] = is_plain and 4 * widest < -_LEAST_BYTE
+        settings["in_bytes"] = is_plain and max(4 * widest, abs(settings["doubled_take_at"])) < -_LEAST_BYTE
         return Policy(decide, memory)
 
 
@@ -88,14 +88,15 @@ def decide(rules_address: int, sight_address: int, settings_address: int) -> Non
     action = i8(PASS)
     if phase == DRAW or phase == PLACE:
         card = sight.top if phase == DRAW else sight.held
+        enough = settings.doubled_take_at if phase == DRAW else 1
         if settings.in_bytes:
-            gain, swap = _best_swap_in_bytes(rules, sight, settings, card)
+            gains_enough, swap = _best_swap_in_bytes(rules, sight, settings, card, enough)
         else:
-            gain, swap = _best_swap(rules, sight, settings, card)
+            gains_enough, swap = _best_swap(rules, sight, settings, card, enough)
         if phase == DRAW:
-            action = where((gain >= settings.doubled_take_at) & ~impatient, TAKE, i8(STOCK))
+            action = where(gains_enough & ~impatient, TAKE, i8(STOCK))
         else:
-            action = where((gain > 0) | ~may_discard(rules, sight), swap, DISCARD)
+            action = where(gains_enough | ~may_discard(rules, sight), swap, DISCARD)
             if any_lane(impatient & sight.asked):
                 action = where(impatient, _first_face_down(rules, sight), action)
     elif phase == OPEN:
@@ -110,8 +111,8 @@ def decide(rules_address: int, sight_address: int, settings_address: int) -> Non
 
 
 @kernel
-def _best_swap(rules: Rulebook, sight: Sight, settings: _Settings, card: I8) -> tuple[I16, I8]:
-    """The doubled gain of the card's best slot, and the action that swaps it there."""
+def _best_swap(rules: Rulebook, sight: Sight, settings: _Settings, card: I8, enough: int) -> tuple[Mask, I8]:
+    """Whether the doubled gain of the card's best slot is at least `enough`, and the action that swaps it there."""
     gains = local(Gains)
     grid = sight.cards[0]
     find_gains(rules, settings.geometry, grid, card, gains)
@@ -123,11 +124,11 @@ def _best_swap(rules: Rulebook, sight: Sight, settings: _Settings, card: I8) -> 
             gain = where(may_replace(rules, sight, slot), gain, _NO_GAIN)
         swap = where(gain > best, SLOT + slot, swap)
         best = maximum(gain, best)
-    return best, swap
+    return best >= enough, swap
 
 
 @inline
-def _best_swap_in_bytes(rules: Rulebook, sight: Sight, settings: _Settings, card: I8) -> tuple[I16, I8]:
+def _best_swap_in_bytes(rules: Rulebook, sight: Sight, settings: _Settings, card: I8, enough: int) -> tuple[Mask, I8]:
     """The same, at under half the cost."""
     slots = overlay(_Slots, sight.scratch)
     grid = sight.cards[0]
@@ -142,7 +143,7 @@ def _best_swap_in_bytes(rules: Rulebook, sight: Sight, settings: _Settings, card
         gain = slots.doubled_strokes[slot] + where(slots.wanted[slot] == card, saving, 0)
         swap = where(gain > best, SLOT + slot, swap)
         best = maximum(gain, best)
-    return i16(best) - i16(lookup(rules.value, card) * 2), swap
+    return best - lookup(rules.value, card) * 2 >= enough, swap
 
 
 @inline

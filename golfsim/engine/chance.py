@@ -77,16 +77,16 @@ def stock_size(rules: Rulebook, block: Block) -> U8:
 @kernel
 def draw(rules: Rulebook, block: Block, lanes: Mask) -> I8:
     """Takes the next card out of the stock."""
-    counter = block.stock_key[0]
-    block.stock_key[0] = where(lanes, counter + GOLDEN, counter)
-    pick = below(random_bits(counter, block.stock_key[1]), stock_size(rules, block))
+    pick = below(random_bits(block.stock_key[0], block.stock_key[1]), stock_size(rules, block))
     if any_lane(lanes & (block.forced != NONE)):
         lower = u8(0)
         for rank in range(rules.ranks):
             pick = where((block.forced == rank) & (block.stock[rank] > lower), lower, pick)
             lower = block.stock[rank]
         block.forced = where(lanes, NONE, block.forced)
-    return remove_from_stock(rules, block, where(lanes, pick, _NO_PICK))
+    card = remove_from_stock(rules, block, where(lanes, pick, _NO_PICK))
+    block.stock_key[0] += where(lanes, u32(GOLDEN), 0)
+    return card
 
 
 @kernel

@@ -27,7 +27,6 @@ from golfsim.engine.simd import (
     lane_bits,
     lane_of,
     local,
-    sized,
     u8,
     where,
 )
@@ -46,10 +45,6 @@ class Numbers(Struct):
 
 class Bytes(Struct):
     lanes: I8
-
-
-class _Legal(Struct):
-    bits: list[U8] = sized(-(-(SLOT + MAX_SLOTS) // 8))
 
 
 @inline
@@ -134,14 +129,15 @@ def fill_sights(config_address: int, wanted: int, phase: int, sights: int, games
 @entry
 def survey(config_address: int, rows: int) -> None:
     """Fills a (rows, lanes) array with how every game stands."""
-    config, sight, legal = at(LoopConfig, config_address, 0), local(Sight), local(_Legal)
+    config = at(LoopConfig, config_address, 0)
+    sight = local(Sight)
     rules, count = at(Rulebook, config.rules, 0), config.count
     for index in range(count):
         block = at(Block, config.blocks, index)
         scored = block.phase == SCORED
         at(Numbers, rows, MOVER * count + index).lanes = i32(block.mover)
         at(Numbers, rows, PHASE * count + index).lanes = i32(block.phase)
-        at(Numbers, rows, LEGAL * count + index).lanes = _legal_bits(rules, block, sight, legal)
+        at(Numbers, rows, LEGAL * count + index).lanes = _legal_bits(rules, block, sight)
         at(Numbers, rows, FIRST_SEAT * count + index).lanes = i32(block.first_seat)
         at(Numbers, rows, CAPPED * count + index).lanes = i32(block.capped | (scored & is_capped(rules, block)))
         for seat in range(rules.players):
@@ -150,8 +146,8 @@ def survey(config_address: int, rows: int) -> None:
 
 
 @inline
-def _legal_bits(rules: Rulebook, block: Block, sight: Sight, legal: _Legal) -> I32:
-    legal.bits[0] = legal.bits[1] = legal.bits[2] = u8(0)
+def _legal_bits(rules: Rulebook, block: Block, sight: Sight) -> I32:
+    others = first_slots = last_slots = u8(0)  # bytes, as they are quicker to choose among
     sight.follows_draw = False
     for seat in range(rules.players):
         for phase in range(KNOCKING + 1):
@@ -159,17 +155,19 @@ def _legal_bits(rules: Rulebook, block: Block, sight: Sight, legal: _Legal) -> I
             if any_lane(asked):
                 look(rules, block, seat, phase, asked, 0, sight)
                 find_legal(rules, sight)
-                for action in range(SLOT + rules.slots):
-                    legal.bits[action // 8] |= where(asked & sight.legal[action], u8(1 << action % 8), 0)
-    return i32(legal.bits[0]) | i32(legal.bits[1]) << 8 | i32(legal.bits[2]) << 16
+                others |= where(asked, _packed(sight, 0, SLOT), 0)
+                first_slots |= where(asked, _packed(sight, SLOT, SLOT + min(rules.slots, 8)), 0)
+                last_slots |= where(asked, _packed(sight, SLOT + 8, SLOT + rules.slots), 0)
+    return i32(others) | i32(first_slots) << SLOT | i32(last_slots) << SLOT + 8
 
 
-@entry
-def unpack_legal(bits: NDArray[np.int32], legal: NDArray[np.bool_]) -> None:
-    """From a survey's row to (games, actions)."""
-    for game in range(len(legal)):
-        for action in range(legal.shape[1]):
-            legal[game, action] = (bits[game] >> action) & 1
+@inline
+def _packed(sight: Sight, first: int, end: int) -> U8:
+    """A bit for each of up to 8 actions that is legal."""
+    bits = u8(0)
+    for action in range(end - 1, first - 1, -1):
+        bits += bits + u8(sight.legal[action])
+    return bits
 
 
 @entry

@@ -143,7 +143,9 @@ def _place(rules: Rulebook, block: Block, seat: int, lanes: Mask, chosen: I8) ->
         source = where(block.taken, PUBLIC, where(block.reshuffled, RESHUFFLED, i8(0)))
         over_face_down = source | LOOKED_AT | PLACED | REMEMBERED
     for slot in range(rules.slots):
-        here, card, status = chosen == slot, block.card[seat][slot], block.status[seat][slot]
+        here = chosen == slot
+        card = block.card[seat][slot]
+        status = block.status[seat][slot]
         discard = where(here, card, discard)
         block.card[seat][slot] = where(here, held, card)
         block.status[seat][slot] = where(here & ((status & FACE_UP) == 0), over_face_down, status)

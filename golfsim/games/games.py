@@ -1,5 +1,6 @@
 """Many games at once, with every seat played from Python."""
 
+import functools
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
@@ -10,7 +11,7 @@ from golfsim.agents.loader import load_agent, shared_agent
 from golfsim.agents.seating import seating
 from golfsim.agents.spec import AgentLike, Spec, parse_agent
 from golfsim.engine.batch import BatchState
-from golfsim.engine.exchange import ANY_SEAT, LEGAL, MOVER, PHASE, STROKES, screen_actions, unpack_legal
+from golfsim.engine.exchange import ANY_SEAT, LEGAL, MOVER, PHASE, STROKES, screen_actions
 from golfsim.engine.features.margins import Floats, margins
 from golfsim.engine.features.observation import Observations, encoding_of
 from golfsim.engine.history import History
@@ -153,9 +154,7 @@ class Games:
     @property
     def legal(self) -> Flags:
         """(n, 5 + slots): the mover's legal actions. A game that is over has none."""
-        legal = np.empty((self.n, SLOT + self.rules.slots), bool)
-        unpack_legal(self._survey[LEGAL], legal)
-        return legal
+        return _unpacked(SLOT + self.rules.slots).take(self._survey[LEGAL], axis=0)
 
     @property
     def strokes(self) -> Ints:
@@ -166,7 +165,7 @@ class Games:
     @property
     def final_strokes(self) -> Ints:
         """(n, players): the `strokes` of each game that `ended`, which `autoreset` would lose. The other rows are 0."""
-        return np.where(self._ended[:, None], self._final_strokes, 0)
+        return np.where(self._ended[:, None], self._final_strokes, np.int64(0))
 
     def observe(self, seat: int | None = None) -> Observations:
         """(n, features) float32: the observation of `Golf-v0`, for a seat or else for each game's mover."""
@@ -224,14 +223,10 @@ class Games:
         self._batch.move(self._batch.everyone, actions)
         self._look()
         gained = self._survey[STROKES:] - before
-        rewards = np.zeros((self.n, self.players))
-        scored = np.flatnonzero(gained.any(axis=0))
-        rewards[scored] = margins(gained[:, scored].T)
         self._ended = playing & self.over
-        ended = np.flatnonzero(self._ended)
-        self._final_strokes[ended] = (self._survey[STROKES:] if self._batch.whole_games else gained)[:, ended].T
+        self._final_strokes = (self._survey[STROKES:].copy() if self._batch.whole_games else gained).T
         self._deal_again()
-        return rewards
+        return np.ascontiguousarray(margins(gained.T)) if gained.any() else np.zeros((self.n, self.players))
 
     def _checked(self, answer: object, mask: Any) -> Ints:
         """The actions, with NONE in each game that is not to move."""
@@ -247,8 +242,8 @@ class Games:
         return actions
 
     def _deal_again(self) -> None:
-        if self._autoreset and len(over := np.flatnonzero(self.over)):
-            self._deal(over)
+        if self._autoreset and (over := self.over).any():
+            self._deal(np.flatnonzero(over))
             self._look()
 
     def reset(self, mask: Any = None) -> None:
@@ -382,6 +377,12 @@ class Games:
 
     def __repr__(self) -> str:
         return f"<Games: {self.n:,} for {self.players} players, {self.over.sum():,} over, seed {self.seed}>"
+
+
+@functools.cache
+def _unpacked(actions: int) -> Flags:
+    """Row `i` has the bits of `i`."""
+    return np.arange(2**actions)[:, None] & 1 << np.arange(actions) != 0
 
 
 def _unused_numbers(batch: BatchState) -> Ints:

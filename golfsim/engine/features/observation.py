@@ -28,6 +28,7 @@ from golfsim.engine.simd import (
     at,
     f32,
     f64,
+    fill_with_zeros,
     i8,
     i16,
     lane_of,
@@ -195,8 +196,7 @@ def _encode_sights(rules_address: int, encoding: int, sights: int, spots: Ints, 
 @inline
 def write_row(figures: Figures, row: Observations) -> None:
     """Writes one lane's observation."""
-    for place in range(len(row)):
-        row[place] = 0
+    fill_with_zeros(row)
     for index in range(figures.ones):
         row[np.uint64(figures.one[index])] = 1
     for index in range(figures.numbers):

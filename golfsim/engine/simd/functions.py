@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core.cgutils import get_or_insert_function
+from numba.core.cgutils import get_or_insert_function, memset
 
 from golfsim.engine.simd.processor import instruction_set
 from golfsim.engine.simd.structs import Reference, pointer_of, primitive
@@ -260,6 +260,18 @@ def _joined(builder: Any, parts: list[Any]) -> Any:
         order = [*range(2 * parts[0].type.count)]
         parts = [shuffle(builder, low, high, order) for low, high in zip(parts[::2], parts[1::2], strict=True)]
     return parts[0]
+
+
+@primitive
+def fill_with_zeros(context: Any, array: Any) -> Any:
+    """Of a contiguous NumPy array. A loop would write one item at a time."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        given = context.make_array(array)(context, builder, values[0])
+        memset(builder, given.data, builder.mul(given.nitems, given.itemsize), 0)
+        return context.get_dummy_value()
+
+    return (types.none(array), emit) if array.layout == "C" else None
 
 
 @primitive
