@@ -39,10 +39,11 @@ Cards = tuple[list[list[int]], int, list[int]]
 """A chosen deal: the grids, the discard and the first cards of the stock."""
 
 BYTES_FOR_A_GAME = Block.dtype.itemsize // LANES + 200  # with what its drivers keep
-_REFILL_ROUNDS = 4  # what a refill costs, in rounds of the simplest policies
+_REFILL_ROUNDS = 3  # what a refill costs, in rounds of the simplest policies
 _PYTHON_COST = 10  # as `Policy.cost`
+_DEAR = 20  # from this cost on, no lane is worth leaving idle
 _MOVING_ROUNDS = 80  # what it costs to take a lane to another batch and back, in the same rounds
-_FEWEST_TO_PACK = 16 * LANES
+_LEAST_WORK_TO_PACK = 16 * LANES  # games, times the cost of a round
 
 
 @dataclass(frozen=True)
@@ -106,7 +107,7 @@ class BatchState:
         self._uncompiled = [step for step in steps if seated[step[0]] and not self._is_compiled(*step)]
         fallible = [seat for seat, policy in enumerate(self._policies) if policy and policy.may_fail]
         self._fallible = [step for step in steps if step[0] in fallible and self._is_compiled(*step)]
-        self._config["refill_cost"] = _REFILL_ROUNDS * LANES / self._round_cost
+        self._config["refill_cost"] = _REFILL_ROUNDS * LANES / self._round_cost if self._round_cost < _DEAR else 0
 
     @property
     def _round_cost(self) -> float:
@@ -291,8 +292,9 @@ class BatchState:
         """Has some players finish every game, and leaves the seats empty."""
         try:
             self.seat(seated)
-            is_plain = not (self._uncompiled or self._fallible or self._hooks or self.whole_games)
-            if is_plain and self.size >= _FEWEST_TO_PACK:
+            is_plain = not (self._uncompiled or self._fallible or self.whole_games)
+            is_worth_packing = self.size > LANES and self.size * self._round_cost >= _LEAST_WORK_TO_PACK
+            if is_plain and is_worth_packing and self._hooks.keys() <= {measure_luck}:
                 self._finish_packed(seated)
             else:
                 self.play()
@@ -304,10 +306,18 @@ class BatchState:
         """A block takes as long as its longest hole, so the long holes are packed together in a batch of their own."""
         self._config["moving_cost"] = math.ceil(_MOVING_ROUNDS / self._round_cost)
         self.advance()
-        if len(games := np.flatnonzero(self._blocks.array["phase"].ravel() != SCORED)):
-            rest = self.clone(games)
-            rest.finish(seated)
-            rows.copy_back(rest._blocks, self._blocks, games, rows.parts_in_use(self.rules, self.players))
+        games = np.flatnonzero(self._blocks.array["phase"].ravel() != SCORED)
+        if not len(games):
+            return
+        rest = self.clone(games)
+        luck = self._hooks.get(measure_luck)
+        if luck is not None:
+            their_luck = rest.measure_luck(luck["seat"][0])
+            their_luck.flat[: len(games)] = luck["margin"].flat[games]
+        rest.finish(seated)
+        rows.copy_back(rest._blocks, self._blocks, games, rows.parts_in_use(self.rules, self.players))
+        if luck is not None:
+            luck["margin"].flat[games] = their_luck.flat[: len(games)]
 
     # Seeing
 

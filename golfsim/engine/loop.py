@@ -74,7 +74,7 @@ def advance(config_address: int) -> bool:
         while True:
             idle = count_lanes(block.phase >= TO_DEAL)
             idled += idle
-            if config.moving_cost and 2 * idle >= LANES and idled >= config.moving_cost * (LANES - idle):
+            if config.moving_cost and 4 * idle >= LANES and idled >= config.moving_cost * (LANES - idle):
                 moved = False
             # Refill once waiting has cost as much as refilling would.
             worth_refilling = idled >= config.refill_cost and (queue.started < queue.games or config.whole_games)

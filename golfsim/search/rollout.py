@@ -104,9 +104,8 @@ def rollout(
         luck = batch.measure_luck(worlds.seat) if counting.without_luck else None
         if plan is not None:
             first_moves = _draw_by_plan(batch, first_moves, seated, plan)
-        batch.seat(seated)
         batch.hand_in(batch.everyone, first_moves)
-        parts.append(_play_on(batch, worlds.seat, counting, leaf))
+        parts.append(_play_on(batch, seated, worlds.seat, counting, leaf))
         if luck is not None:
             parts[-1][MARGIN] -= luck.ravel()[: batch.size]
         turns += int(batch.truth().turns.sum())
@@ -121,11 +120,12 @@ def _draw_by_plan(batch: BatchState, draws: Ints, seated: Sequence[Player], plan
     return np.where(draws <= TAKE, plan[np.minimum(draws, TAKE), batch.truth().held], NONE)
 
 
-def _play_on(batch: BatchState, seat: int, counting: Counting, leaf: Leaf | None) -> Floats:
+def _play_on(batch: BatchState, seated: Sequence[Player], seat: int, counting: Counting, leaf: Leaf | None) -> Floats:
     """(results, games)."""
     if leaf is None:
-        batch.play()
+        batch.finish(seated)
         return _score(batch, seat, counting)
+    batch.seat(seated)
     batch.advance()
     stopped = batch.waiting(seat, Phase.DRAW)
     results = _score(batch, seat, counting)

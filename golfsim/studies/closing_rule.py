@@ -6,13 +6,13 @@ from golfsim.agents.card.agent import CardPlayer
 from golfsim.agents.card.numbers import Card
 from golfsim.agents.card.wording import closing_rule, closing_table
 from golfsim.stats.jackknife import estimate_of
-from golfsim.studies.changes import unchanged
+from golfsim.studies.changes import Change, unchanged
 from golfsim.studies.closing import closes_when
 from golfsim.studies.experiments import Experiments, Measurements
 from golfsim.studies.findings import Row, Tables
 from golfsim.studies.participants import Sizes
 
-_SIZES = Sizes(with_expert=300_000, with_learned=190_000)
+_SIZES = Sizes(with_expert=300_000, with_learned=238_000)
 # The terms of a rule of format 1, which the table has replaced. They are promised fields of the JSON.
 _NO_TERMS = {
     **dict.fromkeys(("share", "per_turn", "per_face_down"), 0),
@@ -21,13 +21,16 @@ _NO_TERMS = {
 }
 
 
+def closes_as(card: Card) -> Change:
+    player = CardPlayer(card)
+    return closes_when(card.rules, lambda chance: player.act(chance.position.view) == chance.close)
+
+
 def rule_tables(experiments: Experiments, card: Card) -> Tables:
     experiments = experiments.at_full_strength()
     who = experiments.participants
-    player = CardPlayer(card)
     holes = experiments.holes_with(_SIZES, who.agent, who.opponent)
-    by_rule = closes_when(card.rules, lambda chance: player.act(chance.position.view) == chance.close)
-    ruled = experiments.duel(by_rule, holes, fresh=True)
+    ruled = experiments.duel(closes_as(card), holes, fresh=True)
     free = experiments.duel(unchanged, holes, fresh=True)
 
     best = free["margin"].estimate()

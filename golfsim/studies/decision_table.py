@@ -1,7 +1,7 @@
 """A table with a row for each decision of some holes. `golfsim.decisions` gives it out, and studies add it up."""
 
 import threading
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -22,6 +22,7 @@ from golfsim.search.worlds import TrueWorlds
 from golfsim.studies.facts import GridFacts
 
 _RESULTS = {"margin": MARGIN, "strokes": STROKES, "win": WIN}
+_LEAST_FULL = 0.75
 
 
 class DecisionPoint(GridFacts):
@@ -79,26 +80,24 @@ def decision_table(
         salt: The first of the labels that these holes and their copies use. No two copies of a hole share one, so no
             agent can remember its cards from another.
     """
-    batch = BatchState(config.rules, config.players, len(deals), config.seed, salt)
-    batch.seat(seated, stops=query.phases)
-    batch.start(batch.everyone, np.array(deals))
+    holes = _Holes(config, seated, deals, query.phases, salt)
     parts: list[dict[str, Any]] = []
-    for decision in batch.decisions():
+    for decision in holes.decisions():
         if stop.is_set():
             raise AbandonedError
-        point = DecisionPoint(batch, decision, seated[decision.seat].act(decision.view))
+        point = DecisionPoint(holes.batch, decision, seated[decision.seat].act(decision.view))
         if seats is None or decision.seat in seats:
             asked = query.rows_of(point)
             games = _games_wanted(point, asked)
-            worlds = TrueWorlds(batch, decision.games[games], decision.seat, salt + 1 + 2 * len(parts))
-            columns = {"deal": deals.start + decision.games, "seat": decision.seat, **plain_facts(point)}
+            worlds = TrueWorlds(holes.batch, decision.games[games], decision.seat, salt + 1 + 2 * len(parts))
+            columns = {"deal": holes.deals[decision.games], "seat": decision.seat, **plain_facts(point)}
             columns |= asked.columns
             part = {name: np.broadcast_to(column, point.view.n)[games] for name, column in columns.items()}
             moves = {name: np.broadcast_to(move, point.view.n)[games] for name, move in asked.play_out.items()}
             parts.append(part | (played_out(worlds, moves, seated) if moves else {}))
-        batch.move(decision.games, point.usual)
+        holes.batch.move(decision.games, point.usual)
 
-    truth = batch.truth()
+    truth = holes.batch.truth(np.argsort(holes.deals))
     capped = int(truth.capped.sum())
     if not parts:
         return DecisionTable(None, capped)
@@ -107,6 +106,34 @@ def decision_table(
     endings = {"margin": margins(truth.strokes), "strokes": truth.strokes, "win": win_shares(truth.strokes)}
     joined |= {name: by_seat[mover] for name, by_seat in endings.items()}
     return DecisionTable(pd.DataFrame(joined, copy=False), capped)
+
+
+class _Holes:
+    """A batch whose unfinished holes are moved together from time to time, as a block costs the same however full."""
+
+    def __init__(
+        self, config: RunConfig, seated: Sequence[Agent], deals: range, stops: Collection[Phase], salt: int
+    ) -> None:
+        self.deals = np.array(deals)  # of each game of the batch
+        self.batch = BatchState(config.rules, config.players, len(deals), config.seed, salt)
+        self.batch.seat(seated, stops)
+        self.batch.start(self.batch.everyone, self.deals)
+        self._seated = seated
+        self._stops = stops
+
+    def decisions(self) -> Iterator[Decision]:
+        together = self.batch.size
+        while together:
+            for decision in self.batch.decisions():
+                yield decision
+                if np.count_nonzero(~self.batch.truth().over) < together * _LEAST_FULL:
+                    break
+            over = self.batch.truth().over
+            order = np.argsort(over, kind="stable")
+            together = np.count_nonzero(~over)
+            self.deals = self.deals[order]
+            self.batch = self.batch.clone(order)
+            self.batch.seat(self._seated, self._stops)
 
 
 def _games_wanted(point: DecisionPoint, asked: Rows) -> Ints:

@@ -20,6 +20,7 @@ from golfsim.engine.features.margins import margins, win_shares
 from golfsim.engine.rows import Ints
 from golfsim.rules.limits import MAX_GAME_HOLES
 from golfsim.rules.model import Rules
+from golfsim.runs.chunks import Pace
 from golfsim.runs.config import Progress, RunConfig
 from golfsim.runs.duplicate import deals_for
 from golfsim.runs.match import Match, Played
@@ -37,6 +38,7 @@ Measurements = dict[str, Batched]
 FRESH_DEALS = 2**50  # where the deals start that nothing is chosen on
 ENOUGH = 200  # positions or games, for a figure to be given
 _MOST_HOLES_AT_ONCE = 16_384
+_LONGEST_CHUNK = 4  # times the smallest, so that a slow agent still shows progress and keeps checkpoints
 _CAPPED = "capped"
 
 
@@ -198,12 +200,22 @@ class Experiments:
             return Chunk(len(span), sums)
 
         pace = match.pace_in_python(min(_MOST_HOLES_AT_ONCE, -(-len(deals) // 2)))
-        sums = self.runner.add_up(chunk, deals, pace, self.meter.step)
+        sums = self.runner.add_up(chunk, deals, _in_even_shares(pace, len(deals), self.config.threads), self.meter.step)
         measured = {name: Batched(*entry) for name, entry in sums.items()}
         capped = measured.pop(_CAPPED)
         self.meter.holes += capped.size
         self.meter.capped += round(capped.sums.sum())
         return measured
+
+
+def _in_even_shares(pace: Pace, deals: int, threads: int) -> Pace:
+    """Each chunk ends in a few long holes that leave lanes idle. So the threads get few chunks, and as many each."""
+    if pace.fixed:
+        return pace
+    largest = min(pace.largest, _LONGEST_CHUNK * pace.smallest)
+    chunks = threads * math.ceil(deals / (largest * threads))
+    size = math.ceil(deals / chunks)
+    return replace(pace, first=min(pace.first, size), smallest=size, largest=size)
 
 
 def _fortunes(played: Played, seat: int, players: int, samples: Ints) -> Measurements:

@@ -81,7 +81,7 @@ def test_stepping_and_playing_out_both_agree_with_simulate(preset, players, epis
 @pytest.mark.parametrize(("preset", "players"), [("six-card-knock", 2), ("skyjo", 3)])
 def test_a_large_batch_whose_long_holes_are_packed_together_ends_as_small_ones_do(preset, players):
     games, agent = Games(5000, preset, players, seed=5), "expert:epsilon=0.1"
-    parts = [games[first : first + 500] for first in range(0, 5000, 500)]
+    parts = [games[first : first + 50] for first in range(0, 5000, 50)]  # too few to be packed
     assert np.array_equal(games.play_out(agent), np.vstack([part.play_out(agent) for part in parts]))
     assert games.over.all()
     assert np.array_equal(games.state(), np.vstack([part.state() for part in parts]))

@@ -45,6 +45,15 @@ def test_a_python_agent_plays_on_and_no_worlds_give_no_results():
     assert rollout(TrueWorlds(batch, decision.games[:0], 0, salt=1), DRAWS, [greedy] * 2).margins.shape == (2, 0)
 
 
+def test_luck_is_carried_with_the_long_holes_that_are_packed_together():
+    worlds = sample_worlds(first_draws(2, 1, seat=0)[1].view, None, seed=3)
+    seated, counting = [load_agent("learned:ply=0")] * 2, Counting(redeals=2, without_luck=True)
+    packed = rollout(worlds[:512], DRAWS[:1], seated, counting)
+    by_block = [rollout(worlds[first : first + 64], DRAWS[:1], seated, counting) for first in range(0, 512, 64)]
+    assert np.array_equal(packed.results, np.hstack([block.results for block in by_block]))
+    assert packed.turns == sum(block.turns for block in by_block)
+
+
 def test_a_sampled_world_is_settled_by_its_number():
     worlds, seated = sample_worlds(first_draws(2, 1, seat=0)[1].view, None, seed=3), [load_agent("greedy")] * 2
     whole, half = rollout(worlds[:128], DRAWS, seated), rollout(worlds[64:128], DRAWS[::-1], seated)

@@ -9,7 +9,7 @@ from golfsim.studies.findings import Findings
 from golfsim.studies.knock import gains, habits, thresholds
 from golfsim.studies.participants import Sizes
 
-SIZES = Sizes(with_expert=100_000, with_learned=42_000)
+SIZES = Sizes(with_expert=100_000, with_learned=42_400)
 
 
 def measure(experiments: Experiments) -> Findings:

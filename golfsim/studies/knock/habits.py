@@ -1,9 +1,9 @@
 """Ways in which a person might decide when to close, each played for whole games."""
 
-from golfsim.agents.card.agent import CardPlayer
 from golfsim.agents.card.numbers import Card
 from golfsim.studies.changes import Change
 from golfsim.studies.closing import closes_when
+from golfsim.studies.closing_rule import closes_as
 from golfsim.studies.experiments import Experiments, beaten
 from golfsim.studies.findings import Row
 from golfsim.studies.knock.thresholds import at_most
@@ -16,18 +16,13 @@ def habit_table(experiments: Experiments, card: Card, threshold: int) -> list[Ro
     """The agent closes by each habit in turn, and makes every other move itself."""
     rules = experiments.config.rules
     habits = {
-        "card": _as_card(card),
-        "short": _as_card(card.shortened()),
+        "card": closes_as(card),
+        "short": closes_as(card.shortened()),
         "threshold": at_most(rules, threshold),
         "ahead": closes_when(rules, lambda chance: chance.lead > 0),
         "never": closes_when(rules, lambda chance: ~chance.games),
     }
     return [{"habit": name} | _results(experiments, habit) for name, habit in habits.items()]
-
-
-def _as_card(card: Card) -> Change:
-    player = CardPlayer(card)
-    return closes_when(card.rules, lambda chance: player.act(chance.position.view) == chance.close)
 
 
 def _results(experiments: Experiments, habit: Change) -> Row:
