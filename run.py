@@ -48,7 +48,7 @@ def set_up(extra: str) -> None:
     installed = {name for name, stamp in stamps.items() if stamp == wanted}
     if any(extra in (name, "") or name == "[dev]" for name in installed) and is_usable():
         return
-    print(f"Installing golfsim{extra} in {VENV}. This happens once.", file=sys.stderr)
+    print(f"Installing golfsim{extra} in {VENV}. This happens once, and takes about a minute.", file=sys.stderr)
     if not stamps or not is_usable():
         for stale in (*VENV.glob("installed*"), *VENV.glob("bin/python*")):
             stale.unlink()
@@ -58,8 +58,9 @@ def set_up(extra: str) -> None:
 
 
 def install(extra: str) -> None:
-    # An older release with a wheel is better than a newer one that would need a compiler.
-    pip = [PYTHON, "-m", "pip", "install", "--prefer-binary", "--disable-pip-version-check", "--editable", f".{extra}"]
+    pip = [PYTHON, "-m", "pip", "install", "--disable-pip-version-check", "--editable", f".{extra}"]
+    pip.append("--prefer-binary")  # an older release with a wheel is better than a newer one that needs a compiler
+    pip.append("--no-compile")  # which would take longer than all the rest, for files that are mostly never imported
     if extra in ("[dev]", "[train]"):
         print(TORCH_NOTICE, file=sys.stderr)
     else:
@@ -79,7 +80,9 @@ def main(words: list) -> int:
     command = ["pytest", "--numprocesses=auto", "--maxprocesses=4", *words[1:]] if testing else ["golfsim", *words]
     # Ctrl-C reaches the command too, which is left to finish in its own way.
     signal.signal(signal.SIGINT, lambda *_: None)
-    return subprocess.call([PYTHON, "-m", *command], cwd=ROOT if testing else None)
+    # The install left it to Python to compile each file when it is first imported, so it must be free to keep them.
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    return subprocess.call([PYTHON, "-m", *command], cwd=ROOT if testing else None, env=environment)
 
 
 if __name__ == "__main__":
