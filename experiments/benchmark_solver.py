@@ -10,7 +10,7 @@ import subprocess
 import sys
 import time
 
-from benchmark import baseline, best_rates, report
+from timing import baseline, best_rates, report
 
 import golfsim
 from golfsim.stats.estimates import shown
