@@ -1,5 +1,6 @@
 """Opening each thing that a released golfsim has stored. Every function writes in the working folder."""
 
+import functools
 import json
 import shutil
 from pathlib import Path
@@ -67,6 +68,12 @@ def weights_of_format_2():
     assert result.margin == 1.8345
 
 
+def weights_of_format_3():
+    table = {"rules": golfsim.Rules.load("four-card-open", locked="face-up"), "holes": 4000, "seed": 1}
+    agents = [f"{SAMPLES / 'weights-format-3.safetensors'}:ply={ply}" for ply in (0, 1)]
+    assert [golfsim.compare(agent, "greedy", **table).margin for agent in agents] == [4.4635, 4.62475]
+
+
 def card():
     family = golfsim.Rules.load("six-card-knock", jokers=2, values={"X": -5}, penalty="double")
     result = golfsim.compare(SAMPLES / "card" / "format-1.toml", "greedy", rules=family, players=4, holes=2000, seed=1)
@@ -127,6 +134,12 @@ def unfinished_runs_of_0_3():
         assert figures(run(out=name)) == figures(run(seed=7)), name
 
 
+def unfinished_run_of_0_4():
+    shutil.copytree(SAMPLES / "unfinished-0.4.0", "frozen")
+    run = functools.partial(golfsim.compare, "greedy", "learned-v2", holes=4000)
+    assert figures(run(out="frozen")) == figures(run(seed=7))
+
+
 def unfinished_trainings():
     for number in (1, 2):
         shutil.copy(SAMPLES / f"training-format-{number}.checkpoint.safetensors", f"{number}.checkpoint.safetensors")
@@ -142,6 +155,7 @@ CHECKS = [
     records,
     weights,
     weights_of_format_2,
+    weights_of_format_3,
     card,
     data_set,
     run_folder,
@@ -149,5 +163,6 @@ CHECKS = [
     unfinished_runs,
     unfinished_studies,
     unfinished_runs_of_0_3,
+    unfinished_run_of_0_4,
     unfinished_trainings,
 ]
