@@ -81,10 +81,6 @@ class KernelCache(NullCache):  # type: ignore[misc]
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
 
-    @functools.cached_property
-    def _key(self) -> str:
-        return key_of(self._function)
-
     def has(self, signature: Any, codegen: Any) -> bool:
         return self._path(signature, codegen).exists()
 
@@ -110,7 +106,7 @@ class KernelCache(NullCache):  # type: ignore[misc]
             _warn_once(cache_root(), error.strerror)
 
     def _path(self, signature: Any, codegen: Any) -> Path:
-        variant = repr((self._key, signature, codegen.magic_tuple()))
+        variant = repr((key_of(self._function), signature, codegen.magic_tuple()))
         name = f"{self._function.__module__}.{self._function.__qualname__}"
         return _tidied_folder(cache_root()) / f"{name}.{hashlib.sha256(variant.encode()).hexdigest()[:16]}.nbc"
 

@@ -19,6 +19,7 @@ if numba.config.DISABLE_JIT:
 F = TypeVar("F", bound=Callable[..., Any])
 
 _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_rewrites": True}
+_THREE_ADDRESSES = (numba.int64,) * 3
 
 
 def kernel(function: F) -> F:
@@ -42,21 +43,18 @@ def entry(function: F) -> F:
 def address_of(function: Callable[[int, int, int], None]) -> int:
     """Compiles a function of three addresses, for kernels to reach through `call`."""
     with global_compiler_lock:
-        wrapped = _c_function(function)
-        if wrapped.address is None:
-            wrapped.compile()
-        return int(wrapped.address)
+        return int(_c_function(function).address)
 
 
 def is_cached(function: Callable[[int, int, int], None]) -> bool:
     """Whether `address_of` will find it in the cache."""
     with global_compiler_lock:
-        wrapped = _c_function(function)
-        return bool(wrapped._cache.has(wrapped._sig, cpu_target.target_context.codegen()))
+        return KernelCache(function).has(numba.void(*_THREE_ADDRESSES), cpu_target.target_context.codegen())
 
 
 @functools.cache
 def _c_function(function: Callable[[int, int, int], None]) -> Any:
-    wrapped = CFunc(function, ((numba.int64,) * 3, numba.void), {}, dict(_OPTIONS), OuterCompiler)
-    wrapped._cache = KernelCache(function)
-    return wrapped
+    compiled = CFunc(function, (_THREE_ADDRESSES, numba.void), {}, dict(_OPTIONS), OuterCompiler)
+    compiled._cache = KernelCache(function)
+    compiled.compile()
+    return compiled

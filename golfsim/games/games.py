@@ -154,7 +154,7 @@ class Games:
     @property
     def legal(self) -> Flags:
         """(n, 5 + slots): the mover's legal actions. A game that is over has none."""
-        return _unpacked(SLOT + self.rules.slots).take(self._survey[LEGAL], axis=0)
+        return np.asarray(_unpacked(SLOT + self.rules.slots).take(self._survey[LEGAL], axis=0))
 
     @property
     def strokes(self) -> Ints:
@@ -382,7 +382,7 @@ class Games:
 @functools.cache
 def _unpacked(actions: int) -> Flags:
     """Row `i` has the bits of `i`."""
-    return np.arange(2**actions)[:, None] & 1 << np.arange(actions) != 0
+    return (np.arange(2**actions)[:, None] >> np.arange(actions) & 1).astype(bool)
 
 
 def _unused_numbers(batch: BatchState) -> Ints:

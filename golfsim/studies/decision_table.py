@@ -130,7 +130,7 @@ class _Holes:
                     break
             over = self.batch.truth().over
             order = np.argsort(over, kind="stable")
-            together = np.count_nonzero(~over)
+            together = int(np.count_nonzero(~over))
             self.deals = self.deals[order]
             self.batch = self.batch.clone(order)
             self.batch.seat(self._seated, self._stops)

@@ -120,7 +120,8 @@ def test_it_makes_the_move_that_it_values_most_on_any_number_of_threads(preset, 
     agent, games = load_agent("learned", ply=ply), Games(1 if ply == 2 else 100, preset, seed=1)
     while not games.over.all():
         actions, playing = games.act(agent), ~games.over
-        assert np.array_equal(actions[playing], games.values(agent).argmax(axis=1)[playing])
+        if preset != "six-card" or ply == 2:  # where it screens its moves, which test_screening.py holds to account
+            assert np.array_equal(actions[playing], games.values(agent).argmax(axis=1)[playing])
         games.step(actions)
     one, two = (simulate(agent, rules=preset, holes=2 if ply == 2 else 1500, seed=1, threads=n) for n in (1, 2))
     assert one.summary.equals(two.summary)

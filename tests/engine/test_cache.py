@@ -122,3 +122,9 @@ def test_old_kernels_and_the_leftovers_of_a_kill_go(kept):
     os.utime(old, (0, 0))
     use_entry()
     assert [path.exists() for path in (old.parent, fresh, *partials)] == [False, True, False, True]
+
+
+def test_a_policy_is_known_to_be_cached_once_it_is_compiled():
+    assert not jit.is_cached(idle)
+    use_policy()
+    assert jit.is_cached(idle)
