@@ -7,6 +7,7 @@ from numba.core import event
 from golfsim.advice.analysis import analyse
 from golfsim.advice.hints import quick_hint
 from golfsim.advice.question import Question
+from golfsim.agents.loader import shared_agent
 from golfsim.agents.spec import parse_agent
 from golfsim.interactive.following import FollowedGame
 from golfsim.rules.model import Rules
@@ -36,7 +37,9 @@ def watching_the_compiler(watch: CompilerWatch) -> AbstractContextManager[None]:
 
 def warm_up() -> None:
     """Rules are data, so the kernels of one game serve for all."""
-    game = FollowedGame(Rules.load("four-card"), 2, me=0)
+    rules = Rules.load("four-card")
+    shared_agent("learned").policy(rules, 2)  # first, as it has the engine compiled on a second core meanwhile
+    game = FollowedGame(rules, 2, me=0)
     for step in ("card 5", "open a2", "card K", "open b2", "card 9"):
         game.play(step)
     config = RunConfig(game.rules, game.players, seed=0)
