@@ -38,6 +38,7 @@ def default_games_learned(ply: int = 1, weights: Weights | None = None) -> Agent
     """With the weights for one real pack. Under an endless one, `learned` itself takes those for house rules."""
     agent = at_depth(ply, "margin", replace(weights or shipped_weights(REAL, 2), rules=ENDLESS))
     agent.name = f"learned:ply={ply}"
+    agent.screens = weights is None  # as `learned` does
     return agent
 
 
