@@ -46,6 +46,7 @@ _HOLES = 8000, 48_000  # the fewest and the most that are watched
 _SECRETS = 500_000  # about as many are noted of closers, and as many again of the others
 _WATCHED_TURNS = 40
 _CARD_SD = 6  # as a clue
+_NOTICE = "Learning to guess the others' private cards. It takes 5 to 10 seconds, once for each table."
 
 _BLOCKS_TO_STANDARDISE = 500
 _LEAST_SPREAD = 0.2  # so that a rare clue is not blown up
@@ -93,7 +94,7 @@ def secrets_in(view: View) -> Flags:
 def belief_in(model: Player, rules: Rules, players: int, knows_past: bool) -> Memory:
     """The `Belief` of someone who takes every opponent to play as `model` does."""
     belief = _blank_belief(rules, knows_past)
-    for field, numbers in measured(_fit, [model] * players, rules).items():
+    for field, numbers in measured(_fit, [model] * players, rules, _NOTICE).items():
         belief.array[field] = numbers
     return belief
 

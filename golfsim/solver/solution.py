@@ -1,6 +1,7 @@
 """A solved game: its value, how far that can be trusted, and the policy that plays it."""
 
 import logging
+import math
 import threading
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from golfsim.engine.view import View, snapshot_of
 from golfsim.machine import usable_cores
 from golfsim.rules.model import Rules
 from golfsim.rules.moves import Phase
+from golfsim.rules.wording import counted
 from golfsim.solver import cache
 from golfsim.solver.compact import policy as compact_policy
 from golfsim.solver.compact.solving import fill_tables
@@ -31,6 +33,7 @@ _SEARCHING = 100  # and with compact tables
 _FAR_FROM_THE_CAP = 40  # turns left to both players
 _NEAR_ENOUGH = 0.02  # strokes, in the worst position that there is
 _WORTH_A_NOTICE = 10**7  # positions
+_POSITIONS_A_MINUTE = 10**8  # on one core, in the slowest game of those that docs/solving.md times
 
 _log = logging.getLogger("golfsim")
 _solving = threading.Lock()
@@ -135,7 +138,8 @@ def _solve_in_full(grids: Grids, threads: int, progress: Progress | None) -> Ful
     sweeps = cache.load(rules)
     if sweeps is None:
         if not progress and size.positions >= _WORTH_A_NOTICE:
-            _log.warning("Solving these rules, which can take some minutes. The tables are kept for later runs.")
+            wait = counted(math.ceil(size.positions / _POSITIONS_A_MINUTE), "minute")
+            _log.warning("Solving these rules, which usually takes under %s. The tables are kept for later runs.", wait)
         sweeps = value_turns(grids, storage, threads, progress)
         cache.save(rules, sweeps)
     changes = sweeps.changes

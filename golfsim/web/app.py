@@ -13,6 +13,7 @@ from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 
 from golfsim.errors import Face, GolfError
+from golfsim.search.measured import is_measuring
 from golfsim.solver.solution import is_solving
 from golfsim.web import game_routes, table_routes
 from golfsim.web.guard import Guard
@@ -64,7 +65,7 @@ async def _serving(app: FastAPI) -> AsyncIterator[None]:
 
 @_api.get("/status")
 async def status(services: Shared) -> Json:
-    return {"compiling": services.compiler.is_compiling, "solving": is_solving()}
+    return {"compiling": services.compiler.is_compiling, "solving": is_solving(), "measuring": is_measuring()}
 
 
 def _told(text: str, status_code: int) -> Response:

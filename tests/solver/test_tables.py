@@ -109,6 +109,13 @@ def test_a_cache_that_cannot_be_written_costs_only_time(solutions, caplog):
     assert "GOLFSIM_CACHE_DIR" in caplog.text
 
 
+def test_a_solve_with_no_progress_bar_says_how_long_it_takes(solutions, monkeypatch, caplog):
+    monkeypatch.setattr(solution, "_WORTH_A_NOTICE", 1)
+    solution._latest.clear()
+    solution.solution_of(SMALL)
+    assert "takes under 1 minute." in caplog.text
+
+
 def test_a_full_cache_drops_the_tables_unused_for_longest(solutions, monkeypatch):
     games = [Rules.load(SMALL, turn_cap=2, penalty=penalty) for penalty in (1, 2, 3)]
     for rules in games[:2]:

@@ -216,6 +216,8 @@ def test_it_says_why_it_waits_and_no_wait_lasts_for_ever(visit, server):
     page.route("**/api/status", lambda route: route.fulfill(json={"compiling": True}))
     page.locator(key("K")).evaluate("key => key.click()")
     expect(page.get_by_role("status")).to_contain_text("Getting ready")
+    page.route("**/api/status", lambda route: route.fulfill(json={"measuring": True}))
+    expect(page.get_by_role("status")).to_contain_text("Getting to know this table")
     page.route("**/api/status", lambda route: route.fulfill(json={"compiling": False}))
     expect(page.get_by_role("status")).to_have_text("Thinking…")
     page.wait_for_timeout(1500)

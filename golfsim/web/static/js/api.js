@@ -1,10 +1,14 @@
 // Asking the server, saying so when it takes a while, and giving up when it takes too long.
 
 const PATIENCE_MS = 500;
-const LONGEST_MS = 20_000; // not counting the time that the server says that it is compiling or solving
+const LONGEST_MS = 20_000; // not counting the time that the server says that it is busy with one of the WAITS
 const STATUS_MS = 3000;
 const UNREACHABLE = "golfsim is not answering. See that it is running on the computer, and try again: nothing is lost.";
-const WAITS = { compiling: "Getting ready. The first start takes about 20 seconds…", solving: "Solving this game, which can take two minutes…" };
+const WAITS = {
+  compiling: "Getting ready. The first start takes about 20 seconds…",
+  solving: "Solving this game, which can take two minutes…",
+  measuring: "Getting to know this table. It takes up to 10 seconds, once…",
+};
 
 /** The server understood the request, and refused it. Trying again will not help. */
 export class Refusal extends Error {}
