@@ -8,6 +8,7 @@ from typing import NamedTuple
 from golfsim.errors import GolfError, quoted, whole_number
 from golfsim.rules.cards import (
     HIDDEN,
+    JOKER,
     REMOVED,
     REMOVED_NAME,
     grid_words,
@@ -115,6 +116,10 @@ def _parse_card(word: str, rules: Rules) -> Card:
         return Card(REMOVED, True, False)
     if word.startswith("["):
         raise GolfError(f"{quoted(word)} is no card of a position. Write ? if nobody has seen it, or (5) if you have.")
+    if word.upper() == JOKER and JOKER not in rules.ranks:  # which people also write for a card that they cannot see
+        raise GolfError(
+            "X is a joker, and this deck has none. Write ? for a face-down card or, to add jokers, set jokers = 2."
+        )
     face_down = word.startswith("(") and word.endswith(")")
     name = word[1:-1] if face_down else word
     return (

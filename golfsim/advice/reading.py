@@ -49,7 +49,11 @@ def read_position(
 ) -> Position:
     given = [opponents] if isinstance(opponents, str) or not isinstance(opponents, Sequence) else opponents
     texts = [me, *(grid for text in given for grid in split_grids(text, rules.rows))]
-    if not 1 < len(texts) <= MAX_PLAYERS:
+    if len(texts) == 1:
+        grid = " / ".join([" ".join("?" * rules.columns)] * rules.rows)
+        example = option("opponents", [grid], terminal=f'--opponent "{grid}"')
+        raise GolfError(f"Give a grid for each of your 1 to {MAX_PLAYERS - 1} opponents, as in " + example + ".")
+    if len(texts) > MAX_PLAYERS:
         raise GolfError(f"Give 1 to {MAX_PLAYERS - 1} opponents, each as a grid of its own, not {len(texts) - 1}.")
     asked = [
         (option("drawn"), drawn is not None),

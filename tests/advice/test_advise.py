@@ -95,6 +95,8 @@ def test_a_position_as_people_type_it(typed):
         ({"top": None}, "top='Q'"),
         ({"drawn": "4", "taken": "5"}, "different moments"),
         ({"opponents": []}, "1 to 7 opponents"),
+        ({"opponents": []}, r"as in opponents=\['\? \? \? / \? \? \?'\]"),
+        ({"me": "5 x x / K x x"}, r"X is a joker.*Write \? for a face-down card"),
         ({"aim": "game"}, "totals="),
         ({"aim": "game", "totals": "40", "holes_left": 0}, "2 whole numbers"),
         ({"seen": "7 8 9 10 J", "turn": 2}, "5 discards are listed as buried, but by your turn 2 there can be at most"),
