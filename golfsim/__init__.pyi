@@ -1,3 +1,4 @@
+from . import envs as envs
 from .advice.advise import advise as advise
 from .advice.review import review as review
 from .agents.catalogue import list_agents as list_agents

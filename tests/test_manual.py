@@ -74,6 +74,10 @@ def test_every_public_name_can_be_imported():
     assert all(getattr(golfsim, name) for name in golfsim.__all__)
 
 
+def test_the_environments_need_no_import_of_their_own():
+    subprocess.run([sys.executable, "-c", "import golfsim; golfsim.envs.observation_layout"], check=True)
+
+
 def test_public_functions_document_each_argument():
     public = [getattr(package, name) for package in (golfsim, golfsim.envs) for name in package.__all__]
     functions = [*filter(inspect.isfunction, public), golfsim.Games, golfsim.Games.from_view, golfsim.Hole, GolfEnv]
