@@ -6,6 +6,7 @@ import pytest
 
 from golfsim import Rules
 from golfsim.stats.estimates import Estimate
+from golfsim.studies.charts.knock import _variations
 from golfsim.studies.claims import CLAIMS
 from golfsim.studies.claims.sayings import Says, in_plain_words, in_short, over_a_half, worth
 from golfsim.studies.wording import TEMPLATES, as_lines, words_for
@@ -216,3 +217,13 @@ def test_every_claim_has_words_for_every_outcome(outcome):
         trials = claim.trials(rules) if callable(claim.trials) else claim.trials
         said = [trial(each.says, outcome, 0.2) for each in trials if each.says]
         assert in_plain_words(said).count(". ") == len(said) - 1, claim.name
+
+
+def test_the_chart_of_variations_says_where_no_lead_was_found():
+    def row(varied, value, lead):
+        leads = {"lead": lead, "lead_low": lead - 1, "lead_high": lead + 1}
+        return {"varied": varied, "value": value, "aim": "total", "agent": "expert", **leads}
+
+    figure = _variations([row("players", "2", float("nan")), row("penalty", "none", 14)], "")
+    assert [text.get_text() for text in figure.axes[0].texts] == ["No lead was found to pay"]
+    assert "14 to 14" not in " ".join(text.get_text() for text in figure.texts)

@@ -55,6 +55,8 @@ def _variations(rows: list[Row], note: str) -> Figure:
     title = "No lead was found to pay"
     if known := [row["lead"] for row in where(rows, aim="total") if not math.isnan(row["lead"])]:
         title = f"The lead needed runs from {min(known)} to {max(known)} strokes, by table and penalty"
+        if min(known) == max(known):
+            title = f"Where a lead was found to pay, it is {known[0]} strokes"
     agents = list(dict.fromkeys(row["agent"] for row in where(rows, varied="penalty")))
     penalties = f"Penalties: {listed(agents)}. " if agents else ""
     with upright(title, f"Bands and lines are 95% intervals. {penalties}{note}", 5.6) as figure:
@@ -65,6 +67,9 @@ def _variations(rows: list[Row], note: str) -> Figure:
             dots(by_penalty, varied, [row["value"] for row in varied], "lead")
         by_players.set(xlabel="Players", ylabel="Apparent lead needed (strokes)", ylim=0)
         by_players.legend()
+        if all(math.isnan(row["lead"]) for row in where(rows, varied="players")):
+            by_players.set(xticks=[], yticks=[])
+            by_players.text(0.5, 0.5, "No lead was found to pay", ha="center", transform=by_players.transAxes)
         by_penalty.set(xlabel="Apparent lead needed (strokes)", ylabel="Penalty", xlim=0)
     return figure
 
