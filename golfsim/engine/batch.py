@@ -39,11 +39,11 @@ Cards = tuple[list[list[int]], int, list[int]]
 """A chosen deal: the grids, the discard and the first cards of the stock."""
 
 BYTES_FOR_A_GAME = Block.dtype.itemsize // LANES + 200  # with what its drivers keep
-_REFILL_ROUNDS = 3  # what a refill costs, in rounds of the simplest policies
+_REFILL_ROUNDS = (3, 4.5)  # what a refill costs, in rounds of the simplest policies: for small grids, and for large
 _PYTHON_COST = 10  # as `Policy.cost`
-_DEAR = 20  # from this cost on, no lane is worth leaving idle
+_DEAR = 20  # from this cost on, idle lanes are a greater waste than refilling or moving them
 _MOVING_ROUNDS = 80  # what it costs to take a lane to another batch and back, in the same rounds
-_LEAST_WORK_TO_PACK = 16 * LANES  # games, times the cost of a round
+_LEAST_WORK_TO_PACK = 64 * LANES  # games, times the cost of a round
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ class BatchState:
         self._config["rules"], self._config["blocks"] = self._rulebook.address, self._blocks.address
         self._config["count"], self._config["whole_games"] = len(self._blocks.array), whole_games
         self._config["seeds"] = stream_seed(seed, "cards"), stream_seed(seed, "noise")
-        self._config["refill_cost"] = _REFILL_ROUNDS * LANES / _PYTHON_COST
+        self._config["refill_cost"] = self._refill_cost(_PYTHON_COST)
 
     # Setting up
 
@@ -107,7 +107,11 @@ class BatchState:
         self._uncompiled = [step for step in steps if seated[step[0]] and not self._is_compiled(*step)]
         fallible = [seat for seat, policy in enumerate(self._policies) if policy and policy.may_fail]
         self._fallible = [step for step in steps if step[0] in fallible and self._is_compiled(*step)]
-        self._config["refill_cost"] = _REFILL_ROUNDS * LANES / self._round_cost if self._round_cost < _DEAR else 0
+        self._config["refill_cost"] = self._refill_cost(self._round_cost)
+
+    def _refill_cost(self, round_cost: float) -> float:
+        """In rounds of one lane."""
+        return _REFILL_ROUNDS[self.rules.slots > 8] * LANES / round_cost if round_cost < _DEAR else 0
 
     @property
     def _round_cost(self) -> float:
@@ -305,6 +309,7 @@ class BatchState:
     def _finish_packed(self, seated: Sequence[Player]) -> None:
         """A block takes as long as its longest hole, so the long holes are packed together in a batch of their own."""
         self._config["moving_cost"] = math.ceil(_MOVING_ROUNDS / self._round_cost)
+        self._config["idle_to_move"] = LANES // (2 if self._round_cost < _DEAR else 4)
         self.advance()
         games = np.flatnonzero(self._blocks.array["phase"].ravel() != SCORED)
         if not len(games):

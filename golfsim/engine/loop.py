@@ -60,6 +60,7 @@ class LoopConfig(Struct):
     hook: list[Hook] = sized(MAX_HOOKS)
     refill_cost: int  # of scoring and dealing a block, however few lanes need it, in rounds of one lane
     moving_cost: int  # of taking one lane to another batch and back, in the same unit. 0 if none may be left behind
+    idle_to_move: int  # the fewest idle lanes at which the rest of a block are left behind
 
 
 @entry
@@ -74,7 +75,7 @@ def advance(config_address: int) -> bool:
         while True:
             idle = count_lanes(block.phase >= TO_DEAL)
             idled += idle
-            if config.moving_cost and 4 * idle >= LANES and idled >= config.moving_cost * (LANES - idle):
+            if config.moving_cost and idle >= config.idle_to_move and idled >= config.moving_cost * (LANES - idle):
                 moved = False
             # Refill once waiting has cost as much as refilling would.
             worth_refilling = idled >= config.refill_cost and (queue.started < queue.games or config.whole_games)
