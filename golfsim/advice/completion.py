@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from golfsim.advice.position import Position
-from golfsim.advice.precedents import NEAREST, Precedents, bury, could_be_matched, precedents_for
+from golfsim.advice.precedents import NEAREST, Precedents, bury, could_be_matched, precedents_for, secrets_among
 from golfsim.engine.policy import Player
 from golfsim.engine.rows import Ints
 from golfsim.engine.snapshot import Snapshot
@@ -18,8 +18,11 @@ from golfsim.engine.state import LOOKED_AT, NONE, PLACED, PUBLIC, REMEMBERED, SH
 from golfsim.engine.view import Flags, View
 from golfsim.rules.cards import HIDDEN
 from golfsim.rules.moves import Phase
+from golfsim.search.beliefs import has_secrets
+from golfsim.search.worlds import sample_worlds
 
 _COMPLETIONS = 4 * NEAREST
+_REBURIALS = 8
 _BURIED_BY_A_TURN = 0.75  # about how often a turn adds to the pile. It is used beyond the turns that were watched
 
 
@@ -49,10 +52,22 @@ def completed(position: Position, seated: Sequence[Player], seed: int) -> View:
         pile = precedents.pile[which] + np.round(_BURIED_BY_A_TURN * extra_turns).astype(np.int64)
         most = np.minimum(position.most_buried(0) + turns.sum(axis=1) - len(position.seen), as_typed.stock_size - 1)
         unlisted = np.maximum(np.minimum(pile - least_pile, most), 0)
-        odds = precedents.burial_odds[could_be_matched(as_typed), np.arange(len(as_typed.ranks))]
-        fields["unseen"] = as_typed.unseen - bury(as_typed.unseen.repeat(_COMPLETIONS, 0), odds, unlisted, generator)
         fields["stock_size"] = as_typed.stock_size - unlisted
+        odds = precedents.burial_odds[could_be_matched(as_typed), np.arange(len(as_typed.ranks))]
+        pool = as_typed.unseen.repeat(_COMPLETIONS, 0)
+        fields["unseen"] = pool - bury(pool, odds, unlisted, generator)
+        # A card that an opponent is likely to have kept is unlikely to be buried. So the secrets are guessed from the
+        # cards that are left, and the pile is made again from the others, several times over (Gibbs sampling).
+        for _ in range(_REBURIALS if has_secrets(as_typed) else 0):
+            secrets = _guessed_secrets(_view_of(position, fields), seated[1], generator)
+            fields["unseen"] = pool - bury(pool - secrets, odds, unlisted, generator)
     return _view_of(position, fields)
+
+
+def _guessed_secrets(view: View, opponent: Player, generator: np.random.Generator) -> Ints:
+    """(games, ranks): from one world of each game."""
+    worlds = sample_worlds(view, opponent, int(generator.integers(2**32)))[: view.n]
+    return secrets_among(view, next(worlds.forks(1)).truth().cards)
 
 
 def _view_of(position: Position, fields: dict[str, Any]) -> View:

@@ -38,7 +38,7 @@ class Precedents:
     best_thrown: Ints
     kept: Ints  # how many face-down cards were looked at, and are still the ones dealt
     public: Ints  # how many face-down cards came from the pile
-    burial_odds: Floats  # (2, ranks): a card's odds of being buried, by whether some grid could match its rank
+    burial_odds: Floats  # (2, ranks): a card's odds of being buried if it is no secret, by whether some grid could match its rank
 
 
 def precedents_for(
@@ -99,11 +99,13 @@ def _watch(seated: Sequence[Player], rules: Rules) -> Arrays:
         if view.turn.min() > _WATCHED_TURNS:
             break
         if seated[decision.seat] is seated[0]:
-            fresh = view[~view.reshuffled.any(axis=1)]
+            is_fresh = ~view.reshuffled.any(axis=1)
+            fresh = view[is_fresh]
             buried = _buried_in(fresh)
             noted.append(_looks_of(fresh) | _past_of(fresh, buried))
             if view.phase == Phase.DRAW:
-                piles.append((buried, fresh.unseen + buried, could_be_matched(fresh)))
+                cards = np.roll(batch.truth(decision.games[is_fresh]).cards, -decision.seat, axis=1)
+                piles.append((buried, fresh.unseen + buried - secrets_among(fresh, cards), could_be_matched(fresh)))
         batch.move(decision.games, seated[decision.seat].act(view))
     arrays = {name: np.concatenate([part[name] for part in noted]).astype(np.int16) for name in noted[0]}
     return arrays | {"burial_odds": _fit_burial_odds(*map(np.concatenate, zip(*piles, strict=True)))}
@@ -125,6 +127,12 @@ def _past_of(view: View, buried: Ints) -> dict[str, Ints]:
         "kept": (view.peeked & ~view.placed).sum(axis=2),
         "public": (view.public & ~view.face_up).sum(axis=2),
     }
+
+
+def secrets_among(view: View, cards: Ints) -> Ints:
+    """(games, ranks): how many of each rank the opponents have seen in private, if the grids hold these cards."""
+    is_secret = view.peeked & (view.cards == HIDDEN)
+    return np.asarray((np.where(is_secret, cards, HIDDEN)[..., None] == np.arange(len(view.ranks))).sum(axis=(1, 2)))
 
 
 def could_be_matched(view: View) -> Ints:
