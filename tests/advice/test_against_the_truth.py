@@ -19,3 +19,12 @@ def test_typed_advice_agrees_with_play_on_the_true_cards():
     for question, most in MOST_ERROR.items():
         error, noise = pooled.loc[question, ["error", "error_se"]]
         assert abs(error) < most + 2 * noise < 4 * most, question
+
+
+@pytest.mark.slow
+def test_a_typed_last_turn_holds_when_the_stock_is_nearly_gone():
+    """Most cards are then buried. If the opponents' low secrets could be among them, it would be out by over 2."""
+    table = CHECK["Table"](Rules.load("six-card-knock"), players=4, holes=1200, asked=50)
+    late = CHECK["real_positions"](table, ("last",)).query("turn >= 6")
+    found = CHECK["errors"](table, late, forms=["typed"]).query("slice == 'all' and question == 'last margin'")
+    assert abs(found["error"].item()) < 1
