@@ -70,6 +70,14 @@ def test_links_lead_somewhere(page):
     assert [link for link in links if not (page.parent / link).exists()] == []
 
 
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: f"{page.parent.name}/{page.name}")
+def test_links_to_headings_name_real_ones(page):
+    for file, anchor in re.findall(r"\]\(([^)#]*)#([^)]+)\)", page.read_text(encoding="utf-8")):
+        text = (page.parent / (file or page.name)).read_text(encoding="utf-8")
+        headings = [re.sub(r"[^\w -]", "", line).strip() for line in re.findall(r"^#+ (.*)", text, re.MULTILINE)]
+        assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+
+
 def test_every_public_name_can_be_imported():
     assert all(getattr(golfsim, name) for name in golfsim.__all__)
 

@@ -63,7 +63,7 @@ def _parts(event: Event, rules: Rules, mine: bool) -> Iterator[str]:
             yield f"turn up {with_article(came)} in {place}"
         else:
             paying = f"pay {rules.peek_cost} to " * (event.phase == Phase.DRAW)
-            yield f"{paying}look at {place}" + f", which is {with_article(came)}" * is_seen
+            yield f"{paying}look at " + f"{with_article(came)} in " * is_seen + place
     if event.cleared != NONE:
         yield f"clear a column of {spoken(rules.ranks[event.cleared])}s"
 

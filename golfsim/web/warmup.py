@@ -13,6 +13,8 @@ from golfsim.interactive.following import FollowedGame
 from golfsim.rules.model import Rules
 from golfsim.runs.config import RunConfig
 
+_OPENING = ("card 5", "open a1", "card K", "open b1", "card 9", "open a1", "card 3", "open b1", "card 7")
+
 
 class CompilerWatch(event.Listener):  # type: ignore[misc]
     """Numba holds one lock both to compile and to load what it compiled before."""
@@ -36,11 +38,11 @@ def watching_the_compiler(watch: CompilerWatch) -> AbstractContextManager[None]:
 
 
 def warm_up() -> None:
-    """Rules are data, so the kernels of one game serve for all."""
-    rules = Rules.load("four-card")
+    """Rules are data, so the kernels of one game serve for all. This one has no secrets, which are slow to learn."""
+    rules = Rules.load("six-card")
     shared_agent("learned").policy(rules, 2)  # first, as it has the engine compiled on a second core meanwhile
     game = FollowedGame(rules, 2, me=0)
-    for step in ("card 5", "open a2", "card K", "open b2", "card 9"):
+    for step in _OPENING:
         game.play(step)
     config = RunConfig(game.rules, game.players, seed=0)
     quick_hint(game.view(), config)

@@ -57,7 +57,7 @@ def test_a_mistake_is_explained_and_asked_again():
 @pytest.mark.parametrize("remember", [False, True])
 def test_peeked_cards_are_shown_once_and_others_never(remember):
     text = Player("a2 b2", "s d p", "quit").plays("expert", rules="six-card-knock", remember=remember)
-    assert len(re.findall("look at [ab]2, which is", text)) == 2
+    assert len(re.findall(r"look at an? \w+ in [ab]2", text)) == 2
     assert not re.search("expert.*which is", text)
     assert len(re.findall(r"\([0-9AJQK]+\)", text.split("Discard:")[1])) == 2 * remember
 
