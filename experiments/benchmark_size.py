@@ -136,7 +136,7 @@ def threads() -> None:
     jobs = {
         "`learned`": functools.partial(golfsim.simulate, "learned", holes=100_000),
         "`learned` in whole games": functools.partial(golfsim.simulate, "learned", games=8000),
-        "`decisions`": functools.partial(golfsim.decisions, "learned", holes=16_000, play_out=["take", "stock"]),
+        "`decisions`": functools.partial(golfsim.decisions, "learned", holes=60_000, play_out=["take", "stock"]),
         "`advise`": functools.partial(golfsim.advise, "5 ? ? / K ? ?", "9 3 ? / ? ? ?", top=4, seconds=4),
     }
     for name, job in jobs.items():
