@@ -38,7 +38,7 @@ class Precedents:
     best_thrown: Ints
     kept: Ints  # how many face-down cards were looked at, and are still the ones dealt
     public: Ints  # how many face-down cards came from the pile
-    burial_odds: Floats  # (2, ranks): a card's odds of being buried if it is no secret, by whether some grid could match its rank
+    burial_odds: Floats  # (2, ranks): the odds that a card which is no secret is buried, by `could_be_matched`
 
 
 def precedents_for(
