@@ -56,14 +56,14 @@ def joined(parts: Sequence[Rows]) -> Rows:
 
 
 def describe(snapshot: Snapshot, policy: Policy, actions: Ints) -> Afterstates:
-    """What follows some actions, (games) or (games, choices), with a row for each. The margins are left blank."""
+    """What follows some actions, (games) or (games, choices), with a row for each. The margins are left at 0."""
     actions = actions[:, None] if actions.ndim == 1 else actions
     tokens = 2 * int(policy.settings.array["links"][0]) + inputs.OTHER_TOKENS
     rows = Afterstates(
         np.empty((actions.size, tokens), np.int32),
         np.zeros((actions.size, inputs.NUMBERS), np.float32),
         np.empty(actions.size, np.int64),
-        *np.empty((2, actions.size), np.float32),
+        *np.zeros((2, actions.size), np.float32),
     )
     book = rulebook(snapshot.rules, snapshot.players)
     _describe(book.address, policy.settings.address, snapshot.sights.address, snapshot.spots, actions, *rows[:4])

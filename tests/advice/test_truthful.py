@@ -125,8 +125,8 @@ def test_untyped_discards_are_mostly_high_and_leave_a_stock_that_can_occur():
 def test_a_guessed_turn_is_mentioned_only_where_it_matters():
     knock = {"opponents": "J ? 4 / (?) (?) 5", "top": "10", "knock": True, "rules": "six-card-knock", "seed": 1}
     for me, turn, notes in (
-        ("A 3 2 / (5) (K) 2", None, 1),
-        ("A 3 2 / (5) (K) 2", 5, 0),
+        ("2 3 A / (5) (K) A", None, 1),
+        ("2 3 A / (5) (K) A", 5, 0),
         ("9 8 2 / (5) (K) 3", None, 0),
     ):
         found = advise(me, turn=turn, seconds=0.01, **knock).to_dict()["notes"]
