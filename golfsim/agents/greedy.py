@@ -134,14 +134,16 @@ def _best_swap_in_bytes(rules: Rulebook, sight: Sight, settings: _Settings, card
     grid = sight.cards[0]
     for slot in range(0 if sight.follows_draw else rules.slots):
         strokes, slots.wanted[slot] = in_lone_line(rules, settings.geometry, grid, slot)
-        doubled = where(grid[slot] == HIDDEN, settings.doubled_mean, strokes + strokes)
-        slots.doubled_strokes[slot] = where(grid[slot] == REMOVED, _LEAST_BYTE, doubled)
+        slots.doubled_strokes[slot] = where(grid[slot] == HIDDEN, settings.doubled_mean, strokes + strokes)
+    for slot in range(rules.slots if rules.remove_matches else 0):
+        slots.doubled_strokes[slot] = where(grid[slot] == REMOVED, _LEAST_BYTE, slots.doubled_strokes[slot])
     saving = lookup(settings.geometry.saving, card) * 2
     best = i8(_LEAST_BYTE)
-    swap = i8(SLOT)
+    swap = action = i8(SLOT)
     for slot in range(rules.slots):
         gain = slots.doubled_strokes[slot] + where(slots.wanted[slot] == card, saving, 0)
-        swap = where(gain > best, SLOT + slot, swap)
+        swap = maximum(swap, where(gain > best, action, 0))  # as later slots have higher actions
+        action += 1
         best = maximum(gain, best)
     return best - lookup(rules.value, card) * 2 >= enough, swap
 

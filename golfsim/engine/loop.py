@@ -122,10 +122,14 @@ def _play_round(rules: Rulebook, config: LoopConfig, block: Block, move: Move) -
         seat, phase = rules.step[index].seat, rules.step[index].phase
         player = config.seat[seat]
         handed_in, compiled = block.action != NONE, (player.phases >> phase) & 1 != 0
-        asked = (block.mover == seat) & (block.phase == phase) & (handed_in | compiled)
+        asked = (block.mover == seat) & (block.phase == phase)
         if not any_lane(asked):
             continue
-        if compiled:
+        if not compiled:
+            asked &= handed_in
+            if not any_lane(asked):
+                continue
+        else:
             sight.follows_draw = phase == PLACE and not player.parts & CONTEXT and not any_lane(asked & ~drew)
             look(rules, block, seat, phase, asked, player.opening_parts if phase == OPEN else player.parts, sight)
             call(player.policy, rules, sight, at(Settings, player.settings, 0))

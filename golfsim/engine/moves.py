@@ -146,8 +146,9 @@ def _place(rules: Rulebook, block: Block, seat: int, lanes: Mask, chosen: I8) ->
         here = chosen == slot
         card = block.card[seat][slot]
         status = block.status[seat][slot]
-        discard = where(here, card, discard)
-        block.card[seat][slot] = where(here, held, card)
+        change = where(here, card ^ held, 0)  # which turns either card into the other
+        discard ^= change
+        block.card[seat][slot] = card ^ change
         block.status[seat][slot] = where(here & ((status & FACE_UP) == 0), over_face_down, status)
     block.under = where(lanes, block.top, block.under)
     block.top = where(lanes, discard, block.top)

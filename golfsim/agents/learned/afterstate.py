@@ -26,6 +26,7 @@ from golfsim.engine.simd import (
     minimum,
     no_lanes,
     overlay,
+    pick,
     where,
 )
 from golfsim.engine.state import DRAW, FACE_UP, NONE, OPEN, PLACE, SLOT, STOCK
@@ -224,12 +225,9 @@ def describe_change(params: LearnedParams, before: Hand, after: Hand, terms: Ter
         count += i8(changed)
 
 
-@inline
-def discard_gain_of(rules: Rulebook, features: Features, top: I8) -> I16:
-    discard_gain = features.discard_gain[0]
-    for rank in range(rules.ranks):
-        discard_gain = where(top == rank, features.discard_gain[rank + 1], discard_gain)
-    return discard_gain
+@kernel
+def discard_gain_of(features: Features, top: I8) -> I16:
+    return where(top < 0, features.mean_discard_gain, pick(features.discard_gain, top))
 
 
 @inline
@@ -258,7 +256,7 @@ def describe_move(
     scores.lead = after.lead * (1 / params.grid_sd)
     scores.match_potential = after.match_potential * per_sd
     scores.their_match_potential = outlook.their_match_potential * per_sd
-    scores.discard_gain = f32(discard_gain_of(rules, features, after.top)) * (per_sd / GAIN_STEPS)
+    scores.discard_gain = f32(discard_gain_of(features, after.top)) * (per_sd / GAIN_STEPS)
 
 
 @kernel

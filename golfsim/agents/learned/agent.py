@@ -44,13 +44,11 @@ class Learned(CompiledAgent):
     def compile(self, rules: Rules, players: int) -> Policy:
         check_understood(rules, UNDERSTOOD, self.name or "learned")
         weights = self.weights or shipped_weights(rules, players, self.folder)
-        game = f"{title(rules)}, at {players} players"
-        advice = f"Train some, then give that file as the agent:\n  {training_command(rules, players)}"
         if not weights:
             reason = f": it has {beyond_cover(rules)}" if self.folder == SHIPPED else ""
-            raise GolfError(f"{self.name} has no weights for {game}{reason}. {advice}")
+            raise GolfError(f"{self.name} has no weights for {_untrained(rules, players, reason)}")
         if not weights.suit(rules, players):
-            raise GolfError(f"{self.name} has weights for {weights.trained_for}, and none for {game}. {advice}")
+            raise GolfError(f"{self.name} has weights for {weights.trained_for}, and none for {_untrained(rules, players)}")
         if "traits" not in weights.tensors and (self.ply == 0 or self.aim == "game"):
             lack = "ply=0" if self.ply == 0 else "aim=game"
             raise GolfError(f"{self.name} has format 1 weights, which lack {lack}. Give them to golfsim train --start.")
@@ -59,6 +57,12 @@ class Learned(CompiledAgent):
         if self.ply == 0:
             return network.policy_only(screens)
         return network.one_ply(self.thorough or network.reads_ranks or not _values_draws_well(weights), screens)
+
+
+def _untrained(rules: Rules, players: int, reason: str = "") -> str:
+    """The game that there are no weights for, and what to do about it."""
+    remedy = f"Train some, then give that file as the agent:\n  {training_command(rules, players)}"
+    return f"{title(rules)}, at {players} players{reason}. {remedy}"
 
 
 def _values_draws_well(weights: Weights) -> bool:

@@ -124,7 +124,7 @@ def _best_place(
     # Only in couples, as a longer line is worth more than its match potential shows.
     if taken and params.in_couples and not params.thorough:
         try_move(rules, sight, params, work, DRAW, TAKE)
-        slack = _POINTLESS * params.card_sd + f32(discard_gain_of(rules, work.features, after.top)) * (1 / GAIN_STEPS)
+        slack = _POINTLESS * params.card_sd + f32(discard_gain_of(work.features, after.top)) * (1 / GAIN_STEPS)
         floor = where(after.stage == CLOSED, floor, _plain_value(after) - slack)
     if rules.put_back or not taken:
         try_move(rules, sight, params, work, PLACE, DISCARD)

@@ -90,8 +90,8 @@ class Features(Struct):
     one_pool: Mask  # whether those are the same cards, as they are until a reshuffle
     hand: list[Hand] = sized(MAX_PLAYERS)
     prospects: F32  # what the next player would gain from an average draw
-    # Their further gain from a discard of unknown rank, and then of each rank.
-    discard_gain: list[I16] = sized(MAX_RANKS + 1)
+    discard_gain: list[I16] = sized(MAX_RANKS)  # their further gain from a discard of each rank
+    mean_discard_gain: I16
     their_gain: list[I16] = sized(MAX_RANKS)  # the next player's, from each rank in its best place
     fills_unknown: list[Mask] = sized(MAX_RANKS)  # whether that place holds a card that the mover does not know
 
@@ -148,7 +148,7 @@ def _count_cards(rules: Rulebook, sight: Sight, features: Features) -> None:
         reshuffled |= sight.reshuffled[rank]
     dry = sight.asked & (sight.stock_size == 0) & (drawn == NONE)
     features.one_pool = (reshuffled == 0) & ~dry
-    features.draw_count = features.draw_points = features.hidden_count = features.hidden_points = f32(0)
+    draw_count = draw_points = hidden_count = hidden_points = i16(0)
     for rank in range(rules.ranks):
         in_hand = u8((drawn == rank) & (not rules.endless))
         hidden = sight.unseen[rank] - sight.reshuffled[rank] + where(features.one_pool, in_hand, 0)
@@ -156,10 +156,14 @@ def _count_cards(rules: Rulebook, sight: Sight, features: Features) -> None:
         if any_lane(dry):
             draws = where(dry, _buried(rules, sight, rank), draws)
         features.draws[rank] = draws
-        features.draw_count += f32(draws)
-        features.draw_points += f32(draws) * rules.value[rank]
-        features.hidden_count += f32(hidden)
-        features.hidden_points += f32(hidden) * rules.value[rank]
+        draw_count += i16(draws)
+        draw_points += i16(draws) * rules.value[rank]
+        hidden_count += i16(hidden)
+        hidden_points += i16(hidden) * rules.value[rank]
+    features.draw_count = f32(draw_count)
+    features.draw_points = f32(draw_points)
+    features.hidden_count = f32(hidden_count)
+    features.hidden_points = f32(hidden_points)
 
 
 @kernel
@@ -196,10 +200,10 @@ def _weigh_discards(rules: Rulebook, sight: Sight, params: LearnedParams, featur
         features.fills_unknown[rank] = over_unknown > over_known
         prospects += f32(features.their_gain[rank]) * f32(features.draws[rank]) * per_draw
     for rank in range(rules.ranks):
-        features.discard_gain[rank + 1] = maximum(features.their_gain[rank] - i16(prospects), 0)
-        average += f32(features.discard_gain[rank + 1]) * f32(features.draws[rank]) * per_draw
+        features.discard_gain[rank] = maximum(features.their_gain[rank] - i16(prospects), 0)
+        average += f32(features.discard_gain[rank]) * f32(features.draws[rank]) * per_draw
     features.prospects = prospects * (1 / GAIN_STEPS)
-    features.discard_gain[0] = i16(average)
+    features.mean_discard_gain = i16(average)
 
 
 @kernel

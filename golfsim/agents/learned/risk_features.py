@@ -220,7 +220,7 @@ def describe_odds(
     contested = f32(0)
     for rank in range(rules.ranks):
         contested += minimum(prospects.gain[rank], rivals.their_gain[rank]) * rivals.chance[rank]
-    burden = discard_gain_of(rules, features, prospects.worst)
+    burden = discard_gain_of(features, prospects.worst)
     from_top = _gain(rules, hand, prospects, after.top)
     from_them = _gain(rules, hand, prospects, rivals.their_worst)
     odds = overlay(Numbers, terms.number).odds

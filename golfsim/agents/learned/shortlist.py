@@ -151,7 +151,7 @@ def estimate_draw(
     features = work.features
     total = f32(0)
     for rank in range(rules.ranks):
-        throwing = shortlist.throwing - _share_of_gift(rules, features.discard_gain[rank + 1])
+        throwing = shortlist.throwing - _share_of_gift(rules, features.discard_gain[rank])
         best = maximum(throwing, _weigh_swaps(rules, sight, params, i8(rank), shortlist))
         by_card[rank] = f32(best) * (1 / GAIN_STEPS)
         total += by_card[rank] * f32(features.draws[rank])
@@ -265,7 +265,7 @@ def _kinship(rules: Rulebook, card: I8) -> I16:
 @kernel
 def _gift(rules: Rulebook, work: Workspace, card: I8) -> I16:
     """What throwing a card costs, by what it would give the next player."""
-    return _share_of_gift(rules, discard_gain_of(rules, work.features, card))
+    return _share_of_gift(rules, discard_gain_of(work.features, card))
 
 
 @inline

@@ -241,7 +241,7 @@ def guess_cards(rules: Rulebook, work: Workspace, worth: ActionValues) -> None:
 def guess_shown_cards(rules: Rulebook, sight: Sight, features: Features, worth: ActionValues) -> None:
     """Outside the draw phase, roughly what each card would be worth that a move throws or turns."""
     for rank in range(0 if sight.phase == DRAW else rules.ranks):
-        thrown = f32(features.discard_gain[rank + 1]) * (-1 / (GAIN_STEPS * (rules.players - 1)))
+        thrown = f32(features.discard_gain[rank]) * (-1 / (GAIN_STEPS * (rules.players - 1)))
         worth.card[rank] = thrown if sight.phase == PLACE else _worth_of_turning(rules, rank)
 
 
