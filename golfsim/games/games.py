@@ -226,7 +226,11 @@ class Games:
         self._ended = playing & self.over
         self._final_strokes = (self._survey[STROKES:].copy() if self._batch.whole_games else gained).T
         self._deal_again()
-        return np.ascontiguousarray(margins(gained.T)) if gained.any() else np.zeros((self.n, self.players))
+        rewards = np.zeros((self.n, self.players))
+        scored = np.flatnonzero(gained.any(axis=0))
+        if len(scored):
+            rewards[scored] = margins(gained.take(scored, axis=1).T)
+        return rewards
 
     def _checked(self, answer: object, mask: Any) -> Ints:
         """The actions, with NONE in each game that is not to move."""

@@ -17,7 +17,6 @@ from golfsim.engine.scoring import Working, grid_strokes
 from golfsim.engine.sight import Sight
 from golfsim.engine.simd import (
     F32,
-    F64,
     I8,
     I16,
     LANES,
@@ -86,9 +85,8 @@ class Offsets(Struct):
 
 class Encoding(Struct):
     at: Offsets
-    per_card: float  # one over the largest value of a card
-    per_grid: float  # one over that, times the number of columns
-    per_copy: list[float] = sized(MAX_RANKS)
+    card_scale: int  # the largest value of a card
+    grid_scale: int  # that, times the number of columns
     geometry: Geometry
 
 
@@ -163,12 +161,11 @@ def in_a_row(fields: Mapping[str, tuple[tuple[int, ...], tuple[float, float]]]) 
 @functools.lru_cache(maxsize=64)
 def encoding_of(rules: Rules, players: int) -> tuple[Memory, int]:
     """An `Encoding`, and the length of an observation."""
-    memory, layout, counts = Memory(Encoding), flat_layout(rules, players), rules.counts(players)
+    memory, layout = Memory(Encoding), flat_layout(rules, players)
     encoding = memory.array[0]
     encoding["at"] = tuple(layout[name].slice.start if name in layout else _ABSENT for name in Offsets.__annotations__)
-    encoding["per_card"] = 1 / _largest_value(rules)
-    encoding["per_grid"] = encoding["per_card"] / rules.columns
-    encoding["per_copy"][: len(counts)] = [1 / count for count in counts]
+    encoding["card_scale"] = _largest_value(rules)
+    encoding["grid_scale"] = _largest_value(rules) * rules.columns
     describe_geometry(rules, encoding["geometry"])
     return memory, max(field.slice.stop for field in layout.values())
 
@@ -217,9 +214,9 @@ def _flag(figures: Figures, start: int, offset: int, lanes: Mask) -> None:
 
 
 @inline
-def _number(figures: Figures, place: int, value: F64, scale: float) -> None:
-    """It is scaled in double precision, on which released observations depend to the last bit."""
-    figures.place[figures.numbers], figures.number[figures.numbers] = place, f32(value * scale)
+def _number(figures: Figures, place: int, value: F32) -> None:
+    figures.place[figures.numbers] = place
+    figures.number[figures.numbers] = value
     figures.numbers += 1
 
 
@@ -230,9 +227,9 @@ def work_out(rules: Rulebook, encoding: Encoding, sight: Sight, phase: I8, figur
     figures.ones, figures.numbers, figures.spare = 0, 0, start.stock_size
     for rank in range(rules.ranks):
         cards, points = cards + sight.unseen[rank], points + i16(sight.unseen[rank]) * rules.value[rank]
-        _number(figures, start.unseen + rank, f64(sight.unseen[rank]), encoding.per_copy[rank])
+        _number(figures, start.unseen + rank, f32(sight.unseen[rank]) / rules.count[rank])
         if any_lane(sight.reshuffled[rank] != 0):
-            _number(figures, start.reshuffled + rank, f64(sight.reshuffled[rank]), encoding.per_copy[rank])
+            _number(figures, start.reshuffled + rank, f32(sight.reshuffled[rank]) / rules.count[rank])
     mean = f32(points) / f32(maximum(cards, 1))
     for player in range(rules.players):
         _describe_player(rules, encoding, sight, player, mean, figures)
@@ -242,20 +239,21 @@ def work_out(rules: Rulebook, encoding: Encoding, sight: Sight, phase: I8, figur
     _one_hot(figures, start.closer, sight.closer)
     _flag(figures, start.taken, 0, sight.taken)
     _flag(figures, start.has_peeked, 0, (phase == DRAW) & (sight.looks > 0))
-    _number(figures, start.stock_size, f64(sight.stock_size) / rules.cards, 1.0)
+    _number(figures, start.stock_size, f32(sight.stock_size) / rules.cards)
     if any_lane(sight.holes_left != 0):
         holes_left = where(sight.holes_left == NONE, -_COUNT_SCALE, sight.holes_left)
-        _number(figures, start.holes_left, f64(holes_left), 1 / _COUNT_SCALE)
+        _number(figures, start.holes_left, f32(holes_left) / _COUNT_SCALE)
 
     weighing, gains, grid = (phase == DRAW) | (phase == PLACE), local(Gains), sight.cards[0]
     card = where(phase == PLACE, sight.held, sight.top)
     find_gains(rules, encoding.geometry, grid, card, gains)
-    _number(figures, start.card_value, f64(where(weighing, lookup(rules.value, card), 0)), encoding.per_card)
+    _number(figures, start.card_value, f32(where(weighing, lookup(rules.value, card), 0)) / encoding.card_scale)
     for slot in range(rules.slots):
+        # In double precision, on which released observations depend to the last bit.
         gain = f64(where(weighing, gains.slot[slot], 0)) + f64(where(weighing & (grid[slot] == HIDDEN), mean, 0))
         if rules.remove_matches:
             gain *= f64(grid[slot] != REMOVED)
-        _number(figures, start.gains + slot, gain, encoding.per_card)
+        _number(figures, start.gains + slot, f32(gain * (1 / encoding.card_scale)))
 
 
 @kernel
@@ -268,7 +266,7 @@ def _describe_player(
         unknown += i8(card == HIDDEN)
         _one_hot(figures, start.cards + cell * rules.ranks, card)
         value = where(card == HIDDEN, mean, f32(lookup(rules.value, card)))
-        _number(figures, start.values + cell, f64(value), encoding.per_card)
+        _number(figures, start.values + cell, value / encoding.card_scale)
         _flag(figures, start.face_up, cell, (status & FACE_UP) != 0)
         _flag(figures, start.peeked, cell, (status & LOOKED_AT) != 0)
         _flag(figures, start.placed, cell, (status & PLACED) != 0)
@@ -277,9 +275,9 @@ def _describe_player(
     _one_hot(figures, start.last_take + player * rules.ranks, sight.last_take[player])
     _one_hot(figures, start.last_discard + player * rules.ranks, sight.last_discard[player])
     estimate = f32(grid_strokes(rules, sight.cards[player], local(Working))) + f32(unknown) * mean
-    _number(figures, start.estimates + player, f64(estimate), encoding.per_grid)
-    _number(figures, start.turns + player, f64(sight.turns[player]), 1 / _COUNT_SCALE)
+    _number(figures, start.estimates + player, estimate / encoding.grid_scale)
+    _number(figures, start.turns + player, f32(sight.turns[player]) / _COUNT_SCALE)
     if any_lane(sight.totals[player] != 0):
-        _number(figures, start.totals + player, f64(sight.totals[player]), encoding.per_grid)
+        _number(figures, start.totals + player, f32(sight.totals[player]) / encoding.grid_scale)
     if start.fees != _ABSENT:
-        _number(figures, start.fees + player, f64(sight.fees[player]), encoding.per_grid)
+        _number(figures, start.fees + player, f32(sight.fees[player]) / encoding.grid_scale)
