@@ -24,7 +24,8 @@ _THREE_ADDRESSES = (numba.int64,) * 3
 
 def kernel(function: F) -> F:
     """A step that only other kernels call."""
-    return cast(F, InnerKernel(function, _OPTIONS))
+    # Left unsaid, Numba would take that option from whichever caller it compiled first.
+    return cast(F, InnerKernel(function, _OPTIONS | {"forceinline": False}))
 
 
 def inline(function: F) -> F:
