@@ -4,6 +4,7 @@ Numba would link each function to its callees, optimise it and make machine code
 inside every caller. Here an inner kernel stays as plain LLVM code, and that work is done once, for the outermost.
 """
 
+import functools
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ from typing import Any
 import llvmlite.binding as llvm
 import numba
 from numba.core import compiler, typed_passes, untyped_passes
+from numba.core.base import BaseContext
 from numba.core.codegen import JITCodeLibrary
 from numba.core.registry import CPUDispatcher
 
@@ -25,6 +27,7 @@ _IDLE_PASSES = {
     untyped_passes.LiteralUnroll,
     untyped_passes.LiteralPropagationSubPipelinePass,
     typed_passes.InlineOverloads,
+    typed_passes.IRLegalization,  # it marks where to free each variable, and kernels allocate nothing
 }
 _LONG = 400  # instructions. To copy such a kernel into its caller gains nothing, and has it optimised twice
 _STACK_ALIGNMENT = 64  # bytes, so that no vector that is set aside there straddles two lines of the cache
@@ -85,20 +88,27 @@ def _recall_type(function: Any, context: Any, arguments: Any, keywords: Any) -> 
     return _typed_calls[call]
 
 
+_recall_size = functools.cache(BaseContext.get_abi_sizeof)
+
+
 @contextmanager
 def _without_waste() -> Iterator[None]:
-    """Numba would search its overloads again at each use of an operator, and Python its syntax trees for garbage.
+    """Numba would search its overloads at each use of an operator, and ask LLVM for the size of each variable.
 
-    Numba's lock is held meanwhile, so nobody else's function is compiled in this way.
+    Python would search the syntax trees for garbage. Numba's lock is held meanwhile, so nobody else's function
+    is compiled in this way.
     """
     was_collecting = gc.isenabled()
     typing_before = numba.types.Function.get_call_type
+    sizing_before = BaseContext.get_abi_sizeof
     gc.disable()
     numba.types.Function.get_call_type = _recall_type
+    BaseContext.get_abi_sizeof = _recall_size
     try:
         yield
     finally:
         numba.types.Function.get_call_type = typing_before
+        BaseContext.get_abi_sizeof = sizing_before
         if was_collecting:
             gc.enable()
 

@@ -85,6 +85,13 @@ def test_the_options_still_have_their_effects():
     assert "cfunc." not in result.library.get_llvm_str()
 
 
+def test_a_kernel_is_not_copied_into_its_callers_because_an_inline_one_called_it():
+    inner = jit.kernel(lambda number: number + 1)
+    middle = jit.inline(lambda number: inner(number))
+    assert jit.entry(lambda number: middle(number))(1) == 2
+    assert [next(iter(each.overloads.values())).fndesc.inline for each in (middle, inner)] == [True, False]
+
+
 def test_the_passes_that_are_left_out_are_in_numbas_pipeline():
     class Watching(compiler.CompilerBase):
         def define_pipelines(self):
