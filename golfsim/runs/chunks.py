@@ -14,6 +14,9 @@ from golfsim.stats.sums import Chunk
 
 LARGEST_CHUNK = 65_536
 _CHUNK_SECONDS = 0.05  # long enough to hide Python's share, and short enough for Ctrl-C
+# In a small chunk most lanes stand idle, waiting for its last holes. So slow players have longer, to fill one.
+_FULL_CHUNK, _SECONDS_TO_FILL = 2048, 0.25
+_CHUNKS_FOR_A_THREAD = 4  # at least, where they are made longer, so that the threads end together
 _GROWTH = 4
 
 
@@ -39,6 +42,7 @@ def run_chunks(work: Work, fold: Callable[[Chunk], None], samples: range, thread
     """Folds in each chunk's result, in order, on this thread."""
     stop = threading.Event()
     size = pace.first
+    full = min(_FULL_CHUNK, len(samples) // (_CHUNKS_FOR_A_THREAD * threads))
 
     def spans() -> Iterator[range]:
         start = samples.start
@@ -51,8 +55,10 @@ def run_chunks(work: Work, fold: Callable[[Chunk], None], samples: range, thread
         nonlocal size
         started = time.perf_counter()
         result = work(span, stop)
-        room = _GROWTH if pace.fixed else _CHUNK_SECONDS / max(time.perf_counter() - started, 1e-6)
-        size = min(max(int(len(span) * min(room, _GROWTH)), size // 2, pace.smallest), pace.largest)
+        rate = len(span) / max(time.perf_counter() - started, 1e-6)
+        timely = max(rate * _CHUNK_SECONDS, min(rate * _SECONDS_TO_FILL, full))
+        grown = len(span) * _GROWTH if pace.fixed else min(len(span) * _GROWTH, int(timely))
+        size = min(max(grown, size // 2, pace.smallest), pace.largest)
         return result
 
     results = map(timed, spans()) if pace.fixed or threads == 1 else _on_threads(timed, spans(), threads)
