@@ -1,5 +1,7 @@
 """`learned` as an agent: finding its weights, and choosing how they play."""
 
+import functools
+
 from golfsim.agents.base import CompiledAgent
 from golfsim.agents.learned.coverage import UNDERSTOOD, beyond_cover
 from golfsim.agents.learned.packing import PackedNetwork
@@ -52,11 +54,19 @@ class Learned(CompiledAgent):
         if "traits" not in weights.tensors and (self.ply == 0 or self.aim == "game"):
             lack = "ply=0" if self.ply == 0 else "aim=game"
             raise GolfError(f"{self.name} has format 1 weights, which lack {lack}. Give them to golfsim train --start.")
-        network = PackedNetwork(weights.tensors, rules, players, aims_at_game=self.aim == "game")
         screens = self.screens and not weights.house_rules  # whose tables are too odd for it
-        if self.ply == 0:
-            return network.policy_only(screens)
-        return network.one_ply(self.thorough or network.reads_ranks or not _values_draws_well(weights), screens)
+        return _shared_policy(weights, rules, players, self.ply, self.thorough, self.aim, screens)
+
+
+@functools.lru_cache(maxsize=16)
+def _shared_policy(
+    weights: Weights, rules: Rules, players: int, ply: int, thorough: bool, aim: str, screens: bool
+) -> Policy:
+    """Seats that play alike have one copy of the network, which then stays in the processor's cache."""
+    network = PackedNetwork(weights.tensors, rules, players, aims_at_game=aim == "game")
+    if ply == 0:
+        return network.policy_only(screens)
+    return network.one_ply(thorough or network.reads_ranks or not _values_draws_well(weights), screens)
 
 
 def _untrained(rules: Rules, players: int, reason: str = "") -> str:
