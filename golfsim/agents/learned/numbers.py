@@ -3,8 +3,12 @@
 Each is scaled to a size of about 1. "Their" means the next player's, and a gain is in strokes saved.
 """
 
-from golfsim.engine.simd import F32, Struct, sized
+import numpy as np
+
+from golfsim.engine.rows import Ints
+from golfsim.engine.simd import F32, LANES, Struct, sized
 from golfsim.rules.limits import MAX_RANKS
+from golfsim.rules.model import Rules
 
 
 class _Stakes(Struct):
@@ -103,3 +107,12 @@ class Numbers(Struct):
     opponent_evidence: _OpponentEvidence
     table: _Table
     surplus: list[F32] = sized(MAX_RANKS)  # of each rank among the cards to be drawn, beside its share of the pack
+
+
+def numbers_in_use(rules: Rules) -> Ints:
+    """The places of those that can be other than 0 under these rules."""
+    idle = np.zeros(1, Numbers.dtype)
+    idle["stakes"] = not rules.has_stakes
+    idle["opponent_evidence"] = idle["table"]["secrets"] = not rules.has_secrets
+    idle["their_counts"]["anyone_has_closed"] = idle["table"]["closers_score"] = not rules.last_lap
+    return np.flatnonzero(idle.view(np.float32)[::LANES] == 0)

@@ -7,6 +7,7 @@ from golfsim.agents.learned.decision import decide
 from golfsim.agents.learned.features import REACH_STEPS, LearnedParams
 from golfsim.agents.learned.game_aim import pack_game_aim
 from golfsim.agents.learned.network import pack
+from golfsim.agents.learned.numbers import numbers_in_use
 from golfsim.agents.learned.policy_head import pack_policy_head
 from golfsim.agents.learned.rule_features import at_table, links_of, rank_sd
 from golfsim.agents.learned.warmup import compile_the_policy
@@ -47,7 +48,7 @@ class PackedNetwork:
         params["last_table_number"] = inputs.SURPLUS + len(rules.ranks) * self.reads_ranks
         if "traits" in tensors:
             first = inputs.STAKES if rules.has_stakes else inputs.ODDS
-            pack_policy_head(tensors, first, params["policy_head"])
+            pack_policy_head(tensors, numbers_in_use(rules), params["policy_head"])
             if aims_at_game:
                 pack_game_aim(rules, players, first, params["game_aim"])
             params["reads_odds"] = True

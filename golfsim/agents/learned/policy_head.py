@@ -9,6 +9,7 @@ import numpy as np
 from golfsim.agents.learned import inputs
 from golfsim.agents.learned.weights import MAX_POLICY_WIDTH, Tensors
 from golfsim.engine.jit import inline, kernel
+from golfsim.engine.rows import Ints
 from golfsim.engine.simd import F32, I32, Int32, Single, Struct, f32, i32, maximum, minimum, pair_products, sized
 from golfsim.rules.moves import Phase
 
@@ -23,7 +24,9 @@ _POSITION_PAIRS, _MOVE_PAIRS, _READER_PAIRS = (
 class PolicyHead(Struct):
     """Each matrix has a row for each unit. Biases and sums are in steps of a number times those of a weight."""
 
-    first_pair: int  # the numbers before it are 0 under these rules
+    number: list[int] = sized(2 * _POSITION_PAIRS)  # the place of each that is read. A move's come first
+    position_pairs: int
+    move_pairs: int
     reader_pairs: int  # of units that read the position
     judges: int  # units that read a move, and the readers
     weight_bits: int
@@ -42,16 +45,19 @@ class Context(Struct):
     judge: list[I32] = sized(MAX_POLICY_WIDTH + 1)
 
 
-def pack_policy_head(tensors: Tensors, first_number: int, head: np.void) -> None:
-    """Fills in a `PolicyHead` record, from tensors that have the rules folded in."""
+def pack_policy_head(tensors: Tensors, in_use: Ints, head: np.void) -> None:
+    """Fills in a `PolicyHead` record, from tensors that have the rules folded in. It reads only the numbers `in_use`."""
     position, phase_bias = np.split(tensors["policy.position"], [inputs.SURPLUS], axis=1)
     move, kind_bias = np.split(tensors["policy.move"], [inputs.MOVE_NUMBERS], axis=1)
-    is_read = np.arange(inputs.SURPLUS) >= first_number  # the first pair may hold a number that was never set
-    weights = {"position": position * is_read, "move": move * is_read[: inputs.MOVE_NUMBERS]}
-    weights["context"] = tensors["policy.context"]
-    largest = max(float(np.abs(matrix).max()) for matrix in weights.values())
+    context = tensors["policy.context"]
+    largest = max(float(np.abs(matrix).max()) for matrix in (position[:, in_use[0] :], move[:, in_use[0] :], context))
     bits = min(int(np.log2(_LARGEST / max(largest, 1))), _MOST_WEIGHT_BITS)
-    head["first_pair"] = first_number // 2
+    of_position = in_use[in_use < inputs.SURPLUS]
+    of_move = in_use[in_use < inputs.MOVE_NUMBERS]
+    weights = {"position": position[:, of_position], "move": move[:, of_move], "context": context}
+    head["number"] = np.resize(of_position, len(head["number"]))  # one that fills the last pair has a weight of 0
+    head["position_pairs"] = -(-len(of_position) // 2)
+    head["move_pairs"] = -(-len(of_move) // 2)
     head["reader_pairs"] = -(-len(position) // 2)
     head["judges"] = len(move)
     head["weight_bits"] = bits
@@ -73,16 +79,16 @@ def _in_steps(number: F32) -> I32:
 
 
 @inline
-def _take_in(head: PolicyHead, numbers: list[F32], count: int, context: Context) -> None:
-    for pair in range(head.first_pair, count // 2):
-        context.numbers[pair] = (_in_steps(numbers[2 * pair]) & 0xFFFF) | _in_steps(numbers[2 * pair + 1]) << 16
-    if count % 2:
-        context.numbers[count // 2] = _in_steps(numbers[count - 1]) & 0xFFFF
+def _take_in(head: PolicyHead, numbers: list[F32], pairs: int, context: Context) -> None:
+    for pair in range(pairs):
+        low = _in_steps(numbers[head.number[2 * pair]])
+        high = _in_steps(numbers[head.number[2 * pair + 1]])
+        context.numbers[pair] = (low & 0xFFFF) | high << 16
 
 
 @inline
-def _weighed(total: I32, weights: list[Int32], pairs: list[I32], first: int, last: int) -> I32:
-    for index in range(first, last):
+def _weighed(total: I32, weights: list[Int32], pairs: list[I32], count: int) -> I32:
+    for index in range(count):
         total += pair_products(pairs[index], i32(weights[index]))
     return total
 
@@ -90,27 +96,27 @@ def _weighed(total: I32, weights: list[Int32], pairs: list[I32], first: int, las
 @inline
 def _reader(head: PolicyHead, phase: int, context: Context, unit: int) -> I32:
     bias = i32(head.phase_bias[unit][phase])
-    total = _weighed(bias, head.position[unit], context.numbers, head.first_pair, _POSITION_PAIRS)
+    total = _weighed(bias, head.position[unit], context.numbers, head.position_pairs)
     return minimum(maximum(total, 0) >> head.weight_bits, _LARGEST)
 
 
 @kernel
 def read_position(head: PolicyHead, phase: int, numbers: list[F32], context: Context) -> None:
-    _take_in(head, numbers, inputs.SURPLUS, context)
+    _take_in(head, numbers, head.position_pairs, context)
     for pair in range(head.reader_pairs):
         low = _reader(head, phase, context, 2 * pair)
         high = _reader(head, phase, context, 2 * pair + 1)
         context.readers[pair] = low | high << 16
     for unit in range(head.judges + 1):
-        context.judge[unit] = _weighed(i32(0), head.context[unit], context.readers, 0, head.reader_pairs)
+        context.judge[unit] = _weighed(i32(0), head.context[unit], context.readers, head.reader_pairs)
 
 
 @kernel
 def judge_move(head: PolicyHead, context: Context, kind: int, numbers: list[F32]) -> F32:
-    _take_in(head, numbers, inputs.MOVE_NUMBERS, context)
+    _take_in(head, numbers, head.move_pairs, context)
     output = f32(context.judge[head.judges])
     for unit in range(head.judges):
         total = context.judge[unit] + head.kind_bias[unit][kind]
-        total = _weighed(total, head.move[unit], context.numbers, head.first_pair, _MOVE_PAIRS)
+        total = _weighed(total, head.move[unit], context.numbers, head.move_pairs)
         output += f32(maximum(total, 0)) * head.output[kind][unit]
     return output * head.sum_step + head.output[kind][head.judges]
