@@ -29,7 +29,7 @@ from golfsim.engine.simd import (
     pick,
     where,
 )
-from golfsim.engine.state import DRAW, FACE_UP, NONE, OPEN, PLACE, SLOT, STOCK
+from golfsim.engine.state import DISCARD, DRAW, FACE_UP, NONE, OPEN, PLACE, SLOT, STOCK
 from golfsim.rules.cards import HIDDEN
 from golfsim.rules.limits import MAX_SLOTS
 
@@ -101,6 +101,13 @@ def make(
         expected += f32(sight.fees[0] + where((action >= SLOT) & (phase == DRAW), i16(rules.peek_cost), 0))
     after.mine = expected
     after.lead = outlook.theirs - expected
+
+
+@inline
+def throw_instead(rules: Rulebook, sight: Sight, held: Card, after: Afterstate) -> None:
+    """Turns the afterstate of a draw into that of the discard, which leaves the same grid."""
+    after.top = held.rank
+    after.stage = _stage(rules, sight, PLACE, i8(DISCARD), after.face_down)
 
 
 @inline

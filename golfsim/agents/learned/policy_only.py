@@ -1,6 +1,6 @@
 """`ply=0`: the policy head chooses, with one look at each action."""
 
-from golfsim.agents.learned.afterstate import describe_counts
+from golfsim.agents.learned.afterstate import describe_counts, throw_instead
 from golfsim.agents.learned.features import LearnedParams
 from golfsim.agents.learned.inputs import CLOSED, PLAYED
 from golfsim.agents.learned.policy_head import Context, judge_move, read_position
@@ -10,6 +10,7 @@ from golfsim.agents.learned.workspace import (
     Workspace,
     best_action,
     describe,
+    describe_with_same_grid,
     group_like_moves,
     guess_cards,
     still_to_value,
@@ -55,6 +56,7 @@ def choose(rules: Rulebook, sight: Sight, params: LearnedParams, work: Workspace
 
 @kernel
 def _best_listed(rules: Rulebook, sight: Sight, params: LearnedParams, work: Workspace, context: Context) -> I8:
+    """The position must just have been described, as a draw. The list starts with the discard."""
     shortlist = local(Shortlist)
     choice = list_places(rules, sight, params, work, shortlist)
     in_doubt = choice == NONE
@@ -64,8 +66,13 @@ def _best_listed(rules: Rulebook, sight: Sight, params: LearnedParams, work: Wor
         trying = in_doubt & (move != NONE)
         if not any_lane(trying):
             continue
-        try_placing(rules, sight, work, move)
-        _describe_for_the_head(rules, sight, params, work)
+        if place:
+            try_placing(rules, sight, work, move)
+            describe(rules, sight, params, work)
+        else:
+            throw_instead(rules, sight, work.held, work.after)
+            describe_with_same_grid(rules, sight, params, work)
+        describe_counts(rules, params, work.after, work.terms)
         kind = SLOT + PLACE if place else DISCARD
         correction = judge_move(params.policy_head, context, kind, work.terms.number)
         value = where(trying, worth_of(sight, params, work, work.after.stage, correction), ILLEGAL)
@@ -78,10 +85,5 @@ def _best_listed(rules: Rulebook, sight: Sight, params: LearnedParams, work: Wor
 def describe_action(rules: Rulebook, sight: Sight, params: LearnedParams, work: Workspace, action: int) -> None:
     """Leaves in `terms` all that either network reads of an action, but for its pairs."""
     try_move(rules, sight, params, work, DRAW if action == STOCK else sight.phase, action)
-    _describe_for_the_head(rules, sight, params, work)
-
-
-@kernel
-def _describe_for_the_head(rules: Rulebook, sight: Sight, params: LearnedParams, work: Workspace) -> None:
     describe(rules, sight, params, work)
     describe_counts(rules, params, work.after, work.terms)

@@ -204,7 +204,6 @@ def describe_rivals(rules: Rulebook, sight: Sight, params: LearnedParams, rivals
 @kernel
 def describe_odds(
     rules: Rulebook,
-    sight: Sight,
     params: LearnedParams,
     features: Features,
     outlook: Outlook,
@@ -213,7 +212,7 @@ def describe_odds(
     prospects: Prospects,
     terms: Terms,
 ) -> None:
-    """Also leaves the mover's `prospects`."""
+    """The inputs that follow from the mover's grid alone. It also leaves the mover's `prospects`."""
     hand = after.hand
     per_sd = 1 / params.card_sd
     _find_prospects(rules, params, hand, outlook, rivals, prospects)
@@ -221,24 +220,21 @@ def describe_odds(
     for rank in range(rules.ranks):
         contested += minimum(prospects.gain[rank], rivals.their_gain[rank]) * rivals.chance[rank]
     burden = discard_gain_of(features, prospects.worst)
-    from_top = _gain(rules, hand, prospects, after.top)
     from_them = _gain(rules, hand, prospects, rivals.their_worst)
     odds = overlay(Numbers, terms.number).odds
     odds.draw_gain = prospects.mean_gain * (2 * per_sd)
     odds.worst_card = _scaled_card(rules, params, prospects.worst_strokes)
     odds.second_worst_card = _scaled_card(rules, params, prospects.second_strokes)
-    odds.gain_from_top = where(after.top >= 0, from_top, prospects.mean_gain) * per_sd
     odds.gain_from_their_worst = where(rivals.their_worst >= 0, from_them, 0) * per_sd
     odds.worst_cards_discard_gain = f32(burden) * (per_sd / GAIN_STEPS)
     odds.contested_gain = contested * (2 * per_sd)
-    _describe_clashes(rules, params, features, rivals, after, prospects, terms)
-    if rules.has_stakes:
-        _describe_stakes(rules, sight, params, features, rivals, after, prospects, terms)
+    _describe_clashes(rules, params, rivals, prospects, terms)
 
 
-@inline
-def _describe_clashes(
+@kernel
+def describe_risks(
     rules: Rulebook,
+    sight: Sight,
     params: LearnedParams,
     features: Features,
     rivals: Rivals,
@@ -246,8 +242,23 @@ def _describe_clashes(
     prospects: Prospects,
     terms: Terms,
 ) -> None:
+    """After `describe_odds`, the inputs that also depend on the top discard, and on what comes next."""
+    per_sd = 1 / params.card_sd
+    from_top = _gain(rules, after.hand, prospects, after.top)
     thrown = pick(rivals.their_matching, after.top)
     finishes = pick(features.fills_unknown, after.top)
+    numbers = overlay(Numbers, terms.number)
+    numbers.odds.gain_from_top = where(after.top >= 0, from_top, prospects.mean_gain) * per_sd
+    numbers.clashes.their_saving_from_top = f32(thrown) * (per_sd / 2)
+    numbers.clashes.top_fills_their_unknown = f32(finishes & (thrown > 0))
+    if rules.has_stakes:
+        _describe_stakes(rules, sight, params, features, rivals, after, prospects, terms)
+
+
+@inline
+def _describe_clashes(
+    rules: Rulebook, params: LearnedParams, rivals: Rivals, prospects: Prospects, terms: Terms
+) -> None:
     shared = i8(0)
     mine = theirs = strokes = i16(0)
     for rank in range(rules.ranks):
@@ -263,8 +274,6 @@ def _describe_clashes(
     clashes.their_saving = f32(theirs) * (per_sd / 4)
     clashes.strokes = f32(strokes) * (per_sd / 2)
     clashes.my_doubles = f32(prospects.doubles)
-    clashes.their_saving_from_top = f32(thrown) * (per_sd / 2)
-    clashes.top_fills_their_unknown = f32(finishes & (thrown > 0))
 
 
 @inline

@@ -17,6 +17,7 @@ from golfsim.agents.learned.risk_features import (
     Prospects,
     Rivals,
     describe_odds,
+    describe_risks,
     describe_rivals,
     read_secrets,
     weigh_rivals,
@@ -202,13 +203,17 @@ def _likeliest_slot(rules: Rulebook, sight: Sight, params: LearnedParams, work: 
 @kernel
 def describe(rules: Rulebook, sight: Sight, params: LearnedParams, work: Workspace) -> None:
     """Leaves in `terms` the inputs of the afterstate just made, but for its pairs."""
-    features = work.features
-    outlook = work.outlook
-    after = work.after
-    terms = work.terms
-    describe_move(rules, params, features, outlook, after, terms)
     if params.reads_odds:
-        describe_odds(rules, sight, params, features, outlook, work.rivals, after, work.prospects, terms)
+        describe_odds(rules, params, work.features, work.outlook, work.rivals, work.after, work.prospects, work.terms)
+    describe_with_same_grid(rules, sight, params, work)
+
+
+@kernel
+def describe_with_same_grid(rules: Rulebook, sight: Sight, params: LearnedParams, work: Workspace) -> None:
+    """The same, where the mover's grid is that of the afterstate last described."""
+    describe_move(rules, params, work.features, work.outlook, work.after, work.terms)
+    if params.reads_odds:
+        describe_risks(rules, sight, params, work.features, work.rivals, work.after, work.prospects, work.terms)
 
 
 @inline
