@@ -227,7 +227,7 @@ class Games:
         self._final_strokes = (self._survey[STROKES:].copy() if self._batch.whole_games else gained).T
         self._deal_again()
         rewards = np.zeros((self.n, self.players))
-        scored = np.flatnonzero(gained.any(axis=0))
+        scored = np.flatnonzero(gained.any(axis=0) if self._batch.whole_games else self._ended)
         if len(scored):
             rewards[scored] = margins(gained.take(scored, axis=1).T)
         return rewards
@@ -246,8 +246,8 @@ class Games:
         return actions
 
     def _deal_again(self) -> None:
-        if self._autoreset and (over := self.over).any():
-            self._deal(np.flatnonzero(over))
+        if self._autoreset and len(over := np.flatnonzero(self.over)):
+            self._deal(over)
             self._look()
 
     def reset(self, mask: Any = None) -> None:
