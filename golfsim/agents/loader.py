@@ -39,10 +39,14 @@ def _built_in(spec: Spec) -> tuple[Agent, dict[str, Any]]:
     own = {name: spec.parameters.get(name, parameter.default) for name, parameter in listed.items()}
     if "agent" in own:
         own["agent"] = (load_agent if isinstance(own["agent"], Spec) else shared_agent)(own["agent"])
-    kind = pkgutil.resolve_name(f"golfsim.agents.{BUILT_IN[spec.source].maker}")
-    agent = kind(**own)
+    agent: Agent = _maker_of(spec.source)(**own)
     agent.name = spec.source
     return agent, {name: value for name, value in spec.parameters.items() if name not in listed}
+
+
+def _maker_of(name: str) -> Any:
+    """Each built-in agent is imported only for those who use it."""
+    return pkgutil.resolve_name(f"golfsim.agents.{BUILT_IN[name].maker}")
 
 
 @functools.cache
@@ -52,11 +56,10 @@ def shared_agent(name: object) -> Agent:
 
 
 def _from_weights(spec: Spec) -> tuple[Agent, dict[str, Any]]:
-    from golfsim.agents.learned.depths import at_depth  # like the built-in agents, imported only for those who use it
     from golfsim.agents.learned.weights import load_weights
 
     habits = dict(spec.parameters)
-    agent = at_depth(habits.pop("ply", 1), habits.pop("aim", "margin"), load_weights(spec.source))
+    agent = _maker_of("learned")(habits.pop("ply", 1), habits.pop("aim", "margin"), load_weights(spec.source))
     agent.name = spec.source
     return agent, habits
 

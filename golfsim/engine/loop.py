@@ -125,11 +125,7 @@ def _play_round(rules: Rulebook, config: LoopConfig, block: Block, move: Move) -
         asked = (block.mover == seat) & (block.phase == phase)
         if not any_lane(asked):
             continue
-        if not compiled:
-            asked &= handed_in
-            if not any_lane(asked):
-                continue
-        else:
+        if compiled:
             sight.follows_draw = phase == PLACE and not player.parts & CONTEXT and not any_lane(asked & ~drew)
             look(rules, block, seat, phase, asked, player.opening_parts if phase == OPEN else player.parts, sight)
             call(player.policy, rules, sight, at(Settings, player.settings, 0))
@@ -137,6 +133,10 @@ def _play_round(rules: Rulebook, config: LoopConfig, block: Block, move: Move) -
                 asked &= handed_in | (sight.action != NONE)
                 if not any_lane(asked):
                     continue
+        else:
+            asked &= handed_in
+            if not any_lane(asked):
+                continue
         drew = asked & (stock_size(rules, block) != 0) & (compiled and phase == DRAW)
         action, block.action = where(handed_in, block.action, sight.action), where(asked, NONE, block.action)
         if config.hooks:

@@ -20,6 +20,7 @@ NAMES = [
     "numba.core.cgutils:make_anonymous_struct",
     "numba.core.cgutils:unpack_tuple",
     "numba.core.base:BaseContext.call_internal_no_propagate",
+    "numba.core.base:BaseContext.get_abi_sizeof",
     "numba.core.base:BaseContext.insert_user_function",
     "numba.core.codegen:CPUCodegen.magic_tuple",
     "numba.core.compiler:CompileResult._rebuild",

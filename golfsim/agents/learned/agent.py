@@ -50,7 +50,8 @@ class Learned(CompiledAgent):
             reason = f": it has {beyond_cover(rules)}" if self.folder == SHIPPED else ""
             raise GolfError(f"{self.name} has no weights for {_untrained(rules, players, reason)}")
         if not weights.suit(rules, players):
-            raise GolfError(f"{self.name} has weights for {weights.trained_for}, and none for {_untrained(rules, players)}")
+            trained = f"{self.name} has weights for {weights.trained_for}"
+            raise GolfError(f"{trained}, and none for {_untrained(rules, players)}")
         if "traits" not in weights.tensors and (self.ply == 0 or self.aim == "game"):
             lack = "ply=0" if self.ply == 0 else "aim=game"
             raise GolfError(f"{self.name} has format 1 weights, which lack {lack}. Give them to golfsim train --start.")

@@ -46,7 +46,7 @@ class Context(Struct):
 
 
 def pack_policy_head(tensors: Tensors, in_use: Ints, head: np.void) -> None:
-    """Fills in a `PolicyHead` record, from tensors that have the rules folded in. It reads only the numbers `in_use`."""
+    """Fills in a `PolicyHead` record, from tensors that have the rules folded in, to read the numbers `in_use`."""
     position, phase_bias = np.split(tensors["policy.position"], [inputs.SURPLUS], axis=1)
     move, kind_bias = np.split(tensors["policy.move"], [inputs.MOVE_NUMBERS], axis=1)
     context = tensors["policy.context"]
