@@ -64,13 +64,15 @@ class PackedNetwork:
         self._cost_at_ply_0 = (12 + 5 * players) * ending * (0.9 + 0.2 * len(links) / rules.slots)
 
     def policy_only(self, screens: bool = False) -> Policy:
-        settings = self._settings(ply=0, thorough=False, screens=screens)
-        return Policy(decide, settings, OTHERS | CONTEXT, cost=self._cost_at_ply_0, has_values=True)
+        return self._policy(self._settings(ply=0, thorough=False, screens=screens), self._cost_at_ply_0)
 
     def one_ply(self, thorough: bool, screens: bool = False) -> Policy:
         settings = self._settings(ply=1, thorough=thorough, screens=screens)
-        cost = self._cost / (1 if thorough else 2.5)
-        return Policy(decide, settings, OTHERS | CONTEXT, cost=cost, has_values=True, holds=self._rows)
+        return self._policy(settings, self._cost / (1 if thorough else 2.5))
+
+    def _policy(self, settings: Memory, cost: float) -> Policy:
+        opens_blind = bool(settings.array[0]["opens_apart"])
+        return Policy(decide, settings, OTHERS | CONTEXT, opens_blind, cost, has_values=True, holds=self._rows)
 
     def _settings(self, ply: int, thorough: bool, screens: bool) -> Memory:
         rules = self._rules
