@@ -10,6 +10,7 @@ import torch
 from golfsim import Action, GolfError, Interrupted, Phase, Rules, View, compare, exploit, load_agent, train
 from golfsim.agents.learned.agent import Learned
 from golfsim.agents.learned.inputs import PLAYED
+from golfsim.agents.learned.numbers import numbers_in_use
 from golfsim.agents.learned.packing import PackedNetwork
 from golfsim.agents.learned.rule_features import rank_sd
 from golfsim.agents.learned.weights import SHIPPED, SHIPPED_V1, layer_widths, load_weights, shipped_weights
@@ -57,6 +58,16 @@ def test_the_network_without_torch_equals_torch(rules, players):
         errors += abs(worth - values)[asked].tolist()
     assert len(errors) > 400
     assert max(errors) < 0.002
+
+
+@pytest.mark.parametrize(("rules", "players"), [*TABLES, ("six-card", 2), (Rules.load(last_lap=True), 3)])
+def test_the_numbers_that_the_policy_head_skips_are_always_zero(rules, players):
+    rules = Rules.load(rules)
+    policy = load_agent("learned:ply=0").policy(rules, players)
+    numbers = np.vstack([describe(sights, policy, actions).numbers for sights, actions in decisions(rules, players)])
+    ever_set = set(np.flatnonzero(numbers.any(axis=0)))
+    assert len(ever_set) > 30
+    assert ever_set <= set(numbers_in_use(rules))
 
 
 @pytest.mark.parametrize(("rules", "players"), TABLES)

@@ -5,7 +5,7 @@ const LONGEST_MS = 20_000; // not counting the time that the server says that it
 const STATUS_MS = 3000;
 const UNREACHABLE = "golfsim is not answering. See that it is running on the computer, and try again: nothing is lost.";
 const WAITS = {
-  compiling: "Getting ready. The first start takes about 20 seconds…",
+  compiling: "Getting ready. The first start takes about 15 seconds…",
   solving: "Solving this game, which can take two minutes…",
   measuring: "Getting to know this table. It takes up to 10 seconds, once…",
 };
