@@ -1,5 +1,6 @@
 import itertools
 from collections import Counter
+from functools import cache
 
 import numpy as np
 import pytest
@@ -36,11 +37,15 @@ def brute_force(rules, view, aim):
     known = [view.ranks[card] if card >= 0 else None for card in view.cards[0].ravel()]
     worlds = Counter(itertools.permutations(unseen, known.count(None) + 1))
 
+    @cache
+    def score(*cards):
+        return oracle.grid_score(rules, cards)
+
     def results(world, card, slot, fee):
         hidden = iter(world)
         cards = [rank or next(hidden) for rank in known]
         cards[slot : slot + 1] = [card] * (slot < 4) or cards[slot : slot + 1]
-        grids = [oracle.grid_score(rules, cards[:4]) + fee, oracle.grid_score(rules, cards[4:])]
+        grids = [score(*cards[:4]) + fee, score(*cards[4:])]
         mine, theirs = oracle.with_penalty(rules, grids, closer=1)
         return np.array([theirs - mine, mine, (mine < theirs) + (mine == theirs) / 2]) * worlds[world]
 
