@@ -34,7 +34,10 @@ MARKUP = "<b>Ann</b>"
 def choose(page, name, choice):
     """`name` is a question about the rules, or the form's own name for a control."""
     control = f'select[data-focus="{name}"]'
-    page.locator(control).select_option(label=choice)
+    menu = page.wait_for_selector(control)
+    menu.select_option(label=choice)
+    # The server's answer draws the form anew, even if the choice is the same, and a tap on the old form would be lost.
+    page.wait_for_function("menu => !menu.isConnected", arg=menu)
     expect(page.locator(f"{control} [selected]")).to_have_text(choice)
 
 
