@@ -1,4 +1,3 @@
-import itertools
 import json
 
 import numpy as np
@@ -114,10 +113,8 @@ def test_a_deeper_search_loses_less_to_perfect_play():
     assert lost[2] < 0.9 * lost[1]
 
 
-@pytest.mark.parametrize(
-    ("preset", "ply"),
-    [*itertools.product(["six-card", "six-card-knock"], [0, 1, 2]), ("nine-card-lines", 0), ("nine-card-lines", 1)],
-)
+@pytest.mark.parametrize("ply", [0, 1, 2])
+@pytest.mark.parametrize("preset", ["six-card", "six-card-knock", "nine-card-lines"])
 @pytest.mark.slow
 def test_it_makes_the_move_that_it_values_most_on_any_number_of_threads(preset, ply):
     agent, games = load_agent("learned", ply=ply), Games(1 if ply == 2 else 100, preset, seed=1)
